@@ -1,0 +1,224 @@
+//! Addresses and HCL string literals: parsed and printed here alone.
+
+use std::fmt::{self, Write};
+use std::str::FromStr;
+
+/// What tells the instances of one block apart.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Key {
+    /// The block has neither `count` nor `for_each`, or the whole block is meant.
+    None,
+    Index(usize),
+    Name(Box<str>),
+}
+
+/// One module call or resource on the way to an object.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Step {
+    /// `module.NAME`, `TYPE.NAME` or `data.TYPE.NAME`.
+    pub block: Box<str>,
+    pub key: Key,
+}
+
+/// Any number of module calls, then at most one resource. Never empty.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Address(Box<[Step]>);
+
+impl Step {
+    pub fn is_module(&self) -> bool {
+        self.block.starts_with("module.")
+    }
+}
+
+impl Address {
+    pub fn steps(&self) -> &[Step] {
+        &self.0
+    }
+
+    pub fn key(&self) -> &Key {
+        self.0.last().map_or(&Key::None, |step| &step.key)
+    }
+
+    pub fn with_key(&self, key: Key) -> Self {
+        let mut steps = self.0.clone();
+        if let Some(last) = steps.last_mut() {
+            last.key = key;
+        }
+        Self(steps)
+    }
+
+    pub fn is_data_source(&self) -> bool {
+        self.0.last().is_some_and(|step| step.block.starts_with("data."))
+    }
+
+    /// Whether both are instances of one block of code, whatever their keys.
+    pub fn same_block(&self, other: &Self) -> bool {
+        self.0.iter().map(|step| &step.block).eq(other.0.iter().map(|step| &step.block))
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct NotAnAddress;
+
+impl FromStr for Address {
+    type Err = NotAnAddress;
+
+    fn from_str(mut rest: &str) -> Result<Self, NotAnAddress> {
+        let mut steps = Vec::new();
+        loop {
+            let step = take_step(&mut rest).ok_or(NotAnAddress)?;
+            let may_go_on = step.is_module();
+            steps.push(step);
+            match rest.strip_prefix('.') {
+                Some(next) if may_go_on => rest = next,
+                None if rest.is_empty() => return Ok(Self(steps.into())),
+                _ => return Err(NotAnAddress),
+            }
+        }
+    }
+}
+
+fn take_step(rest: &mut &str) -> Option<Step> {
+    let start = *rest;
+    let names_after_first = if take_identifier(rest)? == "data" { 2 } else { 1 };
+    for _ in 0..names_after_first {
+        *rest = rest.strip_prefix('.')?;
+        take_identifier(rest)?;
+    }
+    let block = start[..start.len() - rest.len()].into();
+    Some(Step { block, key: take_key(rest)? })
+}
+
+fn take_identifier<'a>(rest: &mut &'a str) -> Option<&'a str> {
+    let end = rest.find(|c| c != '-' && !unicode_ident::is_xid_continue(c));
+    let (name, after) = rest.split_at(end.unwrap_or(rest.len()));
+    *rest = after;
+    name.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c)).then_some(name)
+}
+
+fn take_key(rest: &mut &str) -> Option<Key> {
+    let Some(inside) = rest.strip_prefix('[') else { return Some(Key::None) };
+    if let Some(literal) = inside.strip_prefix('"') {
+        let (name, after) = unquote(literal)?;
+        *rest = after.strip_prefix(']')?;
+        return Some(Key::Name(name.into()));
+    }
+    let (digits, after) = inside.split_once(']')?;
+    *rest = after;
+    digits.parse().ok().map(Key::Index)
+}
+
+/// Reads a literal up to its closing quote, and returns what follows too.
+fn unquote(literal: &str) -> Option<(String, &str)> {
+    let (mut text, mut chars) = (String::new(), literal.chars());
+    loop {
+        let escaped_marker = ["$${", "%%{"].iter().any(|it| chars.as_str().starts_with(it));
+        if escaped_marker {
+            chars.next();
+        }
+        text.push(match chars.next()? {
+            '"' => return Some((text, chars.as_str())),
+            '\\' => match chars.next()? {
+                'n' => '\n',
+                'r' => '\r',
+                't' => '\t',
+                plain @ ('"' | '\\') => plain,
+                width @ ('u' | 'U') => {
+                    let hex: String =
+                        chars.by_ref().take(if width == 'u' { 4 } else { 8 }).collect();
+                    char::from_u32(u32::from_str_radix(&hex, 16).ok()?)?
+                }
+                _ => return None,
+            },
+            other => other,
+        });
+    }
+}
+
+/// An HCL string literal. It is also safe to print on a terminal.
+pub struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        let mut chars = self.0.chars();
+        while let Some(c) = chars.next() {
+            match c {
+                '\n' => f.write_str("\\n")?,
+                '\r' => f.write_str("\\r")?,
+                '\t' => f.write_str("\\t")?,
+                '"' | '\\' => write!(f, "\\{c}")?,
+                '$' | '%' if chars.as_str().starts_with('{') => write!(f, "{c}{c}")?,
+                _ if is_invisible(c) => write!(f, "\\u{:04x}", c as u32)?,
+                _ => f.write_char(c)?,
+            }
+        }
+        f.write_char('"')
+    }
+}
+
+/// Controls, odd spaces, and the marks that hide or reorder the text around them.
+pub fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || (c.is_whitespace() && c != ' ')
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => Ok(()),
+            Self::Index(index) => write!(f, "[{index}]"),
+            Self::Name(name) => write!(f, "[{}]", Quoted(name)),
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, step) in self.0.iter().enumerate() {
+            let dot = if position == 0 { "" } else { "." };
+            write!(f, "{dot}{}{}", step.block, step.key)?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_print_as_they_were_written() {
+        for text in [
+            "aws_s3_bucket.audit",
+            "module.a-b",
+            r#"module.a[0].module.b["x.y[1]"].data.t.größe[12]"#,
+            r#"t.n["eu.west [a] \"q\" $${x} %%{y}\n"]"#,
+        ] {
+            assert_eq!(text.parse::<Address>().unwrap().to_string(), text);
+        }
+    }
+
+    #[test]
+    fn malformed_addresses_are_refused() {
+        for text in ["", "t", "t.", "t.n.id", "t.n[", "t.n[*]", "t.n[-1]", "t.1", "t.n ", "module"]
+        {
+            assert_eq!(text.parse::<Address>(), Err(NotAnAddress), "{text}");
+        }
+    }
+
+    #[test]
+    fn any_key_survives_printing_and_parsing() {
+        let alphabet: Vec<char> = "$%{}\"\\\n\u{1b}\u{202e}]ué😀".chars().collect();
+        let block: Address = "t.n".parse().unwrap();
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..5000 {
+            let key: String = (0..rng.u8(..7)).map(|_| rng.choice(&alphabet).unwrap()).collect();
+            let address = block.with_key(Key::Name(key.into()));
+            assert!(!address.to_string().contains(is_invisible));
+            assert_eq!(address.to_string().parse(), Ok(address));
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! `install`: copies this program into the local plugin mirror.
+
+use std::env::consts;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+
+use crate::address::Quoted;
+
+pub const DEFAULT_SOURCE: &str = "terraform.local/local/guard";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// A source with no host means a different registry to each CLI.
+const DEFAULT_HOSTS: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];
+
+/// Copy this program into the local plugin mirror, where `init` finds it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  terraform-provider-guard install
+  terraform-provider-guard install --source example.com/acme/guard --dir ./plugins")]
+pub struct Arguments {
+    /// The source that required_providers will name
+    #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_SOURCE, value_parser = Source::parse)]
+    source: Source,
+    /// The mirror to install into [default: ~/.terraform.d/plugins]
+    #[arg(long, value_name = "FOLDER")]
+    dir: Option<PathBuf>,
+    /// Overwrite a different build of the same version
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Clone)]
+struct Source {
+    text: String,
+    hosts: Vec<String>,
+    namespace: String,
+    name: String,
+}
+
+impl Source {
+    fn parse(text: &str) -> Result<Self> {
+        let text = text.to_lowercase();
+        let is_label = |it: &str| {
+            !it.is_empty()
+                && !it.starts_with('-')
+                && it.chars().all(|c| c.is_alphanumeric() || c == '-')
+        };
+        let (hosts, namespace, name) = match text.split('/').collect::<Vec<_>>()[..] {
+            [namespace, name] => (DEFAULT_HOSTS.to_vec(), namespace, name),
+            [host, namespace, name] => (vec![host], namespace, name),
+            _ => bail!("write HOST/NAMESPACE/NAME, such as {DEFAULT_SOURCE}"),
+        };
+        let mut labels = hosts.iter().flat_map(|it| it.split(['.', ':'])).chain([namespace, name]);
+        if !labels.all(is_label) {
+            bail!("each part of a source holds only letters, digits and dashes");
+        }
+        Ok(Self {
+            hosts: hosts.into_iter().map(str::to_owned).collect(),
+            namespace: namespace.to_owned(),
+            name: name.to_owned(),
+            text: text.clone(),
+        })
+    }
+
+    fn binary_in(&self, mirror: &Path, host: &str) -> PathBuf {
+        let file = format!("terraform-provider-{}_v{VERSION}{}", self.name, consts::EXE_SUFFIX);
+        mirror.join(PathBuf::from_iter([
+            host,
+            &self.namespace,
+            &self.name,
+            VERSION,
+            &platform(),
+            &file,
+        ]))
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let Arguments { source, dir, force } = arguments;
+    let mirror = std::path::absolute(dir.clone().map_or_else(default_mirror, Ok)?)?;
+    let program = env::current_exe().and_then(fs::read).context("cannot read this program")?;
+
+    let mut report = String::new();
+    let mut pending = Vec::new();
+    let mut replaces = false;
+    for target in source.hosts.iter().map(|host| source.binary_in(&mirror, host)) {
+        match fs::read(&target) {
+            Ok(existing) if existing == program => {
+                report += &format!("Already installed: {}\n", target.display());
+                continue;
+            }
+            Ok(_) if *force => replaces = true,
+            Ok(_) => bail!(
+                "a different build of {VERSION} is at {}\nLock files hold its hash, so it was \
+                 left alone. Pass --force to overwrite it.",
+                target.display()
+            ),
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => bail!("cannot read {}: {error}", target.display()),
+        }
+        pending.push(target);
+    }
+    for target in pending {
+        write_program(&target, &program)
+            .with_context(|| format!("cannot write {}", target.display()))?;
+        report += &format!("Installed {}\n", target.display());
+    }
+    super::print(&(report + &next_steps(source, &mirror, dir.is_some(), replaces)))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Renames a finished copy into place, so that `init` never sees half of one.
+fn write_program(target: &Path, program: &[u8]) -> Result<()> {
+    let folder = target.parent().context("it has no folder")?;
+    fs::create_dir_all(folder)?;
+    let mut copy = tempfile::NamedTempFile::new_in(folder)?;
+    copy.write_all(program)?;
+    #[cfg(unix)]
+    copy.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    copy.persist(target)?;
+    Ok(())
+}
+
+fn default_mirror() -> Result<PathBuf> {
+    let folder = if cfg!(windows) {
+        env::var_os("APPDATA").map(|data| Path::new(&data).join("terraform.d"))
+    } else {
+        env::home_dir().map(|home| home.join(".terraform.d"))
+    };
+    Ok(folder.context("cannot find the home folder; pass --dir")?.join("plugins"))
+}
+
+/// The platform by Go's names, which the CLIs use.
+fn platform() -> String {
+    let os = if consts::OS == "macos" { "darwin" } else { consts::OS };
+    let arch = match consts::ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "x86" => "386",
+        other => other,
+    };
+    format!("{os}_{arch}")
+}
+
+pub fn required_providers(source: &str) -> String {
+    format!(
+        "terraform {{\n  required_providers {{\n    guard = {{ source = \"{source}\" }}\n  }}\n}}\n"
+    )
+}
+
+fn next_steps(source: &Source, mirror: &Path, own_folder: bool, replaces: bool) -> String {
+    let folder = mirror.to_string_lossy();
+    let mut steps = format!(
+        "\nAdd this to each module that uses guard, then run `terraform init` or `tofu init`:\n\n{}\n\
+         {} needs this:\n\n\
+         provider_installation {{\n  filesystem_mirror {{\n    path    = {}\n    include = [\"{address}\"]\n  }}\n  \
+         direct {{\n    exclude = [\"{address}\"]\n  }}\n}}\n",
+        required_providers(&source.text),
+        if own_folder {
+            "To look in that folder, your CLI configuration"
+        } else {
+            "Only a CLI configuration with a provider_installation block of its own also"
+        },
+        Quoted(&folder),
+        address = source.text,
+    );
+    if replaces {
+        let folder = shlex::try_quote(&folder).unwrap_or_default();
+        steps += &format!(
+            "\nLock files that hold the old build's hash now fail. Beside each, run:\n\n\
+             terraform providers lock -fs-mirror={folder} {}\n",
+            source.text
+        );
+    }
+    steps
+}

@@ -1,0 +1,127 @@
+//! What a shift, a rename and a wrong move do, in words. The caller adds the fix.
+//! `block` is the address, without its last key, that the message is about.
+
+use super::{Displaced, Dropped, Fate};
+use crate::address::{Address, Key};
+use crate::report::words::{bare, by_number, count, listed_quoted};
+use crate::report::{Finding, Rule};
+
+/// `added` holds the names that no object had.
+pub fn index_shift(
+    block: &Address,
+    displaced: &[Displaced],
+    dropped: &[Dropped],
+    added: &[&str],
+) -> Finding {
+    let by_index = displaced.iter().all(|it| matches!(it.wanted.from.key(), Key::Index(_)));
+    let gone = listed_quoted(dropped.iter().map(|it| it.name.as_str()));
+    let new = listed_quoted(added.iter().copied());
+    let after = |number| by_number(number, "after it", "after them");
+    let cause = match (by_index, dropped.len(), added.len()) {
+        (false, ..) => {
+            "Names pass from one address to another, but the objects stay where they are:"
+                .to_owned()
+        }
+        (_, 0, 0) => "The list is in another order, but each object stays at its index:".to_owned(),
+        (_, n, 0) => format!("{gone} left the list, so the instances {} slide down:", after(n)),
+        (_, 0, n) => format!("{new} joined the list, so the instances {} slide up:", after(n)),
+        _ => format!("{gone} left the list and {new} joined it, so other instances slide:"),
+    };
+    let title = format!("Index shift in {block} would {}", harm(displaced));
+    table(Finding::error(Rule::IndexShift, title).text(cause), block, displaced, dropped)
+}
+
+pub fn unmoved_rename(block: &Address, displaced: &[Displaced]) -> Finding {
+    let title = format!("A new address for {block} would {}", harm(displaced));
+    let cause = format!(
+        "No moved block tells Terraform that {} now declared under another address:",
+        by_number(displaced.len(), "this object is", "these objects are")
+    );
+    table(Finding::error(Rule::UnmovedRename, title).text(cause), block, displaced, &[])
+}
+
+pub fn wrong_move(block: &Address, displaced: &[Displaced], dropped: &[Dropped]) -> Finding {
+    let title = format!("Wrong moved blocks for {block} would {}", harm(displaced));
+    let cause = "The moved blocks pair objects with addresses that are meant for others:";
+    table(Finding::error(Rule::WrongMove, title).text(cause), block, displaced, dropped)
+}
+
+pub const NO_GUESS: &str = "Several mappings fit objects that look alike, so guard prints no \
+    blocks for those. Find out which object is which, and write their moved blocks by hand: a \
+    clean plan does not prove a mapping.";
+
+fn harm(displaced: &[Displaced]) -> String {
+    let destroyed = displaced.iter().filter(|it| it.fate == Fate::Destroyed).count();
+    let objects = |n| if n == 1 { "an object".to_owned() } else { count(n, "object") };
+    match (destroyed, displaced.len() - destroyed) {
+        (n, 0) => format!("destroy {} you kept", objects(n)),
+        (0, n) => format!("relabel {} you kept", objects(n)),
+        _ => format!("destroy or relabel {} you kept", objects(displaced.len())),
+    }
+}
+
+enum Row<'a> {
+    Dropped(&'a Dropped),
+    Displaced(&'a Displaced),
+}
+
+/// The causes come first, so that they are never the rows that a long table leaves out.
+fn table(
+    finding: Finding,
+    block: &Address,
+    displaced: &[Displaced],
+    dropped: &[Dropped],
+) -> Finding {
+    const CAUSES_FIRST: usize = 4;
+    let (first, rest) = dropped.split_at(dropped.len().min(CAUSES_FIRST));
+    let rows = (first.iter().map(Row::Dropped))
+        .chain(displaced.iter().map(Row::Displaced))
+        .chain(rest.iter().map(Row::Dropped));
+    finding.table(rows, |row| match row {
+        Row::Dropped(it) => vec![place(block, &it.address), bare(&it.name), dropped_fate(it)],
+        Row::Displaced(it) => {
+            vec![place(block, &it.wanted.from), bare(&it.name), displaced_fate(block, it)]
+        }
+    })
+}
+
+fn dropped_fate(object: &Dropped) -> String {
+    match &object.fate {
+        Fate::Destroyed => "removed from the list".to_owned(),
+        fate => format!("removed from the list, but lives on, {}", outcome(fate)),
+    }
+}
+
+fn displaced_fate(block: &Address, object: &Displaced) -> String {
+    let outcome = outcome(&object.fate);
+    let target = if object.ambiguous {
+        "one of several look-alikes".to_owned()
+    } else {
+        place(block, &object.wanted.to)
+    };
+    match &object.carried_to {
+        Some(wrong) => {
+            format!("moved to {} and {outcome}; it belongs at {target}", place(block, wrong))
+        }
+        None if object.recreated && object.fate == Fate::Destroyed => {
+            format!("still listed, but destroyed and created again as {target}")
+        }
+        None => format!("still listed, but {outcome}; its name passes to {target}"),
+    }
+}
+
+fn outcome(fate: &Fate) -> String {
+    match fate {
+        Fate::Destroyed => "destroyed".to_owned(),
+        Fate::Relabelled(Some(name)) => format!("relabelled as {}", bare(name)),
+        Fate::Relabelled(None) => "relabelled".to_owned(),
+    }
+}
+
+/// An instance of `block` by its key alone, and any other by its whole address.
+pub fn place(block: &Address, address: &Address) -> String {
+    match address.key() {
+        key if *key != Key::None && address.with_key(Key::None) == *block => key.to_string(),
+        _ => address.to_string(),
+    }
+}

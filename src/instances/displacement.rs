@@ -1,0 +1,141 @@
+//! `wrong_move`, `index_shift` and `unmoved_rename`: the code still asks for an object, but
+//! not where the plan leaves it.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::comparison::{Case, Comparison, Verdict, label};
+use crate::address::Key;
+use crate::identity::{
+    Displaced, Dropped, Fate, Move, Obstacles, Whereabouts, explain, moved_blocks,
+};
+use crate::report::words::{by_number, listed_quoted};
+use crate::report::{Finding, Rule};
+
+pub struct Displacements {
+    pub findings: Vec<Finding>,
+    /// A shift names the objects that left the list, so no other finding needs to.
+    pub names_the_dropped: bool,
+}
+
+pub fn check(comparison: &Comparison<'_>) -> Displacements {
+    let by_rule = displaced_by_rule(comparison);
+    let finding = |(rule, displaced): (&Rule, &Vec<Displaced>)| {
+        let finding = match rule {
+            Rule::WrongMove => wrong_move(comparison, displaced),
+            Rule::IndexShift => index_shift(comparison, displaced),
+            _ => unmoved_rename(comparison, displaced),
+        };
+        // No line to paste here: it would compete with the real fix, and destroy data.
+        finding.text(format!(
+            "If {} may really be lost, add {} to allow_destroy.",
+            listed_quoted(displaced.iter().map(|it| it.name.as_str())),
+            by_number(displaced.len(), "it", "them"),
+        ))
+    };
+    Displacements {
+        findings: by_rule.iter().map(finding).collect(),
+        names_the_dropped: by_rule.contains_key(&Rule::IndexShift),
+    }
+}
+
+fn displaced_by_rule(comparison: &Comparison<'_>) -> BTreeMap<Rule, Vec<Displaced>> {
+    let cases = &comparison.cases;
+    let declared = comparison.declared_keys();
+    let stored: HashSet<&Key> = cases.iter().map(|case| &case.object.key).collect();
+    let kept: HashSet<usize> = cases.iter().filter_map(|case| case.trace.id_at).collect();
+    let moved_to: HashSet<usize> =
+        cases.iter().filter_map(|it| comparison.carried_to(it)).collect();
+
+    let mut by_rule: BTreeMap<Rule, Vec<Displaced>> = BTreeMap::new();
+    for case in comparison.unapproved() {
+        let Verdict::Displaced(at) = case.verdict else { continue };
+        let displaced = Displaced {
+            name: label(case.object).to_owned(),
+            wanted: Move {
+                from: comparison.stored_address(case.object),
+                to: comparison.planned_address(at),
+            },
+            fate: fate(comparison, case),
+            carried_to: comparison.carried_to(case).map(|at| comparison.planned_address(at)),
+            recreated: !kept.contains(&at),
+            ambiguous: matches!(case.trace.name, Whereabouts::Among(_)),
+        };
+        let rule = displaced.rule(Obstacles {
+            source_declared: declared.contains(&case.object.key),
+            target_stored: comparison.same_block()
+                && stored.contains(&comparison.instances[at].key),
+            target_moved_to: moved_to.contains(&at),
+        });
+        by_rule.entry(rule).or_default().push(displaced);
+    }
+    by_rule
+}
+
+fn fate(comparison: &Comparison<'_>, case: &Case<'_>) -> Fate {
+    let new_name = |at: usize| comparison.instances[at].known_name().map(str::to_owned);
+    case.trace.id_at.map_or(Fate::Destroyed, |at| Fate::Relabelled(new_name(at)))
+}
+
+fn dropped(comparison: &Comparison<'_>, wanted: impl Fn(&Case<'_>) -> bool) -> Vec<Dropped> {
+    let unlisted = comparison.cases.iter().filter(|case| case.trace.name == Whereabouts::Nowhere);
+    let describe = |case: &Case<'_>| Dropped {
+        name: label(case.object).to_owned(),
+        address: comparison.stored_address(case.object),
+        fate: fate(comparison, case),
+    };
+    unlisted.filter(|case| wanted(case)).map(describe).collect()
+}
+
+fn index_shift(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
+    let dropped = dropped(comparison, |case| comparison.at_risk(case));
+    let names = comparison.instances.iter().filter_map(|it| it.known_name());
+    let added: Vec<&str> = names.filter(|it| !comparison.remembered_names.contains(it)).collect();
+    let counted = comparison.instances.iter().any(|it| matches!(it.key, Key::Index(_)));
+    explain::index_shift(&comparison.memory.address, displaced, &dropped, &added).text(format!(
+        "{} and plan again; guard will print the moved blocks. Terraform would refuse them now.",
+        if counted { "Change count to for_each, keyed by name," } else { "Key for_each by name" }
+    ))
+}
+
+fn unmoved_rename(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
+    let finding = explain::unmoved_rename(&comparison.memory.address, displaced);
+    let lead = "Add this to the module that holds the guard:";
+    with_blocks(finding, lead, displaced, Vec::new()).text(
+        "Delete any other moved block from those addresses. If these are there already, some \
+         other change forces a replacement.",
+    )
+}
+
+fn wrong_move(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
+    let carried = |case: &Case<'_>| comparison.carried_to(case);
+    let usurpers = dropped(comparison, |case| carried(case).is_some() && comparison.usurps(case));
+    let finding = explain::wrong_move(&comparison.memory.address, displaced, &usurpers);
+
+    // One block for the whole resource may be what moves them all. Deleting it would
+    // strand the objects that it moves rightly, so they get blocks of their own.
+    let moves = comparison.cases.iter().filter_map(|case| Some((case, carried(case)?)));
+    if moves.clone().all(|(case, at)| comparison.instances[at].key == case.object.key) {
+        let right = moves.filter(|(case, _)| !comparison.at_risk(case)).map(|(case, at)| Move {
+            from: comparison.stored_address(case.object),
+            to: comparison.planned_address(at),
+        });
+        let lead = format!("Replace all moved blocks from {} with:", comparison.memory.address);
+        return with_blocks(finding, &lead, displaced, right.collect());
+    }
+    let lead = "Delete the moved blocks from those addresses, since Terraform refuses a \
+                correction beside them, and add:";
+    with_blocks(finding, lead, displaced, Vec::new())
+}
+
+fn with_blocks(
+    finding: Finding,
+    lead: &str,
+    displaced: &[Displaced],
+    mut moves: Vec<Move>,
+) -> Finding {
+    moves.extend(displaced.iter().filter(|it| !it.ambiguous).map(|it| it.wanted.clone()));
+    moves.sort();
+    let finding =
+        if moves.is_empty() { finding } else { finding.text(lead).code(moved_blocks(&moves)) };
+    finding.text_if(displaced.iter().any(|it| it.ambiguous), explain::NO_GUESS)
+}

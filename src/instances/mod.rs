@@ -1,0 +1,47 @@
+//! The rules of `guard_instances`: what a plan does to the objects that a guard remembers.
+
+mod approvals;
+mod comparison;
+mod destroy;
+mod displacement;
+mod guard_removed;
+#[cfg(test)]
+mod properties;
+#[cfg(test)]
+mod tests;
+mod unverifiable;
+
+pub use guard_removed::guard_removed;
+
+use crate::address::Address;
+use crate::identity::{Instance, Known, Remembered};
+use crate::report::Finding;
+use comparison::Comparison;
+
+/// What a guard stored at its last apply.
+#[derive(Clone, Debug)]
+pub struct Memory {
+    pub address: Address,
+    pub objects: Vec<Remembered>,
+}
+
+/// A guard's arguments in this plan. Approvals that are unknown have been left out.
+#[derive(Clone, Debug)]
+pub struct Planned {
+    pub address: Address,
+    pub instances: Known<Vec<Instance>>,
+    pub allow_destroy: Vec<String>,
+    pub max_destroy: usize,
+}
+
+/// `provider_approvals` is the provider block's `allow_destroy`.
+pub fn judge(memory: &Memory, planned: &Planned, provider_approvals: &[String]) -> Vec<Finding> {
+    let comparison = Comparison::new(memory, planned, provider_approvals);
+    let mut findings = Vec::from_iter(unverifiable::check(&comparison));
+    let displacements = displacement::check(&comparison);
+    let destroy = destroy::check(&comparison, &displacements);
+    findings.extend(displacements.findings);
+    findings.extend(destroy);
+    findings.extend(approvals::unused(&comparison));
+    findings
+}

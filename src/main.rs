@@ -1,0 +1,26 @@
+//! One program: the provider when Terraform or OpenTofu starts it, else a command line.
+
+mod address;
+mod cli;
+mod identity;
+mod instances;
+mod plugin;
+mod provider;
+mod report;
+
+use std::process::ExitCode;
+
+/// The exit code for "could not judge" and for any other failure.
+const FAILED: u8 = 2;
+
+fn main() -> ExitCode {
+    let result = if plugin::started_by_cli() && std::env::args_os().len() == 1 {
+        plugin::serve(provider::guard()).map(|()| ExitCode::SUCCESS)
+    } else {
+        cli::run()
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(FAILED)
+    })
+}

@@ -1,0 +1,114 @@
+//! The resource `guard_instances`.
+
+use super::instances_input as input;
+use super::settings::{Mode, Settings};
+use super::verdict;
+use crate::instances::{self, Memory};
+use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type};
+use crate::report::Finding;
+
+pub fn resource() -> Resource<Settings> {
+    Resource {
+        name: "guard_instances",
+        schema: schema(),
+        migrations: &[],
+        validate: input::validate,
+        // The outputs judge one plan, so a verdict on an applied one must not show as a change.
+        refresh: || verdict::outputs([]),
+        plan,
+        plan_removal,
+    }
+}
+
+fn schema() -> Schema {
+    let arguments = [
+        Attribute::required(
+            "address",
+            Type::String,
+            "The protected block as this module writes it, such as `\"aws_s3_bucket.audit\"` or \
+             `\"module.store\"`. Used in messages and `moved` blocks.",
+        ),
+        Attribute::required(
+            "ids",
+            Type::Dynamic,
+            "The instances' ids: a string for a single instance, a list for `count` or a map for \
+             `for_each`. Null, and null elements, mean no instance.",
+        ),
+        Attribute::optional(
+            "names",
+            Type::Dynamic,
+            "What each object is called, under the same keys as `ids` and known at plan time. \
+             It is what recognises a shift or a rename.",
+        ),
+        Attribute::optional(
+            "keyed",
+            Type::Bool,
+            "A map whose keys are exactly 0 to n-1 is taken for a `count`. Set this if they are \
+             `for_each` keys.",
+        ),
+        Attribute::optional(
+            "allow_destroy",
+            Type::list(Type::String),
+            "Objects that may be lost, each by id, name or `for_each` key, never by index. An \
+             entry that approves nothing is a warning.",
+        ),
+        Attribute::optional(
+            "max_destroy",
+            Type::Number,
+            "How many unapproved plain destroys or replacements one plan may hold; 0 by default. \
+             Needs `names`. Never covers a shift, a rename, or a collection that becomes empty.",
+        ),
+        Mode::attribute(),
+    ];
+    Schema {
+        description: "Fails the plan when an instance of one block would be destroyed, or \
+                      relabelled by a shift, without approval.",
+        attributes: arguments.into_iter().chain(verdict::attributes()).collect(),
+    }
+}
+
+fn plan(
+    settings: &Settings,
+    prior: Option<&Object>,
+    config: &Object,
+) -> Result<Evaluation, Diagnostic> {
+    let planned = input::planned(config)?;
+    let memory = match prior {
+        Some(state) => input::memory(state)?,
+        None => Memory { address: planned.address.clone(), objects: Vec::new() },
+    };
+    let findings = instances::judge(&memory, &planned, &settings.allow_destroy);
+
+    // A pass is final, but a refusal can still change: a replacement may get its old id back.
+    let errors: Vec<&Finding> = findings.iter().filter(|it| it.is_error()).collect();
+    let settled = !settings.approvals_pending
+        && config.0.iter().all(|(name, value)| name == "mode" || value.is_wholly_known());
+    let outputs =
+        if errors.is_empty() || settled { verdict::outputs(errors) } else { Object::default() };
+
+    let mode = settings.mode_of(config)?;
+    let blocks_teardown = mode == Mode::Enforce && teardown_allowed();
+    let findings = findings.into_iter().map(|finding| {
+        let stops_the_plan = blocks_teardown && finding.is_error();
+        finding.text_if(
+            stops_the_plan,
+            "GUARD_ALLOW_TEARDOWN only lets a guard be removed, and destroy first runs a normal \
+             plan like this one. To get past it, run destroy with -refresh=false, or set \
+             mode = \"warn\" in provider \"guard\".",
+        )
+    });
+    Ok(Evaluation { outputs, diagnostics: verdict::diagnostics(findings, mode) })
+}
+
+fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, Diagnostic> {
+    if teardown_allowed() {
+        return Ok(Vec::new());
+    }
+    let finding = instances::guard_removed(&input::memory(state)?, &settings.allow_destroy);
+    Ok(verdict::diagnostics(finding, settings.mode_of(state)?))
+}
+
+/// The one approval that the environment can give: a removal is not planned again during apply.
+fn teardown_allowed() -> bool {
+    std::env::var_os("GUARD_ALLOW_TEARDOWN").is_some_and(|value| value == "1")
+}

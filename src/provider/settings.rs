@@ -1,0 +1,101 @@
+//! The provider block, and the arguments that guards share with it.
+
+use crate::plugin::{Attribute, Diagnostic, Object, Schema, Type, Value};
+use crate::report::words::quoted;
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub mode: Mode,
+    pub allow_destroy: Vec<String>,
+    /// Some approval is unknown, so a refusal may yet turn into a pass.
+    pub approvals_pending: bool,
+}
+
+/// From strict to loose.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mode {
+    #[default]
+    Enforce,
+    Warn,
+    Silent,
+}
+
+pub fn schema() -> Schema {
+    Schema {
+        description: "Fails a plan that would destroy or relabel objects by accident.",
+        attributes: vec![
+            Attribute::optional(
+                "mode",
+                Type::String,
+                "Loosens every guard to `\"warn\"` or `\"silent\"`, for a roll-out or a test \
+                 file. It never tightens one.",
+            ),
+            Attribute::optional(
+                "allow_destroy",
+                Type::list(Type::String),
+                "Objects that any `guard_instances` may lose, each by id or name. With it, a \
+                 module's caller approves a loss without editing the module.",
+            ),
+        ],
+    }
+}
+
+impl Settings {
+    pub fn read(config: &Object) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            mode: Mode::read(config)?,
+            allow_destroy: known_strings(config.get("allow_destroy")),
+            approvals_pending: !config.get("allow_destroy").is_wholly_known(),
+        })
+    }
+
+    /// The looser of the provider's mode and the guard's own.
+    pub fn mode_of(&self, guard: &Object) -> Result<Mode, Diagnostic> {
+        Ok(self.mode.max(Mode::read(guard)?))
+    }
+}
+
+impl Mode {
+    pub fn attribute() -> Attribute {
+        Attribute::optional(
+            "mode",
+            Type::String,
+            "`\"enforce\"` (the default) fails the plan, `\"warn\"` warns, and `\"silent\"` only \
+             sets the outputs.",
+        )
+    }
+
+    /// An unknown mode counts as absent.
+    pub fn read(config: &Object) -> Result<Self, Diagnostic> {
+        match config.get("mode").as_str() {
+            None | Some("enforce") => Ok(Self::Enforce),
+            Some("warn") => Ok(Self::Warn),
+            Some("silent") => Ok(Self::Silent),
+            Some(other) => Err(Diagnostic::invalid(
+                "mode",
+                format!(
+                    "There is no mode {}. Write \"enforce\", \"warn\" or \"silent\".",
+                    quoted(other)
+                ),
+            )),
+        }
+    }
+}
+
+/// The elements of a list that are neither unknown nor null.
+pub fn known_strings(list: &Value) -> Vec<String> {
+    list.elements().unwrap_or_default().iter().filter_map(Value::to_text).collect()
+}
+
+/// A count, or nothing while it is null or unknown.
+pub fn whole_number(config: &Object, name: &'static str) -> Result<Option<usize>, Diagnostic> {
+    let Some(digits) = config.get(name).to_text() else { return Ok(None) };
+    if digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        Ok(Some(digits.parse().unwrap_or(usize::MAX)))
+    } else {
+        Err(Diagnostic::invalid(
+            name,
+            format!("{name} is {digits}. Write a whole number, 0 or more."),
+        ))
+    }
+}

@@ -1,0 +1,28 @@
+//! Findings as the CLI sees them: diagnostics, and the outputs `ok` and `message`.
+
+use super::settings::Mode;
+use crate::plugin::{Attribute, Diagnostic, Object, Type, Value};
+use crate::report::Finding;
+
+pub fn attributes() -> [Attribute; 2] {
+    [
+        Attribute::output("ok", Type::Bool, "Whether the guard found no error, in any mode."),
+        Attribute::output("message", Type::String, "What the guard found, or `\"\"`."),
+    ]
+}
+
+pub fn outputs<'a>(findings: impl IntoIterator<Item = &'a Finding> + Clone) -> Object {
+    let ok = !findings.clone().into_iter().any(Finding::is_error);
+    let messages: Vec<String> = findings.into_iter().map(Finding::message).collect();
+    Object::from_iter([("ok", Value::Bool(ok)), ("message", Value::String(messages.join("\n\n")))])
+}
+
+pub fn diagnostics(findings: impl IntoIterator<Item = Finding>, mode: Mode) -> Vec<Diagnostic> {
+    let diagnostic = |finding: Finding| Diagnostic {
+        is_error: finding.is_error() && mode == Mode::Enforce,
+        detail: format!("{}\n\nRule: {}", finding.detail(), finding.rule.name()),
+        summary: finding.title,
+        attribute: None,
+    };
+    findings.into_iter().filter(|_| mode != Mode::Silent).map(diagnostic).collect()
+}

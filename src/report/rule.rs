@@ -1,0 +1,26 @@
+//! The rules' names, which are part of the public contract.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Rule {
+    Unverifiable,
+    WrongMove,
+    IndexShift,
+    UnmovedRename,
+    Destroy,
+    GuardRemoved,
+    UnusedApproval,
+}
+
+impl Rule {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unverifiable => "unverifiable",
+            Self::WrongMove => "wrong_move",
+            Self::IndexShift => "index_shift",
+            Self::UnmovedRename => "unmoved_rename",
+            Self::Destroy => "destroy",
+            Self::GuardRemoved => "guard_removed",
+            Self::UnusedApproval => "unused_approval",
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Phrases that messages share. Users' text passes through here on its way into prose.
+
+use crate::address::Quoted;
+
+const LONGEST_SHOWN: usize = 100;
+const NAMED_IN_A_SENTENCE: usize = 3;
+
+/// Text in quotes, escaped, and cut if it is very long. Not for anything that is pasted.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_SHOWN) {
+        Some((end, _)) => format!("{}...", Quoted(&text[..end])),
+        None => Quoted(text).to_string(),
+    }
+}
+
+/// Text for a table: as it is where that is unmistakable, else in quotes.
+pub fn bare(text: &str) -> String {
+    let literal = quoted(text);
+    let plain = literal.len() == text.len() + 2 && !text.is_empty() && text.trim() == text;
+    if plain && literal.ends_with('"') { text.to_owned() } else { literal }
+}
+
+/// "1 object", "2 objects".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first of two wordings for exactly one thing, else the second.
+pub fn by_number<'a>(number: usize, one: &'a str, many: &'a str) -> &'a str {
+    if number == 1 { one } else { many }
+}
+
+/// "a", "a and b", "a, b, c and 7 more".
+pub fn listed(items: impl IntoIterator<Item = String>) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(NAMED_IN_A_SENTENCE).collect();
+    let last = match items.count() {
+        0 => shown.pop().unwrap_or_default(),
+        more => format!("{more} more"),
+    };
+    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+}
+
+/// The same for users' text, each once.
+pub fn listed_quoted<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
+    let mut seen = std::collections::HashSet::new();
+    listed(items.into_iter().filter(|it| seen.insert(*it)).map(quoted))
+}
