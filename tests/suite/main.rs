@@ -1,0 +1,9 @@
+//! Tests of the built program. Those under `real_cli` drive Terraform or OpenTofu.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+#[cfg(unix)]
+mod process;
+mod real_cli;
+mod reference;
+mod support;

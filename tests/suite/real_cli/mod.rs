@@ -1,0 +1,10 @@
+mod bad_input;
+mod demo;
+mod fleet;
+mod install;
+mod oldest;
+mod protocol;
+mod removal;
+mod shifts;
+mod state;
+mod ways_out;
