@@ -1,0 +1,36 @@
+"""Runs the benchmarks, and exits 1 if a figure misses its target."""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import provider
+from measure import Figure
+
+BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
+    "startup": provider.startup,
+    "instances": provider.instances,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("guard", type=Path)
+    parser.add_argument("names", nargs="*", help=", ".join(BENCHMARKS))
+    arguments = parser.parse_args()
+    for unknown in set(arguments.names) - set(BENCHMARKS):
+        parser.error(f"no benchmark {unknown}; choose from {', '.join(BENCHMARKS)}")
+
+    missed = False
+    for name in arguments.names or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as scratch:
+            for figure in BENCHMARKS[name](arguments.guard, Path(scratch)):
+                print(f"{name:10} {figure}", flush=True)
+                missed |= not figure.met
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
