@@ -28,7 +28,10 @@ fn guard_instances() {
             "main.tf",
             format!("resource \"guard_instances\" \"g\" {{\n{arguments}\n{address}\n}}"),
         );
-        said += &(workspace.validate().fails().says(&format!("at: {attribute} =")).text() + "\n");
+        // Only newer CLIs know a resource's type at validate.
+        let needs_plan = arguments.contains("terraform_data");
+        let outcome = if needs_plan { workspace.plan() } else { workspace.validate() };
+        said += &(outcome.fails().says(&format!("at: {attribute} =")).text() + "\n");
     }
     insta::assert_snapshot!(said);
 }
