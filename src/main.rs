@@ -4,6 +4,7 @@ mod address;
 mod cli;
 mod identity;
 mod instances;
+mod keys;
 mod plugin;
 mod provider;
 mod report;

@@ -1,7 +1,10 @@
 //! One file per resource, data source and function: decode, call the core, report.
 
+mod functions;
 mod instances;
 mod instances_input;
+mod key_input;
+mod keys;
 mod settings;
 mod verdict;
 
@@ -12,8 +15,8 @@ pub fn guard() -> Provider<Settings> {
     Provider {
         schema: settings::schema(),
         configure: Settings::read,
-        resources: vec![instances::resource()],
-        data_sources: vec![],
-        functions: vec![],
+        resources: vec![instances::resource(), keys::resource()],
+        data_sources: vec![keys::data_source()],
+        functions: functions::all(),
     }
 }

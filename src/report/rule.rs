@@ -9,6 +9,9 @@ pub enum Rule {
     Destroy,
     GuardRemoved,
     UnusedApproval,
+    MissingKey,
+    InvalidKey,
+    TooFewKeys,
 }
 
 impl Rule {
@@ -21,6 +24,9 @@ impl Rule {
             Self::Destroy => "destroy",
             Self::GuardRemoved => "guard_removed",
             Self::UnusedApproval => "unused_approval",
+            Self::MissingKey => "missing_key",
+            Self::InvalidKey => "invalid_key",
+            Self::TooFewKeys => "too_few_keys",
         }
     }
 }
