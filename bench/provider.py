@@ -79,3 +79,18 @@ def instances(guard: Path, scratch: Path) -> Iterator[Figure]:
 
     times = medians(5, *(own_seconds(shifted_plan(size)) for size in (50_000, 5_000)))
     yield ratio("own time on a shift, 50,000 / 5,000 instances", *times, at_most=LINEAR)
+
+
+def keys(guard: Path, scratch: Path) -> Iterator[Figure]:
+    mirror = installed(guard, scratch / "mirror")
+    main = 'resource "guard_keys" "k" {\nsets = jsondecode(file("sets.json"))\n}'
+
+    def plan(size: int, other: str) -> Command:
+        folder = initialised(scratch / f"{other}{size}", mirror, GUARD, main)
+        sets = {"a": [f"key-{n}" for n in range(size)], "b": [f"{other}-{n}" for n in range(size)]}
+        (folder / "sets.json").write_text(json.dumps(sets))
+        return terraform(folder, "plan", exit_code=int(other != "key"))
+
+    for what, other in (("equal", "key"), ("disjoint", "keyed")):
+        times = medians(5, *(own_seconds(plan(size, other)) for size in (100_000, 10_000)))
+        yield ratio(f"own time on {what} sets, 100,000 / 10,000 keys", *times, at_most=LINEAR)

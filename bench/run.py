@@ -12,6 +12,7 @@ from measure import Figure
 BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "startup": provider.startup,
     "instances": provider.instances,
+    "keys": provider.keys,
 }
 
 

@@ -1,7 +1,10 @@
 mod bad_input;
 mod demo;
+mod examples;
 mod fleet;
+mod functions;
 mod install;
+mod keys;
 mod oldest;
 mod protocol;
 mod removal;
