@@ -95,7 +95,7 @@ fn key_by_feeds_for_each_while_other_attributes_are_unknown() {
 fn errors_point_at_the_argument() {
     let workspace = workspace();
     for (call, parameter, cause) in [
-        ("keys_match([], null)", "b", "it is null"),
+        ("keys_match([], tolist(null))", "b", "it is null"),
         (r#"keys_diff("hunter2", [])"#, "a", "it is a string"),
         ("keys_diff([], [null])", "b", "position 0 is null"),
         ("strict_set({ a = 1 })", "list", "it is an object; write a list"),
@@ -108,7 +108,7 @@ fn errors_point_at_the_argument() {
         ),
         (r#"key_by(["hunter2"], "n")"#, "list", "element 0 is a string"),
         (r#"key_by([{ n = 1 }, { n = 1 }], "n")"#, "list", r#""1" is a duplicate"#),
-        ("key_by([], null)", "attribute", "it is null"),
+        ("key_by([], tostring(null))", "attribute", "it is null"),
     ] {
         let refusal = workspace.write("main.tf", outputs(&[call])).plan().fails();
         let refusal =
