@@ -1,5 +1,9 @@
 //! One problem, as plain data.
 
+use std::ops::Range;
+
+use serde::Serialize;
+
 use super::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -8,13 +12,43 @@ pub enum Severity {
     Warning,
 }
 
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
 /// Says what would happen, to which object, why, and what to do, in that order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub rule: Rule,
     pub severity: Severity,
+    /// Empty in the provider's own guards, whose diagnostics Terraform places.
+    pub address: String,
+    pub location: Option<Location>,
     pub title: String,
+    pub excerpts: Vec<Excerpt>,
     pub body: Vec<Part>,
+}
+
+/// The header of the block that a finding is about.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+}
+
+/// One line of source, already safe to print.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Excerpt {
+    pub file: String,
+    pub line: usize,
+    pub text: String,
+    /// The bytes of `text` to underline.
+    pub marked: Range<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,14 +58,22 @@ pub enum Part {
     /// Lines to paste, never wrapped or cut.
     Code(String),
     /// The first rows of a list, and how many were left out to fit a screen.
-    Table { rows: Vec<Vec<String>>, omitted: usize },
+    Table { header: &'static [&'static str], rows: Vec<Vec<String>>, omitted: usize },
 }
 
-pub const TABLE_ROWS: usize = 8;
+const TABLE_ROWS: usize = 8;
 
 impl Finding {
     pub fn error(rule: Rule, title: impl Into<String>) -> Self {
-        Self { rule, severity: Severity::Error, title: title.into(), body: Vec::new() }
+        Self {
+            rule,
+            severity: Severity::Error,
+            address: String::new(),
+            location: None,
+            title: title.into(),
+            excerpts: Vec::new(),
+            body: Vec::new(),
+        }
     }
 
     pub fn with_severity(self, severity: Severity) -> Self {
@@ -56,15 +98,24 @@ impl Finding {
         self
     }
 
-    /// Only the rows that are shown are ever built.
     pub fn table<T>(
+        self,
+        items: impl IntoIterator<Item = T>,
+        row: impl FnMut(T) -> Vec<String>,
+    ) -> Self {
+        self.headed_table(&[], items, row)
+    }
+
+    /// Only the rows that are shown are ever built.
+    pub fn headed_table<T>(
         mut self,
+        header: &'static [&'static str],
         items: impl IntoIterator<Item = T>,
         row: impl FnMut(T) -> Vec<String>,
     ) -> Self {
         let mut items = items.into_iter();
         let rows = items.by_ref().take(TABLE_ROWS).map(row).collect();
-        self.body.push(Part::Table { rows, omitted: items.count() });
+        self.body.push(Part::Table { header, rows, omitted: items.count() });
         self
     }
 }

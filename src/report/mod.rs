@@ -1,9 +1,92 @@
-//! What every rule produces, and how it is worded.
+//! What every rule produces, and one file for each way to print it.
 
 mod finding;
+mod github;
+mod json;
+mod markdown;
 mod plain;
 mod rule;
+mod sarif;
+mod text;
 pub mod words;
 
-pub use finding::{Finding, Part, Severity};
-pub use rule::Rule;
+pub use finding::{Excerpt, Finding, Location, Part, Severity};
+pub use rule::{Rule, Severities};
+
+/// The result of one run of a command.
+#[derive(Default)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    /// What could not be judged.
+    pub failures: Vec<Failure>,
+    /// What was looked at, such as "3 modules".
+    pub scope: String,
+    /// The file to point at for a finding that has no location.
+    pub subject: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Failure {
+    pub file: String,
+    /// Line and column, from 1.
+    pub position: Option<(usize, usize)>,
+    pub cause: String,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    /// For a pull request comment
+    Markdown,
+    /// SARIF 2.1.0
+    Sarif,
+    /// GitHub Actions annotations
+    Github,
+}
+
+impl Report {
+    /// Text holds colour codes, for the output stream to strip where they are not wanted.
+    pub fn render(&self, format: Format) -> String {
+        match format {
+            Format::Text => text::render(self),
+            Format::Json => json::render(self),
+            Format::Markdown => markdown::render(self),
+            Format::Sarif => sarif::render(self),
+            Format::Github => github::render(self),
+        }
+    }
+
+    pub fn errors(&self) -> usize {
+        self.findings.iter().filter(|finding| finding.is_error()).count()
+    }
+
+    fn verdict(&self) -> String {
+        let (errors, failures) = (self.errors(), self.failures.len());
+        let warnings = self.findings.len() - errors;
+        let tally = [(failures, "unreadable input"), (errors, "error"), (warnings, "warning")];
+        let tally = tally.into_iter().filter(|(number, _)| *number > 0);
+        let tally = words::listed(tally.map(|(number, noun)| words::count(number, noun)));
+        let word = match (failures, errors) {
+            (0, 0) => "Passed",
+            (0, _) => "Failed",
+            _ => "Incomplete",
+        };
+        let tally = if tally.is_empty() { "no findings" } else { &tally };
+        format!("{word}: {tally}. Looked at {}.", self.scope)
+    }
+}
+
+impl Failure {
+    pub fn of(file: impl Into<String>, cause: impl ToString) -> Self {
+        Self { file: file.into(), position: None, cause: cause.to_string() }
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let position = self.position.map(|(line, column)| format!(":{line}:{column}"));
+        let line = format!("{}{}: {}", self.file, position.unwrap_or_default(), self.cause);
+        f.write_str(&words::visible(&line))
+    }
+}

@@ -2,6 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::words::visible;
 use super::{Finding, Part};
 
 impl Finding {
@@ -10,7 +11,10 @@ impl Finding {
     }
 
     pub fn detail(&self) -> String {
-        self.body.iter().map(Part::plain).collect::<Vec<_>>().join("\n\n")
+        let excerpts = self.excerpts.iter();
+        let excerpts =
+            excerpts.map(|it| format!("  {}:{}: {}", visible(&it.file), it.line, it.text.trim()));
+        excerpts.chain(self.body.iter().map(Part::plain)).collect::<Vec<_>>().join("\n\n")
     }
 }
 
@@ -19,8 +23,11 @@ impl Part {
         match self {
             Self::Text(paragraph) => paragraph.clone(),
             Self::Code(code) => indented(code.lines()),
-            Self::Table { rows, omitted } => {
-                let mut lines = aligned(rows);
+            Self::Table { header, rows, omitted } => {
+                let header =
+                    (!header.is_empty()).then(|| header.iter().map(|&it| it.to_owned()).collect());
+                let mut lines =
+                    aligned(&header.into_iter().chain(rows.iter().cloned()).collect::<Vec<_>>());
                 if *omitted > 0 {
                     lines.push(format!("... and {omitted} more"));
                 }

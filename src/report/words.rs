@@ -1,6 +1,6 @@
 //! Phrases that messages share. Users' text passes through here on its way into prose.
 
-use crate::address::Quoted;
+use crate::address::{Quoted, is_invisible};
 
 const LONGEST_SHOWN: usize = 100;
 const NAMED_IN_A_SENTENCE: usize = 3;
@@ -18,6 +18,16 @@ pub fn bare(text: &str) -> String {
     let literal = quoted(text);
     let plain = literal.len() == text.len() + 2 && !text.is_empty() && text.trim() == text;
     if plain && literal.ends_with('"') { text.to_owned() } else { literal }
+}
+
+/// Source code or a path, with nothing left that could steer a terminal.
+pub fn visible(text: &str) -> String {
+    let shown = |c: char| match c {
+        '\t' => ' ',
+        _ if is_invisible(c) => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    text.chars().map(shown).collect()
 }
 
 /// "1 object", "2 objects".
