@@ -5,6 +5,8 @@ mod cli;
 mod identity;
 mod instances;
 mod keys;
+mod lint;
+mod pattern;
 mod plugin;
 mod provider;
 mod report;

@@ -108,7 +108,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             .with_context(|| format!("cannot write {}", target.display()))?;
         report += &format!("Installed {}\n", target.display());
     }
-    super::print(&(report + &next_steps(source, &mirror, dir.is_some(), replaces)))?;
+    super::output::print(&(report + &next_steps(source, &mirror, dir.is_some(), replaces)))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,6 +1,9 @@
 //! The command line, with one file per command.
 
+mod config;
 mod install;
+mod lint;
+mod output;
 
 use std::process::ExitCode;
 
@@ -19,23 +22,16 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Install(install::Arguments),
+    Lint(lint::Arguments),
 }
 
 pub fn run() -> anyhow::Result<ExitCode> {
     match Arguments::parse().command {
         Some(Command::Install(arguments)) => install::run(&arguments),
+        Some(Command::Lint(arguments)) => lint::run(&arguments),
         None => {
             Arguments::command().print_long_help()?;
             Ok(ExitCode::SUCCESS)
         }
-    }
-}
-
-/// A reader that has closed the pipe, as `head` does, must not change the exit code.
-fn print(text: &str) -> std::io::Result<()> {
-    use std::io::{ErrorKind, Write};
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => result,
     }
 }

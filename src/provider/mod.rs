@@ -5,6 +5,7 @@ mod instances;
 mod instances_input;
 mod key_input;
 mod keys;
+mod lint;
 mod settings;
 mod verdict;
 
@@ -15,8 +16,8 @@ pub fn guard() -> Provider<Settings> {
     Provider {
         schema: settings::schema(),
         configure: Settings::read,
-        resources: vec![instances::resource(), keys::resource()],
-        data_sources: vec![keys::data_source()],
+        resources: vec![instances::resource(), keys::resource(), lint::resource()],
+        data_sources: vec![keys::data_source(), lint::data_source()],
         functions: functions::all(),
     }
 }

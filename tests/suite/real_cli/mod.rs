@@ -5,6 +5,7 @@ mod fleet;
 mod functions;
 mod install;
 mod keys;
+mod lint;
 mod oldest;
 mod protocol;
 mod removal;

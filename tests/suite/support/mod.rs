@@ -17,6 +17,22 @@ pub fn read(path: impl AsRef<Path>) -> String {
     std::fs::read_to_string(&path).unwrap_or_else(|e| panic!("{}: {e}", path.as_ref().display()))
 }
 
+/// The fenced blocks of a page in this language.
+pub fn code_blocks(page: &str, language: &str) -> Vec<String> {
+    let text = read(repository(page));
+    let blocks = text.split("```").skip(1).step_by(2);
+    blocks
+        .filter_map(|it| Some(it.strip_prefix(language)?.strip_prefix('\n')?.to_owned()))
+        .collect()
+}
+
+/// The same text as users' editors and shells save it.
+pub fn encodings(text: &str) -> Vec<Vec<u8>> {
+    let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
+    vec![utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), marked.clone().into(), text.into()]
+}
+
 /// Installs a tool if need be. One that cannot be had fails the test.
 pub fn tool(spec: &str) -> PathBuf {
     Ran::from(Command::new(repository("scripts/tool")).arg(spec)).exits(0).stdout.trim().into()

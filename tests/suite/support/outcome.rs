@@ -37,6 +37,16 @@ impl Ran {
         self
     }
 
+    /// One field of every finding in `--format json`.
+    #[track_caller]
+    pub fn each(&self, field: &str) -> Vec<String> {
+        let findings = self.json()["findings"].as_array().unwrap().clone();
+        findings
+            .iter()
+            .map(|it| it[field].as_str().map_or_else(|| it[field].to_string(), str::to_owned))
+            .collect()
+    }
+
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|e| panic!("{e}: {self:?}"))

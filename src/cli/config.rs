@@ -1,0 +1,98 @@
+//! `.guard.toml`, which `lint`, `check` and `protect` share.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use serde::Deserialize;
+
+use crate::address::{Address, Key};
+use crate::lint;
+use crate::pattern::Patterns;
+use crate::report::Severities;
+use crate::report::words::{quoted, visible};
+
+const FILE: &str = ".guard.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    protect: Vec<String>,
+    allow: Vec<String>,
+    max_destroy: Option<usize>,
+    ignore: Vec<String>,
+    rules: BTreeMap<String, String>,
+}
+
+#[derive(Default)]
+pub struct Config {
+    pub protect: Vec<String>,
+    pub allow: Vec<Address>,
+    pub max_destroy: Option<usize>,
+    pub ignore: Patterns,
+    pub severities: Severities,
+}
+
+#[derive(clap::Args)]
+#[group(id = "settings")]
+pub struct Argument {
+    /// The settings to use in place of the nearest .guard.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Argument {
+    /// The nearest file at or above `folder` within its repository, else the working directory's.
+    pub fn file_for(&self, folder: &Path) -> Option<PathBuf> {
+        let nearest = |folder: &Path| {
+            let folder = fs::canonicalize(folder).ok()?;
+            let last =
+                folder.ancestors().find(|it| it.join(FILE).exists() || it.join(".git").exists())?;
+            Some(last.join(FILE)).filter(|it| it.exists())
+        };
+        self.config.clone().or_else(|| nearest(folder)).or_else(|| nearest(Path::new(".")))
+    }
+}
+
+impl Config {
+    pub fn load(file: Option<&Path>) -> anyhow::Result<Self> {
+        let Some(file) = file else { return Ok(Self::default()) };
+        let read = || Self::parse(&encoding_rs::UTF_8.decode(&fs::read(file)?).0);
+        read().with_context(|| visible(&file.to_string_lossy()))
+    }
+
+    fn parse(text: &str) -> anyhow::Result<Self> {
+        let written: Written = toml::from_str(text).map_err(|error| {
+            let line = text
+                .bytes()
+                .take(error.span().map_or(0, |it| it.start))
+                .filter(|&it| it == b'\n')
+                .count()
+                + 1;
+            anyhow!("line {line}: {}", visible(error.message()))
+        })?;
+        let known = lint::rules();
+        let mut severities = Severities::default();
+        for (name, level) in &written.rules {
+            severities.set(name, level, &known).map_err(anyhow::Error::msg)?;
+        }
+        Ok(Self {
+            allow: written.allow.iter().map(|it| lasting_approval(it)).collect::<Result<_, _>>()?,
+            ignore: Patterns::new(&written.ignore)?,
+            protect: written.protect,
+            max_destroy: written.max_destroy,
+            severities,
+        })
+    }
+}
+
+fn lasting_approval(text: &str) -> anyhow::Result<Address> {
+    let address: Address =
+        text.parse().map_err(|_| anyhow!("{} in allow is not an address", quoted(text)))?;
+    anyhow::ensure!(
+        !address.steps().iter().any(|step| matches!(step.key, Key::Index(_))),
+        "{address} in allow has a numeric index, which may mean another object next week; approve it for one run with --allow"
+    );
+    Ok(address)
+}

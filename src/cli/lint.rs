@@ -1,0 +1,132 @@
+//! `lint`: finds the modules under some paths, and judges them in parallel.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use rayon::prelude::*;
+
+use super::config::{self, Config};
+use super::output::Output;
+use crate::lint::{self, Options, SourceFile, is_terraform_file, shown};
+use crate::report::words::count;
+use crate::report::{Failure, Report};
+
+const NEVER_WALKED: [&str; 3] = [".terraform", ".git", ".terragrunt-cache"];
+/// The parser recurses, and its depth limit was set for a main thread's stack.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Find positional code in every module under some paths
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  terraform-provider-guard lint
+  terraform-provider-guard lint modules/network --format github
+
+Exit codes: 0 no errors, 1 errors found, 2 could not judge.")]
+pub struct Arguments {
+    /// Folders to search, or files to report on
+    #[arg(default_value = ".", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    config: config::Argument,
+}
+
+/// The files of a module to report on, or `None` for all.
+type Wanted = Option<BTreeSet<String>>;
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let mut report = Report::default();
+    let modules = find_modules(&arguments.paths, &mut report.failures);
+
+    let mut options: BTreeMap<Option<PathBuf>, Options> = BTreeMap::new();
+    let files: Vec<_> =
+        modules.keys().map(|folder| arguments.config.file_for(or_here(folder))).collect();
+    for file in files.iter().collect::<BTreeSet<_>>() {
+        let Config { severities, ignore, .. } = Config::load(file.as_deref())?;
+        options.insert(file.clone(), Options { severities, ignore });
+    }
+
+    let work: Vec<_> = modules.iter().zip(&files).collect();
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+    let results: Vec<_> = pool.install(|| {
+        work.par_iter()
+            .map(|((folder, wanted), file)| judge(folder, wanted, &options[*file]))
+            .collect()
+    });
+    report.scope = count(results.iter().flatten().count(), "module");
+    for result in results {
+        match result {
+            Ok(module) => {
+                report.findings.extend(module.findings);
+                report.failures.extend(module.failures);
+            }
+            Err(failure) => report.failures.push(failure),
+        }
+    }
+    arguments.output.finish(&report)
+}
+
+/// A bare file name has an empty parent.
+fn or_here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+fn find_modules(paths: &[PathBuf], failures: &mut Vec<Failure>) -> BTreeMap<PathBuf, Wanted> {
+    let folder_of =
+        |file: &Path| file.strip_prefix(".").unwrap_or(file).parent().unwrap_or(file).to_owned();
+    let mut modules = BTreeMap::new();
+    for path in paths {
+        let mut fail = |cause: String| failures.push(Failure::of(shown(path), cause));
+        if !path.exists() {
+            fail("there is no such file or folder".to_owned());
+        } else if is_terraform_file(path) {
+            let wanted = modules.entry(folder_of(path)).or_insert_with(|| Some(BTreeSet::new()));
+            if let Some(files) = wanted {
+                files.insert(shown(path));
+            }
+        } else {
+            let mut found = false;
+            for entry in walk(path) {
+                match entry {
+                    Ok(entry) if is_terraform_file(entry.path()) => {
+                        found = true;
+                        modules.insert(folder_of(entry.path()), None);
+                    }
+                    Ok(_) => {}
+                    Err(error) => fail(error.to_string()),
+                }
+            }
+            if !found {
+                fail(lint::NO_FILES.to_owned());
+            }
+        }
+    }
+    modules
+}
+
+/// Links to folders are not followed, so a loop cannot trap the walk.
+fn walk(path: &Path) -> ignore::Walk {
+    let in_a_repository = std::fs::canonicalize(path)
+        .is_ok_and(|it| it.ancestors().any(|it| it.join(".git").exists()));
+    ignore::WalkBuilder::new(path)
+        .hidden(false)
+        .ignore(false)
+        .parents(in_a_repository)
+        .require_git(in_a_repository)
+        .filter_entry(|entry| !NEVER_WALKED.iter().any(|name| entry.file_name() == *name))
+        .build()
+}
+
+/// Terraform reads every file of a module, git-ignored or not, so this does too.
+fn judge(folder: &Path, wanted: &Wanted, options: &Options) -> Result<Report, Failure> {
+    let mut report = lint::judge(SourceFile::read_folder(or_here(folder), shown)?, options);
+    if let Some(files) = wanted {
+        report
+            .findings
+            .retain(|it| it.location.as_ref().is_some_and(|it| files.contains(&it.file)));
+    }
+    Ok(report)
+}

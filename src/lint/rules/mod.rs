@@ -1,0 +1,56 @@
+//! One file per rule.
+
+mod keyed_splat;
+mod legacy_splat;
+mod positional_count;
+mod positional_key;
+mod positional_reference;
+mod rewrite;
+mod unchecked_switch;
+mod unstable_key;
+
+use super::source::{Definition, Span};
+use super::trace::{Origin, Source, Trace};
+use crate::report::words::visible;
+use crate::report::{Finding, Rule};
+
+pub struct LintRule {
+    pub rule: Rule,
+    pub on_by_default: bool,
+    pub find: for<'a> fn(&Trace<'a>) -> Vec<Hit<'a>>,
+}
+
+/// A finding that has yet to be placed in its file.
+pub struct Hit<'a> {
+    pub definition: &'a Definition,
+    /// The code to show.
+    pub spans: Vec<Span>,
+    pub finding: Finding,
+}
+
+pub const RULES: [LintRule; 7] = [
+    LintRule { rule: Rule::PositionalCount, on_by_default: true, find: positional_count::find },
+    LintRule { rule: Rule::PositionalKey, on_by_default: true, find: positional_key::find },
+    LintRule { rule: Rule::UnstableKey, on_by_default: true, find: unstable_key::find },
+    LintRule { rule: Rule::KeyedSplat, on_by_default: true, find: keyed_splat::find },
+    LintRule {
+        rule: Rule::PositionalReference,
+        on_by_default: true,
+        find: positional_reference::find,
+    },
+    LintRule { rule: Rule::UncheckedSwitch, on_by_default: false, find: unchecked_switch::find },
+    LintRule { rule: Rule::LegacySplat, on_by_default: false, find: legacy_splat::find },
+];
+
+const NEEDS_MOVED_BLOCKS: &str = "Objects that exist already need a moved block each, or Terraform \
+    destroys them. guard_instances and the check command print those blocks.";
+
+/// A collection as a message calls it.
+fn called(source: &Source) -> String {
+    match source.origin {
+        Origin::Literal if !source.name.starts_with("local.") => {
+            format!("the list in {}", source.name)
+        }
+        _ => visible(&source.name),
+    }
+}

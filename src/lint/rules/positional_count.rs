@@ -1,0 +1,173 @@
+//! Would editing a collection make an existing index mean another object?
+
+use super::{Hit, NEEDS_MOVED_BLOCKS, called, rewrite};
+use crate::lint::names;
+use crate::lint::trace::{
+    Block, CountIndex, Origin, Pick, Shape, Size, Source, Trace, shapes_the_object,
+};
+use crate::report::words::visible;
+use crate::report::{Finding, Rule, Severity};
+
+/// What ties the number of instances to a list, from weak to strong.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tie {
+    /// A plain number, but nothing except the list tells the instances apart.
+    Implied,
+    /// A number that is named for the list, or the length of some other list.
+    Indirect,
+    /// The length of a list that the instances line up with.
+    Parallel,
+    /// The length of this very list.
+    Length,
+}
+
+#[derive(Clone, Copy)]
+struct Verdict<'t, 'a> {
+    tie: Tie,
+    pick: &'t Pick<'a>,
+    /// The list that a user edits.
+    list: &'t Source,
+    /// The counted block through which that list reaches this one.
+    through: Option<&'t Source>,
+}
+
+pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
+    let verdicts = trace
+        .blocks
+        .iter()
+        .zip(verdicts(trace))
+        .filter(|(block, _)| block.definition.holds_objects());
+    verdicts.filter_map(|(block, verdict)| hit(trace, block, verdict?)).collect()
+}
+
+/// Each pick by `count.index`, once for each collection that it reaches.
+fn picks<'t, 'a>(
+    block: &'t Block<'a>,
+) -> impl Iterator<Item = (&'t Size, &'t Pick<'a>, &'t Source)> {
+    let count = block.count.iter().filter(|count| !count.at_most_one);
+    count.flat_map(move |count| {
+        let picks = block.seen.picks.iter().filter(|pick| match pick.index.count_index {
+            Some(CountIndex::Itself) => true,
+            // A picked value may be an index into another list, or merely a key.
+            Some(CountIndex::Picked) => {
+                !count.lengths.is_empty() && pick.collection.shape != Shape::Map
+            }
+            None => false,
+        });
+        let picks = picks.filter(|pick| shapes_the_object(pick.context.argument));
+        picks.flat_map(move |pick| {
+            pick.collection.sources.iter().map(move |source| (count, pick, source))
+        })
+    })
+}
+
+fn verdicts<'t, 'a>(trace: &'t Trace<'a>) -> Vec<Option<Verdict<'t, 'a>>> {
+    let mut verdicts: Vec<Option<Verdict<'t, 'a>>> = vec![None; trace.blocks.len()];
+    let mut followers = vec![Vec::new(); trace.blocks.len()];
+    let mut pending = Vec::new();
+    for (number, block) in trace.blocks.iter().enumerate() {
+        for (count, pick, source) in picks(block) {
+            match source.origin {
+                Origin::Counted(leader) => followers[leader].push((number, count, pick, source)),
+                _ => pending.extend(
+                    tie(block, count, pick, source)
+                        .map(|tie| (number, Verdict { tie, pick, list: source, through: None })),
+                ),
+            }
+        }
+    }
+    // A verdict only ever gets stronger, so each block's followers are visited a few times at most.
+    pending.reverse();
+    while let Some((number, verdict)) = pending.pop() {
+        let block = &trace.blocks[number];
+        if verdicts[number].is_some_and(|known| rank(block, &known) >= rank(block, &verdict)) {
+            continue;
+        }
+        verdicts[number] = Some(verdict);
+        for &(follower, count, pick, leader) in &followers[number] {
+            let tie = inherited(count, pick, block, verdict);
+            pending.extend(
+                tie.map(|tie| (follower, Verdict { tie, pick, through: Some(leader), ..verdict })),
+            );
+        }
+    }
+    verdicts
+}
+
+/// The strongest tie decides. Among equals, the pick that makes the clearest message wins.
+fn rank(block: &Block<'_>, verdict: &Verdict<'_, '_>) -> impl Ord {
+    let Verdict { tie, pick, through, .. } = verdict;
+    let same_size =
+        block.count.as_ref().is_some_and(|it| it.lengths == pick.collection.length.lengths);
+    (*tie, same_size, through.is_none(), names::is_a_name(pick.context.key))
+}
+
+/// Whether the pick only says where an instance runs.
+fn spreads(pick: &Pick<'_>, list: &Source) -> bool {
+    names::is_a_place(pick.context.key) || (pick.index.wraps && names::is_a_place(&list.name))
+}
+
+fn tie(block: &Block<'_>, count: &Size, pick: &Pick<'_>, list: &Source) -> Option<Tie> {
+    if count.scaled && spreads(pick, list) && (pick.index.wraps || block.seen.numbers_itself) {
+        return None;
+    }
+    if count.lengths.contains(list) {
+        return Some(Tie::Length);
+    }
+    if !count.lengths.is_empty() {
+        let round_robin = pick.index.wraps && names::is_a_place(pick.context.key);
+        return Some(if round_robin { Tie::Indirect } else { Tie::Parallel });
+    }
+    if !matches!(list.origin, Origin::Input | Origin::Literal) {
+        return None;
+    }
+    let named_for_it = |number: &str| {
+        *number != *block.definition.address
+            && names::counts(number, &list.name)
+            && (names::is_a_place(number) || !spreads(pick, list))
+    };
+    if count.counters.iter().any(|number| named_for_it(number)) {
+        return Some(Tie::Indirect);
+    }
+    let identifies = !pick.index.wraps || names::is_a_name(pick.context.key);
+    (identifies && !block.seen.numbers_itself && !spreads(pick, list)).then_some(Tie::Implied)
+}
+
+/// The tie of a block that picks instances of `leader`, which is positional.
+fn inherited(
+    count: &Size,
+    pick: &Pick<'_>,
+    leader: &Block<'_>,
+    verdict: Verdict<'_, '_>,
+) -> Option<Tie> {
+    let same_number =
+        leader.count.iter().flat_map(|it| &it.counters).any(|it| count.counters.contains(it));
+    match verdict.tie {
+        Tie::Implied => None,
+        _ if count.scaled && pick.index.wraps && names::is_a_place(pick.context.key) => None,
+        tie if count.lengths.contains(verdict.list) => Some(tie.max(Tie::Parallel)),
+        tie if !count.lengths.is_empty() => Some(tie.min(Tie::Parallel)),
+        _ => same_number.then_some(Tie::Indirect),
+    }
+}
+
+fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>, verdict: Verdict<'_, 'a>) -> Option<Hit<'a>> {
+    let Verdict { tie, pick, list, through } = verdict;
+    let (definition, list) = (block.definition, called(list));
+    let count = definition.get("count")?;
+    let route = through.map(|it| format!(", through {}", it.name)).unwrap_or_default();
+    let title = format!("{} takes its identity from a position in {list}", definition.address);
+    let finding = Finding::error(Rule::PositionalCount, title)
+        .with_severity(if tie >= Tie::Parallel { Severity::Error } else { Severity::Warning })
+        .text(format!(
+            "Each instance gets its {} from {list} by count.index{route}. Remove, insert or reorder an \
+             element, and the instances after it are destroyed or relabelled.",
+            visible(pick.context.key)
+        ))
+        .text_if(tie < Tie::Parallel, format!(
+            "count is not the length of {list}, so this may be a pool of interchangeable instances. \
+             If it is, say so with `# guard:ignore positional_count`."
+        ));
+    let finding = rewrite::for_each(finding, trace, block, pick, through).text(NEEDS_MOVED_BLOCKS);
+    Some(Hit { definition, spans: vec![count.span, pick.span], finding })
+}

@@ -1,0 +1,52 @@
+//! A reference that would point elsewhere after an edit to some collection.
+
+use super::{Hit, called};
+use crate::lint::trace::{Origin, Pairing, Pick, Shape, Source, Trace};
+use crate::report::{Finding, Rule, Severity};
+
+pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
+    let mut hits = Vec::new();
+    for block in &trace.blocks {
+        let address = &block.definition.address;
+        let picks = block
+            .seen
+            .picks
+            .iter()
+            .filter_map(|it| Some((it.span, keyed_by_position(address, it)?)));
+        let pairings =
+            block.seen.pairings.iter().filter_map(|it| Some((it.span, unrelated(address, it)?)));
+        hits.extend(picks.chain(pairings).map(|(span, finding)| Hit {
+            definition: block.definition,
+            spans: vec![span],
+            finding: finding.with_severity(Severity::Warning),
+        }));
+    }
+    hits
+}
+
+fn keyed_by_position(address: &str, pick: &Pick<'_>) -> Option<Finding> {
+    let list = &pick.collection;
+    let target = &list.sources.iter().find(|it| matches!(it.origin, Origin::Keyed(_)))?.name;
+    // An index that comes from the same block keeps its elements together.
+    let own_index =
+        pick.index.position.iter().flat_map(|it| it.iter()).any(|it| list.sources.contains(it));
+    (list.shape == Shape::List && pick.index.numeric && !list.length.at_most_one && !own_index).then(|| {
+        Finding::error(Rule::PositionalReference, format!("{address} picks an instance of {target} by position"))
+            .text("The list follows the sorted keys, so a new or removed key makes this another instance. Name the one you mean:")
+            .code(format!("{target}[\"KEY\"]"))
+    })
+}
+
+fn unrelated(address: &str, pairing: &Pairing) -> Option<Finding> {
+    let [first, second] = &pairing.lists;
+    let is_edited = |it: &Source| {
+        it.origin == Origin::Input || (it.origin == Origin::Literal && *it.name != *address)
+    };
+    if !first.iter().chain(second).all(is_edited) || first.iter().any(|it| second.contains(it)) {
+        return None;
+    }
+    let (first, second) = (called(first.first()?), called(second.first()?));
+    Some(Finding::error(Rule::PositionalReference, format!("{address} joins {first} and {second} by position")).text(
+        "An edit to one list alone pairs every later element with the wrong partner. Keep them in one map, or in one list of objects.",
+    ))
+}

@@ -1,0 +1,33 @@
+//! `for_each` keyed by a value that is unknown at plan time, or new in every plan.
+
+use super::{Hit, NEEDS_MOVED_BLOCKS};
+use crate::lint::trace::{Block, Origin, Trace};
+use crate::report::{Finding, Rule};
+
+pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
+    trace
+        .blocks
+        .iter()
+        .filter(|it| it.definition.holds_objects())
+        .filter_map(|it| hit(trace, it))
+        .collect()
+}
+
+fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>) -> Option<Hit<'a>> {
+    let (definition, keys) = (block.definition, block.for_each.as_ref()?);
+    let (cause, whole) = (keys.key_taint.unstable?, definition.get("for_each")?.span);
+    let value = trace.module.snippet(cause).unwrap_or_else(|| "a computed value".to_owned());
+    let finding = Finding::error(Rule::UnstableKey, format!("{} is keyed by {value}, which can change", definition.address))
+        .text("While that value is unknown, Terraform cannot plan. When it changes, every instance gets a new address and is destroyed.");
+    let finding = match &keys.sources[..] {
+        [only] if matches!(only.origin, Origin::Keyed(_)) => finding
+            .text("Use that block's own keys, and read the value from each.value:")
+            .code(format!("for_each = {}", only.name)),
+        _ => finding.text(
+            "Use a map whose keys are written in the code, and put that value among its values.",
+        ),
+    };
+    let inside = cause.file == whole.file && (whole.start..whole.end).contains(&cause.start);
+    let spans = if inside { vec![cause] } else { vec![whole, cause] };
+    Some(Hit { definition, spans, finding: finding.text(NEEDS_MOVED_BLOCKS) })
+}

@@ -1,0 +1,133 @@
+//! Attributes, indexes and splats.
+
+use super::evaluate::Evaluator;
+use super::facts::extend;
+use super::{CountIndex, Facts, Pairing, Pick, Shape, Splat, Taint};
+use crate::lint::source::{Definition, Expr, Kind, Span, Step, StepKind};
+
+/// One `collection[key]`, in any spelling.
+pub struct Indexing<'a> {
+    pub span: Span,
+    pub collection_span: Span,
+    pub key: &'a Expr,
+    /// By `element()`.
+    pub wraps: bool,
+}
+
+impl<'a> Evaluator<'_, 'a> {
+    /// `span` is that of `value`.
+    pub fn access(&mut self, mut value: Facts<'a>, mut span: Span, steps: &'a [Step]) -> Facts<'a> {
+        // The collections that open splats run over.
+        let mut open: Vec<Facts<'a>> = Vec::new();
+        let mut legacy_is_open = false;
+        for step in steps {
+            let whole = Span { end: step.end, ..span };
+            value = match &step.kind {
+                StepKind::Attribute(name) => self.attribute(&value, name, whole),
+                StepKind::Index(key) => {
+                    // An index after `.*` applies to the list, and after `[*]` to each element.
+                    if std::mem::take(&mut legacy_is_open)
+                        && let Some(list) = open.pop()
+                    {
+                        value = close(list, value);
+                    }
+                    self.index(
+                        value,
+                        Indexing { span: whole, collection_span: span, key, wraps: false },
+                    )
+                }
+                StepKind::Splat { legacy } => {
+                    self.seen.splats.push(Splat {
+                        span: whole,
+                        legacy: *legacy,
+                        block: value.block.filter(|_| value.shape != Shape::Instance),
+                    });
+                    legacy_is_open = *legacy;
+                    let element = if matches!(value.shape, Shape::Instance | Shape::Scalar) {
+                        value.clone()
+                    } else {
+                        value.element()
+                    };
+                    open.push(value);
+                    element
+                }
+            };
+            span = whole;
+        }
+        open.into_iter().rfold(value, |element, list| close(list, element))
+    }
+
+    fn attribute(&mut self, value: &Facts<'a>, name: &'a str, span: Span) -> Facts<'a> {
+        if let Some(pick) = self.seen.picks.last_mut()
+            && value.taint.count_index.is_some()
+            && (span.start..span.end).contains(&pick.span.start)
+        {
+            pick.field.get_or_insert(name);
+        }
+        let mut field = value.field(name);
+        if value.taint.count_index == Some(CountIndex::Picked) {
+            field.taint.count_index = field.taint.count_index.or(value.taint.count_index);
+            field.taint.wraps = value.taint.wraps;
+        }
+        extend(&mut field.taint.picked_from, &value.taint.picked_from);
+        if value.block.is_some_and(|it| {
+            value.shape == Shape::Instance && is_computed(self.trace.blocks[it].definition, name)
+        }) {
+            field.taint.unstable = Some(span);
+        }
+        field
+    }
+
+    pub fn index(&mut self, collection: Facts<'a>, at: Indexing<'a>) -> Facts<'a> {
+        if let Some(name) = at.key.as_str().filter(|_| !at.wraps && collection.shape != Shape::List)
+        {
+            return self.attribute(&collection, name, at.span);
+        }
+        let mut index = self.evaluate(at.key).taint;
+        index.wraps |= at.wraps;
+        let mut element = collection.element();
+        element.taint.count_index =
+            index.count_index.or(collection.taint.count_index).map(|_| CountIndex::Picked);
+        element.taint.wraps = index.wraps;
+        if index.numeric && at.key.as_number().is_none() && index.count_index.is_none() {
+            extend(&mut element.taint.picked_from, &collection.sources);
+        }
+        if let Some(lists) =
+            index.position.as_ref().filter(|_| !index.wraps && collection.shape != Shape::Map)
+        {
+            self.seen.pairings.push(Pairing {
+                span: at.span,
+                lists: [lists.to_vec(), collection.sources.clone()],
+            });
+        }
+        if index.numeric || index.count_index.is_some() {
+            self.seen.picks.push(Pick {
+                span: at.span,
+                collection,
+                collection_span: at.collection_span,
+                index,
+                literal: at.key.as_number(),
+                field: None,
+                context: self.context.clone(),
+            });
+        }
+        element
+    }
+}
+
+fn close<'a>(list: Facts<'a>, element: Facts<'a>) -> Facts<'a> {
+    let list = match list.shape {
+        // A splat makes a list of one out of what is no list.
+        Shape::Instance | Shape::Scalar => Facts::empty(),
+        _ => Facts { taint: Taint::default(), ..list },
+    };
+    list.shaped(Shape::List).holding(element)
+}
+
+/// Only what is certain to be made by the provider, whatever the configuration says.
+fn is_computed(block: &Definition, attribute: &str) -> bool {
+    let random = block.address.starts_with("random_")
+        && ["result", "hex", "dec", "b64_url", "b64_std"].contains(&attribute);
+    block.kind == Kind::Resource
+        && (random || ["id", "arn", "self_link", "unique_id"].contains(&attribute))
+}

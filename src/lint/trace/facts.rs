@@ -1,0 +1,271 @@
+//! What is known about a value without running Terraform. Every list and depth here is capped,
+//! so that one step of tracing costs a bounded time.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use crate::lint::names;
+use crate::lint::source::Span;
+
+const MAX_LISTED: usize = 12;
+const MAX_DEPTH: u8 = 8;
+const MAX_MERGED_FIELDS: usize = 64;
+
+#[derive(Clone, Default)]
+pub struct Facts<'a> {
+    pub shape: Shape,
+    /// The collections whose order decides what stands where in this one.
+    pub sources: Vec<Source>,
+    /// For a number, what it counts.
+    pub number: Size,
+    pub length: Size,
+    /// Of the value, or of anything inside it.
+    pub taint: Taint,
+    pub key_taint: Taint,
+    /// For a value that is not written out in the module, the way to it.
+    pub path: Option<Source>,
+    /// The definition whose instance or instances this is.
+    pub block: Option<usize>,
+    /// For `keys(m)` and `values(m)`, where `m` stands.
+    pub listed_map: Option<Span>,
+    pub element: Option<Rc<Self>>,
+    pub fields: Option<Rc<HashMap<&'a str, Rc<Self>>>>,
+    pub(super) depth: u8,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Shape {
+    #[default]
+    Unknown,
+    /// Null or an empty collection, which says nothing about the other side of a choice.
+    Empty,
+    Scalar,
+    List,
+    Set,
+    Map,
+    Instance,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Source {
+    pub origin: Origin,
+    pub name: Rc<str>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// A variable, or a file's contents.
+    Input,
+    /// Written out in the definition that `name` names.
+    Literal,
+    /// An attribute of a resource, a data source or a module.
+    Computed,
+    /// The instances of the definition with this number.
+    Counted(usize),
+    Keyed(usize),
+}
+
+#[derive(Clone, Default)]
+pub struct Size {
+    pub at_most_one: bool,
+    /// The collections whose length goes into it.
+    pub lengths: Vec<Source>,
+    /// The plain numbers that go into it, by name. A literal is named after its definition.
+    pub counters: Vec<Rc<str>>,
+    /// A length is multiplied, as in workers per zone.
+    pub scaled: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Taint {
+    pub count_index: Option<CountIndex>,
+    /// Made from a position in these collections.
+    pub position: Option<Rc<[Source]>>,
+    /// Made from this expression, which is not known at plan time or changes between plans.
+    pub unstable: Option<Span>,
+    /// May be a plain number.
+    pub numeric: bool,
+    /// Has been through `%`.
+    pub wraps: bool,
+    /// Picked from these collections by a `for` expression's index.
+    pub picked_from: Vec<Source>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CountIndex {
+    /// A value that `count.index` picked.
+    Picked,
+    Itself,
+}
+
+pub fn extend<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
+    for item in more {
+        if list.len() < MAX_LISTED && !list.contains(item) {
+            list.push(item.clone());
+        }
+    }
+}
+
+impl Size {
+    pub fn switch() -> Self {
+        Self { at_most_one: true, ..Self::default() }
+    }
+
+    pub fn of(source: Source) -> Self {
+        Self { lengths: vec![source], ..Self::default() }
+    }
+
+    /// One of the two.
+    pub fn or(mut self, other: &Self) -> Self {
+        self.at_most_one &= other.at_most_one;
+        self.scaled |= other.scaled;
+        extend(&mut self.lengths, &other.lengths);
+        extend(&mut self.counters, &other.counters);
+        self
+    }
+
+    pub fn plus(self, other: &Self) -> Self {
+        Self { at_most_one: false, ..self.or(other) }
+    }
+}
+
+impl Taint {
+    pub fn and(mut self, other: &Self) -> Self {
+        self.count_index = self.count_index.max(other.count_index);
+        self.position = self.position.or_else(|| other.position.clone());
+        self.unstable = self.unstable.or(other.unstable);
+        self.numeric |= other.numeric;
+        self.wraps |= other.wraps;
+        extend(&mut self.picked_from, &other.picked_from);
+        self
+    }
+
+    /// A fallback, as in `try(it.name, index)`, may never be taken, so both must be bad.
+    fn or(self, other: &Self) -> Self {
+        let position = other.position.as_ref().and(self.position.clone());
+        let unstable = other.unstable.and(self.unstable);
+        Self { position, unstable, ..self.and(other) }
+    }
+}
+
+impl<'a> Facts<'a> {
+    pub fn empty() -> Self {
+        let size = Size::switch();
+        Self { shape: Shape::Empty, number: size.clone(), length: size, ..Self::default() }
+    }
+
+    pub fn scalar(number: Size) -> Self {
+        Self { shape: Shape::Scalar, number, ..Self::default() }
+    }
+
+    /// A value of which only the name is known: it could be a list or a number.
+    pub fn opaque(path: Source) -> Self {
+        Self {
+            sources: vec![path.clone()],
+            number: Size { counters: vec![path.name.clone()], ..Size::default() },
+            length: Size::of(path.clone()),
+            path: Some(path),
+            ..Self::default()
+        }
+    }
+
+    pub fn shaped(self, shape: Shape) -> Self {
+        Self { shape, block: None, listed_map: None, fields: None, ..self }
+    }
+
+    pub fn holding(mut self, element: Self) -> Self {
+        self.taint = self.taint.and(&element.taint);
+        self.element = Some(self.adopt(element));
+        self
+    }
+
+    pub fn with_fields(mut self, fields: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
+        let fields = fields.into_iter().map(|(name, facts)| (name, self.adopt(facts))).collect();
+        Self { fields: Some(Rc::new(fields)), ..self }
+    }
+
+    fn adopt(&mut self, mut child: Self) -> Rc<Self> {
+        if child.depth >= MAX_DEPTH {
+            (child.element, child.fields, child.depth) = (None, None, 0);
+        }
+        self.depth = self.depth.max(child.depth + 1);
+        Rc::new(child)
+    }
+
+    pub fn element(&self) -> Self {
+        self.element.as_deref().cloned().unwrap_or_else(|| self.further("[*]"))
+    }
+
+    pub fn field(&self, name: &str) -> Self {
+        match (self.fields.as_ref().and_then(|fields| fields.get(name)), &self.element) {
+            (Some(field), _) => (**field).clone(),
+            (None, Some(element)) if self.fields.is_none() => (**element).clone(),
+            _ => self.further(&format!(".{name}")),
+        }
+    }
+
+    /// Of an object's attributes, the one that most likely names it.
+    pub fn naming_field(&self) -> Option<&'a str> {
+        let fields = self.fields.iter().flat_map(|it| it.keys().copied());
+        fields.filter(|it| names::is_a_name(it)).min_by_key(|it| (*it != "name", it.len(), *it))
+    }
+
+    fn further(&self, step: &str) -> Self {
+        const LONGEST_PATH: usize = 200;
+        self.path.as_ref().map_or_else(Self::default, |path| match path.name.len() {
+            ..LONGEST_PATH => {
+                Self::opaque(Source { name: format!("{}{step}", path.name).into(), ..*path })
+            }
+            _ => Self::opaque(path.clone()),
+        })
+    }
+
+    /// One of the two, as from a conditional.
+    pub fn or(self, other: Self) -> Self {
+        self.join(other, Taint::or)
+    }
+
+    /// Both, as the elements of one list.
+    pub fn and(self, other: Self) -> Self {
+        self.join(other, Taint::and)
+    }
+
+    fn join(mut self, other: Self, taints: fn(Taint, &Taint) -> Taint) -> Self {
+        match (self.shape, other.shape) {
+            (Shape::Empty, _) => return other,
+            (_, Shape::Empty) => return self,
+            (Shape::Unknown, known) if self.sources.is_empty() => self.shape = known,
+            (a, b) if a != b => self.shape = Shape::Unknown,
+            _ => {}
+        }
+        let element = (self.element.is_some() || other.element.is_some())
+            .then(|| Rc::new(self.element().join(other.element(), taints)));
+        extend(&mut self.sources, &other.sources);
+        Self {
+            number: self.number.or(&other.number),
+            length: self.length.or(&other.length),
+            taint: taints(self.taint, &other.taint),
+            key_taint: taints(self.key_taint, &other.key_taint),
+            path: self.path.or(other.path),
+            block: self.block.filter(|_| self.block == other.block),
+            listed_map: None,
+            element,
+            fields: merged(self.fields, other.fields),
+            depth: self.depth.max(other.depth),
+            ..self
+        }
+    }
+}
+
+type Fields<'a> = Option<Rc<HashMap<&'a str, Rc<Facts<'a>>>>>;
+
+fn merged<'a>(first: Fields<'a>, second: Fields<'a>) -> Fields<'a> {
+    match (first, second) {
+        (Some(mut first), Some(second)) if first.len() + second.len() <= MAX_MERGED_FIELDS => {
+            Rc::make_mut(&mut first).extend(second.iter().map(|(name, it)| (*name, it.clone())));
+            Some(first)
+        }
+        (first, second) => first.or(second),
+    }
+}

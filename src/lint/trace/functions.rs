@@ -1,0 +1,179 @@
+//! What Terraform's functions do to order, size and keys.
+
+use super::access::Indexing;
+use super::evaluate::{Evaluator, key_of, position_in, text};
+use super::facts::extend;
+use super::{Facts, Origin, Pairing, Shape, Size, Taint};
+use crate::lint::source::{Expr, Span};
+
+impl<'a> Evaluator<'_, 'a> {
+    pub fn call(&mut self, span: Span, name: &'a str, arguments: &'a [Expr]) -> Facts<'a> {
+        let name = name.strip_prefix("core::").unwrap_or(name);
+        if let ("element" | "lookup", [collection, key, fallback @ ..]) = (name, arguments) {
+            let at =
+                Indexing { span, collection_span: collection.span, key, wraps: name == "element" };
+            let collection = self.evaluate(collection);
+            let found = self.index(collection, at);
+            return self.all(fallback).into_iter().fold(found, Facts::or);
+        }
+        let outer = self.context.forgiving;
+        self.context.forgiving |= matches!(name, "try" | "can");
+        let values = self.all(arguments);
+        self.context.forgiving = outer;
+
+        let first = || values.first().cloned().unwrap_or_default();
+        let one_of = || values.iter().cloned().fold(Facts::empty(), Facts::or);
+        match name {
+            "length" => Facts::scalar(first().length),
+            "min" if values.iter().any(|it| it.number.at_most_one) => Facts::scalar(Size::switch()),
+            "min" | "max" | "try" | "coalesce" => one_of(),
+            "coalescelist" => one_of().shaped(Shape::List),
+            "signum" | "can" | "contains" | "tobool" | "anytrue" | "alltrue" => {
+                Facts::scalar(Size::switch())
+            }
+            "tonumber" | "tostring" | "ceil" | "floor" | "abs" | "sensitive" | "nonsensitive"
+            | "tomap" => first(),
+            "tolist" | "sort" | "distinct" | "compact" | "reverse" | "slice" | "matchkeys" => {
+                first().shaped(Shape::List)
+            }
+            "toset" | "setsubtract" | "setintersection" => set(first()),
+            "setunion" => set(self.joined(values)),
+            "concat" => self.joined(values).shaped(Shape::List),
+            "merge" => {
+                // A list here is spread with `...`.
+                let maps = values
+                    .into_iter()
+                    .map(|it| if it.shape == Shape::List { unnested(it) } else { it });
+                Facts { shape: Shape::Map, ..self.joined(maps.collect()) }
+            }
+            "flatten" => flattened(first()),
+            "chunklist" => first().shaped(Shape::List).holding(first()),
+            "setproduct" => self.joined(values).shaped(Shape::List).holding(Facts::default()),
+            "list" => self.collection(Shape::List, values),
+            "one" => first().element(),
+            "keys" | "values" => {
+                let map = first();
+                let element = if name == "keys" { key_of(&map) } else { map.element() };
+                let list = Facts { taint: Taint::default(), key_taint: Taint::default(), ..map };
+                Facts {
+                    listed_map: arguments.first().map(|it| it.span),
+                    ..list.shaped(Shape::List).holding(element)
+                }
+            }
+            "range" => {
+                let length = values.iter().fold(Size::switch(), |size, it| size.or(&it.number));
+                let index = position_in(if length.scaled { &[] } else { &length.lengths });
+                Facts { shape: Shape::List, length, ..Facts::default() }.holding(index)
+            }
+            "index" => position_in(&first().sources),
+            "zipmap" => {
+                let (keys, items) = (first(), values.last().cloned().unwrap_or_default());
+                self.seen
+                    .pairings
+                    .push(Pairing { span, lists: [keys.sources.clone(), items.sources.clone()] });
+                Facts {
+                    key_taint: keys.element().taint,
+                    ..keys.shaped(Shape::Map).holding(items.element())
+                }
+            }
+            "formatlist" => {
+                let known = values.iter().any(|it| it.shape == Shape::List);
+                let lists = values
+                    .iter()
+                    .filter(|it| it.shape == Shape::List || (!known && it.shape != Shape::Scalar));
+                lists
+                    .cloned()
+                    .fold(Facts::empty(), Facts::and)
+                    .shaped(Shape::List)
+                    .holding(text(&values))
+            }
+            "split" | "regexall" | "csvdecode" | "jsondecode" | "yamldecode" => {
+                let encoded = values.last().cloned().unwrap_or_default();
+                let shape = if matches!(name, "jsondecode" | "yamldecode") {
+                    Shape::Unknown
+                } else {
+                    Shape::List
+                };
+                let source = encoded
+                    .sources
+                    .first()
+                    .cloned()
+                    .unwrap_or_else(|| self.written_here(Origin::Literal));
+                let decoded = Facts::opaque(source);
+                Facts {
+                    shape,
+                    length: if encoded.length.counters.is_empty() {
+                        decoded.length.clone()
+                    } else {
+                        encoded.length
+                    },
+                    ..decoded
+                }
+            }
+            "join" => Facts {
+                length: values.last().map(|it| it.length.clone()).unwrap_or_default(),
+                ..text(values.get(1..).unwrap_or_default())
+            },
+            "file" | "templatefile" | "fileset" => {
+                let shape = if name == "fileset" { Shape::Set } else { Shape::Scalar };
+                Facts {
+                    shape,
+                    taint: text(&values).taint,
+                    ..Facts::opaque(self.written_here(Origin::Input))
+                }
+            }
+            "timestamp" | "plantimestamp" | "uuid" | "bcrypt" => {
+                Facts { taint: Taint { unstable: Some(span), ..Taint::default() }, ..text(&[]) }
+            }
+            "cidrsubnets" => Facts::default(),
+            "provider::guard::strict_set" => set(first()),
+            _ if name.contains("::") => Facts::default(),
+            _ => text(&values),
+        }
+    }
+
+    /// Several collections as one.
+    fn joined(&self, parts: Vec<Facts<'a>>) -> Facts<'a> {
+        let filled = parts.iter().filter(|it| it.shape != Shape::Empty).count();
+        let mut whole = parts.into_iter().fold(Facts::empty(), Facts::and);
+        whole.block = None;
+        if filled > 1 && std::mem::take(&mut whole.length.at_most_one) && whole.sources.is_empty() {
+            // Optional items strung together: each slides when one before it is switched off.
+            whole.sources.push(self.written_here(Origin::Literal));
+            whole.length.lengths.clone_from(&whole.sources);
+        }
+        whole
+    }
+}
+
+fn set(collection: Facts<'_>) -> Facts<'_> {
+    Facts { key_taint: collection.element().taint, ..collection.shaped(Shape::Set) }
+}
+
+/// The collections inside a list as one, whose order follows both levels.
+fn unnested(outer: Facts<'_>) -> Facts<'_> {
+    let mut inner = outer.element();
+    // A literal around lists only strings them together.
+    let edited =
+        |it: &&super::Source| it.origin != Origin::Literal || inner.shape == Shape::Unknown;
+    let mut sources: Vec<_> = outer.sources.iter().filter(edited).cloned().collect();
+    let lengths = outer.length.lengths.iter().filter(edited).cloned().collect();
+    extend(&mut sources, &inner.sources);
+    if sources.is_empty() {
+        return Facts { sources: outer.sources, length: outer.length, ..inner };
+    }
+    inner.length = Size { lengths, ..outer.length }.or(&inner.length);
+    Facts { sources, ..inner }
+}
+
+fn flattened(mut list: Facts<'_>) -> Facts<'_> {
+    // The depth of facts is capped, so this ends.
+    while list
+        .element
+        .as_ref()
+        .is_some_and(|it| matches!(it.shape, Shape::List | Shape::Set | Shape::Unknown))
+    {
+        list = unnested(list);
+    }
+    list.shaped(Shape::List)
+}

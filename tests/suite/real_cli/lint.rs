@@ -1,0 +1,170 @@
+//! `guard_lint`, and the fixes that the lint rules print.
+
+use crate::lint::BAD;
+use crate::support::{Outcome, REQUIRED_PROVIDERS, Workspace, code_blocks, read};
+
+const LIST: &str = "variable \"l\" { default = [\"a\", \"b\"] }\n";
+
+fn guarded(kind: &str, arguments: &str) -> Workspace {
+    let workspace = Workspace::new();
+    workspace.write("main.tf", format!("{LIST}{BAD}"));
+    workspace
+        .write("guard.tf", format!("{kind} \"guard_lint\" \"g\" {{\n{arguments}\n}}\n"))
+        .init();
+    workspace
+}
+
+#[test]
+fn both_forms_fail_the_plan() {
+    for kind in ["data", "resource"] {
+        guarded(kind, "path = path.module")
+            .plan()
+            .is_refused_by(&["positional_count"])
+            .says("main.tf:4: input = var.l[count.index]");
+    }
+}
+
+#[test]
+fn each_way_out() {
+    let with = |more: &str| guarded("resource", &format!("path = path.module\n{more}")).plan();
+    with("mode = \"warn\"").is_warned_by(&["positional_count"]);
+    with("rules = { positional_count = \"warning\" }").is_warned_by(&["positional_count"]);
+    with("rules = { positional_count = \"off\" }").is_silent();
+    with("ignore = [\"terraform_data.a\"]").is_silent();
+}
+
+#[test]
+fn a_child_module_judges_itself_and_its_outputs_hold_no_absolute_path() {
+    let workspace = Workspace::new();
+    let guard =
+        "resource \"guard_lint\" \"g\" {\npath = abspath(path.module)\nmode = \"silent\"\n}\n";
+    let outputs =
+        "output \"o\" { value = [guard_lint.g.ok, guard_lint.g.message, guard_lint.g.findings] }";
+    workspace.write("child/main.tf", format!("{BAD}{LIST}{REQUIRED_PROVIDERS}{guard}{outputs}"));
+    let workspace = workspace
+        .start("module \"m\" { source = \"./child\" }\noutput \"o\" { value = module.m.o }");
+    let output = workspace.output("o");
+    assert_eq!(
+        (&output[0], &output[2][0]["file"], &output[2][0]["line"]),
+        (&false.into(), &"child/main.tf".into(), &1.into())
+    );
+    assert!(!output.to_string().contains("/module/"));
+    workspace.run(&["plan", "-detailed-exitcode"]).exits(0);
+    workspace.edit("child/main.tf", "abspath(path.module)\nmode = \"silent\"", "path.module");
+    workspace.plan().is_refused_by(&["positional_count"]).says("child/main.tf:2");
+}
+
+#[test]
+fn bad_input_never_passes() {
+    guarded("data", "path = \".\"\nrules = { nope = \"off\" }")
+        .validate()
+        .fails()
+        .says("there is no rule \"nope\"");
+    guarded("data", "path = \"nowhere\"").plan().fails().says("cannot read the module");
+    guarded("resource", "path = terraform_data.a[0].id").plan().is_refused_by(&["unverifiable"]);
+    let workspace = guarded("data", "path = \"other\"\nmode = \"silent\"");
+    workspace.write("other/notes.txt", "").plan().fails().says("holds no .tf");
+    workspace.write("other/main.tf", "\nlocals {").plan().fails().says("other/main.tf:2:8");
+}
+
+#[test]
+fn the_examples() {
+    let positional = |kind: &str| {
+        let workspace = Workspace::new();
+        workspace.copy(&format!("examples/{kind}/guard_lint")).init().apply().is_silent();
+        workspace.write("bad.tf", format!("{LIST}{BAD}")).plan()
+    };
+    positional("resources").is_refused_by(&["positional_count"]);
+    positional("data-sources").passes().says("takes its identity from a position in var.l");
+}
+
+/// The code that the last finding asks for.
+fn printed(workspace: &Workspace) -> String {
+    let message = workspace.guard(&["lint", "--format", "json"]).each("message").pop().unwrap();
+    let code = message.split("\n\n").filter(|it| it.starts_with("  ") && !it.contains(".tf:"));
+    code.last().unwrap().trim().to_owned()
+}
+
+fn plans_clean(workspace: &Workspace) -> Outcome {
+    assert!(workspace.guard(&["lint", "--format", "json"]).exits(0).each("rule").is_empty());
+    workspace.plan().is_silent()
+}
+
+#[test]
+fn the_printed_for_each_plans() {
+    let inputs = r#"
+        variable "l" { default = ["a", "b"] }
+        variable "m" { default = { a = 1, b = 2 } }
+        variable "on" { default = true }
+        variable "users" {
+          type    = list(object({ size = number, name = string }))
+          default = [{ name = "a", size = 1 }, { name = "b", size = 1 }]
+        }
+        locals { n = length(var.l) }
+        resource "terraform_data" "keyed" { for_each = var.m }
+    "#;
+    let workspace = Workspace::new();
+    workspace.init();
+    for (repeat, element) in [
+        ("count = length(var.l)", "var.l[count.index]"),
+        ("count = !var.on ? 0 : local.n", "element(concat(var.l, [\"\"]), count.index)"),
+        ("count = var.on ? length(var.users) : 0", "var.users[count.index].size"),
+        ("count = length(var.m)", "keys(var.m)[count.index]"),
+        ("for_each = { for i, user in var.users : i => user }", "each.value.size"),
+        ("for_each = toset(values(terraform_data.keyed)[*].id)", "each.key"),
+    ] {
+        let source = |repeat: &str, element: &str| {
+            format!(
+                "{inputs}resource \"terraform_data\" \"a\" {{\n{repeat}\ninput = {element}\n}}\n"
+            )
+        };
+        workspace.write("main.tf", source(repeat, element));
+        let changes =
+            plans_clean(workspace.write("main.tf", source(&printed(&workspace), "each.value")))
+                .changes;
+        assert_eq!(
+            changes[..2],
+            [r#"create terraform_data.a["a"]"#, r#"create terraform_data.a["b"]"#]
+        );
+    }
+}
+
+#[test]
+fn the_printed_reference_plans() {
+    let blocks = "variable \"on\" { default = false }\nresource \"terraform_data\" \"s\" { count = var.on ? 1 : 0 }\n\
+                  resource \"terraform_data\" \"k\" { for_each = toset([\"a\", \"b\"]) }\n";
+    let workspace = Workspace::new();
+    workspace.write(".guard.toml", "rules = { unchecked_switch = \"error\" }").init();
+    for reference in [
+        "terraform_data.k[*]",
+        "terraform_data.k[0]",
+        "values(terraform_data.k)[0]",
+        "terraform_data.s[0]",
+    ] {
+        workspace.write("main.tf", format!("{blocks}output \"o\" {{ value = {reference} }}"));
+        let fix = printed(&workspace).replace("KEY", "a").replace("ATTRIBUTE", "id");
+        plans_clean(workspace.edit("main.tf", reference, &fix));
+    }
+}
+
+#[test]
+fn each_rule_page_shows_code_that_breaks_the_rule_and_code_that_plans() {
+    let workspace = Workspace::new();
+    workspace
+        .write(".guard.toml", "rules = { unchecked_switch = \"error\", legacy_splat = \"error\" }")
+        .init();
+    let index = read(crate::support::repository("docs/commands/lint.md"));
+    let rules: Vec<&str> =
+        index.split("](../rules/").skip(1).map(|it| it.split_once(".md").unwrap().0).collect();
+    assert_eq!(rules.len(), 7);
+    for rule in rules {
+        let [bad, fixed] = &code_blocks(&format!("docs/rules/{rule}.md"), "terraform")[..] else {
+            panic!("{rule}")
+        };
+        assert_eq!(
+            workspace.write("main.tf", bad).guard(&["lint", "--format", "json"]).each("rule"),
+            [rule]
+        );
+        plans_clean(workspace.write("main.tf", fixed));
+    }
+}
