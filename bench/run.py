@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import lint
 import provider
 from measure import Figure
 
@@ -13,6 +14,7 @@ BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "startup": provider.startup,
     "instances": provider.instances,
     "keys": provider.keys,
+    "lint": lint.against_tflint,
 }
 
 
