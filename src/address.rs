@@ -1,4 +1,4 @@
-//! Addresses and HCL string literals: parsed and printed here alone.
+//! Addresses, `moved` blocks and HCL string literals: parsed and printed here alone.
 
 use std::fmt::{self, Write};
 use std::str::FromStr;
@@ -24,6 +24,19 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Address(Box<[Step]>);
 
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+pub struct Move {
+    pub from: Address,
+    pub to: Address,
+}
+
+/// Formatted as `terraform fmt` would leave them.
+pub fn moved_blocks<'a>(moves: impl IntoIterator<Item = &'a Move>) -> String {
+    let block =
+        |Move { from, to }: &Move| format!("moved {{\n  from = {from}\n  to   = {to}\n}}\n");
+    moves.into_iter().map(block).collect::<Vec<_>>().join("\n")
+}
+
 impl Step {
     pub fn is_module(&self) -> bool {
         self.block.starts_with("module.")
@@ -31,6 +44,24 @@ impl Step {
 }
 
 impl Address {
+    pub fn new(outer: &[Step], inner: &[Step]) -> Option<Self> {
+        Some(Self([outer, inner].concat().into())).filter(|it| !it.0.is_empty())
+    }
+
+    /// The module instance that holds the last step.
+    pub fn module(&self) -> &[Step] {
+        self.0.split_last().map_or(&[], |it| it.1)
+    }
+
+    pub fn last_block(&self) -> &str {
+        self.0.last().map_or("", |step| &step.block)
+    }
+
+    /// For what is no managed resource, the keyword: `data`, `ephemeral` or `module`.
+    pub fn resource_type(&self) -> &str {
+        self.last_block().split('.').next().unwrap_or_default()
+    }
+
     pub fn steps(&self) -> &[Step] {
         &self.0
     }
@@ -48,7 +79,7 @@ impl Address {
     }
 
     pub fn is_data_source(&self) -> bool {
-        self.0.last().is_some_and(|step| step.block.starts_with("data."))
+        self.resource_type() == "data"
     }
 
     /// Whether both are instances of one block of code, whatever their keys.
@@ -80,7 +111,8 @@ impl FromStr for Address {
 
 fn take_step(rest: &mut &str) -> Option<Step> {
     let start = *rest;
-    let names_after_first = if take_identifier(rest)? == "data" { 2 } else { 1 };
+    let names_after_first =
+        if matches!(take_identifier(rest)?, "data" | "ephemeral") { 2 } else { 1 };
     for _ in 0..names_after_first {
         *rest = rest.strip_prefix('.')?;
         take_identifier(rest)?;
@@ -182,6 +214,12 @@ impl fmt::Display for Address {
             write!(f, "{dot}{}{}", step.block, step.key)?;
         }
         Ok(())
+    }
+}
+
+impl serde::Serialize for Address {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

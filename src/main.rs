@@ -7,9 +7,11 @@ mod instances;
 mod keys;
 mod lint;
 mod pattern;
+mod plan;
 mod plugin;
 mod provider;
 mod report;
+mod stateful;
 
 use std::process::ExitCode;
 

@@ -8,10 +8,9 @@ use anyhow::{Context, anyhow};
 use serde::Deserialize;
 
 use crate::address::{Address, Key};
-use crate::lint;
-use crate::pattern::Patterns;
 use crate::report::Severities;
 use crate::report::words::{quoted, visible};
+use crate::{lint, plan};
 
 const FILE: &str = ".guard.toml";
 
@@ -30,7 +29,7 @@ pub struct Config {
     pub protect: Vec<String>,
     pub allow: Vec<Address>,
     pub max_destroy: Option<usize>,
-    pub ignore: Patterns,
+    pub ignore: Vec<String>,
     pub severities: Severities,
 }
 
@@ -72,14 +71,14 @@ impl Config {
                 + 1;
             anyhow!("line {line}: {}", visible(error.message()))
         })?;
-        let known = lint::rules();
+        let known = [lint::rules(), plan::RULES.to_vec()].concat();
         let mut severities = Severities::default();
         for (name, level) in &written.rules {
             severities.set(name, level, &known).map_err(anyhow::Error::msg)?;
         }
         Ok(Self {
             allow: written.allow.iter().map(|it| lasting_approval(it)).collect::<Result<_, _>>()?,
-            ignore: Patterns::new(&written.ignore)?,
+            ignore: written.ignore,
             protect: written.protect,
             max_destroy: written.max_destroy,
             severities,

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::config::{self, Config};
 use super::output::Output;
 use crate::lint::{self, Options, SourceFile, is_terraform_file, shown};
+use crate::pattern::Patterns;
 use crate::report::words::count;
 use crate::report::{Failure, Report};
 
@@ -46,7 +47,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         modules.keys().map(|folder| arguments.config.file_for(or_here(folder))).collect();
     for file in files.iter().collect::<BTreeSet<_>>() {
         let Config { severities, ignore, .. } = Config::load(file.as_deref())?;
-        options.insert(file.clone(), Options { severities, ignore });
+        options.insert(file.clone(), Options { severities, ignore: Patterns::new(&ignore)? });
     }
 
     let work: Vec<_> = modules.iter().zip(&files).collect();

@@ -1,9 +1,12 @@
 //! The command line, with one file per command.
 
+mod check;
 mod config;
 mod install;
 mod lint;
+mod moved_file;
 mod output;
+mod plan_input;
 
 use std::process::ExitCode;
 
@@ -22,6 +25,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Install(install::Arguments),
+    Check(check::Arguments),
     Lint(lint::Arguments),
 }
 
@@ -29,6 +33,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
     match Arguments::parse().command {
         Some(Command::Install(arguments)) => install::run(&arguments),
         Some(Command::Lint(arguments)) => lint::run(&arguments),
+        Some(Command::Check(arguments)) => check::run(&arguments),
         None => {
             Arguments::command().print_long_help()?;
             Ok(ExitCode::SUCCESS)

@@ -1,7 +1,6 @@
 //! An object that the code still asks for, but not where the plan leaves it.
 
-use super::Move;
-use crate::address::{Address, Key};
+use crate::address::{Address, Key, Move};
 use crate::report::Rule;
 
 /// What the plan does to an object.

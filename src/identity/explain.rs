@@ -2,7 +2,7 @@
 //! `block` is the address, without its last key, that the message is about.
 
 use super::{Displaced, Dropped, Fate};
-use crate::address::{Address, Key};
+use crate::address::{Address, Key, Move};
 use crate::report::words::{bare, by_number, count, listed_quoted};
 use crate::report::{Finding, Rule};
 
@@ -13,7 +13,24 @@ pub fn index_shift(
     dropped: &[Dropped],
     added: &[&str],
 ) -> Finding {
-    let by_index = displaced.iter().all(|it| matches!(it.wanted.from.key(), Key::Index(_)));
+    table(shift_heading(block, displaced, dropped, added), block, displaced, dropped)
+}
+
+/// The same without its table.
+pub fn shift_heading(
+    block: &Address,
+    displaced: &[Displaced],
+    dropped: &[Dropped],
+    added: &[&str],
+) -> Finding {
+    let is_counted = |it: &Displaced| {
+        it.wanted
+            .from
+            .steps()
+            .get(block.steps().len() - 1)
+            .is_some_and(|step| matches!(step.key, Key::Index(_)))
+    };
+    let by_index = displaced.iter().all(is_counted);
     let gone = listed_quoted(dropped.iter().map(|it| it.name.as_str()));
     let new = listed_quoted(added.iter().copied());
     let after = |number| by_number(number, "after it", "after them");
@@ -28,7 +45,7 @@ pub fn index_shift(
         _ => format!("{gone} left the list and {new} joined it, so other instances slide:"),
     };
     let title = format!("Index shift in {block} would {}", harm(displaced));
-    table(Finding::error(Rule::IndexShift, title).text(cause), block, displaced, dropped)
+    Finding::error(Rule::IndexShift, title).text(cause)
 }
 
 pub fn unmoved_rename(block: &Address, displaced: &[Displaced]) -> Finding {
@@ -46,6 +63,20 @@ pub fn wrong_move(block: &Address, displaced: &[Displaced], dropped: &[Dropped])
     table(Finding::error(Rule::WrongMove, title).text(cause), block, displaced, dropped)
 }
 
+/// One block for the whole resource may be what makes all these moves. Deleting it would strand
+/// the objects that it moves rightly, so they need blocks of their own.
+pub fn may_be_one_block(mut moves: impl Iterator<Item = Move>) -> bool {
+    moves.all(|it| it.from.key() == it.to.key())
+}
+
+/// What to do with the wrong blocks. The right ones follow.
+pub fn replace_blocks(block: &Address, may_be_one_block: bool) -> String {
+    if may_be_one_block {
+        return format!("Replace all moved blocks from {block} with:");
+    }
+    "Delete the moved blocks from those addresses, since Terraform refuses a correction beside them, and add:".to_owned()
+}
+
 pub const NO_GUESS: &str = "Several mappings fit objects that look alike, so guard prints no \
     blocks for those. Find out which object is which, and write their moved blocks by hand: a \
     clean plan does not prove a mapping.";
@@ -60,29 +91,48 @@ fn harm(displaced: &[Displaced]) -> String {
     }
 }
 
-enum Row<'a> {
+pub enum Row<'a> {
     Dropped(&'a Dropped),
     Displaced(&'a Displaced),
 }
 
+impl Row<'_> {
+    pub fn address(&self) -> &Address {
+        match self {
+            Self::Dropped(it) => &it.address,
+            Self::Displaced(it) => &it.wanted.from,
+        }
+    }
+
+    /// Where the object is, its name, and what happens to it.
+    pub fn cells(&self, block: &Address) -> [String; 3] {
+        let (name, fate) = match self {
+            Self::Dropped(it) => (&it.name, dropped_fate(it)),
+            Self::Displaced(it) => (&it.name, displaced_fate(block, it)),
+        };
+        [place(block, self.address()), bare(name), fate]
+    }
+}
+
 /// The causes come first, so that they are never the rows that a long table leaves out.
+pub fn rows<'a>(
+    displaced: &'a [Displaced],
+    dropped: &'a [Dropped],
+) -> impl Iterator<Item = Row<'a>> {
+    const CAUSES_FIRST: usize = 4;
+    let (first, rest) = dropped.split_at(dropped.len().min(CAUSES_FIRST));
+    (first.iter().map(Row::Dropped))
+        .chain(displaced.iter().map(Row::Displaced))
+        .chain(rest.iter().map(Row::Dropped))
+}
+
 fn table(
     finding: Finding,
     block: &Address,
     displaced: &[Displaced],
     dropped: &[Dropped],
 ) -> Finding {
-    const CAUSES_FIRST: usize = 4;
-    let (first, rest) = dropped.split_at(dropped.len().min(CAUSES_FIRST));
-    let rows = (first.iter().map(Row::Dropped))
-        .chain(displaced.iter().map(Row::Displaced))
-        .chain(rest.iter().map(Row::Dropped));
-    finding.table(rows, |row| match row {
-        Row::Dropped(it) => vec![place(block, &it.address), bare(&it.name), dropped_fate(it)],
-        Row::Displaced(it) => {
-            vec![place(block, &it.wanted.from), bare(&it.name), displaced_fate(block, it)]
-        }
-    })
+    finding.table(rows(displaced, dropped), |row| row.cells(block).into())
 }
 
 fn dropped_fate(object: &Dropped) -> String {
@@ -118,10 +168,11 @@ fn outcome(fate: &Fate) -> String {
     }
 }
 
-/// An instance of `block` by its key alone, and any other by its whole address.
+/// What lies in an instance of `block` from its key on, and anything else by its whole address.
 pub fn place(block: &Address, address: &Address) -> String {
-    match address.key() {
-        key if *key != Key::None && address.with_key(Key::None) == *block => key.to_string(),
-        _ => address.to_string(),
+    let whole = address.to_string();
+    match whole.strip_prefix(&block.to_string()) {
+        Some(inside) if inside.starts_with('[') => inside.to_owned(),
+        _ => whole,
     }
 }

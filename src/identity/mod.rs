@@ -3,8 +3,7 @@
 mod by_id;
 mod displaced;
 pub mod explain;
-mod moves;
+pub mod naming;
 
 pub use by_id::{Instance, Known, Remembered, Trace, Whereabouts, trace};
 pub use displaced::{Displaced, Dropped, Fate, Obstacles};
-pub use moves::{Move, moved_blocks};

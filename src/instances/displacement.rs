@@ -4,10 +4,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::comparison::{Case, Comparison, Verdict, label};
-use crate::address::Key;
-use crate::identity::{
-    Displaced, Dropped, Fate, Move, Obstacles, Whereabouts, explain, moved_blocks,
-};
+use crate::address::{Key, Move};
+use crate::identity::{Displaced, Dropped, Fate, Obstacles, Whereabouts, explain};
 use crate::report::words::{by_number, listed_quoted};
 use crate::report::{Finding, Rule};
 
@@ -111,20 +109,24 @@ fn wrong_move(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
     let usurpers = dropped(comparison, |case| carried(case).is_some() && comparison.usurps(case));
     let finding = explain::wrong_move(&comparison.memory.address, displaced, &usurpers);
 
-    // One block for the whole resource may be what moves them all. Deleting it would
-    // strand the objects that it moves rightly, so they get blocks of their own.
-    let moves = comparison.cases.iter().filter_map(|case| Some((case, carried(case)?)));
-    if moves.clone().all(|(case, at)| comparison.instances[at].key == case.object.key) {
-        let right = moves.filter(|(case, _)| !comparison.at_risk(case)).map(|(case, at)| Move {
+    let as_written = |case: &Case<'_>| {
+        Some(Move {
             from: comparison.stored_address(case.object),
-            to: comparison.planned_address(at),
-        });
-        let lead = format!("Replace all moved blocks from {} with:", comparison.memory.address);
-        return with_blocks(finding, &lead, displaced, right.collect());
-    }
-    let lead = "Delete the moved blocks from those addresses, since Terraform refuses a \
-                correction beside them, and add:";
-    with_blocks(finding, lead, displaced, Vec::new())
+            to: comparison.planned_address(carried(case)?),
+        })
+    };
+    let is_whole = explain::may_be_one_block(comparison.cases.iter().filter_map(as_written));
+    let right = comparison
+        .cases
+        .iter()
+        .filter(|case| is_whole && !comparison.at_risk(case))
+        .filter_map(as_written);
+    with_blocks(
+        finding,
+        &explain::replace_blocks(&comparison.memory.address, is_whole),
+        displaced,
+        right.collect(),
+    )
 }
 
 fn with_blocks(
@@ -135,7 +137,7 @@ fn with_blocks(
 ) -> Finding {
     moves.extend(displaced.iter().filter(|it| !it.ambiguous).map(|it| it.wanted.clone()));
     moves.sort();
-    let finding =
-        if moves.is_empty() { finding } else { finding.text(lead).code(moved_blocks(&moves)) };
-    finding.text_if(displaced.iter().any(|it| it.ambiguous), explain::NO_GUESS)
+    finding
+        .moved_blocks(lead, &moves)
+        .text_if(displaced.iter().any(|it| it.ambiguous), explain::NO_GUESS)
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::Rule;
+use crate::address::{Move, moved_blocks};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -32,6 +33,17 @@ pub struct Finding {
     pub title: String,
     pub excerpts: Vec<Excerpt>,
     pub body: Vec<Part>,
+    /// In `check` alone.
+    pub mapping: Option<Mapping>,
+}
+
+/// Which object is wanted where.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Mapping {
+    pub matches: Vec<Move>,
+    /// The blocks that fix the finding as they are.
+    pub moved: Vec<Move>,
+    pub ambiguous: bool,
 }
 
 /// The header of the block that a finding is about.
@@ -73,6 +85,7 @@ impl Finding {
             title: title.into(),
             excerpts: Vec::new(),
             body: Vec::new(),
+            mapping: None,
         }
     }
 
@@ -96,6 +109,11 @@ impl Finding {
     pub fn code(mut self, lines: impl Into<String>) -> Self {
         self.body.push(Part::Code(lines.into()));
         self
+    }
+
+    /// Nothing at all if there are no moves.
+    pub fn moved_blocks(self, lead: &str, moves: &[Move]) -> Self {
+        if moves.is_empty() { self } else { self.text(lead).code(moved_blocks(moves)) }
     }
 
     pub fn table<T>(

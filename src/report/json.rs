@@ -20,6 +20,8 @@ struct Entry<'a> {
     message: String,
     #[serde(flatten)]
     location: Option<&'a super::Location>,
+    #[serde(flatten)]
+    mapping: Option<&'a super::Mapping>,
 }
 
 pub fn render(report: &Report) -> String {
@@ -37,6 +39,7 @@ fn entry(finding: &Finding) -> Entry<'_> {
         address: &finding.address,
         message: finding.message(),
         location: finding.location.as_ref(),
+        mapping: finding.mapping.as_ref(),
     }
 }
 

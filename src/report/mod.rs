@@ -10,7 +10,7 @@ mod sarif;
 mod text;
 pub mod words;
 
-pub use finding::{Excerpt, Finding, Location, Part, Severity};
+pub use finding::{Excerpt, Finding, Location, Mapping, Part, Severity};
 pub use rule::{Rule, Severities};
 
 /// The result of one run of a command.

@@ -24,6 +24,10 @@ pub enum Rule {
     PositionalReference,
     UncheckedSwitch,
     LegacySplat,
+    StatefulDestroy,
+    MassDestroy,
+    OpenIngress,
+    NotARefactor,
 }
 
 impl Rule {
@@ -63,6 +67,12 @@ impl Rule {
             Self::UncheckedSwitch => {
                 ("unchecked_switch", "[0] is taken of a block that may be switched off")
             }
+            Self::StatefulDestroy => ("stateful_destroy", "An object that holds data is destroyed"),
+            Self::MassDestroy => {
+                ("mass_destroy", "A collection is emptied, or too much is destroyed")
+            }
+            Self::OpenIngress => ("open_ingress", "A port is newly open to the world"),
+            Self::NotARefactor => ("not_a_refactor", "A refactor does more than move objects"),
             Self::LegacySplat => ("legacy_splat", "The splat syntax of Terraform 0.11"),
         }
     }

@@ -1,0 +1,70 @@
+//! The roles of a plan's attributes.
+
+use std::cell::RefCell;
+
+use foldhash::HashMap;
+
+use crate::identity::naming::{self, Role};
+use crate::plan::model::{Change, Plan, SEPARATOR, Values};
+use crate::plan::symbols::Symbol;
+
+pub struct Attributes<'a> {
+    plan: &'a Plan,
+    roles: RefCell<HashMap<(Symbol, Symbol), Role>>,
+    pub id: Option<Symbol>,
+    /// The paths by which other objects refer to one.
+    pub handles: Vec<Symbol>,
+}
+
+impl<'a> Attributes<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let handles =
+            ["id", "arn", "self_link"].into_iter().filter_map(|it| plan.symbols.find(it)).collect();
+        Self { plan, roles: RefCell::default(), id: plan.symbols.find("id"), handles }
+    }
+
+    /// By the attribute's name alone.
+    pub fn role(&self, change: &Change, path: Symbol) -> Role {
+        *self.roles.borrow_mut().entry((change.ty, path)).or_insert_with(|| {
+            naming::role(
+                self.plan.text(change.ty),
+                &self.plan.text(path).split(SEPARATOR).collect::<Vec<_>>(),
+            )
+        })
+    }
+
+    /// The paths of one side's names, the best first.
+    pub fn names(&self, change: &Change, values: &Values) -> Vec<Symbol> {
+        let mut names: Vec<Symbol> =
+            values.paths().filter(|&path| self.role(change, path) >= Role::Label).collect();
+        names.sort_by_key(|&path| (self.role(change, path) != Role::Name, self.plan.text(path)));
+        names
+    }
+
+    /// Whether the value is a whole part of the object's id, as in `namespace/name`.
+    pub fn is_in_id(&self, change: &Change, path: Symbol) -> bool {
+        let text = |path| Some(self.plan.text(change.before.get(path)?));
+        let (Some(id), Some(value)) = (self.id.and_then(text), text(path)) else { return false };
+        let is_edge = |neighbour: Option<char>| !neighbour.is_some_and(char::is_alphanumeric);
+        value.len() > 1
+            && id.match_indices(value).any(|(at, _)| {
+                is_edge(id[..at].chars().next_back())
+                    && is_edge(id[at + value.len()..].chars().next())
+            })
+    }
+
+    /// Whether the code sets it. With no configuration to ask, anything but an id may be set.
+    pub fn is_set(&self, change: &Change, path: Symbol) -> bool {
+        self.plan
+            .configuration(change)
+            .map_or(!self.handles.contains(&path), |block| block.sets(self.plan.text(path)))
+    }
+
+    /// Whether both have a name, and it is not the same.
+    pub fn names_differ(&self, object: &Change, slot: &Change) -> bool {
+        let name = self.names(slot, &slot.after).into_iter().find(|&path| self.is_set(slot, path));
+        name.is_some_and(|path| {
+            object.before.get(path).is_some_and(|it| Some(it) != slot.after.get(path))
+        })
+    }
+}

@@ -1,0 +1,106 @@
+//! One `moved` block for a whole resource or module, where that does the same as many.
+
+use foldhash::{HashMap, HashSet};
+
+use super::model::{Plan, block_path};
+use crate::address::{Address, Key, Move, Step};
+
+/// A module or resource with all that is inside it: one instance, or with no key, all of them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Prefix<'a> {
+    outer: &'a [Step],
+    block: &'a str,
+    key: Option<&'a Key>,
+}
+
+pub struct Merger<'a> {
+    plan: &'a Plan,
+    stored: HashMap<Prefix<'a>, usize>,
+    declared: HashSet<Prefix<'a>>,
+}
+
+impl<'a> Prefix<'a> {
+    /// The block at `steps[at]` as a whole, and its one instance.
+    fn both(steps: &'a [Step], at: usize) -> [Self; 2] {
+        [None, Some(&steps[at].key)].map(|key| Self {
+            outer: &steps[..at],
+            block: &steps[at].block,
+            key,
+        })
+    }
+
+    fn address(self) -> Option<Address> {
+        Address::new(
+            self.outer,
+            &[Step { block: self.block.into(), key: self.key.cloned().unwrap_or(Key::None) }],
+        )
+    }
+}
+
+/// All but the instance itself, which needs no look-up.
+fn prefixes(address: &Address) -> impl Iterator<Item = Prefix<'_>> {
+    let steps = address.steps();
+    (0..steps.len()).flat_map(|at| Prefix::both(steps, at)).take(2 * steps.len() - 1)
+}
+
+/// The pairs of prefixes that would carry the object along, the widest first.
+fn carriers(Move { from, to }: &Move) -> impl Iterator<Item = (Prefix<'_>, Prefix<'_>)> {
+    let (from, to) = (from.steps(), to.steps());
+    let shared = from.iter().rev().zip(to.iter().rev()).take_while(|(a, b)| a == b).count();
+    let cuts = (0..=shared.min(from.len() - 1).min(to.len() - 1)).rev();
+    cuts.flat_map(move |cut| {
+        let ([from_all, from_one], [to_all, to_one]) =
+            (Prefix::both(from, from.len() - 1 - cut), Prefix::both(to, to.len() - 1 - cut));
+        let all = (from_one.key == to_one.key).then_some((from_all, to_all));
+        // With no key on either side, a block means the whole.
+        let keyed = [from_one, to_one].iter().any(|it| it.key != Some(&Key::None));
+        all.into_iter().chain((cut > 0 && keyed).then_some((from_one, to_one)))
+    })
+}
+
+impl<'a> Merger<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let mut stored = HashMap::default();
+        for prefix in plan
+            .changes
+            .iter()
+            .filter(|it| it.is_stored())
+            .flat_map(|it| prefixes(it.stored_address()))
+        {
+            *stored.entry(prefix).or_default() += 1;
+        }
+        let declared =
+            plan.changes.iter().filter(|it| it.is_declared()).flat_map(|it| prefixes(&it.address));
+        Self { plan, stored, declared: declared.collect() }
+    }
+
+    /// `vacated` says of a block's path whether the fix takes that block out of the code.
+    pub fn merge(&self, moves: &[Move], vacated: impl Fn(&str) -> bool) -> Vec<Move> {
+        let mut carried: HashMap<_, usize> = HashMap::default();
+        moves.iter().flat_map(carriers).for_each(|pair| *carried.entry(pair).or_default() += 1);
+        let will_do = |pair @ (from, to): &(Prefix<'_>, Prefix<'_>)| {
+            self.stored.get(from) == carried.get(pair)
+                && !self.stored.contains_key(to)
+                && self.is_vacant(*from, *to, &vacated)
+        };
+        let widest = |it: &Move| {
+            let (from, to) = carriers(it).find(will_do)?;
+            Some(Move { from: from.address()?, to: to.address()? })
+        };
+        let mut merged: Vec<Move> =
+            moves.iter().map(|it| widest(it).unwrap_or_else(|| it.clone())).collect();
+        merged.sort_unstable();
+        merged.dedup();
+        merged
+    }
+
+    /// Terraform refuses a move from what is still declared, even if that has no instance.
+    fn is_vacant(&self, from: Prefix<'_>, to: Prefix<'_>, vacated: impl Fn(&str) -> bool) -> bool {
+        let path =
+            |it: Prefix<'_>| it.address().map(|it| block_path(it.steps())).unwrap_or_default();
+        let (from_path, has_key) = (path(from), from.key.is_some_and(|it| *it != Key::None));
+        let in_the_code =
+            !has_key && from_path != path(to) && self.plan.blocks.contains_key(&from_path);
+        vacated(&from_path) || !(in_the_code || self.declared.contains(&from))
+    }
+}

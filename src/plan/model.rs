@@ -1,0 +1,171 @@
+//! What guard keeps of a plan.
+
+use std::rc::Rc;
+
+use aho_corasick::AhoCorasick;
+use foldhash::{HashMap, HashSet};
+
+use super::firewall::Firewall;
+use super::symbols::{Symbol, Symbols};
+use crate::address::{Address, Step};
+
+/// Joins the keys of a path. A dot would not do, since map keys hold dots.
+pub const SEPARATOR: char = '\u{1f}';
+
+#[derive(Default)]
+pub struct Plan {
+    /// One for each managed object, and one more for each deposed one.
+    pub changes: Vec<Change>,
+    /// By [`block_path`]. Empty if the plan has no `configuration`.
+    pub blocks: HashMap<String, Block>,
+    pub symbols: Symbols,
+    pub secrets: Secrets,
+    /// Whether `changes` is known to hold the whole state.
+    pub has_state: bool,
+}
+
+pub struct Change {
+    pub address: Address,
+    /// Where a `moved` block takes the object from.
+    pub previous: Option<Address>,
+    pub ty: Symbol,
+    /// The [`block_path`] of `address`.
+    pub block: Symbol,
+    pub action: Action,
+    pub deposed: bool,
+    pub importing: bool,
+    pub reason: Option<Symbol>,
+    pub before: Values,
+    pub after: Values,
+    /// The paths that `after` leaves to apply.
+    pub unknown: Rc<[Symbol]>,
+    /// The paths whose change forces the replacement.
+    pub forcing: Box<[Symbol]>,
+    pub firewall: Option<Box<Firewall>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    NoOp,
+    /// In state, but left out by `-target`. It has no values.
+    Untargeted,
+    Create,
+    Update,
+    Replace,
+    Delete,
+    Forget,
+}
+
+/// An object's leaves, sorted by path. Paths hold no list indexes, and the leaves that share one
+/// count as one, in any order. Null, `""`, `false` and `0` are left out, since providers swap
+/// them freely.
+#[derive(Clone, Default)]
+pub struct Values(pub Rc<[(Symbol, Symbol)]>);
+
+/// A resource or module call of the configuration.
+#[derive(Default)]
+pub struct Block {
+    /// The paths that the code sets, except those in `dynamic` blocks, which a plan omits.
+    pub arguments: Vec<Box<str>>,
+    /// The blocks of its module that it refers to or that refer to it, as they are written there.
+    pub neighbours: Vec<Box<str>>,
+    /// What its `count` or `for_each` refers to.
+    pub repeated_over: Vec<Box<str>>,
+}
+
+/// Every value that the plan marks as sensitive anywhere.
+#[derive(Default)]
+pub struct Secrets {
+    whole: HashSet<Box<str>>,
+    parts: Option<AhoCorasick>,
+}
+
+/// An address without its keys.
+pub fn block_path(steps: &[Step]) -> String {
+    steps.iter().map(|step| &*step.block).collect::<Vec<_>>().join(".")
+}
+
+pub fn is_within(path: &str, outer: &str) -> bool {
+    outer.is_empty()
+        || path
+            .strip_prefix(outer)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATOR))
+}
+
+impl Plan {
+    pub fn text(&self, symbol: Symbol) -> &str {
+        self.symbols.text(symbol)
+    }
+
+    /// The only way from a value to a message.
+    pub fn printable(&self, value: Symbol) -> Option<&str> {
+        Some(self.text(value))
+            .filter(|text| !self.symbols.is_digest(value) && !self.secrets.are_in(text))
+    }
+
+    pub fn configuration(&self, change: &Change) -> Option<&Block> {
+        self.blocks.get(self.text(change.block))
+    }
+
+    pub fn is_unknown(&self, change: &Change, path: Symbol) -> bool {
+        let path = self.text(path);
+        change.unknown.iter().any(|&outer| is_within(path, self.text(outer)))
+    }
+}
+
+impl Change {
+    pub fn stored_address(&self) -> &Address {
+        self.previous.as_ref().unwrap_or(&self.address)
+    }
+
+    /// Whether state holds an object here that a `moved` block could carry.
+    pub fn is_stored(&self) -> bool {
+        !self.deposed && self.action != Action::Create
+    }
+
+    /// Whether the code asks for an object here.
+    pub fn is_declared(&self) -> bool {
+        !self.deposed && !matches!(self.action, Action::Delete | Action::Forget)
+    }
+
+    pub fn destroys(&self) -> bool {
+        matches!(self.action, Action::Delete | Action::Replace)
+    }
+
+    pub fn alters(&self) -> bool {
+        !matches!(self.action, Action::NoOp | Action::Untargeted)
+    }
+}
+
+impl Values {
+    pub fn get(&self, path: Symbol) -> Option<Symbol> {
+        self.0.binary_search_by_key(&path, |leaf| leaf.0).ok().map(|at| self.0[at].1)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = Symbol> {
+        self.0.iter().map(|leaf| leaf.0)
+    }
+}
+
+impl Block {
+    pub fn sets(&self, path: &str) -> bool {
+        self.arguments.iter().any(|argument| is_within(path, argument))
+    }
+}
+
+impl Secrets {
+    /// A shorter secret would turn up inside most names by chance.
+    const SHORTEST_PART: usize = 4;
+
+    pub fn new(whole: HashSet<Box<str>>) -> Result<Self, aho_corasick::BuildError> {
+        let parts =
+            whole.iter().map(|it| it.as_bytes()).filter(|it| it.len() >= Self::SHORTEST_PART);
+        let parts = AhoCorasick::builder().ascii_case_insensitive(true).build(parts)?;
+        Ok(Self { whole, parts: Some(parts) })
+    }
+
+    /// An ARN or a URL may hold a copy of a secret name.
+    pub fn are_in(&self, text: &str) -> bool {
+        self.whole.contains(text) || self.parts.as_ref().is_some_and(|parts| parts.is_match(text))
+    }
+}

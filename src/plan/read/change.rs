@@ -1,0 +1,140 @@
+//! One entry of `resource_changes`.
+
+use std::rc::Rc;
+
+use foldhash::HashSet;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Fault;
+use super::leaves::Leaves;
+use crate::address::Address;
+use crate::plan::firewall::Firewall;
+use crate::plan::model::{Action, Change, SEPARATOR, Values, block_path};
+use crate::plan::symbols::Symbols;
+
+#[derive(Deserialize)]
+struct Written {
+    address: String,
+    previous_address: Option<String>,
+    deposed: Option<String>,
+    action_reason: Option<String>,
+    change: Body,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Body {
+    actions: Vec<String>,
+    before: Leaves,
+    after: Leaves,
+    after_unknown: Leaves,
+    before_sensitive: Leaves,
+    after_sensitive: Leaves,
+    replace_paths: Option<Vec<Vec<Value>>>,
+    importing: Option<serde::de::IgnoredAny>,
+}
+
+/// Nothing for a data source or an ephemeral resource.
+pub fn read(
+    json: &[u8],
+    symbols: &mut Symbols,
+    secrets: &mut HashSet<Box<str>>,
+) -> Result<Option<Change>, Fault> {
+    let Written { address, previous_address, deposed, action_reason, change: body } =
+        serde_json::from_str(&String::from_utf8_lossy(json))?;
+    collect_secrets(&body.before, &body.before_sensitive, secrets);
+    collect_secrets(&body.after, &body.after_sensitive, secrets);
+    let Some(address) = managed(&address)? else { return Ok(None) };
+    let action = action(&body.actions).ok_or_else(|| Fault::Action {
+        address: address.to_string(),
+        actions: body.actions.join(", "),
+    })?;
+
+    // With `forget` and `create`, the old object lives on outside state.
+    let before =
+        if action == Action::Create { Values::default() } else { values(&body.before, symbols) };
+    let forcing = body.replace_paths.iter().flatten().map(|steps| {
+        symbols.of(&steps
+            .iter()
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(&SEPARATOR.to_string()))
+    });
+    Ok(Some(Change {
+        forcing: forcing.collect(),
+        previous: previous_address
+            .map(|it| managed(&it))
+            .transpose()?
+            .flatten()
+            .filter(|it| *it != address),
+        deposed: deposed.is_some_and(|it| !it.is_empty()),
+        importing: body.importing.is_some(),
+        reason: action_reason.map(|it| symbols.of(&it)),
+        after: if action == Action::NoOp { before.clone() } else { values(&body.after, symbols) },
+        before,
+        unknown: body.after_unknown.paths().map(|path| symbols.of(path)).collect(),
+        firewall: Firewall::read(address.resource_type(), json)?.map(Box::new),
+        ..bare(address, action, symbols)
+    }))
+}
+
+/// A change with no values.
+pub fn bare(address: Address, action: Action, symbols: &mut Symbols) -> Change {
+    Change {
+        ty: symbols.of(address.resource_type()),
+        block: symbols.of(&block_path(address.steps())),
+        address,
+        previous: None,
+        action,
+        deposed: false,
+        importing: false,
+        reason: None,
+        before: Values::default(),
+        after: Values::default(),
+        unknown: Rc::default(),
+        forcing: Box::default(),
+        firewall: None,
+    }
+}
+
+pub fn managed(text: &str) -> Result<Option<Address>, Fault> {
+    let address: Address = text.parse().map_err(|_| Fault::Malformed)?;
+    Ok((!["data", "ephemeral"].contains(&address.resource_type())).then_some(address))
+}
+
+fn action(actions: &[String]) -> Option<Action> {
+    Some(match actions.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["no-op" | "read"] => Action::NoOp,
+        ["create"] | ["forget", "create"] | ["create", "forget"] => Action::Create,
+        ["update"] => Action::Update,
+        ["delete", "create"] | ["create", "delete"] => Action::Replace,
+        ["delete"] => Action::Delete,
+        ["forget"] => Action::Forget,
+        _ => return None,
+    })
+}
+
+fn values(leaves: &Leaves, symbols: &mut Symbols) -> Values {
+    let mut all: Vec<_> =
+        leaves.iter().map(|(path, value)| (symbols.of(path), symbols.of_value(value))).collect();
+    all.sort_unstable();
+    all.dedup();
+    let merged = all
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|same| if same.len() == 1 { same[0] } else { (same[0].0, symbols.digest(same)) });
+    Values(merged.collect())
+}
+
+fn collect_secrets(values: &Leaves, marks: &Leaves, secrets: &mut HashSet<Box<str>>) {
+    let marks: HashSet<&str> = marks.paths().collect();
+    if marks.is_empty() {
+        return;
+    }
+    let is_marked = |path: &str| {
+        let outer = path.match_indices(SEPARATOR).map(|(at, _)| &path[..at]);
+        outer.chain(["", path]).any(|it| marks.contains(it))
+    };
+    let marked = values.iter().filter(|(path, value)| Symbols::keeps(value) && is_marked(path));
+    secrets.extend(marked.map(|(_, value)| value.into()));
+}

@@ -1,0 +1,154 @@
+//! Objects slide to addresses that are taken. No `moved` block can follow until the block has a
+//! new name, and then every survivor needs one, shifted or not.
+
+use std::collections::BTreeMap;
+
+use super::displacement::{self, Index};
+use super::{Context, Hit};
+use crate::address::{Address, Move};
+use crate::identity::explain::{self, Row};
+use crate::plan::causes::Cause;
+use crate::plan::model::{Action, block_path};
+use crate::report::Finding;
+use crate::report::words::{bare, listed};
+
+/// From a block's path to its new name, such as `aws_s3_bucket.audit_v2`.
+type Renames = BTreeMap<String, String>;
+
+pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Hit> {
+    let (site, matching) = (displacement::site(cause)?, &context.matching);
+    let siblings =
+        index.within(context.plan.text(context.change(cause.lead().first()?.object).block));
+    let dropped: Vec<usize> =
+        siblings.iter().copied().filter(|&it| matching.is_dropped(it)).collect();
+    let is_new = |&&it: &&usize| {
+        matching.claims[it].is_none()
+            && (context.change(it).action == Action::Create || matching.matches[it].is_some())
+    };
+    let name_after = |it: usize| matching.name(it, &context.change(it).after);
+    let added: Vec<String> =
+        siblings.iter().filter(is_new).filter_map(|&it| name_after(it)).collect();
+
+    let (lead, gone) = (
+        displacement::lead(cause),
+        dropped.iter().map(|&it| displacement::dropped(context, it)).collect::<Vec<_>>(),
+    );
+    let heading = explain::shift_heading(
+        site,
+        &lead,
+        &gone,
+        &added.iter().map(String::as_str).collect::<Vec<_>>(),
+    );
+    let finding = heading.headed_table(
+        &["at", "before", "after", "the object"],
+        explain::rows(&lead, &gone),
+        |row: Row<'_>| {
+            let [place, before, fate] = row.cells(site);
+            let after = match matching
+                .change_at(row.address())
+                .filter(|&it| context.change(it).is_declared())
+            {
+                Some(slot) => name_after(slot).map_or_else(|| "?".to_owned(), |it| bare(&it)),
+                None => "-".to_owned(),
+            };
+            vec![place, before, after, fate]
+        },
+    );
+    let finding = with_fix(displacement::with_dependents(finding, cause), context, index, cause);
+    let mut hit = displacement::finish(cause, finding, Vec::new())?;
+    // What really left the list is reported by itself once the shift is fixed.
+    let blocks = cause
+        .blocks
+        .iter()
+        .filter_map(|it| it.first())
+        .flat_map(|it| index.within(context.plan.text(context.change(it.object).block)));
+    hit.explains.extend(blocks.filter(|&&it| matching.is_dropped(it)));
+    Some(hit)
+}
+
+fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Finding {
+    let finding = finding.text(
+        "To fix it for good, key the instances by name with for_each and check the next plan, for which guard prints the moved blocks.",
+    );
+    // Whatever is left out of these blocks is destroyed, so it is all or none.
+    if cause.cases().any(|it| it.displaced.ambiguous) {
+        return finding;
+    }
+    let renames = renames(context, index, cause);
+    let mut survivors: Vec<usize> = renames
+        .keys()
+        .flat_map(|it| index.within(it))
+        .copied()
+        .chain(cause.cases().map(|it| it.object))
+        .collect();
+    survivors.retain(|&it| {
+        context.change(it).is_stored()
+            && !context.matching.is_dropped(it)
+            && context.change(it).action != Action::Forget
+    });
+    survivors.sort_unstable();
+    survivors.dedup();
+    let survivor = |&it: &usize| {
+        let slot = context.matching.matches[it].map_or(it, |found| found.slot);
+        Some(Move {
+            from: context.change(it).stored_address().clone(),
+            to: renamed(&context.change(slot).address, &renames)?,
+        })
+    };
+    let moves: Vec<Move> = survivors.iter().filter_map(survivor).collect();
+    let is_renamed = |path: &str| {
+        path.match_indices('.')
+            .map(|it| &path[..it.0])
+            .chain([path])
+            .any(|it| renames.contains_key(it))
+    };
+    let steps: Vec<String> =
+        renames.iter().map(|(path, name)| format!("rename {path} to {name}")).collect();
+    finding
+        .text("Or keep the keys as they are. First, with every reference to them:")
+        .code(steps.join("\n"))
+        .text_if(
+            survivors.iter().any(|&it| context.change(it).previous.is_some()),
+            "Delete the moved blocks that lead there.",
+        )
+        .text_if(
+            renames.keys().any(|it| it.starts_with("module.") && it.matches('.').count() > 1),
+            format!(
+                "Any other call of the module that holds {} needs moved blocks too.",
+                listed(renames.values().cloned())
+            ),
+        )
+        .moved_blocks("Then add this to the root module:", &index.merger.merge(&moves, is_renamed))
+}
+
+/// Each declared block or module call that objects enter or leave.
+fn renames(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Renames {
+    let mut renames = Renames::new();
+    for site in cause.cases().flat_map(|it| &it.sites) {
+        let path = block_path(site.steps());
+        if !renames.contains_key(&path)
+            && index.within(&path).iter().any(|&it| context.change(it).is_declared())
+        {
+            let is_taken = |suffix: &String| {
+                let path = format!("{path}{suffix}");
+                !index.within(&path).is_empty() || context.plan.blocks.contains_key(&path)
+            };
+            let suffix = (2..)
+                .map(|number| format!("_v{number}"))
+                .find(|it| !is_taken(it))
+                .unwrap_or_default();
+            renames.insert(path, format!("{}{suffix}", site.last_block()));
+        }
+    }
+    renames
+}
+
+fn renamed(address: &Address, renames: &Renames) -> Option<Address> {
+    let mut steps = address.steps().to_vec();
+    for (at, step) in steps.iter_mut().enumerate() {
+        if let Some(name) = renames.get(&block_path(&address.steps()[..=at])) {
+            step.block = name.as_str().into();
+        }
+    }
+    Address::new(&steps, &[])
+}

@@ -1,0 +1,133 @@
+//! One file per rule.
+
+mod displacement;
+mod index_shift;
+mod mass_destroy;
+mod not_a_refactor;
+mod open_ingress;
+mod stateful_destroy;
+mod unmoved_rename;
+mod unused_approval;
+mod wrong_move;
+
+use std::cell::LazyCell;
+
+use super::matching::Matching;
+use super::merge::Merger;
+use super::model::{Change, Plan};
+use super::{Options, causes};
+use crate::address::Address;
+use crate::report::words::bare;
+use crate::report::{Finding, Rule};
+use crate::stateful;
+
+pub const RULES: [Rule; 8] = [
+    Rule::IndexShift,
+    Rule::UnmovedRename,
+    Rule::WrongMove,
+    Rule::StatefulDestroy,
+    Rule::MassDestroy,
+    Rule::OpenIngress,
+    Rule::NotARefactor,
+    Rule::UnusedApproval,
+];
+
+/// The lists have one entry for each change.
+pub struct Context<'a> {
+    pub plan: &'a Plan,
+    pub options: &'a Options,
+    pub matching: Matching<'a>,
+    /// Approved or ignored.
+    pub excused: Vec<bool>,
+    /// An earlier error tells what happens to the object.
+    pub explained: Vec<bool>,
+}
+
+/// A finding, and the changes whose loss it explains.
+pub struct Hit {
+    pub finding: Finding,
+    pub explains: Vec<usize>,
+}
+
+pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
+    let mut context = Context {
+        plan,
+        options,
+        matching: Matching::of(plan),
+        excused: plan.changes.iter().map(|it| options.excuses(it)).collect(),
+        explained: vec![false; plan.changes.len()],
+    };
+    // In this order, so that each cause is reported once, by the rule that knows most about it.
+    let rules: [fn(&Context<'_>) -> Vec<Hit>; 6] = [
+        displacements,
+        mass_destroy::find,
+        stateful_destroy::find,
+        open_ingress::find,
+        not_a_refactor::find,
+        unused_approval::find,
+    ];
+    let mut findings = Vec::new();
+    for rule in rules {
+        for Hit { finding, explains } in rule(&context) {
+            let Some(mut finding) = options.severities.apply(finding) else { continue };
+            explains.into_iter().for_each(|it| context.explained[it] |= finding.is_error());
+            finding.mapping.get_or_insert_default();
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
+fn displacements(context: &Context<'_>) -> Vec<Hit> {
+    let causes = causes::find(
+        context.plan,
+        &context.matching,
+        |it| !context.excused[it],
+        |it| context.holds_data(it),
+    );
+    let index = LazyCell::new(|| displacement::Index::new(context, Merger::new(context.plan)));
+    let hit = |cause: &causes::Cause| match cause.rule {
+        Rule::IndexShift => index_shift::hit(context, &index, cause),
+        Rule::WrongMove => wrong_move::hit(context, &index, cause),
+        _ => unmoved_rename::hit(&index, cause),
+    };
+    causes.iter().filter_map(hit).collect()
+}
+
+impl<'a> Context<'a> {
+    fn change(&self, number: usize) -> &'a Change {
+        &self.plan.changes[number]
+    }
+
+    fn holds_data(&self, number: usize) -> bool {
+        stateful::holds_data(&self.change(number).address, &self.options.protect)
+    }
+
+    fn unexcused(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.excused.len()).filter(|&it| !self.excused[it])
+    }
+
+    /// The address and the name of an object.
+    fn row(&self, number: usize) -> Vec<String> {
+        let name = self.matching.name_or_id(number);
+        vec![self.change(number).address.to_string(), name.map(|it| bare(&it)).unwrap_or_default()]
+    }
+
+    /// Ends a finding with the flags that approve these changes.
+    fn with_approval(&self, finding: Finding, lead: &str, numbers: &[usize]) -> Finding {
+        const MOST_FLAGS: usize = 8;
+        if numbers.len() > MOST_FLAGS {
+            return finding.text(format!(
+                "{lead} pass --allow ADDRESS for each, or --ignore with a pattern that covers them."
+            ));
+        }
+        let mut flags: Vec<String> =
+            numbers.iter().map(|&it| allow_flag(&self.change(it).address)).collect();
+        flags.dedup();
+        finding.text(format!("{lead} pass:")).code(flags.join(" \\\n"))
+    }
+}
+
+fn allow_flag(address: &Address) -> String {
+    format!("--allow '{}'", address.to_string().replace('\'', r"'\''"))
+}

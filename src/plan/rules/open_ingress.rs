@@ -1,0 +1,120 @@
+//! A firewall rule is newly open to the world on a port other than 80 and 443.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::RangeInclusive;
+
+use super::{Context, Hit};
+use crate::plan::firewall::{Opening, Source};
+use crate::report::words::listed;
+use crate::report::{Finding, Rule, Severity};
+
+const WEB: [u16; 2] = [80, 443];
+
+/// For each source and protocol, ranges that are sorted and apart.
+#[derive(Default)]
+struct Open(HashMap<(Source, &'static str), Vec<RangeInclusive<u16>>>);
+
+impl Open {
+    fn of<'a>(openings: impl IntoIterator<Item = &'a Opening>) -> Self {
+        let mut open = Self::default();
+        for it in openings {
+            let web = || WEB.map(|port| port..=port).to_vec();
+            open.0.entry((it.source, it.protocol)).or_insert_with(web).extend(it.ports.clone());
+        }
+        for ranges in open.0.values_mut() {
+            ranges.sort_by_key(|it| *it.start());
+            ranges.dedup_by(|next, last| {
+                let touches = *next.start() <= last.end().saturating_add(1);
+                if touches {
+                    *last = *last.start()..=*last.end().max(next.end());
+                }
+                touches
+            });
+        }
+        open
+    }
+
+    fn covers(&self, opening: &Opening) -> bool {
+        // An unknown source is no worse than the world.
+        let source =
+            if opening.source == Source::Unknown { Source::AnyIpv4 } else { opening.source };
+        let (Some(ranges), Some(ports)) = (self.0.get(&(source, opening.protocol)), &opening.ports)
+        else {
+            return false;
+        };
+        ranges
+            .get(ranges.partition_point(|it| it.end() < ports.start()))
+            .is_some_and(|it| it.start() <= ports.start() && ports.end() <= it.end())
+    }
+}
+
+pub fn find(context: &Context<'_>) -> Vec<Hit> {
+    let firewall = |it: usize| context.change(it).firewall.as_deref();
+    let mut groups: HashMap<&str, Vec<&Opening>> = HashMap::new();
+    for it in context.plan.changes.iter().filter_map(|it| it.firewall.as_ref()) {
+        it.group[0].iter().for_each(|group| groups.entry(group).or_default().extend(&it.before));
+    }
+    let groups: HashMap<&str, Open> =
+        groups.into_iter().map(|(group, openings)| (group, Open::of(openings))).collect();
+
+    let hits = context.unexcused().filter(|&it| context.change(it).alters()).filter_map(|number| {
+        let own = firewall(number)?;
+        // A rule that only changes its address, or its resource within one group, is not new.
+        let inherited = context.matching.claims[number].and_then(firewall);
+        let group = own.group[1].as_deref().and_then(|it| groups.get(it));
+        let before = Open::of([own].into_iter().chain(inherited).flat_map(|it| &it.before));
+        let is_web = |it: &Opening| {
+            it.ports
+                .as_ref()
+                .is_some_and(|ports| ports.start() == ports.end() && WEB.contains(ports.start()))
+        };
+        let new = own.after.iter().filter(|it| {
+            !is_web(it) && !before.covers(it) && !group.is_some_and(|open| open.covers(it))
+        });
+        let new: Vec<&Opening> = new.collect();
+        (!new.is_empty())
+            .then(|| Hit { finding: finding(context, number, &new), explains: Vec::new() })
+    });
+    hits.collect()
+}
+
+fn finding(context: &Context<'_>, number: usize, new: &[&Opening]) -> Finding {
+    let address = context.change(number).address.to_string();
+    let is_secret = |port: &u16| context.plan.secrets.are_in(&port.to_string());
+    let ports = |it: &Opening| match it.ports.as_ref().map(|it| (it.start(), it.end())) {
+        None => "ports that are unknown until apply".to_owned(),
+        Some((..=1, 65535)) => "all ports".to_owned(),
+        Some((from, to)) if is_secret(from) || is_secret(to) => "a sensitive port".to_owned(),
+        Some((from, to)) if from == to => format!("port {from}"),
+        Some((from, to)) => format!("ports {from}-{to}"),
+    };
+    let mut rows: BTreeMap<(Source, String), BTreeSet<&str>> = BTreeMap::new();
+    new.iter().for_each(|it| rows.entry((it.source, ports(it))).or_default().extend([it.protocol]));
+    let certain: BTreeSet<String> = new
+        .iter()
+        .filter(|it| it.source != Source::Unknown && it.ports.is_some())
+        .map(|it| ports(it))
+        .collect();
+    let finding = if certain.is_empty() {
+        Finding::error(
+            Rule::OpenIngress,
+            format!("{address} cannot be verified before apply, and may open a port to the world"),
+        )
+        .with_severity(Severity::Warning)
+    } else {
+        Finding::error(
+            Rule::OpenIngress,
+            format!("{address} would open {} to the world", listed(certain)),
+        )
+    };
+    let finding = finding.table(rows, |((source, ports), protocols)| {
+        let source = match source {
+            Source::AnyIpv4 => "from any IPv4 address",
+            Source::AnyIpv6 => "from any IPv6 address",
+            Source::Unknown => "from a source that is unknown until apply",
+        };
+        vec![Vec::from_iter(protocols).join(", "), ports, source.to_owned()]
+    });
+    let finding = finding.text("Narrow the source to the networks that need it.");
+    Finding { address, ..context.with_approval(finding, "If it must be public,", &[number]) }
+}
