@@ -3,20 +3,22 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
+use compact_str::CompactString;
+
 /// What tells the instances of one block apart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Key {
     /// The block has neither `count` nor `for_each`, or the whole block is meant.
     None,
     Index(usize),
-    Name(Box<str>),
+    Name(CompactString),
 }
 
 /// One module call or resource on the way to an object.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Step {
     /// `module.NAME`, `TYPE.NAME` or `data.TYPE.NAME`.
-    pub block: Box<str>,
+    pub block: CompactString,
     pub key: Key,
 }
 
@@ -45,7 +47,7 @@ impl Step {
 
 impl Address {
     pub fn new(outer: &[Step], inner: &[Step]) -> Option<Self> {
-        Some(Self([outer, inner].concat().into())).filter(|it| !it.0.is_empty())
+        Some(Self(outer.iter().chain(inner).cloned().collect())).filter(|it| !it.0.is_empty())
     }
 
     /// The module instance that holds the last step.

@@ -15,6 +15,10 @@ mod stateful;
 
 use std::process::ExitCode;
 
+/// `check` and `lint` make millions of small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exit code for "could not judge" and for any other failure.
 const FAILED: u8 = 2;
 

@@ -1,5 +1,6 @@
 //! `check`: judges one plan.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -64,7 +65,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         crate::lint::shown(&arguments.plan)
     };
     let mut report = match plan_input::load(&arguments.plan, arguments.cli.as_deref()) {
-        Ok(plan) => plan::judge(&plan, &options),
+        // Freeing a large plan piece by piece would take a tenth of the run.
+        Ok(plan) => plan::judge(&ManuallyDrop::new(plan), &options),
         Err(cause) => Report {
             failures: vec![Failure::of(&subject, cause)],
             scope: "nothing".to_owned(),
@@ -74,7 +76,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     if let Some(file) = arguments.moved.as_ref().filter(|_| report.failures.is_empty()) {
         report.failures.extend(moved_file::write(file, &report.findings).err());
     }
-    arguments.output.finish(&Report { subject, ..report })
+    arguments.output.finish(&ManuallyDrop::new(Report { subject, ..report }))
 }
 
 fn options(arguments: &Arguments) -> anyhow::Result<Options> {

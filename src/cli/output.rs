@@ -3,6 +3,8 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
+use anstream::{AutoStream, ColorChoice};
+
 use crate::report::{Format, Report};
 
 #[derive(clap::Args)]
@@ -19,12 +21,8 @@ pub struct Output {
 
 impl Output {
     pub fn finish(&self, report: &Report) -> anyhow::Result<ExitCode> {
-        let text = report.render(self.format);
-        if self.format == Format::Text {
-            write(anstream::stdout().lock(), &text)?;
-        } else {
-            print(&text)?;
-        }
+        let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        print(&report.render(self.format, coloured))?;
         report.failures.iter().for_each(|failure| eprintln!("error: {failure}"));
         Ok(ExitCode::from(if report.failures.is_empty() {
             u8::from(report.errors() > 0)
@@ -34,13 +32,9 @@ impl Output {
     }
 }
 
-pub fn print(text: &str) -> io::Result<()> {
-    write(io::stdout().lock(), text)
-}
-
 /// A reader that has closed the pipe, as `head` does, must not change the exit code.
-fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
-    match stream.write_all(text.as_bytes()) {
+pub fn print(text: &str) -> io::Result<()> {
+    match AutoStream::always(io::stdout().lock()).write_all(text.as_bytes()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }

@@ -14,8 +14,8 @@ const ZIP: &[u8] = b"PK\x03\x04";
 
 pub fn load(path: &Path, cli: Option<&Path>) -> anyhow::Result<Plan> {
     let is_stdin = path == Path::new("-");
-    let mut input: Box<dyn Read> =
-        if is_stdin { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) };
+    let mut input: Box<dyn Read + Send> =
+        if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut start = Vec::new();
     input.by_ref().take(ZIP.len() as u64).read_to_end(&mut start)?;
     if start != ZIP {

@@ -88,17 +88,14 @@ pub fn role(ty: &str, keys: &[&str]) -> Role {
 
 /// `name`, or one made of the type's own noun: `bucket`, `function_name`, `dataset_id`.
 fn is_own_name(ty: &str, key: &str) -> bool {
-    let is_version =
-        |word: &&str| word.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
-    let noun = ty.rsplit('_').find(|word| !is_version(word)).unwrap_or(ty);
+    let ty = ty.rsplit_once("_v").filter(|it| it.1.parse::<u8>().is_ok()).map_or(ty, |it| it.0);
+    let is_its_noun = |noun: &str| ty.strip_suffix(noun).is_some_and(|rest| rest.ends_with('_'));
     match key.rsplit_once('_') {
-        Some((stem, suffix)) => {
-            NAME_SUFFIXES.contains(&suffix) && stem.rsplit('_').next() == Some(noun)
-        }
+        Some((noun, suffix)) => NAME_SUFFIXES.contains(&suffix) && is_its_noun(noun),
         // Most other nouns, such as `policy` or `secret`, hold the object's content.
         None => {
             ["name", "identifier"].contains(&key)
-                || (key == noun && ["bucket", "domain", "zone", "topic"].contains(&noun))
+                || (["bucket", "domain", "zone", "topic"].contains(&key) && is_its_noun(key))
         }
     }
 }
@@ -112,6 +109,7 @@ fn roles() {
         ("aws_cloudwatch_metric_alarm", "alarm_name", Role::Name),
         ("kubernetes_secret_v1", "metadata.name", Role::Name),
         ("aws_instance", "tags.Name", Role::Label),
+        ("aws_elasticache_replication_group", "subnet_group_name", Role::Other),
         ("aws_instance", "key_name", Role::Other),
         ("aws_instance", "instance_type", Role::Setting),
         ("azurerm_key_vault", "sku.name", Role::Setting),

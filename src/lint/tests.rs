@@ -301,7 +301,7 @@ fn no_mutation_of_valid_code_panics() {
         }
         let report = report(&[("main.tf", &String::from_iter(mutated))], &everything_on());
         refused += report.failures.len();
-        assert!(report.render(Format::Text).contains("Looked at"));
+        assert!(report.render(Format::Text, true).contains("Looked at"));
     }
     assert!((1..400).contains(&refused));
 }
@@ -312,5 +312,5 @@ fn messages() {
         scope: "1 module".to_owned(),
         ..report(&[("main.tf", include_str!("messages.tf"))], &everything_on())
     };
-    insta::assert_snapshot!(anstream::adapter::strip_str(&report.render(Format::Text)));
+    insta::assert_snapshot!(report.render(Format::Text, false));
 }

@@ -14,7 +14,7 @@ pub struct Case {
     pub object: usize,
     pub slot: usize,
     pub displaced: Displaced,
-    rule: Rule,
+    pub rule: Rule,
     /// The block or module call in which the two addresses part, on either side.
     pub sites: [Address; 2],
 }
@@ -164,7 +164,7 @@ fn join(plan: &Plan, matching: &Matching<'_>, cases: &[Case]) -> UnionFind<usize
             for tie in block
                 .repeated_over
                 .iter()
-                .chain(&block.neighbours)
+                .chain(&block.parents)
                 .map(|it| &**it)
                 .chain(own)
                 .take(MAX_TIES)

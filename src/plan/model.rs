@@ -67,8 +67,10 @@ pub struct Values(pub Rc<[(Symbol, Symbol)]>);
 pub struct Block {
     /// The paths that the code sets, except those in `dynamic` blocks, which a plan omits.
     pub arguments: Vec<Box<str>>,
-    /// The blocks of its module that it refers to or that refer to it, as they are written there.
-    pub neighbours: Vec<Box<str>>,
+    /// The blocks of its module that it refers to, as they are written there.
+    pub parents: Vec<Box<str>>,
+    /// Those that refer to it.
+    pub children: Vec<Box<str>>,
     /// What its `count` or `for_each` refers to.
     pub repeated_over: Vec<Box<str>>,
 }

@@ -1,1 +1,106 @@
+//! Random estates and random edits.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::Options;
+use super::tests::{change, judged, plan_of};
+use crate::address::{Address, Key, Move};
+use crate::report::{Finding, Part};
+
+/// Some of seven objects, spread over a few blocks of one layout each.
+fn estate(rng: &mut Rng) -> BTreeMap<String, String> {
+    let mut names: Vec<String> = "abcdefg".chars().map(String::from).collect();
+    if rng.bool() {
+        rng.shuffle(&mut names);
+    }
+    names.retain(|_| rng.u8(..5) > 0);
+    let mut blocks = ["t.a#", "t.b#", "module.m#.t.a", "module.n.t.a#", "module.o#.module.p.t.a"];
+    if rng.bool() {
+        rng.shuffle(&mut blocks);
+    }
+    let mut estate = BTreeMap::new();
+    for (block, names) in blocks.iter().zip(names.chunks(rng.usize(2..6))) {
+        let layout = rng.u8(..4);
+        for (at, name) in names.iter().enumerate() {
+            let key = match layout {
+                0 | 1 => format!("[{at}]"),
+                2 => format!("[\"{name}\"]"),
+                _ => format!("[\"k{at}\"]"),
+            };
+            estate.insert(block.replace('#', &key), name.clone());
+        }
+    }
+    estate
+}
+
+/// Where a block takes an address, if it applies to it.
+fn carried(address: &Address, Move { from, to }: &Move) -> Option<Address> {
+    let (head, rest) = address.steps().split_at_checked(from.steps().len())?;
+    let head = Address::new(head, &[])?;
+    match (from.key(), to.key()) {
+        (Key::None, Key::None) if head.with_key(Key::None) == *from => {
+            Address::new(to.with_key(head.key().clone()).steps(), rest)
+        }
+        _ if head == *from => Address::new(to.steps(), rest),
+        _ => None,
+    }
+}
+
+fn printed_blocks(findings: &[Finding]) -> Vec<Move> {
+    let code = findings
+        .iter()
+        .flat_map(|it| &it.body)
+        .filter_map(|part| if let Part::Code(code) = part { Some(code) } else { None });
+    let addresses: Vec<Address> = code
+        .flat_map(|it| it.lines())
+        .filter_map(|it| Some(it.split_once(" = ")?.1.parse().unwrap()))
+        .collect();
+    addresses.chunks(2).map(|it| Move { from: it[0].clone(), to: it[1].clone() }).collect()
+}
+
+#[test]
+fn printed_blocks_take_each_kept_object_to_its_name_and_never_collide() {
+    let (mut rng, mut printed) = (Rng::with_seed(6), 0);
+    for _ in 0..1500 {
+        let (before, after, replaces) = (estate(&mut rng), estate(&mut rng), rng.bool());
+        let addresses: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
+        let changes = addresses.into_iter().map(|address| {
+            let side = |all: &BTreeMap<String, String>| {
+                all.get(address).map_or(Value::Null, |it| json!({ "name": it }))
+            };
+            let (old, mut new) = (side(&before), side(&after));
+            if replaces && old != new && !new.is_null() {
+                new["id"] = "?".into();
+            }
+            change(address, old, new)
+        });
+        let blocks = printed_blocks(&judged(plan_of(changes.collect()), &Options::default()));
+        let story = format!("{before:?}\n{after:?}\n{}", crate::address::moved_blocks(&blocks));
+        printed += blocks.len();
+
+        for (block, other) in blocks.iter().flat_map(|a| blocks.iter().map(move |b| (a, b))) {
+            assert!(
+                block == other || (block.from != other.from && block.to != other.to),
+                "{story}"
+            );
+            assert!(carried(&block.to, other).is_none(), "a chain or a cycle: {story}");
+        }
+        let mut ends = BTreeSet::new();
+        for (address, name) in &before {
+            let moved: Vec<Address> =
+                blocks.iter().filter_map(|it| carried(&address.parse().unwrap(), it)).collect();
+            assert!(moved.len() <= 1, "{story}");
+            let end = moved.first().map_or(address.clone(), ToString::to_string);
+            let wanted = after.iter().find(|it| it.1 == name).map(|it| it.0);
+            assert!(
+                wanted.is_none_or(|it| *it == end.replace("_v2", "")),
+                "{name} ends at {end}: {story}"
+            );
+            assert!(ends.insert(end), "{story}");
+        }
+    }
+    assert!(printed > 3000);
+}

@@ -1,1 +1,343 @@
+//! Small plans of invented types, each with its verdict.
 
+use serde_json::{Value, json};
+
+use super::*;
+use crate::report::Finding;
+
+/// Null on one side makes a create or a delete. A `"?"` in `after` is unknown, and makes a
+/// replacement.
+pub fn change(address: &str, before: Value, mut after: Value) -> Value {
+    let unknown: Vec<String> = after
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|it| it.1 == "?")
+        .map(|it| it.0.clone())
+        .collect();
+    unknown.iter().for_each(|key| drop(after.as_object_mut().unwrap().remove(key)));
+    let actions = match () {
+        _ if before.is_null() => json!(["create"]),
+        _ if after.is_null() => json!(["delete"]),
+        _ if !unknown.is_empty() => json!(["delete", "create"]),
+        _ if before == after => json!(["no-op"]),
+        _ => json!(["update"]),
+    };
+    let unknown = Value::from_iter(unknown.into_iter().map(|key| (key, true)));
+    json!({ "address": address, "change": { "actions": actions, "before": before, "after": after, "after_unknown": unknown } })
+}
+
+pub fn judged(plan: Value, options: &Options) -> Vec<Finding> {
+    judge(&read(plan.to_string().as_bytes()).unwrap(), options).findings
+}
+
+pub fn plan_of(changes: Vec<Value>) -> Value {
+    json!({ "format_version": "1.2", "resource_changes": changes })
+}
+
+/// Such as `index_shift t.n[2]>t.n[1]`, with `?` for an ambiguous finding.
+fn verdicts(plan: Value) -> Vec<String> {
+    let verdict = |finding: &Finding| {
+        let mapping = finding.mapping.as_ref().unwrap();
+        let matches: String =
+            mapping.matches.iter().map(|it| format!(" {}>{}", it.from, it.to)).collect();
+        let doubt = if mapping.ambiguous || !finding.is_error() { "?" } else { "" };
+        format!("{}{doubt}{matches}", finding.rule.name())
+    };
+    judged(plan, &Options::default()).iter().map(verdict).collect()
+}
+
+fn counted(block: &str, before: &[Value], after: &[Value]) -> Vec<Value> {
+    let side = |all: &[Value], at| all.get(at).cloned().unwrap_or_default();
+    (0..before.len().max(after.len()))
+        .map(|at| change(&format!("{block}[{at}]"), side(before, at), side(after, at)))
+        .collect()
+}
+
+fn renamed(from: &str, before: Value, to: &str, after: Value) -> Vec<Value> {
+    vec![change(from, before, Value::Null), change(to, Value::Null, after)]
+}
+
+#[track_caller]
+fn check(changes: Vec<Value>, expected: &[&str]) {
+    assert_eq!(verdicts(plan_of(changes)), expected);
+}
+
+#[test]
+fn any_attribute_may_name_an_object() {
+    let shapes: [fn(&str) -> Value; 6] = [
+        |it| json!({ "login": it, "size": 1 }),
+        |it| json!({ "widget_id": it }),
+        |it| json!({ "tags": { "Role": it }, "kind": "same" }),
+        |it| json!({ "metadata": [{ "name": "same", "namespace": it }] }),
+        |it| json!({ "name": "same", "members": [it, "admin"] }),
+        |it| json!({ "input": it }),
+    ];
+    for shape in shapes {
+        check(
+            counted("x_widget.n", &["a", "b", "c"].map(shape), &["a", "c"].map(shape)),
+            &["index_shift x_widget.n[2]>x_widget.n[1]"],
+        );
+        assert_eq!(
+            verdicts(plan_of(counted(
+                "x_widget.n",
+                &["a", "b"].map(shape),
+                &["b", "a"].map(shape)
+            )))
+            .len(),
+            1
+        );
+        check(counted("x_widget.n", &["a", "b", "c"].map(shape), &["a", "z"].map(shape)), &[]);
+    }
+}
+
+#[test]
+fn two_attributes_may_name_it_together() {
+    let grant = |(role, member)| json!({ "role": role, "member": member });
+    let before = [("r", "a"), ("r", "b"), ("w", "a"), ("w", "b")].map(grant);
+    check(
+        counted("t.n", &before, &[("r", "b"), ("w", "b")].map(grant)),
+        &["index_shift t.n[1]>t.n[0] t.n[3]>t.n[1]"],
+    );
+}
+
+#[test]
+fn what_follows_the_index_does_not_hide_a_shift() {
+    let host = |(at, name): (usize, &str)| json!({ "name": format!("vm-{at}"), "zone": format!("z{at}"), "tags": { "Name": name } });
+    check(
+        counted("t.n", &[(0, "a"), (1, "b")].map(host), &[(0, "b")].map(host)),
+        &["index_shift t.n[1]>t.n[0]"],
+    );
+}
+
+#[test]
+fn siblings_may_trade_a_setting() {
+    let shapes: [fn(&str, &str) -> Value; 6] = [
+        |name, it| json!({ "name": name, "owner": it }),
+        |name, it| json!({ "name": name, "sku": [{ "name": it }], "key_name": it }),
+        |name, it| json!({ "name": name, "tags": { "Name": it } }),
+        |name, it| json!({ "login": name, "description": it }),
+        |_, it| json!({ "instance_type": it }),
+        |_, it| json!({ "workers": it.len() }),
+    ];
+    for shape in shapes {
+        check(
+            counted(
+                "t.n",
+                &[shape("a", "x"), shape("b", "yy")],
+                &[shape("a", "yy"), shape("b", "x")],
+            ),
+            &[],
+        );
+    }
+}
+
+#[test]
+fn under_for_each_a_name_can_shift_but_a_plain_value_is_traded() {
+    let swap = |key: &str| {
+        [("a", "x", "y"), ("b", "y", "x")].map(|(at, old, new)| {
+            change(&format!("t.n[\"{at}\"]"), json!({ key: old }), json!({ key: new }))
+        })
+    };
+    check(swap("owner").into(), &[]);
+    check(swap("name").into(), &[r#"index_shift t.n["a"]>t.n["b"] t.n["b"]>t.n["a"]"#]);
+}
+
+#[test]
+fn a_pool_may_be_resized_and_spread_anew() {
+    let worker = |zone: &str| json!({ "subnet": zone, "tags": { "Role": "worker" } });
+    check(counted("t.n", &["a", "b", "a", "b"].map(worker), &["b", "a", "b"].map(worker)), &[]);
+    check(counted("t.n", &["a", "b", "a"].map(worker), &[]), &[]);
+    check(counted("t.n", &["w-1", "w-2"].map(|it| json!({ "name": it })), &[]), &[]);
+    check(
+        counted("t.n", &["alice", "bob"].map(|it| json!({ "name": it })), &[]),
+        &["mass_destroy"],
+    );
+}
+
+#[test]
+fn a_rename_is_found_beside_an_edit_but_not_across_scopes() {
+    let object = |region: &str, size: u8| json!({ "name": "db", "region": region, "size": size });
+    check(
+        renamed("t.a", object("eu", 1), "module.m.t.b", object("eu", 2)),
+        &["unmoved_rename t.a>module.m.t.b"],
+    );
+    check(renamed("t.a", object("eu", 1), "t.b", object("us", 1)), &[]);
+    check(renamed("t.a", object("eu", 1), "u.a", object("eu", 1)), &[]);
+    check(
+        renamed(
+            "t.a",
+            json!({ "name": "p", "role": "aa", "id": "aa:p" }),
+            "t.b",
+            json!({ "name": "p", "role": "bb" }),
+        ),
+        &[],
+    );
+    check(
+        renamed("t.a", json!({ "size": 1, "tags": { "Name": "a" } }), "t.b", json!({ "size": 1 })),
+        &[],
+    );
+}
+
+#[test]
+fn look_alikes_keep_their_keys_or_stay_unpaired() {
+    let pool = |block: &str, keys: [&str; 2], before: &Value, after: &Value| {
+        keys.map(|key| change(&format!("{block}[{key}]"), before.clone(), after.clone()))
+    };
+    let worker = json!({ "size": 1 });
+    let gone = pool("t.a", ["0", "1"], &worker, &Value::Null);
+    check(
+        [gone.clone(), pool("t.b", ["1", "0"], &Value::Null, &worker)].concat(),
+        &["unmoved_rename t.a[0]>t.b[0] t.a[1]>t.b[1]"],
+    );
+    check(
+        [gone, pool("t.a", ["\"x\"", "\"y\""], &Value::Null, &worker)].concat(),
+        &["unmoved_rename?"],
+    );
+}
+
+#[test]
+fn a_nameless_object_shares_the_fate_of_its_key() {
+    let plan = |new_name: &str| {
+        let mut changes = renamed(
+            "user.u[\"bob\"]",
+            json!({ "name": "bob" }),
+            "user.u[\"dave\"]",
+            json!({ "name": new_name }),
+        );
+        changes.push(change("user.u[\"al\"]", json!({ "name": "al" }), json!({ "name": "al" })));
+        changes.extend(renamed(
+            "password.p[\"bob\"]",
+            json!({ "length": 9 }),
+            "password.p[\"dave\"]",
+            json!({ "length": 9 }),
+        ));
+        verdicts(plan_of(changes))
+    };
+    assert!(plan("dave").is_empty());
+    assert!(plan("bob").concat().contains("password.p[\"bob\"]>password.p[\"dave\"]"));
+}
+
+#[test]
+fn a_dependent_follows_the_id_that_it_holds() {
+    let parent = |it: &str| json!({ "name": it, "id": format!("id-{it}") });
+    let child = |it: &str| json!({ "parent": format!("id-{it}") });
+    let parents = counted("p.n", &["a", "b"].map(parent), &[json!({ "name": "b", "id": "?" })]);
+    let pending = json!({ "parent": "?" });
+    let lined_up = counted("c.n", &["a", "b"].map(child), std::slice::from_ref(&pending));
+    check([parents.clone(), lined_up].concat(), &["index_shift p.n[1]>p.n[0] c.n[1]>c.n[0]"]);
+    let pool =
+        counted("c.n", &["a", "b", "a"].map(child), &[pending.clone(), pending.clone(), pending]);
+    check([parents, pool].concat(), &["index_shift p.n[1]>p.n[0]"]);
+}
+
+#[test]
+fn an_object_may_leave_a_module_that_stays() {
+    let mut changes = renamed(
+        "module.m[0].t.u[\"a\"]",
+        json!({ "name": "a" }),
+        "module.m[1].t.u[\"a\"]",
+        json!({ "name": "a" }),
+    );
+    changes.extend([0, 1].map(|at| {
+        change(&format!("module.m[{at}].t.other"), json!({ "size": 1 }), json!({ "size": 2 }))
+    }));
+    let findings = judged(plan_of(changes), &Options::default());
+    assert_eq!(findings.iter().flat_map(|it| &it.mapping.as_ref().unwrap().matches).count(), 1);
+}
+
+#[test]
+fn what_target_leaves_out_still_counts() {
+    let changes =
+        ["a", "b"].map(|it| change(&format!("t.n[\"{it}\"]"), json!({ "name": it }), Value::Null));
+    let mut plan = plan_of(changes.to_vec());
+    assert_eq!(verdicts(plan.clone()), ["mass_destroy"]);
+    plan["prior_state"] =
+        json!({ "values": { "root_module": { "resources": [{ "address": "t.n[\"c\"]" }] } } });
+    assert!(verdicts(plan).is_empty());
+}
+
+#[test]
+fn firewalls() {
+    let aws = |from: u16, to: u16, cidr: &str| json!({ "type": "ingress", "protocol": "tcp", "from_port": from, "to_port": to, "cidr_blocks": [cidr] });
+    let azure = |source: &str, ports: &str, access: &str| json!({ "direction": "Inbound", "access": access, "protocol": "*", "source_address_prefix": source, "destination_address_prefix": "*", "destination_port_ranges": [ports] });
+    let google =
+        |allow: Value| json!({ "source_ranges": ["::/0"], "allow": [allow], "direction": "?" });
+    for (ty, after, verdict) in [
+        ("aws_security_group_rule", aws(22, 22, "0.0.0.0/0"), "open_ingress"),
+        ("aws_security_group_rule", aws(80, 443, "128.0.0.0/1"), "open_ingress"),
+        ("aws_security_group_rule", aws(443, 443, "0.0.0.0/0"), ""),
+        ("aws_security_group_rule", aws(22, 22, "10.0.0.0/8"), ""),
+        (
+            "aws_security_group_rule",
+            json!({ "type": "egress", "protocol": "-1", "cidr_blocks": ["0.0.0.0/0"] }),
+            "",
+        ),
+        (
+            "aws_vpc_security_group_ingress_rule",
+            json!({ "ip_protocol": "icmp", "from_port": 8, "to_port": 0, "cidr_ipv4": "0.0.0.0/0" }),
+            "",
+        ),
+        (
+            "aws_vpc_security_group_ingress_rule",
+            json!({ "ip_protocol": "6", "from_port": 22, "to_port": 22, "cidr_ipv4": "?" }),
+            "open_ingress?",
+        ),
+        ("aws_security_group", json!({ "ingress": "?" }), ""),
+        (
+            "aws_security_group",
+            json!({ "ingress": [{ "protocol": "-1", "from_port": 0, "to_port": 0, "ipv6_cidr_blocks": ["::0/0"] }] }),
+            "open_ingress",
+        ),
+        ("google_compute_firewall", google(json!({ "protocol": "all" })), "open_ingress"),
+        (
+            "google_compute_firewall",
+            google(json!({ "protocol": "TCP", "ports": ["80", "8000-8080"] })),
+            "open_ingress",
+        ),
+        (
+            "google_compute_firewall",
+            google(json!({ "protocol": "tcp", "ports": ["80", "443"] })),
+            "",
+        ),
+        (
+            "google_compute_firewall",
+            json!({ "source_tags": ["web"], "allow": [{ "protocol": "all" }] }),
+            "",
+        ),
+        (
+            "google_compute_network_firewall_policy_rule",
+            json!({ "action": "allow", "match": [{ "src_ip_ranges": ["0.0.0.0/0"], "layer4_configs": [{ "ip_protocol": "tcp" }] }] }),
+            "open_ingress",
+        ),
+        ("azurerm_network_security_rule", azure("INTERNET", "3389", "allow"), "open_ingress"),
+        ("azurerm_network_security_rule", azure("VirtualNetwork", "*", "Allow"), ""),
+        ("azurerm_network_security_rule", azure("*", "*", "Deny"), ""),
+    ] {
+        assert_eq!(
+            verdicts(plan_of(vec![change(&format!("{ty}.n"), Value::Null, after.clone())]))
+                .concat(),
+            verdict,
+            "{after}"
+        );
+    }
+    let group = |rules: &[Value]| json!({ "id": "sg-1", "ingress": rules });
+    let open = group(&[aws(20, 22, "0.0.0.0/0"), aws(23, 30, "0.0.0.0/0")]);
+    check(
+        vec![change("aws_security_group.n", open.clone(), group(&[aws(21, 25, "0.0.0.0/0")]))],
+        &[],
+    );
+    check(
+        vec![change("aws_security_group.n", open.clone(), group(&[aws(21, 31, "0.0.0.0/0")]))],
+        &["open_ingress"],
+    );
+    let mut separate = aws(22, 22, "0.0.0.0/0");
+    separate["security_group_id"] = "sg-1".into();
+    check(
+        vec![
+            change("aws_security_group.n", open, group(&[])),
+            change("aws_security_group_rule.n", Value::Null, separate),
+        ],
+        &[],
+    );
+}

@@ -46,10 +46,10 @@ pub enum Format {
 }
 
 impl Report {
-    /// Text holds colour codes, for the output stream to strip where they are not wanted.
-    pub fn render(&self, format: Format) -> String {
+    /// Only text is ever `coloured`.
+    pub fn render(&self, format: Format, coloured: bool) -> String {
         match format {
-            Format::Text => text::render(self),
+            Format::Text => text::render(self, coloured),
             Format::Json => json::render(self),
             Format::Markdown => markdown::render(self),
             Format::Sarif => sarif::render(self),

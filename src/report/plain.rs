@@ -38,18 +38,25 @@ impl Part {
 }
 
 fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    let indent = |line: &str| if line.is_empty() { String::new() } else { format!("  {line}") };
-    lines.map(indent).collect::<Vec<_>>().join("\n")
+    let mut text = String::new();
+    for line in lines {
+        text.extend([if line.is_empty() { "" } else { "  " }, line, "\n"]);
+    }
+    text.pop();
+    text
 }
 
 fn aligned(rows: &[Vec<String>]) -> Vec<String> {
-    let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0)
-    };
+    let widest = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.width())).max();
+    let widths: Vec<usize> = (0..).map_while(widest).collect();
     let line = |row: &Vec<String>| {
-        let cells = row.iter().enumerate().filter(|(column, _)| width(*column) > 0);
-        let padded = cells.map(|(at, cell)| cell.clone() + &" ".repeat(width(at) - cell.width()));
-        padded.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(&widths).filter(|(_, width)| **width > 0) {
+            line += cell;
+            line.extend(std::iter::repeat_n(' ', width - cell.width() + 2));
+        }
+        line.truncate(line.trim_end().len());
+        line
     };
     rows.iter().map(line).collect()
 }

@@ -25,7 +25,7 @@ pub enum By {
 impl<'a> Matching<'a> {
     /// Returns whether anything was paired.
     pub(super) fn match_across(&mut self, all: &[usize], by: By) -> bool {
-        let departed = self.departed(all);
+        let mut departed = None;
         let moves = |it: usize| {
             let change = self.change(it);
             match change.action {
@@ -41,14 +41,18 @@ impl<'a> Matching<'a> {
         for changes in by_type.values() {
             let objects: Vec<usize> =
                 changes.iter().copied().filter(|&it| self.is_free_object(it)).collect();
+            let slots: Vec<usize> =
+                changes.iter().copied().filter(|&it| self.is_free_slot(it)).collect();
+            if objects.is_empty() || slots.is_empty() {
+                continue;
+            }
             let mut in_id = HashSet::default();
             for object in objects.iter().take(MAX_SHAPES).map(|&it| self.change(it)) {
                 in_id.extend(
                     object.before.paths().filter(|&path| self.attributes.is_in_id(object, path)),
                 );
             }
-            let slots =
-                changes.iter().copied().filter(|&it| !objects.is_empty() && self.is_free_slot(it));
+
             let mut shapes = group(slots, |it| self.paths_to_compare(self.change(it), by, &in_id));
             shapes.sort_by_cached_key(|paths, slots| Reverse((slots.len(), paths.len())));
             for (paths, slots) in
@@ -65,9 +69,9 @@ impl<'a> Matching<'a> {
                 let of_slots: Vec<_> =
                     slots.iter().map(|&it| (key(&self.change(it).after), it)).collect();
                 for (mut objects, slots) in buckets(&of_objects, &of_slots) {
+                    let departed = departed.get_or_insert_with(|| self.departed(all));
                     objects.retain(|&it| {
-                        !slots.contains(&it)
-                            && !self.is_another_object(it, self.change(slots[0]), by, &departed)
+                        !self.is_another_object(it, self.change(slots[0]), by, departed)
                     });
                     paired |= !objects.is_empty();
                     self.pair_look_alikes(objects, slots);

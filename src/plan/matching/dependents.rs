@@ -67,13 +67,11 @@ impl<'a> Matching<'a> {
             // Among indexes that stay in use, only a block of the same size lines up with another.
             let size = &sizes[&object.block];
             let lines_up = |&leader: &usize| {
-                size.changes
-                    && (sizes
-                        .get(&self.change(leader).block)
-                        .is_some_and(|it| it.instances == size.instances)
-                        || self.only_gets_a_new_address(leader))
+                let leaders_size = sizes.get(&self.change(leader).block).map(|it| it.instances);
+                leaders_size == Some(size.instances) || self.only_gets_a_new_address(leader)
             };
-            let with_parent = by_value.chain(self.referred_to(object)).filter(lines_up);
+            let with_parent =
+                by_value.chain(self.neighbours(object, size.changes)).filter(lines_up);
             let targets = with_module
                 .into_iter()
                 .chain(with_parent.flat_map(|leader| self.targets(object, leader)));
@@ -143,15 +141,18 @@ impl<'a> Matching<'a> {
         modules
     }
 
-    /// The instances with the object's own key in the blocks that its code is tied to.
-    fn referred_to(&self, object: &'a Change) -> impl Iterator<Item = usize> {
-        let neighbours = self
-            .plan
-            .configuration(object)
-            .into_iter()
-            .flat_map(|it| it.neighbours.iter().take(MAX_NEIGHBOURS));
+    /// The instances with the object's own key in the blocks that its code refers to. Those that
+    /// refer to it count only `with_children`, since a list may just as well be spread over it.
+    fn neighbours(&self, object: &'a Change, with_children: bool) -> impl Iterator<Item = usize> {
+        let block = self.plan.configuration(object).into_iter();
+        let neighbours = block.flat_map(move |it| {
+            it.parents
+                .iter()
+                .chain(it.children.iter().take_while(move |_| with_children))
+                .take(MAX_NEIGHBOURS)
+        });
         neighbours.filter_map(|block| {
-            let step = Step { block: block.clone(), key: object.address.key().clone() };
+            let step = Step { block: (**block).into(), key: object.address.key().clone() };
             self.change_at(&Address::new(object.address.module(), &[step])?)
         })
     }

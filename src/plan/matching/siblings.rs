@@ -6,6 +6,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::{Matching, group};
+use crate::address::Key;
 use crate::identity::naming::Role;
 use crate::plan::model::{Action, Change, Values, is_within};
 use crate::plan::symbols::Symbol;
@@ -163,6 +164,13 @@ impl Matching<'_> {
         let is_resized = all.iter().any(|it| {
             matches!(it.action, Action::Create | Action::Delete) || it.previous.is_some()
         });
+        // So does a `for_each` key that is no position.
+        let is_a_word = |key: &Key| matches!(key, Key::Name(name) if !name.ends_with(|c: char| c.is_ascii_digit()));
+        if !is_resized
+            && all.iter().all(|it| it.action != Action::Replace && is_a_word(it.address.key()))
+        {
+            candidates.retain(|it| it.role > Role::Other);
+        }
         candidates.sort_by_key(|it| {
             let stays_first = it.role == Role::Other && !is_resized && it.passed_on == 0;
             (Reverse((it.role, stays_first, it.passed_on)), self.plan.text(it.path))

@@ -1,4 +1,4 @@
-//! One entry of `resource_changes`.
+//! The entries of `resource_changes`.
 
 use std::rc::Rc;
 
@@ -10,7 +10,7 @@ use super::Fault;
 use super::leaves::Leaves;
 use crate::address::Address;
 use crate::plan::firewall::Firewall;
-use crate::plan::model::{Action, Change, SEPARATOR, Values, block_path};
+use crate::plan::model::{Action, Change, Plan, SEPARATOR, Values, block_path};
 use crate::plan::symbols::Symbols;
 
 #[derive(Deserialize)]
@@ -35,17 +35,45 @@ struct Body {
     importing: Option<serde::de::IgnoredAny>,
 }
 
+#[derive(Default)]
+pub struct Changes {
+    pub plan: Plan,
+    pub secrets: HashSet<Box<str>>,
+    /// The addresses that have a change, as they are written.
+    seen: HashSet<String>,
+}
+
+impl Changes {
+    pub fn add(&mut self, json: &[u8]) -> Result<(), Fault> {
+        let written: Written =
+            serde_json::from_str(str::from_utf8(json).map_err(|_| Fault::Malformed)?)?;
+        self.plan.changes.extend(read(&written, json, &mut self.plan.symbols, &mut self.secrets)?);
+        self.seen.extend(written.previous_address.into_iter().chain([written.address]));
+        Ok(())
+    }
+
+    /// An address of the state, which `-target` may have left without a change.
+    pub fn add_stored(&mut self, address: &str) -> Result<(), Fault> {
+        if !self.seen.contains(address) {
+            self.plan.changes.extend(
+                managed(address)?.map(|it| bare(it, Action::Untargeted, &mut self.plan.symbols)),
+            );
+        }
+        Ok(())
+    }
+}
+
 /// Nothing for a data source or an ephemeral resource.
-pub fn read(
+fn read(
+    written: &Written,
     json: &[u8],
     symbols: &mut Symbols,
     secrets: &mut HashSet<Box<str>>,
 ) -> Result<Option<Change>, Fault> {
-    let Written { address, previous_address, deposed, action_reason, change: body } =
-        serde_json::from_str(&String::from_utf8_lossy(json))?;
+    let Written { address, previous_address, deposed, action_reason, change: body } = written;
     collect_secrets(&body.before, &body.before_sensitive, secrets);
     collect_secrets(&body.after, &body.after_sensitive, secrets);
-    let Some(address) = managed(&address)? else { return Ok(None) };
+    let Some(address) = managed(address)? else { return Ok(None) };
     let action = action(&body.actions).ok_or_else(|| Fault::Action {
         address: address.to_string(),
         actions: body.actions.join(", "),
@@ -64,13 +92,14 @@ pub fn read(
     Ok(Some(Change {
         forcing: forcing.collect(),
         previous: previous_address
-            .map(|it| managed(&it))
+            .as_deref()
+            .map(managed)
             .transpose()?
             .flatten()
             .filter(|it| *it != address),
-        deposed: deposed.is_some_and(|it| !it.is_empty()),
+        deposed: deposed.as_ref().is_some_and(|it| !it.is_empty()),
         importing: body.importing.is_some(),
-        reason: action_reason.map(|it| symbols.of(&it)),
+        reason: action_reason.as_ref().map(|it| symbols.of(it)),
         after: if action == Action::NoOp { before.clone() } else { values(&body.after, symbols) },
         before,
         unknown: body.after_unknown.paths().map(|path| symbols.of(path)).collect(),
@@ -80,7 +109,7 @@ pub fn read(
 }
 
 /// A change with no values.
-pub fn bare(address: Address, action: Action, symbols: &mut Symbols) -> Change {
+fn bare(address: Address, action: Action, symbols: &mut Symbols) -> Change {
     Change {
         ty: symbols.of(address.resource_type()),
         block: symbols.of(&block_path(address.steps())),
@@ -98,7 +127,7 @@ pub fn bare(address: Address, action: Action, symbols: &mut Symbols) -> Change {
     }
 }
 
-pub fn managed(text: &str) -> Result<Option<Address>, Fault> {
+fn managed(text: &str) -> Result<Option<Address>, Fault> {
     let address: Address = text.parse().map_err(|_| Fault::Malformed)?;
     Ok((!["data", "ephemeral"].contains(&address.resource_type())).then_some(address))
 }

@@ -60,8 +60,8 @@ fn add_module(module: &Module, prefix: &str, blocks: &mut HashMap<String, Block>
             references(&written.count_expression).chain(references(&written.for_each_expression));
         let block = Block {
             arguments: arguments(&written.expressions),
-            neighbours: Vec::new(),
             repeated_over: repetition.map(Into::into).collect(),
+            ..Block::default()
         };
         blocks.insert(format!("{prefix}{name}"), block);
         add_module(&written.module, &format!("{prefix}{name}."), blocks);
@@ -72,10 +72,13 @@ fn add_module(module: &Module, prefix: &str, blocks: &mut HashMap<String, Block>
         targets.sort_unstable();
         targets.dedup();
         targets.retain(|target| blocks.contains_key(&format!("{prefix}{target}")));
-        for (from, to) in
-            targets.into_iter().flat_map(|target| [(name.as_str(), target), (target, name)])
-        {
-            blocks.entry(format!("{prefix}{from}")).or_default().neighbours.push(to.into());
+        for target in targets {
+            blocks.entry(format!("{prefix}{name}")).or_default().parents.push(target.into());
+            blocks
+                .entry(format!("{prefix}{target}"))
+                .or_default()
+                .children
+                .push(name.as_str().into());
         }
     }
 }

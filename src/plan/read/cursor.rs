@@ -4,8 +4,9 @@
 use std::io::Read;
 
 use super::Fault;
+use super::scanner::Scanner;
 
-const CHUNK: usize = 256 << 10;
+const CHUNK: usize = 64 << 10;
 pub const MAX_DEPTH: usize = 120;
 pub const MAX_VALUE_BYTES: usize = 256 << 20;
 
@@ -137,8 +138,7 @@ impl<R: Read> Cursor<R> {
     /// Moves past one value, and returns where it starts if it was to be kept.
     fn scan(&mut self, keep: bool) -> Result<usize, Fault> {
         self.peek()?;
-        let (mut start, mut scanner) =
-            (self.at, Scanner { room: MAX_DEPTH - self.depth, ..Scanner::default() });
+        let (mut start, mut scanner) = (self.at, Scanner::with_room(MAX_DEPTH - self.depth));
         loop {
             if let Some(length) = scanner.feed(&self.buffer[self.at..])? {
                 self.at += length;
@@ -149,66 +149,6 @@ impl<R: Read> Cursor<R> {
                 return Err(Fault::Cut);
             }
             start = 0;
-        }
-    }
-}
-
-#[derive(Default)]
-struct Scanner {
-    room: usize,
-    depth: usize,
-    in_string: bool,
-    /// The last chunk ended with a backslash.
-    escaped: bool,
-}
-
-impl Scanner {
-    /// How many of the bytes belong to the value, if it ends among them.
-    fn feed(&mut self, bytes: &[u8]) -> Result<Option<usize>, Fault> {
-        let mut at = usize::from(self.escaped);
-        while let Some(&byte) = bytes.get(at) {
-            if self.in_string {
-                let Some(found) = memchr::memchr2(b'"', b'\\', &bytes[at..]) else { break };
-                self.in_string = bytes[at + found] == b'\\';
-                at += found + 1 + usize::from(self.in_string);
-                if self.in_string {
-                    continue;
-                }
-            } else {
-                at += 1;
-                match byte {
-                    b'"' => {
-                        self.in_string = true;
-                        continue;
-                    }
-                    b'{' | b'[' if self.depth == self.room => return Err(Fault::TooDeep),
-                    b'{' | b'[' => self.depth += 1,
-                    b'}' | b']' | b',' | b' ' | b'\t' | b'\r' | b'\n' if self.depth == 0 => {
-                        return Ok(Some(at - 1));
-                    }
-                    b'}' | b']' => self.depth -= 1,
-                    _ => continue,
-                }
-            }
-            if self.depth == 0 {
-                return Ok(Some(at));
-            }
-        }
-        self.escaped = at > bytes.len();
-        Ok(None)
-    }
-}
-
-#[test]
-fn a_value_ends_at_the_same_byte_wherever_the_chunks_are_cut() {
-    for value in [r#"{"a\\":["}\"",{"é":"\\\""}],"b":1}"#, r#""\"]""#, "-1.5e3"] {
-        let text = format!("{value},\"rest\"");
-        for cut in 0..=value.len() {
-            let mut scanner = Scanner { room: 3, ..Scanner::default() };
-            let (first, second) = text.as_bytes().split_at(cut);
-            let end =
-                scanner.feed(first).unwrap().or_else(|| Some(cut + scanner.feed(second).unwrap()?));
-            assert_eq!(end, Some(value.len()), "{value} cut at {cut}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A JSON value as a flat list of paths and texts, with no tree built on the way.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
@@ -30,12 +30,11 @@ impl Leaves {
         self.iter().map(|leaf| leaf.0)
     }
 
-    fn push<E>(&mut self, filled: bool, value: impl fmt::Display) -> Result<(), E> {
+    fn push<E>(&mut self, filled: bool, value: &str) -> Result<(), E> {
         if filled {
             self.text += &self.path[..self.path.floor_char_boundary(LONGEST_PATH)];
             let middle = self.text.len();
-            // Writing to a string cannot fail.
-            write!(self.text, "{value}").ok();
+            self.text += value;
             self.ends.push((middle, self.text.len()));
         }
         Ok(())
@@ -44,7 +43,12 @@ impl Leaves {
 
 impl<'de> Deserialize<'de> for Leaves {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut leaves = Self::default();
+        // Room for a typical resource.
+        let mut leaves = Self {
+            text: String::with_capacity(1024),
+            ends: Vec::with_capacity(32),
+            path: String::with_capacity(64),
+        };
         deserializer.deserialize_any(&mut leaves)?;
         Ok(leaves)
     }
@@ -74,15 +78,15 @@ impl<'de> Visitor<'de> for &mut Leaves {
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<(), E> {
-        self.push(value != 0, value)
+        self.push(value != 0, &value.to_string())
     }
 
     fn visit_u64<E: Error>(self, value: u64) -> Result<(), E> {
-        self.push(value != 0, value)
+        self.push(value != 0, &value.to_string())
     }
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<(), E> {
-        self.push(value != 0.0, value)
+        self.push(value != 0.0, &value.to_string())
     }
 
     fn visit_str<E: Error>(self, value: &str) -> Result<(), E> {

@@ -5,14 +5,16 @@ mod configuration;
 mod cursor;
 mod fault;
 mod leaves;
+mod scanner;
 
 use std::io::Read;
+use std::sync::mpsc::{SyncSender, sync_channel};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::model::{Action, Plan, Secrets};
-use crate::address::Address;
+use super::model::{Plan, Secrets};
+use change::Changes;
 use configuration::Configuration;
 use cursor::Cursor;
 pub use fault::Fault;
@@ -21,25 +23,40 @@ use leaves::Leaves;
 /// How many lines a CI wrapper may put before the JSON.
 const MAX_WRAPPER_LINES: usize = 10_000;
 
+const BATCH: usize = 64;
+const BATCHES_IN_FLIGHT: usize = 64;
+
+/// Everything but the changes.
 #[derive(Default)]
-struct Reader {
-    plan: Plan,
-    secrets: HashSet<Box<str>>,
+struct Document {
     variables: HashMap<String, Leaves>,
     configuration: Configuration,
-    stored: Vec<Address>,
+    stored: Option<Vec<String>>,
     has_version: bool,
     has_changes: bool,
     has_values: bool,
 }
 
-pub fn read(input: impl Read) -> Result<Plan, Fault> {
+type Batches = SyncSender<Vec<Vec<u8>>>;
+
+/// One thread walks the stream while this one parses the changes that it cuts out.
+pub fn read(input: impl Read + Send) -> Result<Plan, Fault> {
+    let (sender, batches) = sync_channel(BATCHES_IN_FLIGHT);
+    std::thread::scope(|scope| {
+        let walker = scope.spawn(move || walk(input, &sender));
+        let mut changes = Changes::default();
+        batches.into_iter().flatten().try_for_each(|json| changes.add(&json))?;
+        walker.join().map_err(|_| Fault::Malformed)??.complete(changes)
+    })
+}
+
+fn walk(input: impl Read, changes: &Batches) -> Result<Document, Fault> {
     let cursor = &mut Cursor::new(
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input),
     );
     skip_wrapper(cursor)?;
-    let mut reader = Reader::default();
-    cursor.object(|cursor, key| reader.member(cursor, key))?;
+    let mut document = Document::default();
+    cursor.object(|cursor, key| document.member(cursor, key, changes))?;
     // A wrapper may write after the JSON too.
     while let Some(byte) = cursor.peek()? {
         if byte == b'{' {
@@ -47,7 +64,18 @@ pub fn read(input: impl Read) -> Result<Plan, Fault> {
         }
         cursor.line()?;
     }
-    reader.finish()
+    Ok(document)
+}
+
+fn send_changes(cursor: &mut Cursor<impl Read>, changes: &Batches) -> Result<(), Fault> {
+    // The receiver hangs up only on a fault of its own, which is the one reported.
+    let send = |batch| changes.send(batch).map_err(|_| Fault::Malformed);
+    let mut batch = Vec::new();
+    cursor.array(|cursor| {
+        batch.push(cursor.value()?.to_vec());
+        if batch.len() == BATCH { send(std::mem::take(&mut batch)) } else { Ok(()) }
+    })?;
+    send(batch)
 }
 
 fn skip_wrapper(cursor: &mut Cursor<impl Read>) -> Result<(), Fault> {
@@ -68,8 +96,13 @@ fn skip_wrapper(cursor: &mut Cursor<impl Read>) -> Result<(), Fault> {
     Err(Fault::NotJson)
 }
 
-impl Reader {
-    fn member(&mut self, cursor: &mut Cursor<impl Read>, key: &str) -> Result<(), Fault> {
+impl Document {
+    fn member(
+        &mut self,
+        cursor: &mut Cursor<impl Read>,
+        key: &str,
+        changes: &Batches,
+    ) -> Result<(), Fault> {
         self.has_changes |= ["planned_values", "resource_changes"].contains(&key);
         self.has_values |= key == "values";
         match key {
@@ -81,18 +114,8 @@ impl Reader {
                 }
                 self.has_version = true;
             }
-            "resource_changes" => cursor.array(|cursor| {
-                self.plan.changes.extend(change::read(
-                    cursor.value()?,
-                    &mut self.plan.symbols,
-                    &mut self.secrets,
-                )?);
-                Ok(())
-            })?,
-            "prior_state" => {
-                self.plan.has_state = true;
-                self.state(cursor)?;
-            }
+            "resource_changes" => send_changes(cursor, changes)?,
+            "prior_state" => addresses(cursor, self.stored.get_or_insert_default())?,
             "configuration" => {
                 self.configuration = cursor.parse::<Option<_>>()?.unwrap_or_default()
             }
@@ -110,43 +133,36 @@ impl Reader {
         Ok(())
     }
 
-    /// Only the addresses, which show what `-target` left out.
-    fn state(&mut self, cursor: &mut Cursor<impl Read>) -> Result<(), Fault> {
-        cursor.object(|cursor, key| match key {
-            "values" | "root_module" => self.state(cursor),
-            "child_modules" => cursor.array(|cursor| self.state(cursor)),
-            "resources" => cursor.array(|cursor| {
-                cursor.object(|cursor, key| {
-                    if key != "address" {
-                        return cursor.skip();
-                    }
-                    self.stored.extend(change::managed(&cursor.parse::<String>()?)?);
-                    Ok(())
-                })
-            }),
-            _ => cursor.skip(),
-        })
-    }
-
-    fn finish(mut self) -> Result<Plan, Fault> {
+    fn complete(self, mut changes: Changes) -> Result<Plan, Fault> {
         if !self.has_changes || !self.has_version {
             return Err(if self.has_values { Fault::State } else { Fault::NotAPlan });
         }
-        let mut plan = self.plan;
-        let changed: HashSet<&Address> =
-            plan.changes.iter().flat_map(|it| [&it.address, it.stored_address()]).collect();
-        self.stored.retain(|address| !changed.contains(address));
-        plan.changes.extend(
-            self.stored
-                .into_iter()
-                .map(|it| change::bare(it, Action::Untargeted, &mut plan.symbols)),
-        );
-
+        self.stored.iter().flatten().try_for_each(|address| changes.add_stored(address))?;
+        let Changes { mut plan, mut secrets, .. } = changes;
+        plan.has_state = self.stored.is_some();
         let sensitive =
             self.configuration.sensitive_variables().filter_map(|name| self.variables.get(name));
-        self.secrets.extend(sensitive.flat_map(Leaves::iter).map(|(_, value)| value.into()));
-        plan.secrets = Secrets::new(self.secrets).map_err(|_| Fault::TooLarge)?;
+        secrets.extend(sensitive.flat_map(Leaves::iter).map(|(_, value)| value.into()));
+        plan.secrets = Secrets::new(secrets).map_err(|_| Fault::TooLarge)?;
         plan.blocks = self.configuration.blocks();
         Ok(plan)
     }
+}
+
+/// Of the state, only the addresses are kept. They show what `-target` left out.
+fn addresses(cursor: &mut Cursor<impl Read>, found: &mut Vec<String>) -> Result<(), Fault> {
+    cursor.object(|cursor, key| match key {
+        "values" | "root_module" => addresses(cursor, found),
+        "child_modules" => cursor.array(|cursor| addresses(cursor, found)),
+        "resources" => cursor.array(|cursor| {
+            cursor.object(|cursor, key| {
+                if key != "address" {
+                    return cursor.skip();
+                }
+                found.push(cursor.parse()?);
+                Ok(())
+            })
+        }),
+        _ => cursor.skip(),
+    })
 }

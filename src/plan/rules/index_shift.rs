@@ -9,8 +9,8 @@ use crate::address::{Address, Move};
 use crate::identity::explain::{self, Row};
 use crate::plan::causes::Cause;
 use crate::plan::model::{Action, block_path};
-use crate::report::Finding;
 use crate::report::words::{bare, listed};
+use crate::report::{Finding, Rule};
 
 /// From a block's path to its new name, such as `aws_s3_bucket.audit_v2`.
 type Renames = BTreeMap<String, String>;
@@ -121,26 +121,22 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
         .moved_blocks("Then add this to the root module:", &index.merger.merge(&moves, is_renamed))
 }
 
-/// Each declared block or module call that objects enter or leave.
+/// Each declared block or module call that shifted objects enter or leave.
 fn renames(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Renames {
-    let mut renames = Renames::new();
-    for site in cause.cases().flat_map(|it| &it.sites) {
-        let path = block_path(site.steps());
-        if !renames.contains_key(&path)
-            && index.within(&path).iter().any(|&it| context.change(it).is_declared())
-        {
-            let is_taken = |suffix: &String| {
-                let path = format!("{path}{suffix}");
-                !index.within(&path).is_empty() || context.plan.blocks.contains_key(&path)
-            };
-            let suffix = (2..)
-                .map(|number| format!("_v{number}"))
-                .find(|it| !is_taken(it))
-                .unwrap_or_default();
-            renames.insert(path, format!("{}{suffix}", site.last_block()));
-        }
-    }
-    renames
+    let sites = cause.cases().filter(|it| it.rule == Rule::IndexShift).flat_map(|it| &it.sites);
+    let sites: BTreeMap<String, &Address> = sites.map(|it| (block_path(it.steps()), it)).collect();
+    let declared = sites
+        .into_iter()
+        .filter(|(path, _)| index.within(path).iter().any(|&it| context.change(it).is_declared()));
+    let rename = |(path, site): (String, &Address)| {
+        let is_free = |suffix: &String| {
+            let path = format!("{path}{suffix}");
+            index.within(&path).is_empty() && !context.plan.blocks.contains_key(&path)
+        };
+        let suffix = (2..).map(|number| format!("_v{number}")).find(is_free).unwrap_or_default();
+        (path, format!("{}{suffix}", site.last_block()))
+    };
+    declared.map(rename).collect()
 }
 
 fn renamed(address: &Address, renames: &Renames) -> Option<Address> {
