@@ -1,8 +1,11 @@
 mod bad_input;
+mod check;
 mod demo;
 mod examples;
 mod fleet;
 mod functions;
+#[cfg(unix)]
+mod guides;
 mod install;
 mod keys;
 mod lint;

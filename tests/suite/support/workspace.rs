@@ -78,6 +78,10 @@ impl Workspace {
         self
     }
 
+    pub fn cli(&self) -> &str {
+        self.cli.to_str().unwrap()
+    }
+
     pub fn home(&self) -> PathBuf {
         self.temporary.path().join("home")
     }
@@ -125,6 +129,23 @@ impl Workspace {
 
     pub fn run(&self, arguments: &[&str]) -> Ran {
         Ran::from(&mut self.command(arguments))
+    }
+
+    /// Runs a user's commands, with guard on the path and the CLI under test as `terraform`.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Ran {
+        let bin = self.temporary.path().join("bin");
+        if fs::create_dir(&bin).is_ok() {
+            std::os::unix::fs::symlink(&self.cli, bin.join("terraform")).unwrap();
+            std::os::unix::fs::symlink(GUARD, bin.join("terraform-provider-guard")).unwrap();
+        }
+        let path = format!("{}:{}", bin.display(), env::var("PATH").unwrap());
+        Ran::from(
+            self.program("bash")
+                .args(["-euo", "pipefail", "-c", script])
+                .env("PATH", path)
+                .env("TF_CLI_ARGS", "-no-color"),
+        )
     }
 
     pub fn guard(&self, arguments: &[&str]) -> Ran {

@@ -1,0 +1,239 @@
+//! The `check` command, on real plans.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::support::{GUARD, Ran, Workspace, encodings, read, repository};
+
+const FORMATS: [&str; 5] = ["text", "json", "markdown", "sarif", "github"];
+
+fn fixture(name: &str) -> String {
+    read(repository(&format!("tests/fixtures/plans/{name}.json")))
+}
+
+fn edited(name: &str, edit: impl FnOnce(&mut Value)) -> String {
+    let mut plan = serde_json::from_str(&fixture(name)).unwrap();
+    edit(&mut plan);
+    plan.to_string()
+}
+
+fn check_in(workspace: &Workspace, plan: impl AsRef<[u8]>, flags: &[&str]) -> Ran {
+    workspace.write("plan.json", plan).guard(&[&["check", "plan.json"], flags].concat())
+}
+
+fn check(plan: impl AsRef<[u8]>, flags: &[&str]) -> Ran {
+    check_in(&Workspace::empty(), plan, flags)
+}
+
+fn rules(name: &str, flags: &[&str]) -> Vec<String> {
+    check(fixture(name), &[flags, &["--format=json"]].concat()).each("rule")
+}
+
+#[test]
+fn every_fixture_gets_its_verdict() {
+    let expected = read(repository("tests/fixtures/plans/expected.tsv"));
+    assert!(expected.lines().count() > 50);
+    for line in expected.lines().skip(1) {
+        let [name, verdict, rule, moves, _] = line.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        let ran = check(fixture(name), &["--format=json"]).exits(i32::from(verdict == "harmful"));
+        assert_eq!(ran.each("rule"), [rule][..usize::from(rule != "none")], "{name}");
+        let finding = &ran.json()["findings"][0];
+        let pair = |it: &Value| {
+            format!("{}=>{}", it["from"].as_str().unwrap(), it["to"].as_str().unwrap())
+        };
+        let matches: BTreeSet<String> =
+            finding["matches"].as_array().into_iter().flatten().map(pair).collect();
+        assert_eq!(
+            matches,
+            moves.split(';').filter(|it| it.contains("=>")).map(String::from).collect(),
+            "{name}"
+        );
+        assert_eq!(finding["ambiguous"] == true, moves == "ambiguous", "{name}");
+        let has_blocks = finding["moved"].as_array().is_some_and(|it| !it.is_empty());
+        assert_eq!(has_blocks, rule != "index_shift" && !matches.is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn messages() {
+    for name in [
+        "cascade_shift",
+        "module_count_shift",
+        "move_into_module",
+        "foreach_ambiguous",
+        "foreach_crossed_moved_ec2",
+        "foreach_emptied",
+        "dynamodb_forced_replace",
+        "ingress_all_ipv6",
+        "ok_moved_complete",
+    ] {
+        insta::assert_snapshot!(name, check(fixture(name), &[]).stdout);
+    }
+    insta::assert_snapshot!(
+        "refactor",
+        check(fixture("ok_append"), &["--refactor", "--allow=a.b"]).stdout
+    );
+    for format in &FORMATS[1..] {
+        let output = check(fixture("foreach_key_odd_chars"), &["--format", format]).exits(1).stdout;
+        insta::assert_snapshot!(*format, output.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+    }
+}
+
+#[test]
+fn however_a_plan_was_saved_it_gets_the_same_report() {
+    let plan = fixture("cascade_shift");
+    let clean = check(&plan, &[]).stdout;
+    let pretty = format!("{:#}", serde_json::from_str::<Value>(&plan).unwrap());
+    let wrapped =
+        format!("[command]/bin/terraform show -json tfplan\n{plan}\n::debug::exitcode: 0\n");
+    for variant in [plan.clone(), pretty, wrapped].iter().flat_map(|it| encodings(it)) {
+        assert_eq!(check(variant, &[]).exits(1).stdout, clean);
+    }
+    let workspace = Workspace::empty();
+    let file = std::fs::File::open(workspace.write("p", plan).path("p")).unwrap();
+    assert_eq!(
+        Ran::from(workspace.program(GUARD).args(["check", "-"]).stdin(file)).exits(1).stdout,
+        clean
+    );
+}
+
+#[test]
+fn what_is_not_a_whole_plan_is_named_and_never_passes() {
+    let plan = fixture("ok_noop");
+    let deep = format!("{{\"x\":{}{}}}", "[".repeat(100_000), "]".repeat(100_000));
+    let unmarked: String = plan.chars().flat_map(|it| [it, '\0']).collect();
+    for (input, cause) in [
+        (" \n".to_owned(), "is empty"),
+        (plan[..plan.len() / 2].to_owned(), "cut off"),
+        (plan.trim_end().strip_suffix('}').unwrap().to_owned(), "cut off"),
+        (plan.repeat(2), "more than one"),
+        (unmarked, "UTF-16"),
+        (json!({ "version": 4, "lineage": "x", "resources": [] }).to_string(), "a state"),
+        (json!({ "format_version": "1.0", "values": {} }).to_string(), "a state"),
+        (json!({ "format_version": "1.0" }).to_string(), "not a plan"),
+        ("{\"@level\":\"info\"}\n{\"@level\":\"info\"}\n".to_owned(), "event stream"),
+        ("Terraform will perform the following actions:\n".to_owned(), "text output"),
+        ("[]".to_owned(), "no line of it"),
+        (edited("ok_noop", |it| it["errored"] = true.into()), "errored"),
+        (edited("ok_noop", |it| it["resource_changes"] = "x".into()), "damaged"),
+        (edited("ok_noop", |it| it["resource_changes"][0]["address"] = "?".into()), "damaged"),
+    ] {
+        check(input, &[]).exits(2).says(cause).says("terraform show -json tfplan");
+    }
+    check(edited("ok_noop", |it| it["format_version"] = "2.0".into()), &[])
+        .exits(2)
+        .says("version \"2.0\"");
+    let unknown =
+        edited("ok_noop", |it| it["resource_changes"][0]["change"]["actions"] = json!(["melt"]));
+    for format in FORMATS {
+        check(&unknown, &["--format", format]).exits(2).says("\"melt\"");
+    }
+    check(deep, &[]).exits(2).says("120 levels");
+    Workspace::empty().guard(&["check", "none.json"]).exits(2).says("none.json");
+}
+
+#[test]
+fn no_secret_or_copy_of_one_is_printed() {
+    let mark = |name: &str, marks: Value| {
+        edited(name, |plan| {
+            for entry in plan["resource_changes"].as_array_mut().unwrap() {
+                entry["change"]["before_sensitive"] = marks.clone();
+                entry["change"]["after_sensitive"] = marks.clone();
+            }
+        })
+    };
+    for (plan, secret) in [
+        (fixture("sensitive_tag_shift"), "S3CR3T"),
+        (mark("sensitive_tag_shift", json!({ "name": true, "tags": { "Token": true } })), "S3CR3T"),
+        (mark("sensitive_tag_shift", json!({ "name": true })), "bot-green"),
+        (mark("ec2_shift_middle", json!({ "tags": true })), "wiki"),
+        (mark("s3_remove_last", json!({ "tags": { "Team": true } })), "ledger"),
+        (mark("s3_shift_middle", json!(true)), "gd-archive"),
+    ] {
+        assert!(plan.contains(secret));
+        for format in FORMATS {
+            let ran = check(&plan, &["--format", format]).exits(1);
+            assert!(!(ran.stdout + &ran.stderr).contains(secret), "{secret} as {format}");
+        }
+    }
+}
+
+#[test]
+fn the_printed_approval_passes_a_shell_and_approves_that_loss_alone() {
+    let workspace = Workspace::empty();
+    let plan = fixture("foreach_emptied").replace("carts", "it's $HOME `x`");
+    let text = check_in(&workspace, plan, &[]).exits(1).stdout;
+    let flags = &text[text.find("--allow '").unwrap()..];
+    let run = |flags: &str| {
+        Ran::from(
+            workspace
+                .program("sh")
+                .arg("-c")
+                .arg(format!("\"$0\" check plan.json {flags}"))
+                .arg(GUARD),
+        )
+    };
+    run(flags).exits(0).says("no findings");
+    run(flags.split_once('\n').unwrap().1).exits(1).says("it's $HOME");
+}
+
+#[test]
+fn approvals_and_limits() {
+    let [bob, carol, dave] = [1, 2, 3].map(|at| format!("--allow=aws_s3_bucket.archive[{at}]"));
+    assert_eq!(rules("s3_shift_middle", &[&bob]), ["index_shift"]);
+    assert_eq!(rules("s3_shift_middle", &[&carol, &dave]), ["stateful_destroy"]);
+    assert!(rules("s3_shift_middle", &[&bob, &carol, &dave]).is_empty());
+    assert_eq!(
+        rules("s3_remove_last", &["--allow=aws_s3_bucket.archive"]),
+        ["stateful_destroy", "unused_approval"]
+    );
+    assert!(rules("s3_remove_last", &["--ignore=aws_s3_*"]).is_empty());
+    assert_eq!(rules("ok_pool_scale_down", &["--protect=aws_inst*"]), ["stateful_destroy"]);
+    assert_eq!(rules("ok_stateless_replace", &["--max-destroy=1"]), ["mass_destroy"]);
+    assert!(rules("ok_stateless_replace", &["--max-destroy=2"]).is_empty());
+    assert!(rules("ok_moved_complete", &["--refactor"]).is_empty());
+    assert_eq!(rules("ok_forget", &["--refactor"]), ["not_a_refactor"]);
+    check(fixture("ok_noop"), &["--allow=carol"]).exits(2).says("address");
+}
+
+#[test]
+fn settings() {
+    let with = |settings: &str, name: &str| {
+        check_in(
+            Workspace::empty().write(".guard.toml", settings),
+            fixture(name),
+            &["--format=json"],
+        )
+    };
+    with("allow = ['aws_dynamodb_table.events']", "replace_flag").exits(0);
+    with("ignore = ['module.svc']", "module_count_shift").exits(0);
+    with("protect = ['random_*']", "ok_random_pool_scale_down").exits(1);
+    with("max_destroy = 0", "ok_pool_scale_down").exits(1);
+    assert_eq!(
+        with("rules.open_ingress = 'warning'", "gcp_firewall_ssh_open").exits(0).each("severity"),
+        ["warning"]
+    );
+    // Data is still protected when the rule that would have explained its loss is off.
+    assert_eq!(
+        with("rules.index_shift = 'off'", "s3_shift_middle").exits(1).each("rule"),
+        ["stateful_destroy"]
+    );
+}
+
+#[test]
+fn moved_writes_a_new_file_and_never_another() {
+    let workspace = Workspace::empty();
+    let write = |name: &str, file: &str| check_in(&workspace, fixture(name), &["--moved", file]);
+    let blocks =
+        "moved {\n  from = aws_dynamodb_table.events\n  to   = aws_dynamodb_table.journal\n}\n";
+    write("block_rename", "moved.tf").exits(1);
+    write("block_rename", "moved.tf").exits(1);
+    write("foreach_no_moved", "moved.tf").exits(2).says("never overwrites");
+    assert_eq!(read(workspace.path("moved.tf")), blocks);
+    write("block_rename", "no/folder.tf").exits(2);
+    write("s3_shift_middle", "shift.tf").exits(1).says("was not written");
+    assert_eq!(std::fs::read_dir(workspace.path("")).unwrap().count(), 2);
+}
