@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import check
 import lint
 import provider
 from measure import Figure
@@ -15,6 +16,7 @@ BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "instances": provider.instances,
     "keys": provider.keys,
     "lint": lint.against_tflint,
+    "check": check.against_jq,
 }
 
 

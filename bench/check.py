@@ -1,0 +1,71 @@
+"""`check` against jq's any-delete query, on plans grown from real ones.
+
+GUARD_BENCH_GENERATOR names another program to write them, called as `OUT CHANGES [--flat]`.
+"""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from measure import LINEAR, ROOT, Command, Figure, medians, ratio, tool
+
+ANY_DELETE = '[.resource_changes[] | select(.change.actions | index("delete"))] | length'
+MIXED = ["cascade_shift", "ec2_shift_middle", "foreach_no_moved", "ingress_dynamic_open"]
+NAME = re.compile(r'("(?:id|arn|name|bucket|user|Name)":"[^"]+)"')
+NUMBER = "@@"
+
+
+def entries(fixture: str) -> list[dict[str, Any]]:
+    plan = json.loads((ROOT / f"tests/fixtures/plans/{fixture}.json").read_text())
+    return [it for it in plan["resource_changes"] if it["change"]["actions"] != ["no-op"]]
+
+
+def sections(entry: dict[str, Any], address: str) -> list[str]:
+    """The entry in `resource_changes`, `prior_state` and `planned_values`, with numbered names."""
+    sides = [entry["change"][side] for side in ("before", "after")]
+    parts = [entry, *({"values": side} if side else None for side in sides)]
+    texts = (it and json.dumps(it | {"address": address}, separators=(",", ":")) for it in parts)
+    return [NAME.sub(rf'\1-{NUMBER}"', text or "") for text in texts]
+
+
+def write_plan(path: Path, changes: int, flat: bool) -> None:
+    if generator := os.environ.get("GUARD_BENCH_GENERATOR"):
+        subprocess.run([generator, path, str(changes), *(["--flat"] if flat else [])], check=True)
+        return
+    if flat:
+        old, new = ({it["index"]: it for it in entries(MIXED[2])}[key] for key in (0, "orders"))
+        block = "aws_s3_bucket.archive"
+        unit = [sections(old, f"{block}[{NUMBER}]"), sections(new, f'{block}["{NUMBER}"]')]
+    else:
+        mixed = (it for fixture in MIXED for it in entries(fixture))
+        unit = [sections(it, f"module.m{NUMBER}.{it['address']}") for it in mixed]
+    templates = (",".join(filter(None, column)) for column in zip(*unit, strict=True))
+    copies = range(changes // len(unit))
+    changed, prior, planned = (
+        ",".join(template.replace(NUMBER, str(copy)) for copy in copies) for template in templates
+    )
+    path.write_text(
+        '{"format_version":"1.2",'
+        f'"planned_values":{{"root_module":{{"resources":[{planned}]}}}},'
+        f'"resource_changes":[{changed}],'
+        f'"prior_state":{{"values":{{"root_module":{{"resources":[{prior}]}}}}}}}}'
+    )
+
+
+def against_jq(guard: Path, scratch: Path) -> Iterator[Figure]:
+    small, large = scratch / "small.json", scratch / "large.json"
+    for shape in ("mixed", "flat"):
+        write_plan(small, 5_000, shape == "flat")
+        write_plan(large, 50_000, shape == "flat")
+        tenth, ours = (Command([guard, "check", it], scratch, exit_code=1) for it in (small, large))
+        jq = Command([tool("jq=1.8.2") / "bin/jq", ANY_DELETE, large], scratch)
+        theirs, whole, part = medians(5, jq.seconds, ours.seconds, tenth.seconds)
+        yield ratio(f"{shape}: speed against jq", theirs, whole, at_least=5)
+        peaks = ours.peak_megabytes(), jq.peak_megabytes()
+        detail = "{:.0f} MB / {:.0f} MB".format(*peaks)
+        yield Figure(f"{shape}: memory against jq", peaks[0] / peaks[1], detail, at_most=0.2)
+        yield ratio(f"{shape}: time, 50,000 / 5,000 changes", whole, part, at_most=LINEAR)
