@@ -9,6 +9,7 @@ mod lint;
 mod pattern;
 mod plan;
 mod plugin;
+mod protect;
 mod provider;
 mod report;
 mod stateful;

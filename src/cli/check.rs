@@ -10,6 +10,7 @@ use super::{moved_file, plan_input};
 use crate::address::Address;
 use crate::pattern::Patterns;
 use crate::plan::{self, Options};
+use crate::report::words::shown;
 use crate::report::{Failure, Report};
 
 /// Judge a whole plan: shifts, missing moved blocks, lost data and open ports
@@ -59,11 +60,8 @@ fn address(text: &str) -> Result<Address, &'static str> {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let options = options(arguments)?;
-    let subject = if arguments.plan == Path::new("-") {
-        "stdin".to_owned()
-    } else {
-        crate::lint::shown(&arguments.plan)
-    };
+    let subject =
+        if arguments.plan == Path::new("-") { "stdin".to_owned() } else { shown(&arguments.plan) };
     let mut report = match plan_input::load(&arguments.plan, arguments.cli.as_deref()) {
         // Freeing a large plan piece by piece would take a tenth of the run.
         Ok(plan) => plan::judge(&ManuallyDrop::new(plan), &options),

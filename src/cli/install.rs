@@ -145,7 +145,7 @@ fn platform() -> String {
     format!("{os}_{arch}")
 }
 
-pub fn required_providers(source: &str) -> String {
+fn required_providers(source: &str) -> String {
     format!(
         "terraform {{\n  required_providers {{\n    guard = {{ source = \"{source}\" }}\n  }}\n}}\n"
     )

@@ -8,9 +8,10 @@ use rayon::prelude::*;
 
 use super::config::{self, Config};
 use super::output::Output;
-use crate::lint::{self, Options, SourceFile, is_terraform_file, shown};
+use crate::lint::source::{NO_FILES, SourceFile, is_terraform_file};
+use crate::lint::{self, Options};
 use crate::pattern::Patterns;
-use crate::report::words::count;
+use crate::report::words::{count, shown};
 use crate::report::{Failure, Report};
 
 const NEVER_WALKED: [&str; 3] = [".terraform", ".git", ".terragrunt-cache"];
@@ -101,7 +102,7 @@ fn find_modules(paths: &[PathBuf], failures: &mut Vec<Failure>) -> BTreeMap<Path
                 }
             }
             if !found {
-                fail(lint::NO_FILES.to_owned());
+                fail(NO_FILES.to_owned());
             }
         }
     }

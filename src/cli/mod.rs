@@ -1,12 +1,14 @@
 //! The command line, with one file per command.
 
 mod check;
+mod completions;
 mod config;
 mod install;
 mod lint;
 mod moved_file;
 mod output;
 mod plan_input;
+mod protect;
 
 use std::process::ExitCode;
 
@@ -17,6 +19,12 @@ use clap::{CommandFactory, Parser, Subcommand};
 /// This program is also the provider itself, which Terraform starts. To begin, run `install`.
 #[derive(Parser)]
 #[command(version, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  terraform-provider-guard install
+  terraform-provider-guard protect >> guards.tf
+  terraform-provider-guard check tfplan
+  terraform-provider-guard lint")]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -25,8 +33,10 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Install(install::Arguments),
+    Protect(protect::Arguments),
     Check(check::Arguments),
     Lint(lint::Arguments),
+    Completions(completions::Arguments),
 }
 
 pub fn run() -> anyhow::Result<ExitCode> {
@@ -34,6 +44,8 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Some(Command::Install(arguments)) => install::run(&arguments),
         Some(Command::Lint(arguments)) => lint::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Protect(arguments)) => protect::run(&arguments),
+        Some(Command::Completions(arguments)) => completions::run(&arguments, Arguments::command()),
         None => {
             Arguments::command().print_long_help()?;
             Ok(ExitCode::SUCCESS)

@@ -4,8 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use crate::address::moved_blocks;
-use crate::lint::shown;
-use crate::report::words::{count, visible};
+use crate::report::words::{count, shown, visible};
 use crate::report::{Failure, Finding, Rule};
 
 /// The file appears whole or not at all, and never in place of another.

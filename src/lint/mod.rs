@@ -2,18 +2,17 @@
 
 mod names;
 mod rules;
-mod source;
+pub mod source;
 #[cfg(test)]
 mod tests;
-mod trace;
+pub mod trace;
 
 use std::collections::HashSet;
 
 use crate::pattern::Patterns;
 use crate::report::{Finding, Location, Report, Rule, Severities};
 use rules::{Hit, RULES};
-use source::Module;
-pub use source::{NO_FILES, SourceFile, is_terraform_file, shown};
+use source::{Module, SourceFile};
 use trace::Trace;
 
 #[derive(Default)]

@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{Mode, Settings, known_strings};
 use super::verdict;
-use crate::lint::{self, Options, SourceFile};
+use crate::lint::source::SourceFile;
+use crate::lint::{self, Options};
 use crate::pattern::Patterns;
 use crate::plugin::{
     Attribute, DataSource, Diagnostic, Evaluation, Number, Object, Resource, Schema, Type, Value,
 };
+use crate::report::words::shown;
 use crate::report::{Failure, Finding, Report, Rule, Severities};
 
 pub fn resource() -> Resource<Settings> {
@@ -140,9 +142,9 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
 /// From the root module, which is the working directory, so that plans agree between machines.
 fn portable(path: &Path) -> String {
     let relative = || Some(PathBuf::from(path.strip_prefix(std::env::current_dir().ok()?).ok()?));
-    let shown =
+    let local =
         if path.is_absolute() { relative().or(path.file_name().map(Into::into)) } else { None };
-    lint::shown(shown.as_deref().unwrap_or(path))
+    shown(local.as_deref().unwrap_or(path))
 }
 
 fn unreadable(failures: &[Failure]) -> Diagnostic {

@@ -93,7 +93,7 @@ pub struct Severities(BTreeMap<Rule, Option<Severity>>);
 impl Severities {
     pub fn set(&mut self, name: &str, level: &str, known: &[Rule]) -> Result<(), String> {
         let rule = Rule::named(name, known)?;
-        let severity = match level {
+        let severity = match level.to_lowercase().as_str() {
             "error" => Some(Severity::Error),
             "warning" => Some(Severity::Warning),
             "off" => None,

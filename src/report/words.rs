@@ -1,5 +1,7 @@
 //! Phrases that messages share. Users' text passes through here on its way into prose.
 
+use std::path::Path;
+
 use crate::address::{Quoted, is_invisible};
 
 const LONGEST_SHOWN: usize = 100;
@@ -28,6 +30,12 @@ pub fn visible(text: &str) -> String {
         _ => c,
     };
     text.chars().map(shown).collect()
+}
+
+/// A path as messages and JSON give it, the same on every platform.
+pub fn shown(path: &Path) -> String {
+    let inner = path.strip_prefix(".").ok().filter(|it| !it.as_os_str().is_empty());
+    inner.unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// "1 object", "2 objects".

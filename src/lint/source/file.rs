@@ -30,12 +30,6 @@ pub fn is_terraform_file(path: &Path) -> bool {
         && !path.is_dir()
 }
 
-/// A path as messages and JSON give it, the same on every platform.
-pub fn shown(path: &Path) -> String {
-    let inner = path.strip_prefix(".").ok().filter(|it| !it.as_os_str().is_empty());
-    inner.unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
 impl SourceFile {
     pub fn new(name: String, text: String) -> Self {
         Self { name, text, line_starts: OnceCell::new() }

@@ -158,7 +158,7 @@ impl<'a> Reader<'a> {
                 };
                 ExprKind::Object(members.into_iter().map(item).collect::<Result<_>>()?)
             }
-            Some(b't' | b'f') => ExprKind::Bool,
+            Some(b't' | b'f') => ExprKind::Bool(raw.get() == "true"),
             _ => raw.get().parse().map_or(ExprKind::Null, ExprKind::Number),
         };
         Ok(Expr { span, kind })

@@ -35,7 +35,7 @@ impl<'a> Lowering<'a> {
         let span = self.span(expression.span());
         let kind = match expression {
             Expression::Null(_) => ExprKind::Null,
-            Expression::Bool(_) => ExprKind::Bool,
+            Expression::Bool(flag) => ExprKind::Bool(**flag),
             Expression::Number(number) => ExprKind::Number(number.as_f64().unwrap_or_default()),
             Expression::String(text) => ExprKind::String(text.as_str().into()),
             Expression::Array(items) if self.was_object(expression) => {

@@ -8,7 +8,7 @@ mod native;
 mod prepare;
 mod syntax;
 
-pub use file::{NO_FILES, SourceFile, is_terraform_file, shown};
+pub use file::{NO_FILES, SourceFile, is_terraform_file};
 pub use module::{Definition, Kind, Module};
 pub use syntax::{Attribute, BinaryOperator, Expr, ExprKind, ForExpr, Root, Span, Step, StepKind};
 

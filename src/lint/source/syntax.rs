@@ -24,7 +24,7 @@ pub struct Expr {
 #[derive(Debug)]
 pub enum ExprKind {
     Null,
-    Bool,
+    Bool(bool),
     Number(f64),
     String(Box<str>),
     /// The interpolated parts of a string.
@@ -105,9 +105,18 @@ impl Expr {
 
     /// The addresses that the expression mentions.
     pub fn addresses<'a>(&'a self, found: &mut Vec<&'a str>) {
-        let mut visit = |expr: &'a Self| expr.addresses(found);
+        self.walk(&mut |it| {
+            if let ExprKind::Reference(Root::Address(address)) = &it.kind {
+                found.push(address);
+            }
+        });
+    }
+
+    /// Shows this expression and each one inside it.
+    pub fn walk<'a>(&'a self, see: &mut impl FnMut(&'a Self)) {
+        see(self);
+        let mut visit = |expr: &'a Self| expr.walk(see);
         match &self.kind {
-            ExprKind::Reference(Root::Address(address)) => found.push(address),
             ExprKind::Template(all) | ExprKind::Tuple(all) | ExprKind::Call(_, all) => {
                 all.iter().for_each(visit)
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::facts::extend;
-use super::{Context, CountIndex, Facts, Origin, Seen, Shape, Size, Source, Taint, Trace};
+use super::{Block, Context, CountIndex, Facts, Origin, Seen, Shape, Size, Source, Taint, Trace};
 use crate::lint::names;
 use crate::lint::source::{BinaryOperator, Expr, ExprKind, ForExpr, Root};
 
@@ -17,8 +17,7 @@ pub struct Evaluator<'t, 'a> {
 }
 
 impl<'t, 'a> Evaluator<'t, 'a> {
-    pub fn new(trace: &'t Trace<'a>, number: usize) -> Self {
-        let block = &trace.blocks[number];
+    pub fn new(trace: &'t Trace<'a>, block: &Block<'a>) -> Self {
         Self {
             trace,
             address: block.definition.address.as_str().into(),
@@ -36,7 +35,7 @@ impl<'t, 'a> Evaluator<'t, 'a> {
     pub fn evaluate(&mut self, expression: &'a Expr) -> Facts<'a> {
         match &expression.kind {
             ExprKind::Null => Facts::empty(),
-            ExprKind::Bool => Facts::scalar(Size::switch()),
+            ExprKind::Bool(_) => Facts::scalar(Size::switch()),
             ExprKind::Number(_) | ExprKind::String(_) => self.literal(expression),
             ExprKind::Template(parts) => text(&self.all(parts)),
             ExprKind::Tuple(items) => {

@@ -114,13 +114,18 @@ impl<'a> Trace<'a> {
         self.numbers.get(address).map(|&number| &self.blocks[number])
     }
 
+    /// Whether an expression within a block is surely a string or a number.
+    pub fn is_scalar(&self, block: &Block<'a>, expression: &'a Expr) -> bool {
+        Evaluator::new(self, block).evaluate(expression).shape == Shape::Scalar
+    }
+
     fn value(&mut self, number: usize) -> Facts<'a> {
         let definition = self.blocks[number].definition;
         let name: Rc<str> = definition.address.as_str().into();
         if definition.kind == Kind::Variable {
             return variables::facts(definition, Source { origin: Origin::Input, name });
         }
-        let mut evaluator = Evaluator::new(self, number);
+        let mut evaluator = Evaluator::new(self, &self.blocks[number]);
         let mut argument = |name| {
             let expression = definition.get(name).filter(|_| decides_the_value(definition, name));
             expression.map(|it| evaluator.argument(name, it))
@@ -158,7 +163,7 @@ impl<'a> Trace<'a> {
     fn read_body(&mut self, number: usize) {
         let definition = self.blocks[number].definition;
         let seen = std::mem::take(&mut self.blocks[number].seen);
-        let mut evaluator = Evaluator { seen, ..Evaluator::new(self, number) };
+        let mut evaluator = Evaluator { seen, ..Evaluator::new(self, &self.blocks[number]) };
         for it in definition.attributes.iter().filter(|it| !decides_the_value(definition, &it.name))
         {
             let index = evaluator.argument(&it.name, &it.value).taint.count_index;

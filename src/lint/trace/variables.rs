@@ -7,9 +7,15 @@ pub fn facts<'a>(variable: &'a Definition, source: Source) -> Facts<'a> {
     let value = Facts::opaque(source);
     match (variable.get("type"), variable.get("default").map(|it| &it.kind)) {
         (Some(constraint), _) => typed(value, constraint),
+        (_, Some(ExprKind::Tuple(items)))
+            if items.first().is_some_and(|it| it.as_str().is_some()) =>
+        {
+            let element = value.element().shaped(Shape::Scalar);
+            value.shaped(Shape::List).holding(element)
+        }
         (_, Some(ExprKind::Tuple(_))) => value.shaped(Shape::List),
         (_, Some(ExprKind::Object(_))) => value.shaped(Shape::Map),
-        (_, Some(ExprKind::Bool)) => Facts::scalar(Size::switch()),
+        (_, Some(ExprKind::Bool(_))) => Facts::scalar(Size::switch()),
         _ => value,
     }
 }

@@ -10,6 +10,7 @@ mod install;
 mod keys;
 mod lint;
 mod oldest;
+mod protect;
 mod protocol;
 mod removal;
 mod shifts;
