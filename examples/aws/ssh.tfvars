@@ -1,0 +1,1 @@
+public_ports = [443, 22]

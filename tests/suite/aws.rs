@@ -1,0 +1,107 @@
+//! `examples/aws`, with the real AWS provider against moto on loopback.
+
+use std::net::{TcpListener, TcpStream};
+use std::path::PathBuf;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use crate::support::{Ran, Workspace, tool};
+
+const LOSSES: [&str; 2] = ["delete aws_iam_user.auditor[1]", "delete aws_s3_bucket.audit[1]"];
+
+struct Moto {
+    server: Child,
+    python: PathBuf,
+    endpoint: String,
+}
+
+impl Moto {
+    fn start(workspace: &Workspace) -> Self {
+        let python = tool("pip:moto[s3]==5.1.20 flask==3.1.2 flask-cors==6.0.1").join("bin/python");
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let mut command = workspace.program(&python);
+        command.args(["-m", "moto.server", "-H", "127.0.0.1", "-p", &address.port().to_string()]);
+        let server = command
+            .env("AWS_EC2_METADATA_DISABLED", "true")
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let mut moto = Self { server, python, endpoint: format!("http://{address}") };
+        while TcpStream::connect(address).is_err() {
+            assert!(moto.server.try_wait().unwrap().is_none(), "moto did not start");
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        moto
+    }
+
+    fn s3(&self, workspace: &Workspace, call: &str) -> Ran {
+        let client = format!(
+            "boto3.client('s3', 'us-east-1', endpoint_url='{}', aws_access_key_id='mock', aws_secret_access_key='mock')",
+            self.endpoint
+        );
+        let mut command = workspace.program(&self.python);
+        Ran::from(
+            command
+                .env("AWS_EC2_METADATA_DISABLED", "true")
+                .arg("-c")
+                .arg(format!("import boto3; print({client}.{call})")),
+        )
+        .exits(0)
+    }
+}
+
+impl Drop for Moto {
+    fn drop(&mut self) {
+        self.server.kill().ok();
+        self.server.wait().ok();
+    }
+}
+
+#[test]
+fn a_bucket_survives_its_neighbours_removal_and_an_open_port_is_caught() {
+    let workspace =
+        Workspace::with_mirrors(&[tool("terraform-provider-aws=6.46.0").join("plugins")]);
+    let moto = Moto::start(&workspace);
+    workspace
+        .copy("examples/aws")
+        .write("terraform.tfvars", format!("endpoint = \"{}\"", moto.endpoint));
+    let guards = workspace.guard(&["protect", "--protect", "aws_iam_user"]).exits(0).stdout;
+    workspace.write("guards.tf", guards).init().apply().is_silent();
+    let object = "Bucket='acme-audit-carol', Key='report'";
+    moto.s3(&workspace, &format!("put_object({object}, Body='the only copy')"));
+
+    workspace
+        .edit("main.tf", "\"bob\", ", "")
+        .plan()
+        .is_refused_by(&["index_shift", "index_shift"])
+        .says("acme-audit-carol");
+
+    workspace.edit("main.tf", "count ", "for_each ").edit(
+        "main.tf",
+        "length(var.teams)",
+        "toset(var.teams)",
+    );
+    let refusal = workspace.edit("main.tf", "var.teams[count.index]", "each.key").plan();
+    let refusal =
+        refusal.is_refused_by(&["destroy", "destroy", "unmoved_rename", "unmoved_rename"]);
+    workspace.write("moved.tf", refusal.paste("moved"));
+    for approval in refusal.paste("allow_destroy").lines() {
+        let address = if approval.contains("auditor") {
+            "\"aws_iam_user.auditor\""
+        } else {
+            "\"aws_s3_bucket.audit\""
+        };
+        workspace.edit("guards.tf", address, &format!("{address}\n{approval}"));
+    }
+    workspace.plan().is_silent().changes(&LOSSES);
+    let check = |flags: &[&str]| {
+        workspace.guard(&[&["check", "tfplan", "--cli", workspace.cli()], flags].concat())
+    };
+    check(&["--allow", "aws_s3_bucket.audit[1]"]).exits(0).says("no findings");
+    workspace.apply_plan();
+    moto.s3(&workspace, &format!("get_object({object})['Body'].read()")).says("the only copy");
+
+    workspace.plan_with(&["-var-file=ssh.tfvars"], &[]).passes();
+    check(&[]).exits(1).says("aws_security_group.portal would open port 22 to the world");
+}
