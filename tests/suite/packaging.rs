@@ -1,0 +1,109 @@
+//! Each way to get guard outside a checkout ends in a refused plan. The builds are unoptimised
+//! and reuse the compiled dependencies of the tests, which keeps them quick.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+use crate::support::{Ran, Workspace, read, repository};
+
+const NAME: &str = "terraform-provider-guard";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+fn output_folder() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("packaging")
+}
+
+/// One at a time, since each build leaves its program at the same path.
+fn build(command: &mut Command) {
+    static TURN: Mutex<()> = Mutex::new(());
+    let turn = TURN.lock().unwrap();
+    command.env("CARGO_BUILD_BUILD_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join(".."));
+    let ran =
+        Ran::from(command.current_dir(repository("")).env("CARGO_TARGET_DIR", output_folder()));
+    drop(turn);
+    ran.exits(0);
+}
+
+fn refuses_a_shift(workspace: &Workspace) {
+    workspace.copy("examples/resources/guard_instances").init().apply();
+    workspace.edit("resource.tf", "\"bob\", ", "").plan().is_refused_by(&["index_shift"]);
+}
+
+fn installs_and_refuses(workspace: &Workspace, source: [&OsStr; 2]) {
+    build(
+        Command::new(env!("CARGO"))
+            .args(["install", "--locked", "--debug", "--root"])
+            .arg(workspace.home())
+            .args(source),
+    );
+    Ran::from(workspace.program(workspace.home().join("bin").join(NAME)).arg("install")).exits(0);
+    workspace.use_only_mirrors(&[workspace.home().join(".terraform.d/plugins")]);
+    refuses_a_shift(workspace);
+}
+
+#[test]
+fn from_the_crate() {
+    let workspace = Workspace::empty();
+    build(Command::new(env!("CARGO")).args([
+        "package",
+        "--locked",
+        "--no-verify",
+        "--allow-dirty",
+    ]));
+    let archive = output_folder().join(format!("package/{NAME}-{VERSION}.crate"));
+    Ran::from(workspace.program("tar").arg("-xmf").arg(archive).current_dir(workspace.home()))
+        .exits(0);
+    installs_and_refuses(
+        &workspace,
+        ["--path".as_ref(), workspace.home().join(format!("{NAME}-{VERSION}")).as_ref()],
+    );
+}
+
+#[test]
+fn from_git() {
+    // A repository of its own, so that what is not yet committed is tested too.
+    let (workspace, origin) = (Workspace::empty(), Workspace::empty());
+    let files =
+        ["Cargo.toml", "Cargo.lock", "build.rs", "proto", "src", "README.md"].map(repository);
+    Ran::from(origin.program("cp").arg("-R").args(files).arg(".")).exits(0);
+    origin.shell("git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm test").exits(0);
+    installs_and_refuses(
+        &workspace,
+        ["--git".as_ref(), format!("file://{}", origin.path("").display()).as_ref()],
+    );
+}
+
+#[test]
+fn from_a_signed_release() {
+    let workspace = Workspace::empty();
+    let (mirror, keyring) = (workspace.home().join("mirror"), workspace.home().join(".gnupg"));
+    let folder = mirror.join("terraform.local/local/guard");
+    workspace
+        .shell("gpg --batch --passphrase '' --quick-generate-key release-test rsa2048 sign")
+        .exits(0);
+    let mut release = Command::new(repository("scripts/release.py"));
+    build(
+        release
+            .args(["--profile=dev", "--key=release-test", "--out"])
+            .arg(&folder)
+            .env("GNUPGHOME", keyring),
+    );
+
+    let sums = format!("{NAME}_{VERSION}_SHA256SUMS");
+    let verify = format!(
+        "cd {folder:?}; gpgconf --kill gpg-agent; gpg --verify {sums}.sig {sums}; sha256sum -c {sums}"
+    );
+    workspace.shell(&verify).exits(0).says(".zip: OK").says("_manifest.json: OK");
+    assert!(!std::fs::read(folder.join(format!("{sums}.sig"))).unwrap().starts_with(b"-----"));
+    assert!(read(folder.join(format!("{NAME}_{VERSION}_manifest.json"))).contains("\"6.0\""));
+
+    workspace.use_only_mirrors(&[mirror]);
+    refuses_a_shift(&workspace);
+    if cfg!(target_os = "linux") {
+        workspace
+            .shell(&format!("ldd .terraform/providers/*/*/*/*/*/{NAME}_v{VERSION}"))
+            .says("statically linked");
+    }
+}
