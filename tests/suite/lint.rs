@@ -46,7 +46,7 @@ fn a_file_is_judged_within_its_module_and_reported_alone() {
 fn every_encoding_gives_the_same_result() {
     let workspace = Workspace::empty();
     let clean = lint(workspace.write("main.tf", BAD), &[]).stdout;
-    let settings = encodings("[rules]\npositional_count = \"error\"\n");
+    let settings = encodings("[rules]\npositional_count = \"Error\"\n");
     for (source, settings) in encodings(BAD).into_iter().zip(settings) {
         assert_eq!(
             lint(workspace.write("main.tf", source).write(".guard.toml", settings), &[])

@@ -2,8 +2,12 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod aws;
 mod check;
+mod conventions;
 mod lint;
+#[cfg(unix)]
+mod packaging;
 #[cfg(unix)]
 mod process;
 mod real_cli;
