@@ -47,7 +47,9 @@ def write_checksums(folder: Path) -> Path:
         raise SystemExit(f"{folder} holds no zip of version {VERSION}")
     manifest = folder / f"{NAME}_{VERSION}_manifest.json"
     shutil.copyfile(ROOT / "terraform-registry-manifest.json", manifest)
-    lines = (f"{hashlib.sha256(it.read_bytes()).hexdigest()}  {it.name}\n" for it in [*zips, manifest])
+    lines = (
+        f"{hashlib.sha256(it.read_bytes()).hexdigest()}  {it.name}\n" for it in [*zips, manifest]
+    )
     checksums = folder / f"{NAME}_{VERSION}_SHA256SUMS"
     checksums.write_text("".join(lines), newline="\n")
     return checksums
@@ -73,7 +75,12 @@ def main() -> None:
     signature = Path(f"{checksums}.sig")
     signature.unlink(missing_ok=True)
     if arguments.key:
-        options = ["--batch", "--no-armor", f"--local-user={arguments.key}", f"--output={signature}"]
+        options = [
+            "--batch",
+            "--no-armor",
+            f"--local-user={arguments.key}",
+            f"--output={signature}",
+        ]
         subprocess.run(["gpg", *options, "--detach-sign", checksums], check=True)
     print(*sorted(arguments.out.glob(f"{NAME}_{VERSION}_*")), sep="\n")
 

@@ -5,12 +5,7 @@ use crate::lint::trace::{Block, Origin, Trace};
 use crate::report::{Finding, Rule};
 
 pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
-    trace
-        .blocks
-        .iter()
-        .filter(|it| it.definition.holds_objects())
-        .filter_map(|it| hit(trace, it))
-        .collect()
+    trace.objects().filter_map(|it| hit(trace, it)).collect()
 }
 
 fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>) -> Option<Hit<'a>> {

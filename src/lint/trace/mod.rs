@@ -110,6 +110,11 @@ impl<'a> Trace<'a> {
         trace
     }
 
+    /// The resources and module calls.
+    pub fn objects(&self) -> impl Iterator<Item = &Block<'a>> {
+        self.blocks.iter().filter(|it| it.definition.holds_objects())
+    }
+
     pub fn find(&self, address: &str) -> Option<&Block<'a>> {
         self.numbers.get(address).map(|&number| &self.blocks[number])
     }

@@ -96,6 +96,8 @@ impl From<Ran> for Outcome {
     }
 }
 
+// The `is_` methods assert, and chain.
+#[allow(clippy::wrong_self_convention)]
 impl Outcome {
     #[track_caller]
     pub fn passes(self) -> Self {
