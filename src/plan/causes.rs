@@ -9,6 +9,8 @@ use crate::address::{Address, Key, Move};
 use crate::identity::{Displaced, Fate, Obstacles};
 use crate::report::Rule;
 
+const MAX_TIES: usize = 32;
+
 pub struct Case {
     /// The numbers of the changes that hold the object and the slot where it is wanted.
     pub object: usize,
@@ -127,8 +129,8 @@ fn sites(from: &Address, to: &Address) -> Option<[Address; 2]> {
     Some([site(&a[..lengths[0]])?, site(&b[..lengths[1]])?])
 }
 
-/// Cases belong together if they share a site, if one follows the other, or if their blocks are
-/// tied in the code and their keys change alike.
+/// Cases belong together if they share a site, if one follows the other, if they go between the
+/// same two modules, or if their blocks are tied in the code and their keys change alike.
 fn join(plan: &Plan, matching: &Matching<'_>, cases: &[Case]) -> UnionFind<usize> {
     let mut joined = UnionFind::new(cases.len());
     let paths: Vec<[String; 2]> =
@@ -142,7 +144,7 @@ fn join(plan: &Plan, matching: &Matching<'_>, cases: &[Case]) -> UnionFind<usize
         .collect();
     let by_object: HashMap<usize, usize> = cases.iter().map(|it| it.object).zip(0..).collect();
     let mut first_with: HashMap<&str, usize> = HashMap::default();
-    let mut first_over = HashMap::default();
+    let (mut first_over, mut first_between) = (HashMap::default(), HashMap::default());
     for (number, case) in cases.iter().enumerate() {
         // The fix of a shift renames a block, which concerns everything that enters or leaves it.
         let around = [&case.displaced.wanted.from, &case.displaced.wanted.to]
@@ -159,6 +161,12 @@ fn join(plan: &Plan, matching: &Matching<'_>, cases: &[Case]) -> UnionFind<usize
             joined.union(number, leader);
         }
         let (Move { from, to }, slot) = (&case.displaced.wanted, &plan.changes[case.slot]);
+        if from.module() != to.module() && !from.same_block(to) {
+            joined.union(
+                number,
+                *first_between.entry((from.module(), to.module())).or_insert(number),
+            );
+        }
         if let Some(block) = plan.configuration(slot).filter(|_| from.key() != to.key()) {
             let own = [to.last_block()].into_iter();
             for tie in block
@@ -178,5 +186,3 @@ fn join(plan: &Plan, matching: &Matching<'_>, cases: &[Case]) -> UnionFind<usize
     }
     joined
 }
-
-const MAX_TIES: usize = 32;

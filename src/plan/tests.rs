@@ -232,6 +232,26 @@ fn a_dependent_follows_the_id_that_it_holds() {
 }
 
 #[test]
+fn look_alikes_wait_for_their_parents_to_tell_them_apart() {
+    let migrated = |(at, it): (usize, &str)| {
+        let parent = json!({ "name": it, "id": format!("id-{it}") });
+        let child = json!({ "name": "inline", "parent": format!("id-{it}") });
+        [
+            ("p", parent, json!({ "name": it })),
+            ("c", child, json!({ "name": "inline", "parent": "?" })),
+        ]
+        .map(|(ty, old, new)| {
+            renamed(&format!("{ty}.n[{at}]"), old, &format!("{ty}.n[\"{it}\"]"), new)
+        })
+        .concat()
+    };
+    check(
+        [(0, "b"), (1, "a")].map(migrated).concat(),
+        &[r#"unmoved_rename p.n[0]>p.n["b"] p.n[1]>p.n["a"] c.n[0]>c.n["b"] c.n[1]>c.n["a"]"#],
+    );
+}
+
+#[test]
 fn an_object_may_leave_a_module_that_stays() {
     let mut changes = renamed(
         "module.m[0].t.u[\"a\"]",

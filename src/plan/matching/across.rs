@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 
-use super::pairing::buckets;
+use super::pairing::{Doubt, buckets};
 use super::{Matching, group};
 use crate::address::{Key, Step};
 use crate::identity::naming::Role;
@@ -24,7 +24,7 @@ pub enum By {
 
 impl<'a> Matching<'a> {
     /// Returns whether anything was paired.
-    pub(super) fn match_across(&mut self, all: &[usize], by: By) -> bool {
+    pub(super) fn match_across(&mut self, all: &[usize], by: By, doubt: Doubt) -> bool {
         let mut departed = None;
         let moves = |it: usize| {
             let change = self.change(it);
@@ -73,8 +73,7 @@ impl<'a> Matching<'a> {
                     objects.retain(|&it| {
                         !self.is_another_object(it, self.change(slots[0]), by, departed)
                     });
-                    paired |= !objects.is_empty();
-                    self.pair_look_alikes(objects, slots);
+                    paired |= self.pair(objects, slots, doubt);
                 }
             }
         }

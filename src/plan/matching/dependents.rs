@@ -1,8 +1,9 @@
 //! Objects with no identity of their own go where the object that they belong to goes.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::{Match, Matching, group};
+use super::modules::module_target;
+use super::{Groups, Match, Matching, group};
 use crate::address::{Address, Key, Step};
 use crate::plan::model::{Action, Change};
 use crate::plan::symbols::Symbol;
@@ -47,13 +48,7 @@ impl<'a> Matching<'a> {
             size.instances[1] += usize::from(change.is_declared());
             size.changes |= change.alters();
         }
-        let created = all
-            .iter()
-            .copied()
-            .filter(|&it| self.change(it).action == Action::Create && self.is_free_slot(it));
-        let created = group(created, |it| {
-            (self.change(it).ty, self.change(it).address.module(), self.change(it).address.key())
-        });
+        let created = self.leftovers(all, Action::Create);
 
         let mut paired = false;
         for &number in all {
@@ -70,18 +65,18 @@ impl<'a> Matching<'a> {
                 let leaders_size = sizes.get(&self.change(leader).block).map(|it| it.instances);
                 leaders_size == Some(size.instances) || self.only_gets_a_new_address(leader)
             };
-            let with_parent =
-                by_value.chain(self.neighbours(object, size.changes)).filter(lines_up);
+            let with_parent = by_value
+                .chain(self.neighbours(object, object.address.key(), size.changes))
+                .filter(lines_up);
             let targets = with_module
                 .into_iter()
                 .chain(with_parent.flat_map(|leader| self.targets(object, leader)));
             let found = targets.filter(|(_, target)| *target != object.address).find_map(
                 |(leader, target)| {
-                    let renamed =
-                        || match created.get(&(object.ty, target.module(), target.key()))?[..] {
-                            [only] if object.action == Action::Delete => Some(only),
-                            _ => None,
-                        };
+                    let renamed = || {
+                        only(created.get(&(object.ty, target.module(), target.key()))?)
+                            .filter(|_| object.action == Action::Delete)
+                    };
                     let slot = self
                         .change_at(&target)
                         .filter(|&it| self.change(it).is_declared())
@@ -104,56 +99,83 @@ impl<'a> Matching<'a> {
             && self.matches[leader].is_some_and(|it| self.change(it.slot).action == Action::Create)
     }
 
-    fn destination(&self, leader: usize) -> Option<&'a Address> {
+    pub(super) fn destination(&self, leader: usize) -> Option<&'a Address> {
         self.matches[leader].filter(|it| !it.ambiguous).map(|it| &self.change(it.slot).address)
     }
 
-    /// The module instances whose matched objects all go to one other instance, with one of them.
-    fn moved_modules(&self, leaders: &[usize]) -> Modules<'a> {
-        let mut modules = Modules::default();
-        let declared = self.plan.changes.iter().filter(|it| it.is_declared());
-        let declared: HashSet<&[Step]> =
-            declared.flat_map(|it| instances(it.address.module())).collect();
-        for &leader in leaders {
-            let (from, Some(to)) = (
-                self.change(leader).address.module(),
-                self.destination(leader).map(Address::module),
-            ) else {
-                continue;
+    /// The changes under `key` in the blocks that its code refers to, or that refer to it. It may
+    /// also be a pool that those are spread over, so they count only if it `changes` too, or is
+    /// repeated over the same thing.
+    fn neighbours(
+        &self,
+        change: &'a Change,
+        key: &'a Key,
+        changes: bool,
+    ) -> impl Iterator<Item = usize> {
+        let at = move |block: &str| {
+            self.change_at(&Address::new(
+                change.address.module(),
+                &[Step { block: block.into(), key: key.clone() }],
+            )?)
+        };
+        self.plan.configuration(change).into_iter().flat_map(move |own| {
+            let parents = own.parents.iter().take(MAX_NEIGHBOURS).filter_map(move |it| at(it));
+            let children = own.children.iter().take(MAX_NEIGHBOURS).filter_map(move |it| at(it));
+            let same_list = move |it: usize| {
+                let theirs = self.plan.configuration(self.change(it));
+                !own.repeated_over.is_empty()
+                    && theirs.is_some_and(|it| it.repeated_over == own.repeated_over)
             };
-            let shared = from.iter().rev().zip(to.iter().rev()).take_while(|(a, b)| a == b).count();
-            for cut in (0..=shared).filter(|&cut| cut < from.len()) {
-                let (from, to) = (&from[..from.len() - cut], &to[..to.len() - cut]);
-                if self.change(leader).action == Action::Delete && declared.contains(from) {
-                    // The object leaves a module that stays.
-                    break;
-                }
-                let known = modules.entry(from).or_insert(Some((leader, to)));
-                *known = known.filter(|known| known.1 == to && from != to);
-            }
-        }
-        // An instance in which something keeps its name has not moved as a whole.
-        for change in
-            self.plan.changes.iter().zip(&self.keeps_name).filter(|it| *it.1).map(|it| it.0)
-        {
-            modules.extend(instances(change.address.module()).map(|it| (it, None)));
-        }
-        modules
+            parents.chain(children.filter(move |&it| changes || same_list(it)))
+        })
     }
 
-    /// The instances with the object's own key in the blocks that its code refers to. Those that
-    /// refer to it count only `with_children`, since a list may just as well be spread over it.
-    fn neighbours(&self, object: &'a Change, with_children: bool) -> impl Iterator<Item = usize> {
-        let block = self.plan.configuration(object).into_iter();
-        let neighbours = block.flat_map(move |it| {
-            it.parents
-                .iter()
-                .chain(it.children.iter().take_while(move |_| with_children))
-                .take(MAX_NEIGHBOURS)
+    /// A block that is gone from the code has no references left, so this starts from the new
+    /// block. Returns whether anything was paired.
+    pub(super) fn match_renamed_dependents(&mut self, all: &[usize]) -> bool {
+        let (created, deleted) =
+            (self.leftovers(all, Action::Create), self.leftovers(all, Action::Delete));
+        let mut paired = false;
+        for slot in created.values().filter_map(|it| only(it)) {
+            let new = self.change(slot);
+            let follow = |neighbour: usize| {
+                let leader = self.claims[neighbour].filter(|&it| self.destination(it).is_some())?;
+                let from = &self.change(leader).address;
+                let key = if self.change(neighbour).address.key() == new.address.key() {
+                    from.key()
+                } else {
+                    new.address.key()
+                };
+                let object = only(deleted.get(&(new.ty, from.module(), key))?)?;
+                let old = self.change(object);
+                let fits = self.is_free_object(object)
+                    && self.plan.configuration(old).is_none()
+                    && !self.attributes.names_differ(old, new);
+                fits.then_some((object, Match { slot, ambiguous: false, leader: Some(leader) }))
+            };
+            let found = [new.address.key(), &Key::None]
+                .into_iter()
+                .flat_map(|key| self.neighbours(new, key, true))
+                .find_map(follow);
+            if let Some((object, found)) = found {
+                self.record(object, found);
+                paired = true;
+            }
+        }
+        paired
+    }
+
+    /// The unpaired creates or deletes, by type, module instance and key.
+    fn leftovers(
+        &self,
+        all: &[usize],
+        action: Action,
+    ) -> Groups<(Symbol, &'a [Step], &'a Key), usize> {
+        let free = all.iter().copied().filter(|&it| {
+            self.change(it).action == action && (self.is_free_slot(it) || self.is_free_object(it))
         });
-        neighbours.filter_map(|block| {
-            let step = Step { block: (**block).into(), key: object.address.key().clone() };
-            self.change_at(&Address::new(object.address.module(), &[step])?)
+        group(free, |it| {
+            (self.change(it).ty, self.change(it).address.module(), self.change(it).address.key())
         })
     }
 
@@ -188,18 +210,6 @@ impl<'a> Matching<'a> {
     }
 }
 
-type Modules<'a> = HashMap<&'a [Step], Option<(usize, &'a [Step])>>;
-
-/// A module instance and those around it.
-fn instances(module: &[Step]) -> impl Iterator<Item = &[Step]> {
-    (1..=module.len()).rev().map(|length| &module[..length])
-}
-
-fn module_target(object: &Change, modules: &Modules<'_>) -> Option<(usize, Address)> {
-    instances(object.address.module()).find_map(|instance| {
-        let (leader, module) = (*modules.get(instance)?)?;
-        let target = Address::new(module, &object.address.steps()[instance.len()..])?;
-        (object.action == Action::Delete || target.same_block(&object.address))
-            .then_some((leader, target))
-    })
+fn only(numbers: &[usize]) -> Option<usize> {
+    if let [only] = numbers { Some(*only) } else { None }
 }

@@ -6,6 +6,7 @@
 mod across;
 mod attributes;
 mod dependents;
+mod modules;
 mod pairing;
 mod siblings;
 
@@ -19,10 +20,12 @@ use indexmap::IndexMap;
 use super::model::{Action, Change, Plan, Values};
 use super::symbols::Symbol;
 use crate::address::Address;
+use across::By;
 use attributes::Attributes;
+use pairing::Doubt;
 
 /// Each round follows one more link of a chain of dependents.
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Match {
@@ -69,15 +72,18 @@ impl<'a> Matching<'a> {
         for block in group(comparable.iter().copied(), |it| plan.changes[it].block).values() {
             matching.match_siblings(block);
         }
+        // From the strongest evidence to the weakest.
         for _ in 0..MAX_ROUNDS {
-            let by_name = matching.match_across(&comparable, across::By::Name);
-            // Looks are the weakest evidence, so they wait until nothing else is left.
-            if !(matching.match_dependents(&comparable)
-                || by_name
-                || matching.match_across(&comparable, across::By::Looks))
-            {
+            let paired = matching.match_dependents(&comparable)
+                || matching.match_across(&comparable, By::Name, Doubt::Wait)
+                || matching.match_renamed_dependents(&comparable)
+                || matching.match_across(&comparable, By::Looks, Doubt::Wait);
+            if !paired {
                 break;
             }
+        }
+        for by in [By::Name, By::Looks] {
+            matching.match_across(&comparable, by, Doubt::Record);
         }
         matching
     }
@@ -145,12 +151,14 @@ impl<'a> Matching<'a> {
     }
 }
 
+pub type Groups<K, T> = IndexMap<K, Vec<T>, RandomState>;
+
 /// In the order of first appearance, so that the same plan always gives the same report.
 pub fn group<T: Copy, K: Hash + Eq>(
     items: impl IntoIterator<Item = T>,
     mut key: impl FnMut(T) -> K,
-) -> IndexMap<K, Vec<T>, RandomState> {
-    let mut groups: IndexMap<K, Vec<T>, RandomState> = IndexMap::default();
+) -> Groups<K, T> {
+    let mut groups = Groups::<K, T>::default();
     for item in items {
         groups.entry(key(item)).or_default().push(item);
     }

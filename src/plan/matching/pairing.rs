@@ -19,22 +19,23 @@ fn keys(address: &Address) -> String {
     keys.map(|step| step.key.to_string().replace('"', "")).collect()
 }
 
+/// What to do with look-alikes that nothing tells apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    /// Leave them for other evidence.
+    Wait,
+    Record,
+}
+
 impl Matching<'_> {
     /// Returns whether anything was paired.
-    pub(super) fn pair<K: Hash + Eq>(
+    pub(super) fn pair(
         &mut self,
-        objects: Vec<(K, usize)>,
-        slots: Vec<(K, usize)>,
+        mut objects: Vec<usize>,
+        mut slots: Vec<usize>,
+        doubt: Doubt,
     ) -> bool {
-        let mut paired = false;
-        for (objects, slots) in buckets(&objects, &slots) {
-            paired = true;
-            self.pair_look_alikes(objects, slots);
-        }
-        paired
-    }
-
-    pub(super) fn pair_look_alikes(&mut self, mut objects: Vec<usize>, mut slots: Vec<usize>) {
+        let waiting = objects.len();
         let certain = |slot| Match { slot, ambiguous: false, leader: None };
         for tie_break in TIE_BREAKS {
             if objects.len() + slots.len() <= 2 {
@@ -55,9 +56,13 @@ impl Matching<'_> {
             slots.retain(|&it| self.claims[it].is_none());
         }
         let ambiguous = objects.len() + slots.len() > 2;
+        if ambiguous && doubt == Doubt::Wait {
+            return objects.len() < waiting;
+        }
         for (&object, &slot) in objects.iter().zip(slots.iter().cycle()) {
             self.record(object, Match { ambiguous, ..certain(slot) });
         }
+        waiting > 0
     }
 }
 

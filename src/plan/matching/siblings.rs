@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::pairing::{Doubt, buckets};
 use super::{Matching, group};
 use crate::address::Key;
 use crate::identity::naming::Role;
@@ -77,7 +78,9 @@ impl Matching<'_> {
                 arriving.push((after, number));
             }
         }
-        self.pair(leaving, arriving);
+        for (objects, slots) in buckets(&leaving, &arriving) {
+            self.pair(objects, slots, Doubt::Record);
+        }
     }
 
     /// Takes the strongest attributes until the siblings differ, and no more, so that an edit to

@@ -91,6 +91,29 @@ fn a_block_rename_takes_one_block() {
 }
 
 #[test]
+fn a_dependent_that_is_renamed_with_its_parent() {
+    let workspace = started(with_dependent(FLEET));
+    workspace
+        .edit("main.tf", "\"b\"", "\"c\"")
+        .edit("main.tf", ".b[", ".c[")
+        .edit("main.tf", "\"d\"", "\"e\"");
+    assert_eq!(fixed_by_the_file(&workspace, "unmoved_rename"), 2);
+}
+
+#[test]
+fn a_nameless_parent_on_the_same_list_shifts_along() {
+    let main = |list: &str| {
+        format!(
+            "locals {{ l = {list} }}\nresource \"terraform_data\" \"p\" {{\ncount = length(local.l)\n}}\n\
+             resource \"terraform_data\" \"b\" {{\ncount = length(local.l)\n\
+             triggers_replace = {{ name = local.l[count.index] }}\ninput = terraform_data.p[count.index].id\n}}\n"
+        )
+    };
+    let workspace = started(main(THREE));
+    fixed_by_renaming(workspace.write("main.tf", main(r#"["carol", "alice", "bob"]"#)), &[]);
+}
+
+#[test]
 fn a_move_into_a_module_takes_one_block() {
     let workspace = started(FLEET.resource());
     workspace.write("child/main.tf", FLEET.resource()).write("main.tf", call("m", ""));
