@@ -99,7 +99,7 @@ impl Plan {
         self.symbols.text(symbol)
     }
 
-    /// The only way from a value to a message.
+    /// Nothing for a value that a message must not show.
     pub fn printable(&self, value: Symbol) -> Option<&str> {
         Some(self.text(value))
             .filter(|text| !self.symbols.is_digest(value) && !self.secrets.are_in(text))

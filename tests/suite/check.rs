@@ -152,6 +152,11 @@ fn no_secret_or_copy_of_one_is_printed() {
         (mark("ec2_shift_middle", json!({ "tags": true })), "wiki"),
         (mark("s3_remove_last", json!({ "tags": { "Team": true } })), "ledger"),
         (mark("s3_shift_middle", json!(true)), "gd-archive"),
+        (
+            fixture("sensitive_tag_shift")
+                .replace(r#""after_sensitive":{"#, r#""after_sensitive":{"name":true,"#),
+            "bot-red",
+        ),
     ] {
         assert!(plan.contains(secret));
         for format in FORMATS {

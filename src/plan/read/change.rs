@@ -71,8 +71,7 @@ fn read(
     secrets: &mut HashSet<Box<str>>,
 ) -> Result<Option<Change>, Fault> {
     let Written { address, previous_address, deposed, action_reason, change: body } = written;
-    collect_secrets(&body.before, &body.before_sensitive, secrets);
-    collect_secrets(&body.after, &body.after_sensitive, secrets);
+    collect_secrets(body, secrets);
     let Some(address) = managed(address)? else { return Ok(None) };
     let action = action(&body.actions).ok_or_else(|| Fault::Action {
         address: address.to_string(),
@@ -155,8 +154,10 @@ fn values(leaves: &Leaves, symbols: &mut Symbols) -> Values {
     Values(merged.collect())
 }
 
-fn collect_secrets(values: &Leaves, marks: &Leaves, secrets: &mut HashSet<Box<str>>) {
-    let marks: HashSet<&str> = marks.paths().collect();
+/// As in Terraform's own output, a mark on either side hides both.
+fn collect_secrets(body: &Body, secrets: &mut HashSet<Box<str>>) {
+    let marks: HashSet<&str> =
+        body.before_sensitive.paths().chain(body.after_sensitive.paths()).collect();
     if marks.is_empty() {
         return;
     }
@@ -164,6 +165,10 @@ fn collect_secrets(values: &Leaves, marks: &Leaves, secrets: &mut HashSet<Box<st
         let outer = path.match_indices(SEPARATOR).map(|(at, _)| &path[..at]);
         outer.chain(["", path]).any(|it| marks.contains(it))
     };
-    let marked = values.iter().filter(|(path, value)| Symbols::keeps(value) && is_marked(path));
+    let marked = body
+        .before
+        .iter()
+        .chain(body.after.iter())
+        .filter(|(path, value)| Symbols::keeps(value) && is_marked(path));
     secrets.extend(marked.map(|(_, value)| value.into()));
 }

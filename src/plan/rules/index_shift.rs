@@ -105,7 +105,7 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
     let steps: Vec<String> =
         renames.iter().map(|(path, name)| format!("rename {path} to {name}")).collect();
     finding
-        .text("Or keep the keys as they are. First, with every reference to them:")
+        .text("Or keep the present keys. First rename, in the references too:")
         .code(steps.join("\n"))
         .text_if(
             survivors.iter().any(|&it| context.change(it).previous.is_some()),
