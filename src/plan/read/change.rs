@@ -35,6 +35,23 @@ struct Body {
     importing: Option<serde::de::IgnoredAny>,
 }
 
+/// All that can be read of an entry without the rest of the plan, and so on any thread.
+pub struct Entry {
+    written: Written,
+    address: Option<Address>,
+    firewall: Option<Box<Firewall>>,
+}
+
+impl Entry {
+    pub fn parse(json: &[u8]) -> Result<Self, Fault> {
+        let written: Written =
+            serde_json::from_str(str::from_utf8(json).map_err(|_| Fault::Malformed)?)?;
+        let address = managed(&written.address)?;
+        let firewall = Firewall::read(address.as_ref().map_or("", Address::resource_type), json)?;
+        Ok(Self { written, address, firewall: firewall.map(Box::new) })
+    }
+}
+
 #[derive(Default)]
 pub struct Changes {
     pub plan: Plan,
@@ -44,10 +61,12 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn add(&mut self, json: &[u8]) -> Result<(), Fault> {
-        let written: Written =
-            serde_json::from_str(str::from_utf8(json).map_err(|_| Fault::Malformed)?)?;
-        self.plan.changes.extend(read(&written, json, &mut self.plan.symbols, &mut self.secrets)?);
+    pub fn add(&mut self, Entry { written, address, firewall }: Entry) -> Result<(), Fault> {
+        collect_secrets(&written.change, &mut self.secrets);
+        if let Some(address) = address {
+            let change = read(&written, address, &mut self.plan.symbols)?;
+            self.plan.changes.push(Change { firewall, ..change });
+        }
         self.seen.extend(written.previous_address.into_iter().chain([written.address]));
         Ok(())
     }
@@ -63,16 +82,8 @@ impl Changes {
     }
 }
 
-/// Nothing for a data source or an ephemeral resource.
-fn read(
-    written: &Written,
-    json: &[u8],
-    symbols: &mut Symbols,
-    secrets: &mut HashSet<Box<str>>,
-) -> Result<Option<Change>, Fault> {
-    let Written { address, previous_address, deposed, action_reason, change: body } = written;
-    collect_secrets(body, secrets);
-    let Some(address) = managed(address)? else { return Ok(None) };
+fn read(written: &Written, address: Address, symbols: &mut Symbols) -> Result<Change, Fault> {
+    let Written { previous_address, deposed, action_reason, change: body, .. } = written;
     let action = action(&body.actions).ok_or_else(|| Fault::Action {
         address: address.to_string(),
         actions: body.actions.join(", "),
@@ -88,7 +99,7 @@ fn read(
             .collect::<Vec<_>>()
             .join(&SEPARATOR.to_string()))
     });
-    Ok(Some(Change {
+    Ok(Change {
         forcing: forcing.collect(),
         previous: previous_address
             .as_deref()
@@ -102,9 +113,8 @@ fn read(
         after: if action == Action::NoOp { before.clone() } else { values(&body.after, symbols) },
         before,
         unknown: body.after_unknown.paths().map(|path| symbols.of(path)).collect(),
-        firewall: Firewall::read(address.resource_type(), json)?.map(Box::new),
         ..bare(address, action, symbols)
-    }))
+    })
 }
 
 /// A change with no values.
@@ -126,6 +136,7 @@ fn bare(address: Address, action: Action, symbols: &mut Symbols) -> Change {
     }
 }
 
+/// Nothing for a data source or an ephemeral resource.
 fn managed(text: &str) -> Result<Option<Address>, Fault> {
     let address: Address = text.parse().map_err(|_| Fault::Malformed)?;
     Ok((!["data", "ephemeral"].contains(&address.resource_type())).then_some(address))

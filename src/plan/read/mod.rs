@@ -12,9 +12,10 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::model::{Plan, Secrets};
-use change::Changes;
+use change::{Changes, Entry};
 use configuration::Configuration;
 use cursor::Cursor;
 pub use fault::Fault;
@@ -23,8 +24,8 @@ use leaves::Leaves;
 /// How many lines a CI wrapper may put before the JSON.
 const MAX_WRAPPER_LINES: usize = 10_000;
 
-const BATCH: usize = 64;
-const BATCHES_IN_FLIGHT: usize = 64;
+const BATCH_BYTES: usize = 512 << 10;
+const BATCHES_IN_FLIGHT: usize = 2;
 
 /// Everything but the changes.
 #[derive(Default)]
@@ -37,15 +38,15 @@ struct Document {
     has_values: bool,
 }
 
-type Batches = SyncSender<Vec<Vec<u8>>>;
+type Batches = SyncSender<Vec<Result<Entry, Fault>>>;
 
-/// One thread walks the stream while this one parses the changes that it cuts out.
+/// One thread walks the stream and has its changes parsed, while this one gathers them.
 pub fn read(input: impl Read + Send) -> Result<Plan, Fault> {
     let (sender, batches) = sync_channel(BATCHES_IN_FLIGHT);
     std::thread::scope(|scope| {
         let walker = scope.spawn(move || walk(input, &sender));
         let mut changes = Changes::default();
-        batches.into_iter().flatten().try_for_each(|json| changes.add(&json))?;
+        batches.into_iter().flatten().try_for_each(|entry| changes.add(entry?))?;
         walker.join().map_err(|_| Fault::Malformed)??.complete(changes)
     })
 }
@@ -68,12 +69,21 @@ fn walk(input: impl Read, changes: &Batches) -> Result<Document, Fault> {
 }
 
 fn send_changes(cursor: &mut Cursor<impl Read>, changes: &Batches) -> Result<(), Fault> {
-    // The receiver hangs up only on a fault of its own, which is the one reported.
-    let send = |batch| changes.send(batch).map_err(|_| Fault::Malformed);
-    let mut batch = Vec::new();
+    let send = |batch: Vec<Vec<u8>>| {
+        let entries = batch.into_par_iter().map(|json| Entry::parse(&json)).collect();
+        // The receiver hangs up only on a fault of its own, which is the one reported.
+        changes.send(entries).map_err(|_| Fault::Malformed)
+    };
+    let (mut batch, mut bytes) = (Vec::new(), 0);
     cursor.array(|cursor| {
-        batch.push(cursor.value()?.to_vec());
-        if batch.len() == BATCH { send(std::mem::take(&mut batch)) } else { Ok(()) }
+        let json = cursor.value()?;
+        bytes += json.len();
+        batch.push(json.to_vec());
+        if bytes < BATCH_BYTES {
+            return Ok(());
+        }
+        bytes = 0;
+        send(std::mem::take(&mut batch))
     })?;
     send(batch)
 }
