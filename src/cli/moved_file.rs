@@ -9,9 +9,9 @@ use crate::report::{Failure, Finding, Rule};
 
 /// The file appears whole or not at all, and never in place of another.
 pub fn write(path: &Path, findings: &[Finding]) -> Result<(), Failure> {
-    let moves = |it: &'_ Finding| it.mapping.as_ref().map_or(0, |it| it.moved.len());
+    let moves = |it: &'_ Finding| it.ready_moves().count();
     let section = |finding: &Finding| {
-        let blocks = moved_blocks(finding.mapping.iter().flat_map(|it| &it.moved));
+        let blocks = moved_blocks(finding.ready_moves());
         let note = if finding.rule == Rule::WrongMove {
             "# Delete the other moved blocks from these addresses.\n"
         } else {

@@ -7,7 +7,7 @@ use super::comparison::{Case, Comparison, Verdict, label};
 use crate::address::{Key, Move};
 use crate::identity::{Displaced, Dropped, Fate, Obstacles, Whereabouts, explain};
 use crate::report::words::{by_number, listed_quoted};
-use crate::report::{Finding, Rule};
+use crate::report::{Finding, Fix, Rule};
 
 pub struct Displacements {
     pub findings: Vec<Finding>,
@@ -98,7 +98,7 @@ fn index_shift(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding 
 fn unmoved_rename(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
     let finding = explain::unmoved_rename(&comparison.memory.address, displaced);
     let lead = "Add this to the module that holds the guard:";
-    with_blocks(finding, lead, displaced, Vec::new()).text(
+    with_blocks(finding, lead, Fix::AddMoves, displaced, Vec::new()).text(
         "Delete any other moved block from those addresses. If these are there already, some \
          other change forces a replacement.",
     )
@@ -124,6 +124,7 @@ fn wrong_move(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
     with_blocks(
         finding,
         &explain::replace_blocks(&comparison.memory.address, is_whole),
+        Fix::ReplaceMoves,
         displaced,
         right.collect(),
     )
@@ -132,12 +133,13 @@ fn wrong_move(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
 fn with_blocks(
     finding: Finding,
     lead: &str,
+    fix: fn(Vec<Move>) -> Fix,
     displaced: &[Displaced],
     mut moves: Vec<Move>,
 ) -> Finding {
     moves.extend(displaced.iter().filter(|it| !it.ambiguous).map(|it| it.wanted.clone()));
     moves.sort();
     finding
-        .moved_blocks(lead, &moves)
+        .fix(lead, fix(moves))
         .text_if(displaced.iter().any(|it| it.ambiguous), explain::NO_GUESS)
 }

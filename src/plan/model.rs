@@ -22,6 +22,26 @@ pub struct Plan {
     pub secrets: Secrets,
     /// Whether `changes` is known to hold the whole state.
     pub has_state: bool,
+    pub side_effects: SideEffects,
+}
+
+/// What a plan holds beside its changes to objects.
+#[derive(Default)]
+pub struct SideEffects {
+    /// Planning failed, so `changes` may lack some.
+    pub errored: bool,
+    /// The changes that are left for a later plan.
+    pub deferred: Vec<Deferred>,
+    /// The names of the root module's outputs that change.
+    pub changed_outputs: Vec<Box<str>>,
+    /// The addresses of the actions that the apply would invoke.
+    pub invoked_actions: Vec<Box<str>>,
+}
+
+pub struct Deferred {
+    /// As the plan writes it: a key may be `[*]`.
+    pub address: Box<str>,
+    pub destroys: bool,
 }
 
 pub struct Change {
@@ -73,6 +93,8 @@ pub struct Block {
     pub children: Vec<Box<str>>,
     /// What its `count` or `for_each` refers to.
     pub repeated_over: Vec<Box<str>>,
+    /// For a module call, whether its code is fetched, and so is not the reader's to edit.
+    pub is_downloaded: bool,
 }
 
 /// Every value that the plan marks as sensitive anywhere.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Options;
 use super::tests::{change, judged, plan_of};
 use crate::address::{Address, Key, Move};
-use crate::report::{Finding, Part};
+use crate::report::{Finding, Fix};
 
 /// Some of seven objects, spread over a few blocks of one layout each.
 fn estate(rng: &mut Rng) -> BTreeMap<String, String> {
@@ -50,15 +50,11 @@ fn carried(address: &Address, Move { from, to }: &Move) -> Option<Address> {
 }
 
 fn printed_blocks(findings: &[Finding]) -> Vec<Move> {
-    let code = findings
-        .iter()
-        .flat_map(|it| &it.body)
-        .filter_map(|part| if let Part::Code(code) = part { Some(code) } else { None });
-    let addresses: Vec<Address> = code
-        .flat_map(|it| it.lines())
-        .filter_map(|it| Some(it.split_once(" = ")?.1.parse().unwrap()))
-        .collect();
-    addresses.chunks(2).map(|it| Move { from: it[0].clone(), to: it[1].clone() }).collect()
+    let moves = |fix: &Fix| match fix {
+        Fix::MovesAfterRenaming(moves) => moves.clone(),
+        other => other.ready_moves().to_vec(),
+    };
+    findings.iter().flat_map(Finding::fixes).flat_map(moves).collect()
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::Rule;
-use crate::address::{Move, moved_blocks};
+use super::{Fix, Rule};
+use crate::address::Move;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -38,11 +38,9 @@ pub struct Finding {
 }
 
 /// Which object is wanted where.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mapping {
     pub matches: Vec<Move>,
-    /// The blocks that fix the finding as they are.
-    pub moved: Vec<Move>,
     pub ambiguous: bool,
 }
 
@@ -69,8 +67,13 @@ pub enum Part {
     Text(String),
     /// Lines to paste, never wrapped or cut.
     Code(String),
+    Fix(Fix),
     /// The first rows of a list, and how many were left out to fit a screen.
-    Table { header: &'static [&'static str], rows: Vec<Vec<String>>, omitted: usize },
+    Table {
+        header: &'static [&'static str],
+        rows: Vec<Vec<String>>,
+        omitted: usize,
+    },
 }
 
 const TABLE_ROWS: usize = 8;
@@ -111,9 +114,21 @@ impl Finding {
         self
     }
 
-    /// Nothing at all if there are no moves.
-    pub fn moved_blocks(self, lead: &str, moves: &[Move]) -> Self {
-        if moves.is_empty() { self } else { self.text(lead).code(moved_blocks(moves)) }
+    /// Nothing at all, not even `lead`, if the fix is empty.
+    pub fn fix(mut self, lead: &str, fix: Fix) -> Self {
+        if !fix.is_empty() {
+            self.body.extend([Part::Text(lead.to_owned()), Part::Fix(fix)]);
+        }
+        self
+    }
+
+    pub fn fixes(&self) -> impl Iterator<Item = &Fix> {
+        self.body.iter().filter_map(|part| if let Part::Fix(fix) = part { Some(fix) } else { None })
+    }
+
+    /// The `moved` blocks that fix the finding as they are.
+    pub fn ready_moves(&self) -> impl Iterator<Item = &Move> {
+        self.fixes().flat_map(Fix::ready_moves)
     }
 
     pub fn table<T>(

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Finding, Report};
+use crate::address::Move;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -21,7 +22,14 @@ struct Entry<'a> {
     #[serde(flatten)]
     location: Option<&'a super::Location>,
     #[serde(flatten)]
-    mapping: Option<&'a super::Mapping>,
+    pairs: Option<Pairs<'a>>,
+}
+
+#[derive(Serialize)]
+struct Pairs<'a> {
+    matches: &'a [Move],
+    moved: Vec<&'a Move>,
+    ambiguous: bool,
 }
 
 pub fn render(report: &Report) -> String {
@@ -39,7 +47,11 @@ fn entry(finding: &Finding) -> Entry<'_> {
         address: &finding.address,
         message: finding.message(),
         location: finding.location.as_ref(),
-        mapping: finding.mapping.as_ref(),
+        pairs: finding.mapping.as_ref().map(|mapping| Pairs {
+            matches: &mapping.matches,
+            moved: finding.ready_moves().collect(),
+            ambiguous: mapping.ambiguous,
+        }),
     }
 }
 

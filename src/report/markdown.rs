@@ -42,18 +42,21 @@ fn section(finding: &Finding) -> String {
         text += "\n";
         text += &match part {
             Part::Text(paragraph) => escaped(paragraph) + "\n",
-            // Half a list of moved blocks would look complete, so it is all or nothing.
-            Part::Code(code) if code.len() > MAX_CODE_BYTES => {
-                format!(
-                    "_These {} are too long for a comment. `--format text` shows them._\n",
-                    count(code.lines().count(), "line")
-                )
-            }
-            Part::Code(code) => fenced(code),
+            Part::Code(code) => whole_or_nothing(code),
+            Part::Fix(fix) => whole_or_nothing(&fix.code()),
             Part::Table { header, rows, omitted } => table(header, rows, *omitted),
         };
     }
     text
+}
+
+/// Half a list of moved blocks would look complete.
+fn whole_or_nothing(code: &str) -> String {
+    if code.len() <= MAX_CODE_BYTES {
+        return fenced(code);
+    }
+    let lines = count(code.lines().count(), "line");
+    format!("_These {lines} are too long for a comment. `--format text` shows them._\n")
 }
 
 fn table(header: &[&str], rows: &[Vec<String>], omitted: usize) -> String {

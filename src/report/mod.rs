@@ -1,6 +1,7 @@
 //! What every rule produces, and one file for each way to print it.
 
 mod finding;
+mod fix;
 mod github;
 mod json;
 mod markdown;
@@ -11,6 +12,7 @@ mod text;
 pub mod words;
 
 pub use finding::{Excerpt, Finding, Location, Mapping, Part, Severity};
+pub use fix::{Fix, Import, Pin, Rename};
 pub use rule::{Rule, Severities};
 
 /// The result of one run of a command.

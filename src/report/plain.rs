@@ -23,6 +23,7 @@ impl Part {
         match self {
             Self::Text(paragraph) => paragraph.clone(),
             Self::Code(code) => indented(code.lines()),
+            Self::Fix(fix) => indented(fix.code().lines()),
             Self::Table { header, rows, omitted } => {
                 let header =
                     (!header.is_empty()).then(|| header.iter().map(|&it| it.to_owned()).collect());

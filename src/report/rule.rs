@@ -10,6 +10,7 @@ pub enum Rule {
     Unverifiable,
     WrongMove,
     IndexShift,
+    ValueShift,
     UnmovedRename,
     Destroy,
     GuardRemoved,
@@ -44,6 +45,9 @@ impl Rule {
             Self::Unverifiable => ("unverifiable", "The verdict depends on an unknown value"),
             Self::WrongMove => ("wrong_move", "A moved block takes an object to another's address"),
             Self::IndexShift => ("index_shift", "Objects slide to other indexes or keys"),
+            Self::ValueShift => {
+                ("value_shift", "An object is replaced because it takes a sibling's value")
+            }
             Self::UnmovedRename => {
                 ("unmoved_rename", "An object has a new address and no moved block")
             }

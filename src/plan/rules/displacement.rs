@@ -1,15 +1,33 @@
 //! What the findings of `index_shift`, `unmoved_rename` and `wrong_move` share.
 
+use std::cell::LazyCell;
+
 use foldhash::HashMap;
 
-use super::{Context, Hit};
+use super::{Context, Hit, index_shift, unmoved_rename, wrong_move};
 use crate::address::{Address, Move};
 use crate::identity::{Displaced, Dropped, explain};
-use crate::plan::causes::{Cause, UNNAMED, fate};
+use crate::plan::causes::{self, Cause, UNNAMED, fate};
 use crate::plan::merge::Merger;
 use crate::plan::model::block_path;
 use crate::report::words::{by_number, count};
-use crate::report::{Finding, Mapping};
+use crate::report::{Finding, Mapping, Rule};
+
+pub fn find(context: &Context<'_>) -> Vec<Hit> {
+    let causes = causes::find(
+        context.plan,
+        &context.matching,
+        |it| !context.excused[it],
+        |it| context.holds_data(it),
+    );
+    let index = LazyCell::new(|| Index::new(context, Merger::new(context.plan)));
+    let hit = |cause: &Cause| match cause.rule {
+        Rule::IndexShift => index_shift::hit(context, &index, cause),
+        Rule::WrongMove => wrong_move::hit(context, &index, cause),
+        _ => unmoved_rename::hit(&index, cause),
+    };
+    causes.iter().filter_map(hit).collect()
+}
 
 pub struct Index<'a> {
     pub merger: Merger<'a>,
@@ -79,20 +97,17 @@ pub fn with_dependents(finding: Finding, cause: &Cause) -> Finding {
         })
 }
 
-/// `moved` holds the blocks that fix it as they are.
-pub fn finish(cause: &Cause, finding: Finding, moved: Vec<Move>) -> Option<Hit> {
+pub fn finish(cause: &Cause, finding: Finding) -> Option<Hit> {
     let ambiguous = cause.cases().any(|it| it.displaced.ambiguous);
     // Not set apart for pasting: it would compete with the real fix, and destroy data.
     let approval = super::allow_flag(&cause.lead().first()?.displaced.wanted.from);
     let finding = finding
         .text_if(ambiguous, explain::NO_GUESS)
         .text(format!("If these objects may really be lost, approve each, as with {approval}."));
-    Some(Hit {
-        finding: Finding {
-            address: site(cause)?.to_string(),
-            mapping: Some(Mapping { matches: certain(cause), moved, ambiguous }),
-            ..finding
-        },
-        explains: cause.cases().map(|it| it.object).collect(),
-    })
+    let finding = Finding {
+        address: site(cause)?.to_string(),
+        mapping: Some(Mapping { matches: certain(cause), ambiguous }),
+        ..finding
+    };
+    Some(Hit::explaining(finding, cause.cases().map(|case| case.object).collect()))
 }

@@ -10,7 +10,7 @@ use crate::identity::explain::{self, Row};
 use crate::plan::causes::Cause;
 use crate::plan::model::{Action, block_path};
 use crate::report::words::{bare, listed};
-use crate::report::{Finding, Rule};
+use crate::report::{Finding, Fix, Rename, Rule};
 
 /// From a block's path to its new name, such as `aws_s3_bucket.audit_v2`.
 type Renames = BTreeMap<String, String>;
@@ -55,14 +55,14 @@ pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Hi
         },
     );
     let finding = with_fix(displacement::with_dependents(finding, cause), context, index, cause);
-    let mut hit = displacement::finish(cause, finding, Vec::new())?;
+    let mut hit = displacement::finish(cause, finding)?;
     // What really left the list is reported by itself once the shift is fixed.
     let blocks = cause
         .blocks
         .iter()
         .filter_map(|it| it.first())
         .flat_map(|it| index.within(context.plan.text(context.change(it.object).block)));
-    hit.explains.extend(blocks.filter(|&&it| matching.is_dropped(it)));
+    hit.changes.extend(blocks.filter(|&&it| matching.is_dropped(it)));
     Some(hit)
 }
 
@@ -102,11 +102,12 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
             .chain([path])
             .any(|it| renames.contains_key(it))
     };
-    let steps: Vec<String> =
-        renames.iter().map(|(path, name)| format!("rename {path} to {name}")).collect();
+    let steps = renames.iter().map(|(path, name)| Rename { block: path.clone(), to: name.clone() });
     finding
-        .text("Or keep the present keys. First rename, in the references too:")
-        .code(steps.join("\n"))
+        .fix(
+            "Or keep the present keys. First rename, in the references too:",
+            Fix::RenameBlocks(steps.collect()),
+        )
         .text_if(
             survivors.iter().any(|&it| context.change(it).previous.is_some()),
             "Delete the moved blocks that lead there.",
@@ -118,7 +119,10 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
                 listed(renames.values().cloned())
             ),
         )
-        .moved_blocks("Then add this to the root module:", &index.merger.merge(&moves, is_renamed))
+        .fix(
+            "Then add this to the root module:",
+            Fix::MovesAfterRenaming(index.merger.merge(&moves, is_renamed)),
+        )
 }
 
 /// Each declared block or module call that shifted objects enter or leave.

@@ -28,13 +28,8 @@ fn hit(
             .concat()
     };
     let finding = Finding::error(Rule::MassDestroy, title).table(rows, row).text(cause);
-    Hit {
-        finding: Finding {
-            address,
-            ..context.with_approval(finding, "If they may all go,", &lost)
-        },
-        explains: lost,
-    }
+    let finding = context.with_approval(finding, "If they may all go,", &lost);
+    Hit::explaining(Finding { address, ..finding }, lost)
 }
 
 fn unexplained(context: &Context<'_>, numbers: impl Iterator<Item = usize>) -> Vec<usize> {
@@ -134,6 +129,6 @@ fn over_the_limit(context: &Context<'_>) -> Option<Hit> {
     (lost.len() > limit).then(|| {
         let title = format!("The plan would destroy {}, and the limit is {limit}", count(lost.len(), "object"));
         let cause = format!("Replacements count, and approved losses do not. --max-destroy {} lifts the limit for this run.", lost.len());
-        Hit { explains: Vec::new(), ..hit(context, "*".to_owned(), title, &cause, lost) }
+        Hit { explains: false, ..hit(context, "*".to_owned(), title, &cause, lost) }
     })
 }

@@ -10,19 +10,18 @@ mod unmoved_rename;
 mod unused_approval;
 mod wrong_move;
 
-use std::cell::LazyCell;
-
+use super::Options;
 use super::matching::Matching;
-use super::merge::Merger;
 use super::model::{Change, Plan};
-use super::{Options, causes};
 use crate::address::Address;
 use crate::report::words::bare;
 use crate::report::{Finding, Rule};
 use crate::stateful;
 
-pub const RULES: [Rule; 8] = [
+pub const RULES: [Rule; 10] = [
+    Rule::Unverifiable,
     Rule::IndexShift,
+    Rule::ValueShift,
     Rule::UnmovedRename,
     Rule::WrongMove,
     Rule::StatefulDestroy,
@@ -43,10 +42,22 @@ pub struct Context<'a> {
     pub explained: Vec<bool>,
 }
 
-/// A finding, and the changes whose loss it explains.
+/// A finding, and the changes that it is about.
 pub struct Hit {
     pub finding: Finding,
-    pub explains: Vec<usize>,
+    pub changes: Vec<usize>,
+    /// It tells what happens to those objects, so no later rule needs to.
+    pub explains: bool,
+}
+
+impl Hit {
+    fn explaining(finding: Finding, changes: Vec<usize>) -> Self {
+        Self { finding, changes, explains: true }
+    }
+
+    fn about(finding: Finding, changes: Vec<usize>) -> Self {
+        Self { finding, changes, explains: false }
+    }
 }
 
 pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
@@ -58,8 +69,8 @@ pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
         explained: vec![false; plan.changes.len()],
     };
     // In this order, so that each cause is reported once, by the rule that knows most about it.
-    let rules: [fn(&Context<'_>) -> Vec<Hit>; 6] = [
-        displacements,
+    let rules: &[fn(&Context<'_>) -> Vec<Hit>] = &[
+        displacement::find,
         mass_destroy::find,
         stateful_destroy::find,
         open_ingress::find,
@@ -68,30 +79,16 @@ pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
     ];
     let mut findings = Vec::new();
     for rule in rules {
-        for Hit { finding, explains } in rule(&context) {
+        for Hit { finding, changes, explains } in rule(&context) {
             let Some(mut finding) = options.severities.apply(finding) else { continue };
-            explains.into_iter().for_each(|it| context.explained[it] |= finding.is_error());
+            for number in changes {
+                context.explained[number] |= explains && finding.is_error();
+            }
             finding.mapping.get_or_insert_default();
             findings.push(finding);
         }
     }
     findings
-}
-
-fn displacements(context: &Context<'_>) -> Vec<Hit> {
-    let causes = causes::find(
-        context.plan,
-        &context.matching,
-        |it| !context.excused[it],
-        |it| context.holds_data(it),
-    );
-    let index = LazyCell::new(|| displacement::Index::new(context, Merger::new(context.plan)));
-    let hit = |cause: &causes::Cause| match cause.rule {
-        Rule::IndexShift => index_shift::hit(context, &index, cause),
-        Rule::WrongMove => wrong_move::hit(context, &index, cause),
-        _ => unmoved_rename::hit(&index, cause),
-    };
-    causes.iter().filter_map(hit).collect()
 }
 
 impl<'a> Context<'a> {

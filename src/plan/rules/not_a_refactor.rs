@@ -31,8 +31,8 @@ pub fn find(context: &Context<'_>) -> Vec<Hit> {
         "If these belong to it,",
         &changes,
     );
-    vec![Hit {
-        finding: Finding { address: context.change(first).address.to_string(), ..finding },
-        explains: Vec::new(),
-    }]
+    vec![Hit::about(
+        Finding { address: context.change(first).address.to_string(), ..finding },
+        changes,
+    )]
 }

@@ -72,8 +72,7 @@ pub fn find(context: &Context<'_>) -> Vec<Hit> {
             !is_web(it) && !before.covers(it) && !group.is_some_and(|open| open.covers(it))
         });
         let new: Vec<&Opening> = new.collect();
-        (!new.is_empty())
-            .then(|| Hit { finding: finding(context, number, &new), explains: Vec::new() })
+        (!new.is_empty()).then(|| Hit::about(finding(context, number, &new), vec![number]))
     });
     hits.collect()
 }

@@ -12,10 +12,7 @@ pub fn find(context: &Context<'_>) -> Vec<Hit> {
         context.change(it).destroys() && !context.explained[it] && context.holds_data(it)
     });
     let blocks = group(lost, |it| (context.change(it).address.module(), context.change(it).block));
-    blocks
-        .into_values()
-        .map(|lost| Hit { finding: finding(context, &lost), explains: lost })
-        .collect()
+    blocks.into_values().map(|lost| Hit::explaining(finding(context, &lost), lost)).collect()
 }
 
 fn finding(context: &Context<'_>, lost: &[usize]) -> Finding {

@@ -19,7 +19,7 @@ pub fn find(context: &Context<'_>) -> Vec<Hit> {
         let finding = Finding::error(Rule::UnusedApproval, format!("--allow {address} approves nothing in this plan"))
             .with_severity(Severity::Warning)
             .text("An approval names one instance, with its key. Remove this one, or it will approve the next loss too.");
-        Hit { finding: Finding { address: format!("{address}"), ..finding }, explains: Vec::new() }
+        Hit::about(Finding { address: format!("{address}"), ..finding }, Vec::new())
     };
     context.options.allow.iter().filter(|it| !used.contains(it)).map(hit).collect()
 }

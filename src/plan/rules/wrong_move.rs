@@ -6,6 +6,7 @@ use crate::address::Move;
 use crate::identity::explain;
 use crate::plan::causes::Cause;
 use crate::plan::matching::group;
+use crate::report::Fix;
 
 pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Hit> {
     let site = displacement::site(cause)?;
@@ -36,7 +37,6 @@ pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Hi
     );
     displacement::finish(
         cause,
-        finding.moved_blocks(&explain::replace_blocks(site, is_whole), &moved),
-        moved,
+        finding.fix(&explain::replace_blocks(site, is_whole), Fix::ReplaceMoves(moved)),
     )
 }
