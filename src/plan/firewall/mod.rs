@@ -1,5 +1,8 @@
 //! What the firewall resources of AWS, Google and Azure open to the world.
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::RangeInclusive;
 
 use ipnet::IpNet;
