@@ -4,6 +4,7 @@
 
 mod aws;
 mod check;
+mod check_input;
 mod conventions;
 mod lint;
 #[cfg(unix)]

@@ -21,7 +21,6 @@ pub enum Fault {
     Encrypted,
     NotAPlan,
     SeveralDocuments,
-    Errored,
     FormatVersion(String),
     Action { address: String, actions: String },
     TooDeep,
@@ -78,9 +77,6 @@ impl fmt::Display for Fault {
             Self::NotAPlan => "this JSON is not a plan",
             Self::SeveralDocuments => {
                 "it holds more than one JSON document; check each plan by itself"
-            }
-            Self::Errored => {
-                "the plan errored, so its changes are incomplete; fix that error first"
             }
         };
         write!(f, "{cause}. {RIGHT_COMMANDS}")

@@ -36,6 +36,7 @@ struct Document {
     has_version: bool,
     has_changes: bool,
     has_values: bool,
+    errored: bool,
 }
 
 type Batches = SyncSender<Vec<Result<Entry, Fault>>>;
@@ -130,11 +131,7 @@ impl Document {
                 self.configuration = cursor.parse::<Option<_>>()?.unwrap_or_default()
             }
             "variables" => self.variables = cursor.parse::<Option<_>>()?.unwrap_or_default(),
-            "errored" => {
-                if cursor.parse()? {
-                    return Err(Fault::Errored);
-                }
-            }
+            "errored" => self.errored = cursor.parse()?,
             "@level" | "@message" => return Err(Fault::EventStream),
             "encrypted_data" => return Err(Fault::Encrypted),
             "lineage" => return Err(Fault::State),
@@ -149,6 +146,7 @@ impl Document {
         }
         self.stored.iter().flatten().try_for_each(|address| changes.add_stored(address))?;
         let Changes { mut plan, mut secrets, .. } = changes;
+        plan.side_effects.errored = self.errored;
         plan.has_state = self.stored.is_some();
         let sensitive =
             self.configuration.sensitive_variables().filter_map(|name| self.variables.get(name));
