@@ -13,16 +13,27 @@ use crate::stateful;
 const GUARD: &str = "guard_instances.";
 
 /// Types whose `id` changes in place or does not exist, each with an attribute that is stable.
-const STABLE_IDS: [(&str, &str); 9] = [
+const STABLE_IDS: [(&str, &str); 20] = [
     ("aws_db_instance", "resource_id"),
     ("aws_dsql_cluster", "arn"),
     ("aws_iam_group", "unique_id"),
     ("aws_iam_user", "unique_id"),
+    ("aws_memorydb_multi_region_cluster", "arn"),
+    ("aws_msk_topic", "arn"),
+    ("aws_route53domains_domain", "domain_name"),
     ("aws_s3_directory_bucket", "arn"),
     ("aws_s3tables_table", "arn"),
     ("aws_s3tables_table_bucket", "arn"),
+    ("aws_s3vectors_index", "index_arn"),
+    ("aws_s3vectors_vector_bucket", "vector_bucket_arn"),
+    ("aws_workmail_organization", "organization_id"),
+    ("databricks_database_instance", "uid"),
+    ("databricks_postgres_branch", "uid"),
+    ("databricks_postgres_database", "name"),
+    ("databricks_postgres_project", "uid"),
     ("github_repository", "node_id"),
     ("mongodbatlas_advanced_cluster", "cluster_id"),
+    ("vault_keymgmt_key", "name"),
 ];
 
 /// These are renamed in place, and have nothing but their name for an id.

@@ -33,7 +33,9 @@ fn hit(
 }
 
 fn unexplained(context: &Context<'_>, numbers: impl Iterator<Item = usize>) -> Vec<usize> {
-    numbers.filter(|&it| !context.excused[it] && context.matching.matches[it].is_none()).collect()
+    let is_unexplained =
+        |number: usize| !context.excused[number] && context.matching.matches[number].is_none();
+    numbers.filter(|&number| is_unexplained(number) && context.loses(number)).collect()
 }
 
 fn whole_state(context: &Context<'_>) -> Option<Hit> {
@@ -124,8 +126,7 @@ fn is_a_named_list(context: &Context<'_>, members: impl Iterator<Item = usize>) 
 
 fn over_the_limit(context: &Context<'_>) -> Option<Hit> {
     let limit = context.options.max_destroy?;
-    let lost: Vec<usize> =
-        context.unexcused().filter(|&it| context.change(it).destroys()).collect();
+    let lost: Vec<usize> = context.unexcused().filter(|&number| context.loses(number)).collect();
     (lost.len() > limit).then(|| {
         let title = format!("The plan would destroy {}, and the limit is {limit}", count(lost.len(), "object"));
         let cause = format!("Replacements count, and approved losses do not. --max-destroy {} lifts the limit for this run.", lost.len());

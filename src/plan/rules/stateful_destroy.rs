@@ -6,10 +6,26 @@ use crate::plan::matching::group;
 use crate::plan::model::{Action, Change, Plan, SEPARATOR};
 use crate::report::words::{by_number, count, listed, visible};
 use crate::report::{Finding, Rule};
+use crate::stateful;
+
+#[cfg(test)]
+mod tests;
+
+impl Context<'_> {
+    /// Whether the object is destroyed, and no setting of its own keeps it.
+    pub(super) fn loses(&self, number: usize) -> bool {
+        let (plan, change) = (self.plan, self.change(number));
+        let stored = |attribute: &str| {
+            let path = change.before.paths().find(|&path| plan.text(path) == attribute)?;
+            change.before.get(path).map(|value| plan.text(value))
+        };
+        change.destroys() && !stateful::is_kept(change.address.resource_type(), stored)
+    }
+}
 
 pub fn find(context: &Context<'_>) -> Vec<Hit> {
-    let lost = context.unexcused().filter(|&it| {
-        context.change(it).destroys() && !context.explained[it] && context.holds_data(it)
+    let lost = context.unexcused().filter(|&number| {
+        context.loses(number) && !context.explained[number] && context.holds_data(number)
     });
     let blocks = group(lost, |it| (context.change(it).address.module(), context.change(it).block));
     blocks.into_values().map(|lost| Hit::explaining(finding(context, &lost), lost)).collect()
