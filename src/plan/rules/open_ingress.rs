@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Context, Hit};
 use crate::plan::firewall::{Opening, Source};
+use crate::plan::model::{Action, SEPARATOR};
 use crate::report::words::listed;
 use crate::report::{Finding, Rule, Severity};
 
@@ -17,12 +18,15 @@ struct Open(HashMap<(Source, &'static str), Vec<RangeInclusive<u16>>>);
 impl Open {
     fn of<'a>(openings: impl IntoIterator<Item = &'a Opening>) -> Self {
         let mut open = Self::default();
-        for it in openings {
+        for opening in openings {
             let web = || WEB.map(|port| port..=port).to_vec();
-            open.0.entry((it.source, it.protocol)).or_insert_with(web).extend(it.ports.clone());
+            open.0
+                .entry((opening.source, opening.protocol))
+                .or_insert_with(web)
+                .extend(opening.ports.clone());
         }
         for ranges in open.0.values_mut() {
-            ranges.sort_by_key(|it| *it.start());
+            ranges.sort_by_key(|range| *range.start());
             ranges.dedup_by(|next, last| {
                 let touches = *next.start() <= last.end().saturating_add(1);
                 if touches {
@@ -43,44 +47,63 @@ impl Open {
             return false;
         };
         ranges
-            .get(ranges.partition_point(|it| it.end() < ports.start()))
-            .is_some_and(|it| it.start() <= ports.start() && ports.end() <= it.end())
+            .get(ranges.partition_point(|range| range.end() < ports.start()))
+            .is_some_and(|range| range.start() <= ports.start() && ports.end() <= range.end())
     }
 }
 
 pub fn find(context: &Context<'_>) -> Vec<Hit> {
-    let firewall = |it: usize| context.change(it).firewall.as_deref();
+    let firewall = |number: usize| context.change(number).firewall.as_deref();
     let mut groups: HashMap<&str, Vec<&Opening>> = HashMap::new();
-    for it in context.plan.changes.iter().filter_map(|it| it.firewall.as_ref()) {
-        it.group[0].iter().for_each(|group| groups.entry(group).or_default().extend(&it.before));
+    for firewall in context.plan.changes.iter().filter_map(|change| change.firewall.as_ref()) {
+        firewall.group[0]
+            .iter()
+            .for_each(|group| groups.entry(group).or_default().extend(&firewall.before));
     }
     let groups: HashMap<&str, Open> =
         groups.into_iter().map(|(group, openings)| (group, Open::of(openings))).collect();
 
-    let hits = context.unexcused().filter(|&it| context.change(it).alters()).filter_map(|number| {
-        let own = firewall(number)?;
-        // A rule that only changes its address, or its resource within one group, is not new.
-        let inherited = context.matching.claims[number].and_then(firewall);
-        let group = own.group[1].as_deref().and_then(|it| groups.get(it));
-        let before = Open::of([own].into_iter().chain(inherited).flat_map(|it| &it.before));
-        let is_web = |it: &Opening| {
-            it.ports
-                .as_ref()
-                .is_some_and(|ports| ports.start() == ports.end() && WEB.contains(ports.start()))
-        };
-        let new = own.after.iter().filter(|it| {
-            !is_web(it) && !before.covers(it) && !group.is_some_and(|open| open.covers(it))
-        });
-        let new: Vec<&Opening> = new.collect();
-        (!new.is_empty()).then(|| Hit::about(finding(context, number, &new), vec![number]))
-    });
+    let hits = context.unexcused().filter(|&number| context.change(number).alters()).filter_map(
+        |number| {
+            let own = firewall(number)?;
+            // A rule that only changes its address, or its resource within one group, is not new.
+            let inherited = context.matching.claims[number].and_then(firewall);
+            let group = own.group[1].as_deref().and_then(|group| groups.get(group));
+            let before =
+                Open::of([own].into_iter().chain(inherited).flat_map(|firewall| &firewall.before));
+            let is_web = |opening: &Opening| {
+                opening.ports.as_ref().is_some_and(|ports| {
+                    ports.start() == ports.end() && WEB.contains(ports.start())
+                })
+            };
+            let block = context.plan.configuration(context.change(number));
+            // An update keeps the stored value of an omitted argument, so an unknown one is set. That does
+            // not hold within a block, which may be new.
+            let code_sets = |path: &str| {
+                (context.change(number).action == Action::Update && !path.contains('.'))
+                    || block
+                        .is_some_and(|block| block.sets(&path.replace('.', &SEPARATOR.to_string())))
+            };
+            let new = own.after(code_sets).iter().filter(|opening| {
+                !is_web(opening)
+                    && !before.covers(opening)
+                    && !group.is_some_and(|open| open.covers(opening))
+            });
+            let new: Vec<&Opening> = new.collect();
+            (!new.is_empty()).then(|| Hit::about(finding(context, number, &new), vec![number]))
+        },
+    );
     hits.collect()
 }
 
 fn finding(context: &Context<'_>, number: usize, new: &[&Opening]) -> Finding {
     let address = context.change(number).address.to_string();
     let is_secret = |port: &u16| context.plan.secrets.are_in(&port.to_string());
-    let ports = |it: &Opening| match it.ports.as_ref().map(|it| (it.start(), it.end())) {
+    let ports = |opening: &Opening| match opening
+        .ports
+        .as_ref()
+        .map(|range| (range.start(), range.end()))
+    {
         None => "ports that are unknown until apply".to_owned(),
         Some((..=1, 65535)) => "all ports".to_owned(),
         Some((from, to)) if is_secret(from) || is_secret(to) => "a sensitive port".to_owned(),
@@ -88,11 +111,13 @@ fn finding(context: &Context<'_>, number: usize, new: &[&Opening]) -> Finding {
         Some((from, to)) => format!("ports {from}-{to}"),
     };
     let mut rows: BTreeMap<(Source, String), BTreeSet<&str>> = BTreeMap::new();
-    new.iter().for_each(|it| rows.entry((it.source, ports(it))).or_default().extend([it.protocol]));
+    new.iter().for_each(|opening| {
+        rows.entry((opening.source, ports(opening))).or_default().extend([opening.protocol])
+    });
     let certain: BTreeSet<String> = new
         .iter()
-        .filter(|it| it.source != Source::Unknown && it.ports.is_some())
-        .map(|it| ports(it))
+        .filter(|opening| opening.source != Source::Unknown && opening.ports.is_some())
+        .map(|opening| ports(opening))
         .collect();
     let finding = if certain.is_empty() {
         Finding::error(
