@@ -10,8 +10,8 @@ use super::{moved_file, plan_input};
 use crate::address::Address;
 use crate::pattern::Patterns;
 use crate::plan::{self, Options};
+use crate::report::Report;
 use crate::report::words::shown;
-use crate::report::{Failure, Report};
 
 /// Judge a whole plan: shifts, missing moved blocks, lost data and open ports
 #[derive(clap::Args)]
@@ -66,7 +66,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         // Freeing a large plan piece by piece would take a tenth of the run.
         Ok(plan) => plan::judge(&ManuallyDrop::new(plan), &options),
         Err(cause) => Report {
-            failures: vec![Failure::of(&subject, cause)],
+            failures: vec![plan_input::failure(&subject, &cause)],
             scope: "nothing".to_owned(),
             ..Report::default()
         },

@@ -5,12 +5,19 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
 
-use crate::plan::{self, Fault, Plan};
+use crate::plan::{self, Cause, Fault, Plan};
+use crate::report::Failure;
 
 /// A saved plan is a zip file.
 const ZIP: &[u8] = b"PK\x03\x04";
+
+/// Why [`load`] failed, with the position if there is one.
+pub fn failure(file: &str, error: &anyhow::Error) -> Failure {
+    let position = error.downcast_ref::<Fault>().and_then(|fault| fault.position);
+    Failure { position: position.map(|at| (at.line, at.column)), ..Failure::of(file, error) }
+}
 
 pub fn load(path: &Path, cli: Option<&Path>) -> anyhow::Result<Plan> {
     let is_stdin = path == Path::new("-");
@@ -19,15 +26,21 @@ pub fn load(path: &Path, cli: Option<&Path>) -> anyhow::Result<Plan> {
     let mut start = Vec::new();
     input.by_ref().take(ZIP.len() as u64).read_to_end(&mut start)?;
     if start != ZIP {
-        return match plan::read(start.chain(input)) {
-            Err(Fault::Encrypted) if !is_stdin => show(path, &[cli.unwrap_or(Path::new("tofu"))]),
-            result => result.map_err(|fault| anyhow!("{fault}")),
+        // These are saved plans too, though written as JSON, and only one CLI writes each.
+        let writer = match plan::read(start.chain(input)) {
+            Err(Fault { cause: Cause::Encrypted, .. }) if !is_stdin => "tofu",
+            Err(Fault { cause: Cause::Bookmark, .. }) if !is_stdin => "terraform",
+            result => return Ok(result?),
         };
+        return show(path, &[cli.unwrap_or(Path::new(writer))]);
     }
     if is_stdin {
         bail!("this is a saved plan. Pass its path, or the output of `terraform show -json`.");
     }
-    show(path, &cli.map_or_else(|| vec![Path::new("terraform"), Path::new("tofu")], |it| vec![it]))
+    show(
+        path,
+        &cli.map_or_else(|| vec![Path::new("terraform"), Path::new("tofu")], |cli| vec![cli]),
+    )
 }
 
 /// Only the CLI that wrote a plan can read it, so each is tried in turn.
@@ -35,7 +48,7 @@ fn show(path: &Path, clis: &[&Path]) -> anyhow::Result<Plan> {
     let path = std::path::absolute(path)?;
     // `show` needs the providers of the folder that was planned, where a plan usually lies.
     let folder =
-        path.parent().filter(|it| it.join(".terraform").is_dir()).unwrap_or(Path::new("."));
+        path.parent().filter(|parent| parent.join(".terraform").is_dir()).unwrap_or(Path::new("."));
     let mut complaints = Vec::new();
     for cli in clis {
         let program =
@@ -55,12 +68,15 @@ fn show(path: &Path, clis: &[&Path]) -> anyhow::Result<Plan> {
         {
             Err(error) => error.to_string(),
             Ok(mut child) => {
-                let plan = child.stdout.take().map_or(Err(Fault::Empty), plan::read);
+                let plan = child.stdout.take().map_or(Err(Cause::Empty.into()), plan::read);
                 match (child.wait()?.success(), plan) {
                     (true, Ok(plan)) => return Ok(plan),
-                    (_, Ok(_) | Err(Fault::Empty | Fault::Cut | Fault::NotJson)) => {
-                        first_error(&fs::read(errors.path())?)
-                    }
+                    (
+                        _,
+                        Ok(_)
+                        | Err(Fault { cause: Cause::Empty | Cause::Cut | Cause::NotJson, .. }),
+                    ) => first_error(&fs::read(errors.path())?),
+                    // A position would be in the output, not in the file.
                     (_, Err(fault)) => bail!("{fault}"),
                 }
             }
@@ -76,5 +92,5 @@ fn show(path: &Path, clis: &[&Path]) -> anyhow::Result<Plan> {
 fn first_error(output: &[u8]) -> String {
     let output = String::from_utf8_lossy(output);
     let error = output.lines().find_map(|line| line.split_once("Error: "));
-    error.map_or("it printed no plan", |it| it.1).to_owned()
+    error.map_or("it printed no plan", |parts| parts.1).to_owned()
 }

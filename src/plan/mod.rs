@@ -21,7 +21,7 @@ use crate::report::words::count;
 use crate::report::{Report, Severities};
 pub use model::Plan;
 use model::{Action, Change};
-pub use read::{Fault, read};
+pub use read::{Cause, Fault, read};
 pub use rules::RULES;
 
 #[derive(Default)]

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Fault;
+use super::fault::{Cause, Fault, Position, offset_of};
 use super::leaves::Leaves;
 use crate::address::Address;
 use crate::plan::firewall::Firewall;
@@ -22,14 +22,18 @@ struct Written {
     change: Body,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Deserialize)]
 struct Body {
     actions: Vec<String>,
+    #[serde(default)]
     before: Leaves,
+    #[serde(default)]
     after: Leaves,
+    #[serde(default)]
     after_unknown: Leaves,
+    #[serde(default)]
     before_sensitive: Leaves,
+    #[serde(default)]
     after_sensitive: Leaves,
     replace_paths: Option<Vec<Vec<Value>>>,
     importing: Option<serde::de::IgnoredAny>,
@@ -38,17 +42,23 @@ struct Body {
 /// All that can be read of an entry without the rest of the plan, and so on any thread.
 pub struct Entry {
     written: Written,
+    start: Position,
     address: Option<Address>,
     firewall: Option<Box<Firewall>>,
 }
 
 impl Entry {
-    pub fn parse(json: &[u8]) -> Result<Self, Fault> {
-        let written: Written =
-            serde_json::from_str(str::from_utf8(json).map_err(|_| Fault::Malformed)?)?;
-        let address = managed(&written.address)?;
-        let firewall = Firewall::read(address.as_ref().map_or("", Address::resource_type), json)?;
-        Ok(Self { written, address, firewall: firewall.map(Box::new) })
+    pub fn parse(start: Position, json: &str) -> Result<Self, Fault> {
+        let fault = |error: serde_json::Error| {
+            let bytes = json.as_bytes();
+            Cause::from(&error).at(start.after(&bytes[..offset_of(&error, bytes)]))
+        };
+        let written: Written = serde_json::from_str(json).map_err(fault)?;
+        let address = managed(&written.address).map_err(|cause| cause.at(start))?;
+        let firewall =
+            Firewall::read(address.as_ref().map_or("", Address::resource_type), json.as_bytes())
+                .map_err(fault)?;
+        Ok(Self { written, start, address, firewall: firewall.map(Box::new) })
     }
 }
 
@@ -61,10 +71,11 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn add(&mut self, Entry { written, address, firewall }: Entry) -> Result<(), Fault> {
+    pub fn add(&mut self, Entry { written, start, address, firewall }: Entry) -> Result<(), Fault> {
         collect_secrets(&written.change, &mut self.secrets);
         if let Some(address) = address {
-            let change = read(&written, address, &mut self.plan.symbols)?;
+            let change =
+                read(&written, address, &mut self.plan.symbols).map_err(|cause| cause.at(start))?;
             self.plan.changes.push(Change { firewall, ..change });
         }
         self.seen.extend(written.previous_address.into_iter().chain([written.address]));
@@ -72,22 +83,26 @@ impl Changes {
     }
 
     /// An address of the state, which `-target` may have left without a change.
-    pub fn add_stored(&mut self, address: &str) -> Result<(), Fault> {
-        if !self.seen.contains(address) {
-            self.plan.changes.extend(
-                managed(address)?.map(|it| bare(it, Action::Untargeted, &mut self.plan.symbols)),
-            );
+    pub fn add_stored(&mut self, address: &str) -> Result<(), Cause> {
+        if let Some(address) = self.without_change(address)? {
+            self.plan.changes.push(bare(address, Action::Untargeted, &mut self.plan.symbols));
         }
         Ok(())
     }
+
+    /// An address that can only be in the plan together with its change.
+    pub fn require(&self, address: &str) -> Result<(), Cause> {
+        self.without_change(address)?.map_or(Ok(()), |address| Err(Cause::MissingChange(address)))
+    }
+
+    fn without_change(&self, address: &str) -> Result<Option<Address>, Cause> {
+        if self.seen.contains(address) { Ok(None) } else { managed(address) }
+    }
 }
 
-fn read(written: &Written, address: Address, symbols: &mut Symbols) -> Result<Change, Fault> {
+fn read(written: &Written, address: Address, symbols: &mut Symbols) -> Result<Change, Cause> {
     let Written { previous_address, deposed, action_reason, change: body, .. } = written;
-    let action = action(&body.actions).ok_or_else(|| Fault::Action {
-        address: address.to_string(),
-        actions: body.actions.join(", "),
-    })?;
+    let action = action(&written.address, &body.actions)?;
 
     // With `forget` and `create`, the old object lives on outside state.
     let before =
@@ -106,10 +121,10 @@ fn read(written: &Written, address: Address, symbols: &mut Symbols) -> Result<Ch
             .map(managed)
             .transpose()?
             .flatten()
-            .filter(|it| *it != address),
-        deposed: deposed.as_ref().is_some_and(|it| !it.is_empty()),
+            .filter(|previous| *previous != address),
+        deposed: deposed.as_ref().is_some_and(|key| !key.is_empty()),
         importing: body.importing.is_some(),
-        reason: action_reason.as_ref().map(|it| symbols.of(it)),
+        reason: action_reason.as_ref().map(|reason| symbols.of(reason)),
         after: if action == Action::NoOp { before.clone() } else { values(&body.after, symbols) },
         before,
         unknown: body.after_unknown.paths().map(|path| symbols.of(path)).collect(),
@@ -137,20 +152,24 @@ fn bare(address: Address, action: Action, symbols: &mut Symbols) -> Change {
 }
 
 /// Nothing for a data source or an ephemeral resource.
-fn managed(text: &str) -> Result<Option<Address>, Fault> {
-    let address: Address = text.parse().map_err(|_| Fault::Malformed)?;
+fn managed(text: &str) -> Result<Option<Address>, Cause> {
+    let address: Address =
+        text.parse().map_err(|_| Cause::Layout("an address cannot be read".to_owned()))?;
     Ok((!["data", "ephemeral"].contains(&address.resource_type())).then_some(address))
 }
 
-fn action(actions: &[String]) -> Option<Action> {
-    Some(match actions.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+pub fn action(address: &str, actions: &[String]) -> Result<Action, Cause> {
+    Ok(match actions.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["no-op" | "read"] => Action::NoOp,
         ["create"] | ["forget", "create"] | ["create", "forget"] => Action::Create,
         ["update"] => Action::Update,
         ["delete", "create"] | ["create", "delete"] => Action::Replace,
         ["delete"] => Action::Delete,
         ["forget"] => Action::Forget,
-        _ => return None,
+        [] => return Err(Cause::Layout("a change has no action".to_owned())),
+        _ => {
+            return Err(Cause::Action { address: address.to_owned(), actions: actions.join(", ") });
+        }
     })
 }
 
@@ -174,7 +193,7 @@ fn collect_secrets(body: &Body, secrets: &mut HashSet<Box<str>>) {
     }
     let is_marked = |path: &str| {
         let outer = path.match_indices(SEPARATOR).map(|(at, _)| &path[..at]);
-        outer.chain(["", path]).any(|it| marks.contains(it))
+        outer.chain(["", path]).any(|outer| marks.contains(outer))
     };
     let marked = body
         .before

@@ -5,24 +5,23 @@ mod configuration;
 mod cursor;
 mod fault;
 mod leaves;
-mod scanner;
+mod side_effects;
+mod wrapper;
 
 use std::io::Read;
 use std::sync::mpsc::{SyncSender, sync_channel};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::model::{Plan, Secrets};
+use super::model::{Plan, Secrets, SideEffects};
 use change::{Changes, Entry};
 use configuration::Configuration;
 use cursor::Cursor;
-pub use fault::Fault;
+use fault::Position;
+pub use fault::{Cause, Fault};
 use leaves::Leaves;
-
-/// How many lines a CI wrapper may put before the JSON.
-const MAX_WRAPPER_LINES: usize = 10_000;
 
 const BATCH_BYTES: usize = 512 << 10;
 const BATCHES_IN_FLIGHT: usize = 2;
@@ -32,11 +31,14 @@ const BATCHES_IN_FLIGHT: usize = 2;
 struct Document {
     variables: HashMap<String, Leaves>,
     configuration: Configuration,
-    stored: Option<Vec<String>>,
-    has_version: bool,
-    has_changes: bool,
-    has_values: bool,
-    errored: bool,
+    /// The addresses in `prior_state`.
+    stored: Option<Vec<Box<str>>>,
+    /// The addresses in `planned_values`.
+    planned: Vec<Box<str>>,
+    side_effects: SideEffects,
+    /// The plan says that it leaves nothing out.
+    is_complete: bool,
+    sections: HashSet<String>,
 }
 
 type Batches = SyncSender<Vec<Result<Entry, Fault>>>;
@@ -48,7 +50,8 @@ pub fn read(input: impl Read + Send) -> Result<Plan, Fault> {
         let walker = scope.spawn(move || walk(input, &sender));
         let mut changes = Changes::default();
         batches.into_iter().flatten().try_for_each(|entry| changes.add(entry?))?;
-        walker.join().map_err(|_| Fault::Malformed)??.complete(changes)
+        let document = walker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        Ok(document.into_plan(changes)?)
     })
 }
 
@@ -56,30 +59,24 @@ fn walk(input: impl Read, changes: &Batches) -> Result<Document, Fault> {
     let cursor = &mut Cursor::new(
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input),
     );
-    skip_wrapper(cursor)?;
+    wrapper::skip_before(cursor)?;
     let mut document = Document::default();
     cursor.object(|cursor, key| document.member(cursor, key, changes))?;
-    // A wrapper may write after the JSON too.
-    while let Some(byte) = cursor.peek()? {
-        if byte == b'{' {
-            return Err(Fault::SeveralDocuments);
-        }
-        cursor.line()?;
-    }
+    wrapper::skip_after(cursor)?;
     Ok(document)
 }
 
 fn send_changes(cursor: &mut Cursor<impl Read>, changes: &Batches) -> Result<(), Fault> {
-    let send = |batch: Vec<Vec<u8>>| {
-        let entries = batch.into_par_iter().map(|json| Entry::parse(&json)).collect();
+    let send = |batch: Vec<(Position, String)>| {
+        let entries = batch.into_par_iter().map(|(start, json)| Entry::parse(start, &json));
         // The receiver hangs up only on a fault of its own, which is the one reported.
-        changes.send(entries).map_err(|_| Fault::Malformed)
+        changes.send(entries.collect()).map_err(|_| Cause::Cut.into())
     };
     let (mut batch, mut bytes) = (Vec::new(), 0);
     cursor.array(|cursor| {
-        let json = cursor.value()?;
+        let (start, json) = cursor.value()?;
         bytes += json.len();
-        batch.push(json.to_vec());
+        batch.push((start, json.to_owned()));
         if bytes < BATCH_BYTES {
             return Ok(());
         }
@@ -89,24 +86,6 @@ fn send_changes(cursor: &mut Cursor<impl Read>, changes: &Batches) -> Result<(),
     send(batch)
 }
 
-fn skip_wrapper(cursor: &mut Cursor<impl Read>) -> Result<(), Fault> {
-    const PLAN_TEXT: [&str; 3] = ["will perform the following actions", "No changes.", "Plan: "];
-    for skipped in 0..MAX_WRAPPER_LINES {
-        match cursor.peek()? {
-            Some(b'{') if !cursor.is_at_wide_text() => return Ok(()),
-            None if skipped == 0 => return Err(Fault::Empty),
-            None => break,
-            Some(_) if cursor.is_at_wide_text() => return Err(Fault::UnmarkedUtf16),
-            Some(_) => {}
-        }
-        let line = String::from_utf8_lossy(&cursor.line()?).into_owned();
-        if PLAN_TEXT.iter().any(|it| line.contains(it)) {
-            return Err(Fault::TextOutput);
-        }
-    }
-    Err(Fault::NotJson)
-}
-
 impl Document {
     fn member(
         &mut self,
@@ -114,63 +93,89 @@ impl Document {
         key: &str,
         changes: &Batches,
     ) -> Result<(), Fault> {
-        self.has_changes |= ["planned_values", "resource_changes"].contains(&key);
-        self.has_values |= key == "values";
+        // Either copy might be the one that was meant.
+        if !self.sections.insert(key.to_owned()) {
+            return Err(cursor.fault(Cause::Layout("a section appears twice".to_owned())));
+        }
+        let effects = &mut self.side_effects;
         match key {
-            "format_version" => {
+            "format_version" | "plan_format_version" => {
                 let version: String = cursor.parse()?;
                 // Terraform 0.12 to 1.0 wrote 0.1 and 0.2, which are laid out as 1.0 is.
                 if !matches!(version.split('.').next(), Some("0" | "1")) {
-                    return Err(Fault::FormatVersion(version));
+                    return Err(Cause::FormatVersion(version).into());
                 }
-                self.has_version = true;
             }
             "resource_changes" => send_changes(cursor, changes)?,
             "prior_state" => addresses(cursor, self.stored.get_or_insert_default())?,
+            "planned_values" => addresses(cursor, &mut self.planned)?,
             "configuration" => {
                 self.configuration = cursor.parse::<Option<_>>()?.unwrap_or_default()
             }
             "variables" => self.variables = cursor.parse::<Option<_>>()?.unwrap_or_default(),
-            "errored" => self.errored = cursor.parse()?,
-            "@level" | "@message" => return Err(Fault::EventStream),
-            "encrypted_data" => return Err(Fault::Encrypted),
-            "lineage" => return Err(Fault::State),
+            "complete" => self.is_complete = cursor.parse::<Option<_>>()?.unwrap_or_default(),
+            "errored" => effects.errored = cursor.parse()?,
+            "deferred_changes" => effects.deferred = side_effects::deferred(cursor)?,
+            "output_changes" => effects.changed_outputs = side_effects::changed_outputs(cursor)?,
+            "action_invocations" => {
+                side_effects::push_addresses(cursor, &mut effects.invoked_actions)?
+            }
+            "@level" | "@message" => return Err(Cause::EventStream.into()),
+            "encrypted_data" => return Err(Cause::Encrypted.into()),
+            "remote_plan_format" => return Err(Cause::Bookmark.into()),
+            "lineage" => return Err(Cause::State.into()),
             _ => cursor.skip()?,
         }
         Ok(())
     }
 
-    fn complete(self, mut changes: Changes) -> Result<Plan, Fault> {
-        if !self.has_changes || !self.has_version {
-            return Err(if self.has_values { Fault::State } else { Fault::NotAPlan });
+    fn expect_a_plan(&self) -> Result<(), Cause> {
+        let has = |section: &str| self.sections.contains(section);
+        // A plan with no changes has no `resource_changes`, so another section may stand for it.
+        let is_plan = has("format_version") && (has("resource_changes") || has("planned_values"));
+        let is_redacted_plan = has("plan_format_version")
+            && (has("resource_changes") || has("provider_format_version"));
+        if is_plan || is_redacted_plan {
+            return Ok(());
         }
+        Err(if has("values") { Cause::State } else { Cause::NotAPlan })
+    }
+
+    /// Fails if the other sections show that `resource_changes` has lost an entry.
+    fn expect_every_change(&self, changes: &Changes) -> Result<(), Cause> {
+        let deferred: HashSet<&str> =
+            self.side_effects.deferred.iter().map(|change| &*change.address).collect();
+        // A refresh-only plan calls itself complete too, but has no changes at all.
+        let covers_state = self.is_complete && !changes.plan.changes.is_empty();
+        let stored = self.stored.iter().flatten().filter(|_| covers_state);
+        let expected = self.planned.iter().chain(stored);
+        expected
+            .filter(|address| !deferred.contains(&***address))
+            .try_for_each(|address| changes.require(address))
+    }
+
+    fn into_plan(self, mut changes: Changes) -> Result<Plan, Cause> {
+        self.expect_a_plan()?;
+        self.expect_every_change(&changes)?;
         self.stored.iter().flatten().try_for_each(|address| changes.add_stored(address))?;
         let Changes { mut plan, mut secrets, .. } = changes;
-        plan.side_effects.errored = self.errored;
+        plan.side_effects = self.side_effects;
         plan.has_state = self.stored.is_some();
         let sensitive =
             self.configuration.sensitive_variables().filter_map(|name| self.variables.get(name));
         secrets.extend(sensitive.flat_map(Leaves::iter).map(|(_, value)| value.into()));
-        plan.secrets = Secrets::new(secrets).map_err(|_| Fault::TooLarge)?;
+        plan.secrets = Secrets::new(secrets).map_err(|_| Cause::TooLarge)?;
         plan.blocks = self.configuration.blocks();
         Ok(plan)
     }
 }
 
-/// Of the state, only the addresses are kept. They show what `-target` left out.
-fn addresses(cursor: &mut Cursor<impl Read>, found: &mut Vec<String>) -> Result<(), Fault> {
+/// Of the state and the planned values, only the addresses are kept.
+fn addresses(cursor: &mut Cursor<impl Read>, found: &mut Vec<Box<str>>) -> Result<(), Fault> {
     cursor.object(|cursor, key| match key {
         "values" | "root_module" => addresses(cursor, found),
         "child_modules" => cursor.array(|cursor| addresses(cursor, found)),
-        "resources" => cursor.array(|cursor| {
-            cursor.object(|cursor, key| {
-                if key != "address" {
-                    return cursor.skip();
-                }
-                found.push(cursor.parse()?);
-                Ok(())
-            })
-        }),
+        "resources" => side_effects::push_addresses(cursor, found),
         _ => cursor.skip(),
     })
 }

@@ -1,5 +1,6 @@
 //! One file per rule.
 
+mod deferred;
 mod displacement;
 mod index_shift;
 mod mass_destroy;
@@ -74,6 +75,7 @@ pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
         mass_destroy::find,
         stateful_destroy::find,
         open_ingress::find,
+        deferred::find,
         not_a_refactor::find,
         unused_approval::find,
     ];

@@ -1,5 +1,6 @@
 mod bad_input;
 mod check;
+mod check_input;
 mod demo;
 mod examples;
 mod fleet;

@@ -1,0 +1,67 @@
+//! The sections that tell what a plan does beside changing objects.
+
+use std::io::Read;
+
+use serde::Deserialize;
+
+use super::change::action;
+use super::cursor::Cursor;
+use super::fault::Fault;
+use crate::plan::model::{Action, Deferred};
+
+#[derive(Deserialize)]
+struct Addressed {
+    address: Box<str>,
+}
+
+#[derive(Deserialize)]
+struct Actions {
+    actions: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct DeferredEntry {
+    resource_change: DeferredChange,
+}
+
+#[derive(Deserialize)]
+struct DeferredChange {
+    address: Box<str>,
+    mode: Option<String>,
+    change: Actions,
+}
+
+pub fn deferred(cursor: &mut Cursor<impl Read>) -> Result<Vec<Deferred>, Fault> {
+    let mut deferred = Vec::new();
+    cursor.array(|cursor| {
+        let start = cursor.position();
+        let DeferredChange { address, mode, change } =
+            cursor.parse::<DeferredEntry>()?.resource_change;
+        if mode.is_none_or(|mode| mode == "managed") {
+            let action = action(&address, &change.actions).map_err(|cause| cause.at(start))?;
+            let destroys = matches!(action, Action::Delete | Action::Replace);
+            deferred.push(Deferred { address, destroys });
+        }
+        Ok(())
+    })?;
+    Ok(deferred)
+}
+
+pub fn changed_outputs(cursor: &mut Cursor<impl Read>) -> Result<Vec<Box<str>>, Fault> {
+    let mut names = Vec::new();
+    cursor.object(|cursor, name| {
+        if cursor.parse::<Actions>()?.actions != ["no-op"] {
+            names.push(name.into());
+        }
+        Ok(())
+    })?;
+    Ok(names)
+}
+
+/// Reads a list of objects, and keeps only their addresses.
+pub fn push_addresses(
+    cursor: &mut Cursor<impl Read>,
+    found: &mut Vec<Box<str>>,
+) -> Result<(), Fault> {
+    cursor.array(|cursor| cursor.parse().map(|Addressed { address }| found.push(address)))
+}
