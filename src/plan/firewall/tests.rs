@@ -199,3 +199,11 @@ fn the_code_tells_an_omitted_argument_from_an_unknown_one() {
     assert_eq!(created(ty, &after, &unknown, json!({})), [opens("port 22")]);
     assert_eq!(created(ty, &after, &unknown, json!({ "remote_group_id": reference })), [""; 0]);
 }
+
+#[test]
+fn an_open_rule_is_new_to_another_group_but_not_to_its_replacement() {
+    let ssh = |group: &str| json!({ "security_group_id": group, "ip_protocol": "tcp", "from_port": 22, "to_port": 22, "cidr_ipv4": "0.0.0.0/0" });
+    let moved = |to| vec![change("aws_vpc_security_group_ingress_rule.n", ssh("sg-1"), ssh(to))];
+    check(moved("sg-2"), &["open_ingress"]);
+    check(moved("?"), &[]);
+}

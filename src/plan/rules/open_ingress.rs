@@ -53,47 +53,54 @@ impl Open {
 }
 
 pub fn find(context: &Context<'_>) -> Vec<Hit> {
-    let firewall = |number: usize| context.change(number).firewall.as_deref();
     let mut groups: HashMap<&str, Vec<&Opening>> = HashMap::new();
     for firewall in context.plan.changes.iter().filter_map(|change| change.firewall.as_ref()) {
-        firewall.group[0]
-            .iter()
-            .for_each(|group| groups.entry(group).or_default().extend(&firewall.before));
+        if let Some(group) = &firewall.group[0] {
+            groups.entry(group).or_default().extend(&firewall.before);
+        }
     }
     let groups: HashMap<&str, Open> =
         groups.into_iter().map(|(group, openings)| (group, Open::of(openings))).collect();
 
-    let hits = context.unexcused().filter(|&number| context.change(number).alters()).filter_map(
-        |number| {
-            let own = firewall(number)?;
-            // A rule that only changes its address, or its resource within one group, is not new.
-            let inherited = context.matching.claims[number].and_then(firewall);
-            let group = own.group[1].as_deref().and_then(|group| groups.get(group));
-            let before =
-                Open::of([own].into_iter().chain(inherited).flat_map(|firewall| &firewall.before));
-            let is_web = |opening: &Opening| {
-                opening.ports.as_ref().is_some_and(|ports| {
-                    ports.start() == ports.end() && WEB.contains(ports.start())
-                })
-            };
-            let block = context.plan.configuration(context.change(number));
-            // An update keeps the stored value of an omitted argument, so an unknown one is set. That does
-            // not hold within a block, which may be new.
-            let code_sets = |path: &str| {
-                (context.change(number).action == Action::Update && !path.contains('.'))
-                    || block
-                        .is_some_and(|block| block.sets(&path.replace('.', &SEPARATOR.to_string())))
-            };
-            let new = own.after(code_sets).iter().filter(|opening| {
-                !is_web(opening)
-                    && !before.covers(opening)
-                    && !group.is_some_and(|open| open.covers(opening))
-            });
-            let new: Vec<&Opening> = new.collect();
-            (!new.is_empty()).then(|| Hit::about(finding(context, number, &new), vec![number]))
-        },
-    );
+    let altered = context.unexcused().filter(|&number| context.change(number).alters());
+    let hits = altered.filter_map(|number| {
+        let new = newly_open(context, &groups, number);
+        (!new.is_empty()).then(|| Hit::about(finding(context, number, &new), vec![number]))
+    });
     hits.collect()
+}
+
+/// A rule that only changes its address, or its resource within one group, is not new.
+fn newly_open<'a>(
+    context: &Context<'a>,
+    groups: &HashMap<&str, Open>,
+    number: usize,
+) -> Vec<&'a Opening> {
+    let firewall = |number: usize| context.change(number).firewall.as_deref();
+    let Some(own) = firewall(number) else { return Vec::new() };
+    let inherited = context.matching.claims[number].and_then(firewall);
+    // What a rule opened in another group is new to this one.
+    let earlier = [own].into_iter().chain(inherited).filter(|earlier| {
+        earlier.group[0].as_ref().zip(own.group[1].as_ref()).is_none_or(|(old, new)| old == new)
+    });
+    let before = Open::of(earlier.flat_map(|earlier| &earlier.before));
+    let group = own.group[1].as_deref().and_then(|group| groups.get(group));
+    let was_open =
+        |opening| before.covers(opening) || group.is_some_and(|open| open.covers(opening));
+    let after = own.after(|path| code_sets(context, number, path));
+    after.iter().filter(|&opening| !is_web(opening) && !was_open(opening)).collect()
+}
+
+/// An update keeps the stored value of an omitted top-level argument, so an unknown one is set.
+fn code_sets(context: &Context<'_>, number: usize, path: &str) -> bool {
+    let change = context.change(number);
+    let keys = path.replace('.', &SEPARATOR.to_string());
+    (change.action == Action::Update && !path.contains('.'))
+        || context.plan.configuration(change).is_some_and(|block| block.sets(&keys))
+}
+
+fn is_web(opening: &Opening) -> bool {
+    WEB.iter().any(|&port| opening.ports == Some(port..=port))
 }
 
 fn finding(context: &Context<'_>, number: usize, new: &[&Opening]) -> Finding {
@@ -111,9 +118,9 @@ fn finding(context: &Context<'_>, number: usize, new: &[&Opening]) -> Finding {
         Some((from, to)) => format!("ports {from}-{to}"),
     };
     let mut rows: BTreeMap<(Source, String), BTreeSet<&str>> = BTreeMap::new();
-    new.iter().for_each(|opening| {
-        rows.entry((opening.source, ports(opening))).or_default().extend([opening.protocol])
-    });
+    for opening in new {
+        rows.entry((opening.source, ports(opening))).or_default().insert(opening.protocol);
+    }
     let certain: BTreeSet<String> = new
         .iter()
         .filter(|opening| opening.source != Source::Unknown && opening.ports.is_some())
