@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::addresses::Mention;
 use super::fault::{Cause, Fault, Position, offset_of};
 use super::leaves::Leaves;
 use crate::address::Address;
@@ -82,21 +83,25 @@ impl Changes {
         Ok(())
     }
 
-    /// An address of the state, which `-target` may have left without a change.
-    pub fn add_stored(&mut self, address: &str) -> Result<(), Cause> {
-        if let Some(address) = self.without_change(address)? {
+    /// An object of the state, which `-target` may have left without a change.
+    pub fn add_stored(&mut self, object: &Mention) -> Result<(), Fault> {
+        if let Some(address) = self.without_change(object)? {
             self.plan.changes.push(bare(address, Action::Untargeted, &mut self.plan.symbols));
         }
         Ok(())
     }
 
-    /// An address that can only be in the plan together with its change.
-    pub fn require(&self, address: &str) -> Result<(), Cause> {
-        self.without_change(address)?.map_or(Ok(()), |address| Err(Cause::MissingChange(address)))
+    /// An object that can only be in the plan together with its change.
+    pub fn require(&self, object: &Mention) -> Result<(), Fault> {
+        let missing = self.without_change(object)?;
+        missing.map_or(Ok(()), |address| Err(Cause::MissingChange(address).at(object.start)))
     }
 
-    fn without_change(&self, address: &str) -> Result<Option<Address>, Cause> {
-        if self.seen.contains(address) { Ok(None) } else { managed(address) }
+    fn without_change(&self, object: &Mention) -> Result<Option<Address>, Fault> {
+        if self.seen.contains(&*object.address) {
+            return Ok(None);
+        }
+        managed(&object.address).map_err(|cause| cause.at(object.start))
     }
 }
 

@@ -1,5 +1,6 @@
 //! From the output of `show -json` to a [`Plan`], in one pass.
 
+mod addresses;
 mod change;
 mod configuration;
 mod cursor;
@@ -16,6 +17,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::model::{Plan, Secrets, SideEffects};
+use addresses::Mention;
 use change::{Changes, Entry};
 use configuration::Configuration;
 use cursor::Cursor;
@@ -32,9 +34,9 @@ struct Document {
     variables: HashMap<String, Leaves>,
     configuration: Configuration,
     /// The addresses in `prior_state`.
-    stored: Option<Vec<Box<str>>>,
+    stored: Option<Vec<Mention>>,
     /// The addresses in `planned_values`.
-    planned: Vec<Box<str>>,
+    planned: Vec<Mention>,
     side_effects: SideEffects,
     /// The plan says that it leaves nothing out.
     is_complete: bool,
@@ -51,7 +53,7 @@ pub fn read(input: impl Read + Send) -> Result<Plan, Fault> {
         let mut changes = Changes::default();
         batches.into_iter().flatten().try_for_each(|entry| changes.add(entry?))?;
         let document = walker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        Ok(document.into_plan(changes)?)
+        document.into_plan(changes)
     })
 }
 
@@ -107,8 +109,8 @@ impl Document {
                 }
             }
             "resource_changes" => send_changes(cursor, changes)?,
-            "prior_state" => addresses(cursor, self.stored.get_or_insert_default())?,
-            "planned_values" => addresses(cursor, &mut self.planned)?,
+            "prior_state" => addresses::of_modules(cursor, self.stored.get_or_insert_default())?,
+            "planned_values" => addresses::of_modules(cursor, &mut self.planned)?,
             "configuration" => {
                 self.configuration = cursor.parse::<Option<_>>()?.unwrap_or_default()
             }
@@ -118,7 +120,7 @@ impl Document {
             "deferred_changes" => effects.deferred = side_effects::deferred(cursor)?,
             "output_changes" => effects.changed_outputs = side_effects::changed_outputs(cursor)?,
             "action_invocations" => {
-                side_effects::push_addresses(cursor, &mut effects.invoked_actions)?
+                effects.invoked_actions = side_effects::invoked_actions(cursor)?
             }
             "@level" | "@message" => return Err(Cause::EventStream.into()),
             "encrypted_data" => return Err(Cause::Encrypted.into()),
@@ -142,7 +144,7 @@ impl Document {
     }
 
     /// Fails if the other sections show that `resource_changes` has lost an entry.
-    fn expect_every_change(&self, changes: &Changes) -> Result<(), Cause> {
+    fn expect_every_change(&self, changes: &Changes) -> Result<(), Fault> {
         let deferred: HashSet<&str> =
             self.side_effects.deferred.iter().map(|change| &*change.address).collect();
         // A refresh-only plan calls itself complete too, but has no changes at all.
@@ -150,14 +152,14 @@ impl Document {
         let stored = self.stored.iter().flatten().filter(|_| covers_state);
         let expected = self.planned.iter().chain(stored);
         expected
-            .filter(|address| !deferred.contains(&***address))
-            .try_for_each(|address| changes.require(address))
+            .filter(|object| !deferred.contains(&*object.address))
+            .try_for_each(|object| changes.require(object))
     }
 
-    fn into_plan(self, mut changes: Changes) -> Result<Plan, Cause> {
+    fn into_plan(self, mut changes: Changes) -> Result<Plan, Fault> {
         self.expect_a_plan()?;
         self.expect_every_change(&changes)?;
-        self.stored.iter().flatten().try_for_each(|address| changes.add_stored(address))?;
+        self.stored.iter().flatten().try_for_each(|object| changes.add_stored(object))?;
         let Changes { mut plan, mut secrets, .. } = changes;
         plan.side_effects = self.side_effects;
         plan.has_state = self.stored.is_some();
@@ -168,14 +170,4 @@ impl Document {
         plan.blocks = self.configuration.blocks();
         Ok(plan)
     }
-}
-
-/// Of the state and the planned values, only the addresses are kept.
-fn addresses(cursor: &mut Cursor<impl Read>, found: &mut Vec<Box<str>>) -> Result<(), Fault> {
-    cursor.object(|cursor, key| match key {
-        "values" | "root_module" => addresses(cursor, found),
-        "child_modules" => cursor.array(|cursor| addresses(cursor, found)),
-        "resources" => side_effects::push_addresses(cursor, found),
-        _ => cursor.skip(),
-    })
 }

@@ -4,15 +4,11 @@ use std::io::Read;
 
 use serde::Deserialize;
 
+use super::addresses;
 use super::change::action;
 use super::cursor::Cursor;
 use super::fault::Fault;
 use crate::plan::model::{Action, Deferred};
-
-#[derive(Deserialize)]
-struct Addressed {
-    address: Box<str>,
-}
 
 #[derive(Deserialize)]
 struct Actions {
@@ -34,6 +30,7 @@ struct DeferredChange {
 pub fn deferred(cursor: &mut Cursor<impl Read>) -> Result<Vec<Deferred>, Fault> {
     let mut deferred = Vec::new();
     cursor.array(|cursor| {
+        cursor.peek()?;
         let start = cursor.position();
         let DeferredChange { address, mode, change } =
             cursor.parse::<DeferredEntry>()?.resource_change;
@@ -55,13 +52,12 @@ pub fn changed_outputs(cursor: &mut Cursor<impl Read>) -> Result<Vec<Box<str>>, 
         }
         Ok(())
     })?;
+    names.sort_unstable();
     Ok(names)
 }
 
-/// Reads a list of objects, and keeps only their addresses.
-pub fn push_addresses(
-    cursor: &mut Cursor<impl Read>,
-    found: &mut Vec<Box<str>>,
-) -> Result<(), Fault> {
-    cursor.array(|cursor| cursor.parse().map(|Addressed { address }| found.push(address)))
+pub fn invoked_actions(cursor: &mut Cursor<impl Read>) -> Result<Vec<Box<str>>, Fault> {
+    let mut actions = Vec::new();
+    addresses::of_list(cursor, &mut actions)?;
+    Ok(actions.into_iter().map(|action| action.address).collect())
 }

@@ -1,0 +1,39 @@
+//! The sections of which only the addresses are kept.
+
+use std::io::Read;
+
+use serde::Deserialize;
+
+use super::cursor::Cursor;
+use super::fault::{Fault, Position};
+
+/// An object's address as the plan writes it, and where that object starts.
+pub struct Mention {
+    pub address: Box<str>,
+    pub start: Position,
+}
+
+#[derive(Deserialize)]
+struct Addressed {
+    address: Box<str>,
+}
+
+/// `prior_state` and `planned_values` are trees of modules.
+pub fn of_modules(cursor: &mut Cursor<impl Read>, found: &mut Vec<Mention>) -> Result<(), Fault> {
+    cursor.object(|cursor, key| match key {
+        "values" | "root_module" => of_modules(cursor, found),
+        "child_modules" => cursor.array(|cursor| of_modules(cursor, found)),
+        "resources" => of_list(cursor, found),
+        _ => cursor.skip(),
+    })
+}
+
+pub fn of_list(cursor: &mut Cursor<impl Read>, found: &mut Vec<Mention>) -> Result<(), Fault> {
+    cursor.array(|cursor| {
+        cursor.peek()?;
+        let start = cursor.position();
+        let Addressed { address } = cursor.parse()?;
+        found.push(Mention { address, start });
+        Ok(())
+    })
+}
