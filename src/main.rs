@@ -1,5 +1,8 @@
 //! One program: the provider when Terraform or OpenTofu starts it, else a command line.
 
+// The print macros panic on a closed or full stream.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod address;
 mod cli;
 mod identity;
@@ -12,6 +15,7 @@ mod plugin;
 mod protect;
 mod provider;
 mod report;
+mod state_mv;
 mod stateful;
 
 use std::process::ExitCode;
@@ -30,7 +34,7 @@ fn main() -> ExitCode {
         cli::run()
     };
     result.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        cli::note(format!("error: {error:#}"));
         ExitCode::from(FAILED)
     })
 }

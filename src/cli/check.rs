@@ -4,14 +4,16 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::approvals::{self, Approvals};
 use super::config::{self, Config};
+use super::fix_files::FixFiles;
 use super::output::Output;
-use super::{moved_file, plan_input};
+use super::plan_input;
 use crate::address::Address;
 use crate::pattern::Patterns;
-use crate::plan::{self, Options};
-use crate::report::Report;
+use crate::plan::{self, Options, Plan};
 use crate::report::words::shown;
+use crate::report::{Approved, Failure, Mapping, Report, Subject};
 
 /// Judge a whole plan: shifts, missing moved blocks, lost data and open ports
 #[derive(clap::Args)]
@@ -20,6 +22,7 @@ Examples:
   terraform plan -out=tfplan && terraform-provider-guard check tfplan
   terraform show -json tfplan | terraform-provider-guard check - --format markdown
   terraform-provider-guard check tfplan --refactor --moved moved.tf
+  terraform-provider-guard check tfplan --state-mv fix.sh
 
 Exit codes: 0 no errors, 1 errors found, 2 could not judge.")]
 pub struct Arguments {
@@ -40,10 +43,11 @@ pub struct Arguments {
     /// Fail on anything but moves
     #[arg(long)]
     refactor: bool,
-    /// Write the moved blocks that can be pasted as they are to a new file
-    #[arg(long, value_name = "FILE")]
-    moved: Option<PathBuf>,
-    /// The program that reads a saved plan [default: terraform, then tofu]
+    #[command(flatten)]
+    approvals: approvals::Argument,
+    #[command(flatten)]
+    fix_files: FixFiles,
+    /// The program that reads a saved plan, and that --state-mv runs [default: terraform, then tofu]
     #[arg(long, value_name = "PROGRAM")]
     cli: Option<PathBuf>,
     #[command(flatten)]
@@ -58,27 +62,58 @@ fn address(text: &str) -> Result<Address, &'static str> {
     )
 }
 
+const ERRORED: &str = "planning failed (the plan says errored), so it may lack changes and cannot \
+    pass. What it does hold was judged. Mend that failure, plan again, and check the new plan or \
+    its `terraform show -json tfplan`.";
+
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let options = options(arguments)?;
+    let stdout_is_taken = arguments.fix_files.take_stdout()?;
+    let config = Config::load(arguments.config.file_for(Path::new(".")).as_deref())?;
+    let approved = config.approve.clone();
+    let options = options(arguments, config)?;
     let subject =
         if arguments.plan == Path::new("-") { "stdin".to_owned() } else { shown(&arguments.plan) };
-    let mut report = match plan_input::load(&arguments.plan, arguments.cli.as_deref()) {
+    let report = match plan_input::load(&arguments.plan, arguments.cli.as_deref()) {
         // Freeing a large plan piece by piece would take a tenth of the run.
-        Ok(plan) => plan::judge(&ManuallyDrop::new(plan), &options),
+        Ok(plan) => judge(&ManuallyDrop::new(plan), &subject, &options, &approved, arguments),
         Err(cause) => Report {
             failures: vec![plan_input::failure(&subject, &cause)],
             scope: "nothing".to_owned(),
             ..Report::default()
         },
     };
-    if let Some(file) = arguments.moved.as_ref().filter(|_| report.failures.is_empty()) {
-        report.failures.extend(moved_file::write(file, &report.findings).err());
+    let report = ManuallyDrop::new(Report { subject, ..report });
+    if stdout_is_taken {
+        return Ok(arguments.output.finish_on_stderr(&report));
     }
-    arguments.output.finish(&ManuallyDrop::new(Report { subject, ..report }))
+    arguments.output.finish(&report)
 }
 
-fn options(arguments: &Arguments) -> anyhow::Result<Options> {
-    let config = Config::load(arguments.config.file_for(Path::new(".")).as_deref())?;
+fn judge(
+    plan: &Plan,
+    subject: &str,
+    options: &Options,
+    approved: &Approved,
+    arguments: &Arguments,
+) -> Report {
+    let mut report = plan::judge(plan, options);
+    let mut approvals = Approvals::new(&arguments.approvals);
+    approvals.accept(&mut report.findings, approved);
+    if plan.side_effects.errored {
+        report.failures.push(Failure::of(subject, ERRORED));
+    } else {
+        let mut unused = approvals.unused_flags(&options.severities);
+        unused.extend(approvals.unused_settings(approved, Subject::Change, &options.severities));
+        unused.iter_mut().for_each(|finding| finding.mapping = Some(Mapping::default()));
+        report.findings.extend(unused);
+    }
+    let request = || plan::state_moves(plan, &report.findings);
+    let unwritten = arguments.fix_files.write(&report.findings, request, arguments.cli.as_deref());
+    report.failures.extend(unwritten);
+    report
+}
+
+fn options(arguments: &Arguments, config: Config) -> anyhow::Result<Options> {
     Ok(Options {
         allow: arguments.allow.iter().cloned().collect(),
         always_allow: config.allow.into_iter().collect(),

@@ -8,8 +8,8 @@ use anyhow::{Context, anyhow};
 use serde::Deserialize;
 
 use crate::address::{Address, Key};
-use crate::report::Severities;
 use crate::report::words::{quoted, visible};
+use crate::report::{Approved, Severities};
 use crate::{lint, plan};
 
 const FILE: &str = ".guard.toml";
@@ -19,6 +19,7 @@ const FILE: &str = ".guard.toml";
 struct Written {
     protect: Vec<String>,
     allow: Vec<String>,
+    approve: Vec<String>,
     max_destroy: Option<usize>,
     ignore: Vec<String>,
     rules: BTreeMap<String, String>,
@@ -28,6 +29,7 @@ struct Written {
 pub struct Config {
     pub protect: Vec<String>,
     pub allow: Vec<Address>,
+    pub approve: Approved,
     pub max_destroy: Option<usize>,
     pub ignore: Vec<String>,
     pub severities: Severities,
@@ -46,9 +48,11 @@ impl Argument {
     pub fn file_for(&self, folder: &Path) -> Option<PathBuf> {
         let nearest = |folder: &Path| {
             let folder = fs::canonicalize(folder).ok()?;
+            // A link that leads nowhere counts, so that it fails to load and is not passed over.
+            let has_file = |folder: &Path| folder.join(FILE).symlink_metadata().is_ok();
             let last =
-                folder.ancestors().find(|it| it.join(FILE).exists() || it.join(".git").exists())?;
-            Some(last.join(FILE)).filter(|it| it.exists())
+                folder.ancestors().find(|above| has_file(above) || above.join(".git").exists())?;
+            has_file(last).then(|| last.join(FILE))
         };
         self.config.clone().or_else(|| nearest(folder)).or_else(|| nearest(Path::new(".")))
     }
@@ -57,6 +61,11 @@ impl Argument {
 impl Config {
     pub fn load(file: Option<&Path>) -> anyhow::Result<Self> {
         let Some(file) = file else { return Ok(Self::default()) };
+        anyhow::ensure!(
+            file.exists() || !file.is_symlink(),
+            "{}: this is a link to a file that does not exist",
+            visible(&file.to_string_lossy())
+        );
         let read = || Self::parse(&encoding_rs::UTF_8.decode(&fs::read(file)?).0);
         read().with_context(|| visible(&file.to_string_lossy()))
     }
@@ -78,6 +87,7 @@ impl Config {
         }
         Ok(Self {
             allow: written.allow.iter().map(|it| lasting_approval(it)).collect::<Result<_, _>>()?,
+            approve: Approved::new(&written.approve),
             ignore: written.ignore,
             protect: written.protect,
             max_destroy: written.max_destroy,

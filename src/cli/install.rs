@@ -1,7 +1,7 @@
 //! `install`: copies this program into the local plugin mirror.
 
 use std::env::consts;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
@@ -116,11 +116,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 fn write_program(target: &Path, program: &[u8]) -> Result<()> {
     let folder = target.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;
-    let mut copy = tempfile::NamedTempFile::new_in(folder)?;
-    copy.write_all(program)?;
+    let copy = super::new_file::draft(folder, program, 0o700)?;
     #[cfg(unix)]
     copy.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-    copy.persist(target)?;
+    copy.persist(target).map_err(|failure| failure.error)?;
     Ok(())
 }
 

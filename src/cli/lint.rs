@@ -1,18 +1,20 @@
 //! `lint`: finds the modules under some paths, and judges them in parallel.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use rayon::prelude::*;
 
+use super::approvals::{self, Approvals};
 use super::config::{self, Config};
 use super::output::Output;
 use crate::lint::source::{NO_FILES, SourceFile, is_terraform_file};
 use crate::lint::{self, Options};
 use crate::pattern::Patterns;
 use crate::report::words::{count, shown};
-use crate::report::{Failure, Report};
+use crate::report::{Approved, Failure, Finding, Location, Report, Subject};
 
 const NEVER_WALKED: [&str; 3] = [".terraform", ".git", ".terragrunt-cache"];
 /// The parser recurses, and its depth limit was set for a main thread's stack.
@@ -31,6 +33,8 @@ pub struct Arguments {
     #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
+    approvals: approvals::Argument,
+    #[command(flatten)]
     output: Output,
     #[command(flatten)]
     config: config::Argument,
@@ -40,35 +44,82 @@ pub struct Arguments {
 type Wanted = Option<BTreeSet<String>>;
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let mut report = Report::default();
+    let mut report = Report { subject: ".".to_owned(), ..Report::default() };
     let modules = find_modules(&arguments.paths, &mut report.failures);
 
-    let mut options: BTreeMap<Option<PathBuf>, Options> = BTreeMap::new();
+    let mut settings: BTreeMap<Option<PathBuf>, (Options, Approved)> = BTreeMap::new();
     let files: Vec<_> =
         modules.keys().map(|folder| arguments.config.file_for(or_here(folder))).collect();
     for file in files.iter().collect::<BTreeSet<_>>() {
-        let Config { severities, ignore, .. } = Config::load(file.as_deref())?;
-        options.insert(file.clone(), Options { severities, ignore: Patterns::new(&ignore)? });
+        let Config { severities, ignore, approve, .. } = Config::load(file.as_deref())?;
+        let options = Options { severities, ignore: Patterns::new(&ignore)? };
+        settings.insert(file.clone(), (options, approve));
     }
 
     let work: Vec<_> = modules.iter().zip(&files).collect();
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
     let results: Vec<_> = pool.install(|| {
         work.par_iter()
-            .map(|((folder, wanted), file)| judge(folder, wanted, &options[*file]))
+            .map(|((folder, wanted), file)| judge(folder, wanted, &settings[*file].0))
             .collect()
     });
     report.scope = count(results.iter().flatten().count(), "module");
-    for result in results {
+    let mut approvals = Approvals::new(&arguments.approvals);
+    let searched: Vec<PathBuf> = arguments.paths.iter().flat_map(fs::canonicalize).collect();
+    for (result, ((folder, _), file)) in results.into_iter().zip(work) {
         match result {
-            Ok(module) => {
+            Ok(mut module) => {
+                tie_to_folder(&mut module.findings, folder, &searched);
+                approvals.accept(&mut module.findings, &settings[file].1);
                 report.findings.extend(module.findings);
                 report.failures.extend(module.failures);
             }
             Err(failure) => report.failures.push(failure),
         }
     }
+    if report.failures.is_empty() {
+        report.findings.extend(unused_approvals(&approvals, &settings, &searched));
+    }
     arguments.output.finish(&report)
+}
+
+/// The folder counts from the root of its repository, or else from the path that was searched.
+fn tie_to_folder(findings: &mut [Finding], folder: &Path, searched: &[PathBuf]) {
+    let Some(Ok(folder)) = findings.first().map(|_| fs::canonicalize(or_here(folder))) else {
+        return;
+    };
+    let repository = folder.ancestors().find(|above| above.join(".git").exists());
+    let mut roots = repository.into_iter().chain(searched.iter().map(PathBuf::as_path));
+    let relative = roots.find_map(|root| folder.strip_prefix(root).ok()).map(shown);
+    for finding in findings {
+        finding.fingerprint =
+            finding.fingerprint.in_folder(relative.as_deref().unwrap_or_default());
+    }
+}
+
+/// An entry in a file may be for any module below it, so it is stale only if all were searched.
+fn unused_approvals(
+    approvals: &Approvals,
+    settings: &BTreeMap<Option<PathBuf>, (Options, Approved)>,
+    searched: &[PathBuf],
+) -> Vec<Finding> {
+    let first = settings.values().next();
+    let mut unused =
+        first.map(|(options, _)| approvals.unused_flags(&options.severities)).unwrap_or_default();
+    for (file, (options, approved)) in settings {
+        let Some(file) = file else { continue };
+        let folder = file.parent().and_then(|folder| fs::canonicalize(or_here(folder)).ok());
+        if folder.is_some_and(|folder| searched.iter().any(|path| folder.starts_with(path))) {
+            let here = std::env::current_dir().unwrap_or_default();
+            let file = shown(file.strip_prefix(here).unwrap_or(file));
+            let location = Some(Location { file, line: 1 });
+            let stale = approvals.unused_settings(approved, Subject::Code, &options.severities);
+            unused.extend(
+                stale.into_iter().map(|finding| Finding { location: location.clone(), ..finding }),
+            );
+        }
+    }
+    unused
 }
 
 /// A bare file name has an empty parent.
@@ -111,8 +162,8 @@ fn find_modules(paths: &[PathBuf], failures: &mut Vec<Failure>) -> BTreeMap<Path
 
 /// Links to folders are not followed, so a loop cannot trap the walk.
 fn walk(path: &Path) -> ignore::Walk {
-    let in_a_repository = std::fs::canonicalize(path)
-        .is_ok_and(|it| it.ancestors().any(|it| it.join(".git").exists()));
+    let in_a_repository =
+        fs::canonicalize(path).is_ok_and(|it| it.ancestors().any(|it| it.join(".git").exists()));
     ignore::WalkBuilder::new(path)
         .hidden(false)
         .ignore(false)

@@ -1,11 +1,13 @@
 //! The command line, with one file per command.
 
+mod approvals;
 mod check;
 mod completions;
 mod config;
+mod fix_files;
 mod install;
 mod lint;
-mod moved_file;
+mod new_file;
 mod output;
 mod plan_input;
 mod protect;
@@ -13,6 +15,8 @@ mod protect;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+pub use output::note;
 
 /// Stops a Terraform or OpenTofu plan that would destroy or relabel objects by accident.
 ///

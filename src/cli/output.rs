@@ -1,9 +1,11 @@
 //! Printing, and the exit codes of `lint` and `check`.
 
+use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
+use anyhow::Context;
 
 use crate::report::{Format, Report};
 
@@ -22,20 +24,34 @@ pub struct Output {
 impl Output {
     pub fn finish(&self, report: &Report) -> anyhow::Result<ExitCode> {
         let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        print(&report.render(self.format, coloured))?;
-        report.failures.iter().for_each(|failure| eprintln!("error: {failure}"));
-        Ok(ExitCode::from(if report.failures.is_empty() {
-            u8::from(report.errors() > 0)
-        } else {
-            crate::FAILED
-        }))
+        print(&report.render(self.format, coloured)).context("cannot write to standard output")?;
+        Ok(conclude(report))
     }
+
+    /// For a run whose standard output holds a fix.
+    pub fn finish_on_stderr(&self, report: &Report) -> ExitCode {
+        let coloured = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+        note(report.render(self.format, coloured).trim_end());
+        conclude(report)
+    }
+}
+
+fn conclude(report: &Report) -> ExitCode {
+    report.failures.iter().for_each(|failure| note(format!("error: {failure}")));
+    let judged = report.failures.is_empty();
+    ExitCode::from(if judged { u8::from(report.errors() > 0) } else { crate::FAILED })
 }
 
 /// A reader that has closed the pipe, as `head` does, must not change the exit code.
 pub fn print(text: &str) -> io::Result<()> {
-    match AutoStream::always(io::stdout().lock()).write_all(text.as_bytes()) {
+    let mut stdout = AutoStream::always(io::stdout().lock());
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
+}
+
+/// A line on standard error. If that is closed or full, there is nowhere left to say so.
+pub fn note(line: impl Display) {
+    writeln!(AutoStream::always(io::stderr().lock()), "{line}").ok();
 }

@@ -8,7 +8,7 @@ use anyhow::{anyhow, bail};
 
 use super::config::{self, Config};
 use super::install::DEFAULT_SOURCE;
-use super::output::print;
+use super::output::{self, print};
 use crate::lint::source::{Module, SourceFile};
 use crate::pattern::Patterns;
 use crate::report::words::shown;
@@ -42,14 +42,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let extra = Patterns::new(&[config.protect, arguments.protect.clone()].concat())?;
     let mut sections = protect::missing_guards(&module, &extra, &Patterns::new(&config.ignore)?);
     if sections.is_empty() {
-        eprintln!("No resource here holds data without a guard. --protect GLOB adds types.");
+        output::note("No resource here holds data without a guard. --protect GLOB adds types.");
     } else if !protect::requires_guard(&module) {
         // A module may have only one such block, so this cannot be printed as code.
         let note = format!(
             "# Add this to required_providers in the terraform block, then run init:\n#   guard = {{ source = \"{DEFAULT_SOURCE}\" }}\n"
         );
         if !std::io::stdout().is_terminal() {
-            eprint!("{note}");
+            output::note(note.trim_end());
         }
         sections.insert(0, note);
     }

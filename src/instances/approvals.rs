@@ -91,6 +91,7 @@ pub fn unused(comparison: &Comparison<'_>) -> Option<Finding> {
         entry.trim_end_matches(']').rsplit('[').next().is_some_and(|it| it.parse::<u16>().is_ok())
     };
     let finding = Finding::error(Rule::UnusedApproval, title)
+        .identified_by(&unused)
         .with_severity(Severity::Warning)
         .text(format!(
             "This plan loses no object with the id, name or key {}. Once the loss has been \

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::approvals::{self, Scope};
 use super::comparison::{Case, Comparison, Verdict, label};
 use super::displacement::Displacements;
+use super::fingerprint::describe;
 use crate::address::Key;
 use crate::identity::{Instance, Known, Whereabouts, explain};
 use crate::report::words::{bare, by_number, count, quoted};
@@ -39,6 +40,7 @@ pub fn check(comparison: &Comparison<'_>, displacements: &Displacements) -> Opti
     let max_destroy = comparison.planned.max_destroy;
 
     let finding = Finding::error(Rule::Destroy, title)
+        .identified_by(lost.iter().flat_map(|case| describe(case.object)))
         .text(match (emptied && comparison.cases.len() > 1, countable && max_destroy > 0) {
             (true, _) => {
                 "No instance is left, which often means that an input is missing:".to_owned()

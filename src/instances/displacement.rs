@@ -23,8 +23,13 @@ pub fn check(comparison: &Comparison<'_>) -> Displacements {
             Rule::IndexShift => index_shift(comparison, displaced),
             _ => unmoved_rename(comparison, displaced),
         };
-        // No line to paste here: it would compete with the real fix, and destroy data.
-        finding.text(format!(
+        let places = displaced.iter().flat_map(|object| {
+            let carried_to = object.carried_to.as_ref().map(ToString::to_string);
+            let fate = if object.fate == Fate::Destroyed { "destroyed" } else { "relabelled" };
+            [object.wanted.from.to_string(), carried_to.unwrap_or_default(), fate.to_owned()]
+        });
+        // No allow_destroy line to paste: it would compete with the real fix, and destroy data.
+        finding.identified_by(places).text(format!(
             "If {} may really be lost, add {} to allow_destroy.",
             listed_quoted(displaced.iter().map(|it| it.name.as_str())),
             by_number(displaced.len(), "it", "them"),

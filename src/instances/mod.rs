@@ -4,6 +4,7 @@ mod approvals;
 mod comparison;
 mod destroy;
 mod displacement;
+mod fingerprint;
 mod guard_removed;
 #[cfg(test)]
 mod properties;
@@ -11,7 +12,8 @@ mod properties;
 mod tests;
 mod unverifiable;
 
-pub use guard_removed::guard_removed;
+pub use fingerprint::unapproved;
+pub use guard_removed::{Telling, guard_removed};
 
 use crate::address::Address;
 use crate::identity::{Instance, Known, Remembered};

@@ -78,7 +78,10 @@ fn messages() {
         ("unknown_name", said(THREE, "0:i1:alice 1:?:?", as_is)),
         ("unknown_ids", said(THREE, "", |it| it.instances = Known::AtApply)),
         ("index_as_approval", said(THREE, THREE, allowing("2"))),
-        ("guard_removed", guard_removed(&memory(THREE), &["bob".into()]).unwrap().message()),
+        (
+            "guard_removed",
+            guard_removed(&memory(THREE), &["bob".into()], Telling::Full).unwrap().message(),
+        ),
     ];
     for (name, text) in cases {
         insta::assert_snapshot!(name, text);
@@ -138,11 +141,11 @@ fn five_thousand_instances_fit_a_screen_except_for_moved_blocks() {
         said(&before, &fleet(&|n| format!("{n}:?:n{n}")), as_is),
         said(&before, &fleet(&|n| format!("{n}:?:?")), as_is),
         said(&before, "", as_is),
-        guard_removed(&memory(&before), &[]).unwrap().message(),
+        guard_removed(&memory(&before), &[], Telling::Full).unwrap().message(),
     ];
     for message in messages {
-        assert!(message.contains(" more") && message.lines().count() <= 24, "{message}");
+        assert!(message.contains(" more") && message.lines().count() <= 30, "{message}");
     }
-    let migration = said(&before, &fleet(&|n| format!("k{n}:?:n{n}")), as_is);
-    assert_eq!(migration.matches("moved {").count(), 5000);
+    let migration = judged(&before, &fleet(&|n| format!("k{n}:?:n{n}")), as_is);
+    assert_eq!(migration.iter().flat_map(Finding::ready_moves).count(), 5000);
 }

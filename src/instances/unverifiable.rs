@@ -20,6 +20,7 @@ pub fn check(comparison: &Comparison<'_>) -> Option<Finding> {
         Rule::Unverifiable,
         format!("Cannot verify that {address} keeps its objects"),
     )
+    .identified_by(&at_stake)
     .text(format!(
         "{what} {} not known until apply, so guard cannot tell what happens to {}.",
         by_number(unknown.len().max(1), "is", "are"),

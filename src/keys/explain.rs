@@ -27,20 +27,24 @@ fn missing_key(expectation: &Expectation, missing: &Missing<'_>) -> Option<Findi
         lacking.iter().filter_map(move |(set, keys)| Some((**set, *keys.get(turn)?)))
     });
     let title = format!("Keys are missing: {}", listed(tally));
-    let finding = Finding::error(Rule::MissingKey, title).table(rows, |(set, (key, reason))| {
-        let why = match reason {
-            Reason::HeldBy(other) => format!("which {} has", bare(other)),
-            Reason::Required => "which is required".to_owned(),
-        };
-        let is_accounted_for = |own: &str| match reason {
-            Reason::HeldBy(other) => expectation.sets[other].contains(own),
-            Reason::Required => expectation.required.contains(own),
-        };
-        let candidates = expectation.sets[set].keys().filter(|own| !is_accounted_for(own));
-        let hint = near_miss::find(key, candidates)
-            .map_or_else(String::new, |(own, how)| format!("; its {} {how}", quoted(own)));
-        vec![bare(set), format!("lacks {}, {why}{hint}", quoted(key))]
-    });
+    let gaps = rows.clone().flat_map(|(set, (key, _))| [set, key]);
+    let finding = Finding::error(Rule::MissingKey, title).identified_by(gaps).table(
+        rows,
+        |(set, (key, reason))| {
+            let why = match reason {
+                Reason::HeldBy(other) => format!("which {} has", bare(other)),
+                Reason::Required => "which is required".to_owned(),
+            };
+            let is_accounted_for = |own: &str| match reason {
+                Reason::HeldBy(other) => expectation.sets[other].contains(own),
+                Reason::Required => expectation.required.contains(own),
+            };
+            let candidates = expectation.sets[set].keys().filter(|own| !is_accounted_for(own));
+            let hint = near_miss::find(key, candidates)
+                .map_or_else(String::new, |(own, how)| format!("; its {} {how}", quoted(own)));
+            vec![bare(set), format!("lacks {}, {why}{hint}", quoted(key))]
+        },
+    );
     Some(finding.text("Add each key where it is missing, or remove it where it is not wanted."))
 }
 
@@ -57,6 +61,7 @@ fn invalid_key(expectation: &Expectation) -> Option<Finding> {
     }
     (!faults.is_empty()).then(|| {
         Finding::error(Rule::InvalidKey, format!("Found {}", count(faults.len(), "invalid key")))
+            .identified_by(faults.iter().flat_map(|(set, fault)| [*set, fault]))
             .table(faults, |(set, fault)| vec![bare(set), fault])
             .text("Correct or remove each one.")
     })
@@ -86,7 +91,10 @@ fn too_few_keys(expectation: &Expectation) -> Option<Finding> {
     let small: Vec<_> = sizes.filter(|(_, size)| *size < expectation.min_size).collect();
     (!small.is_empty()).then(|| {
         let title = format!("Each set needs at least {}", count(expectation.min_size, "key"));
+        let sizes =
+            small.iter().map(|(name, size)| format!("{name} {size}/{}", expectation.min_size));
         Finding::error(Rule::TooFewKeys, title)
+            .identified_by(sizes)
             .table(small, |(name, size)| vec![bare(name), format!("has {size}")])
     })
 }
@@ -95,10 +103,12 @@ fn unverifiable(expectation: &Expectation) -> Option<Finding> {
     let unknowns = expectation.unknowns();
     (!unknowns.is_empty()).then(|| {
         Finding::error(Rule::Unverifiable, "Cannot verify the key sets")
+            .identified_by(&unknowns)
             .text(format!("Only the apply will know {}.", listed(unknowns)))
             .text(
                 "Use keys that the code sets, such as names or those of a for_each, rather than \
                  ids that a provider computes. Unknown values under known keys are fine.",
             )
+            .beyond_approval()
     })
 }

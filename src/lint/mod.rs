@@ -41,15 +41,23 @@ pub fn judge(files: Vec<SourceFile>, options: &Options) -> Report {
                 continue;
             }
             let file = &module.files[definition.header.file];
-            findings.extend(options.severities.apply(Finding {
-                address: definition.address.clone(),
-                location: Some(Location {
-                    file: file.name.clone(),
-                    line: file.line(definition.header.start),
-                }),
-                excerpts: spans.iter().map(|&it| module.files[it.file].excerpt(it)).collect(),
-                ..finding
-            }));
+            findings.extend(
+                options.severities.apply(
+                    Finding {
+                        address: definition.address.clone(),
+                        location: Some(Location {
+                            file: file.name.clone(),
+                            line: file.line(definition.header.start),
+                        }),
+                        excerpts: spans
+                            .iter()
+                            .map(|&it| module.files[it.file].excerpt(it))
+                            .collect(),
+                        ..finding
+                    }
+                    .identified_by_code(),
+                ),
+            );
         }
     }
     findings.sort_by(|a, b| a.location.cmp(&b.location));

@@ -1,6 +1,7 @@
 //! Judges a whole plan.
 
 mod causes;
+mod fingerprint;
 mod firewall;
 mod matching;
 mod merge;
@@ -8,6 +9,7 @@ mod model;
 #[cfg(test)]
 mod properties;
 mod read;
+mod rearrange;
 mod rules;
 mod symbols;
 #[cfg(test)]
@@ -22,6 +24,7 @@ use crate::report::{Report, Severities};
 pub use model::Plan;
 use model::{Action, Change};
 pub use read::{Cause, Fault, read};
+pub use rearrange::state_moves;
 pub use rules::RULES;
 
 #[derive(Default)]

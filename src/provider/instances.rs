@@ -1,9 +1,11 @@
 //! The resource `guard_instances`.
 
+use std::sync::atomic::Ordering;
+
 use super::instances_input as input;
 use super::settings::{Mode, Settings};
 use super::verdict;
-use crate::instances::{self, Memory};
+use crate::instances::{self, Memory, Telling};
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type};
 use crate::report::Finding;
 
@@ -78,13 +80,14 @@ fn plan(
         None => Memory { address: planned.address.clone(), objects: Vec::new() },
     };
     let findings = instances::judge(&memory, &planned, &settings.allow_destroy);
+    let settled = !settings.allow_destroy_pending
+        && config.0.iter().all(|(name, value)| name == "mode" || value.is_wholly_known());
+    let findings = instances::unapproved(findings, (&memory, &planned), settled, &settings.approve);
 
     // A pass is final, but a refusal can still change: a replacement may get its old id back.
-    let errors: Vec<&Finding> = findings.iter().filter(|it| it.is_error()).collect();
-    let settled = !settings.approvals_pending
-        && config.0.iter().all(|(name, value)| name == "mode" || value.is_wholly_known());
-    let outputs =
-        if errors.is_empty() || settled { verdict::outputs(errors) } else { Object::default() };
+    let errors: Vec<&Finding> = findings.iter().filter(|finding| finding.is_error()).collect();
+    let is_final = errors.is_empty() || (settled && !settings.approve_pending);
+    let outputs = if is_final { verdict::outputs(errors) } else { Object::default() };
 
     let mode = settings.mode_of(config)?;
     let blocks_teardown = mode == Mode::Enforce && teardown_allowed();
@@ -104,8 +107,15 @@ fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, 
     if teardown_allowed() {
         return Ok(Vec::new());
     }
-    let finding = instances::guard_removed(&input::memory(state)?, &settings.allow_destroy);
-    Ok(verdict::diagnostics(finding, settings.mode_of(state)?))
+    let (memory, mode) = (input::memory(state)?, settings.mode_of(state)?);
+    let findings = |telling| {
+        settings.unapproved(instances::guard_removed(&memory, &settings.allow_destroy, telling))
+    };
+    let full = findings(Telling::Full);
+    let is_repeat = mode == Mode::Enforce
+        && !full.is_empty()
+        && settings.removal_explained.swap(true, Ordering::Relaxed);
+    Ok(verdict::diagnostics(if is_repeat { findings(Telling::Brief) } else { full }, mode))
 }
 
 /// The one approval that the environment can give: a removal is not planned again during apply.

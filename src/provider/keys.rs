@@ -78,12 +78,17 @@ fn validate(config: &Object) -> Result<(), Diagnostic> {
 fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnostic> {
     let expectation = expectation(config)?;
     let missing = keys::compare(&expectation);
-    let findings = keys::findings(&expectation, &missing);
+    let findings = settings.unapproved(keys::findings(&expectation, &missing));
 
     let mut outputs = Object::default();
-    if expectation.unknowns().is_empty() {
+    let may_yet_be_approved = settings.approve_pending && !findings.is_empty();
+    if expectation.unknowns().is_empty() && !may_yet_be_approved {
         outputs = verdict::outputs(&findings);
-    } else if findings.iter().any(|it| it.rule != Rule::Unverifiable) {
+    } else if !may_yet_be_approved
+        && settings.approve.entries().next().is_none()
+        && findings.iter().any(|finding| finding.rule != Rule::Unverifiable)
+    {
+        // With any approval, the finding that the apply makes of these might be the approved one.
         outputs.0.insert("ok".to_owned(), Value::Bool(false));
     }
     if expectation.sets.values().all(KeySet::is_known)

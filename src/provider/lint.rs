@@ -114,7 +114,8 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
             Rule::Unverifiable,
             format!("guard_lint cannot run while {unknown} is unknown"),
         )
-        .text("Write it without any attribute of a resource that is yet to be applied.");
+        .text("Write it without any attribute of a resource that is yet to be applied.")
+        .beyond_approval();
         return Ok(Evaluation {
             outputs: Object::default(),
             diagnostics: verdict::diagnostics([finding], mode),
@@ -128,8 +129,10 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
         return Err(unreadable(&failures));
     }
 
+    let findings = settings.unapproved(findings);
+    let may_yet_be_approved = settings.approve_pending && !findings.is_empty();
     let mut outputs = Object::default();
-    if config.get("ignore").is_wholly_known() {
+    if config.get("ignore").is_wholly_known() && !may_yet_be_approved {
         outputs = verdict::outputs(&findings);
         outputs.0.insert(
             "findings".to_owned(),

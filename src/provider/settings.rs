@@ -1,14 +1,22 @@
 //! The provider block, and the arguments that guards share with it.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use crate::plugin::{Attribute, Diagnostic, Object, Schema, Type, Value};
 use crate::report::words::quoted;
+use crate::report::{Approved, Finding};
 
 #[derive(Clone, Default)]
 pub struct Settings {
     pub mode: Mode,
     pub allow_destroy: Vec<String>,
-    /// Some approval is unknown, so a refusal may yet turn into a pass.
-    pub approvals_pending: bool,
+    pub approve: Approved,
+    /// Some entry is unknown, so a refusal may yet turn into a pass.
+    pub allow_destroy_pending: bool,
+    pub approve_pending: bool,
+    /// Whether this plan has already explained at length why a guard may not go.
+    pub removal_explained: Arc<AtomicBool>,
 }
 
 /// From strict to loose.
@@ -36,6 +44,11 @@ pub fn schema() -> Schema {
                 "Objects that any `guard_instances` may lose, each by id or name. With it, a \
                  module's caller approves a loss without editing the module.",
             ),
+            Attribute::optional(
+                "approve",
+                Type::list(Type::String),
+                "The fingerprints of findings to accept. Each error prints its own.",
+            ),
         ],
     }
 }
@@ -45,8 +58,17 @@ impl Settings {
         Ok(Self {
             mode: Mode::read(config)?,
             allow_destroy: known_strings(config.get("allow_destroy")),
-            approvals_pending: !config.get("allow_destroy").is_wholly_known(),
+            approve: Approved::new(&known_strings(config.get("approve"))),
+            allow_destroy_pending: !config.get("allow_destroy").is_wholly_known(),
+            approve_pending: !config.get("approve").is_wholly_known(),
+            removal_explained: Arc::default(),
         })
+    }
+
+    pub fn unapproved(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+        let stands =
+            |finding: &Finding| !(finding.approvable && self.approve.has(&finding.fingerprint));
+        findings.into_iter().filter(stands).collect()
     }
 
     /// The looser of the provider's mode and the guard's own.

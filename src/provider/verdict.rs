@@ -2,7 +2,8 @@
 
 use super::settings::Mode;
 use crate::plugin::{Attribute, Diagnostic, Object, Type, Value};
-use crate::report::Finding;
+use crate::report::words::wrapped;
+use crate::report::{Finding, Venue};
 
 pub fn attributes() -> [Attribute; 2] {
     [
@@ -18,11 +19,25 @@ pub fn outputs<'a>(findings: impl IntoIterator<Item = &'a Finding> + Clone) -> O
 }
 
 pub fn diagnostics(findings: impl IntoIterator<Item = Finding>, mode: Mode) -> Vec<Diagnostic> {
-    let diagnostic = |finding: Finding| Diagnostic {
-        is_error: finding.is_error() && mode == Mode::Enforce,
-        detail: format!("{}\n\nRule: {}", finding.detail(), finding.rule.name()),
-        summary: finding.title,
-        attribute: None,
+    let diagnostic = |finding: Finding| {
+        let finding = finding.for_screen(Venue::Provider, height);
+        Diagnostic {
+            is_error: finding.is_error() && mode == Mode::Enforce,
+            detail: format!("{}\n\nRule: {}", finding.detail(), finding.rule.name()),
+            summary: finding.title,
+            attribute: None,
+        }
     };
     findings.into_iter().filter(|_| mode != Mode::Silent).map(diagnostic).collect()
+}
+
+/// The lines that the CLI prints for a finding on a narrow terminal. It wraps what is not indented.
+fn height(finding: &Finding) -> usize {
+    const WIDTH: usize = 74;
+    /// The frame, the title, the guard's place in the code, and the rule's name.
+    const AROUND: usize = 11;
+    let lines = |line: &str| {
+        if line.starts_with(' ') { 1 } else { wrapped(line, WIDTH).lines().count().max(1) }
+    };
+    AROUND + finding.detail().lines().map(lines).sum::<usize>()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{Fix, Rule};
+use super::{Digest, Fingerprint, Fix, Rule, Subject};
 use crate::address::Move;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +35,9 @@ pub struct Finding {
     pub body: Vec<Part>,
     /// In `check` alone.
     pub mapping: Option<Mapping>,
+    pub fingerprint: Fingerprint,
+    /// Whether `approve` can accept it.
+    pub approvable: bool,
 }
 
 /// Which object is wanted where.
@@ -65,7 +68,7 @@ pub struct Excerpt {
 pub enum Part {
     /// One paragraph, free to be wrapped.
     Text(String),
-    /// Lines to paste, never wrapped or cut.
+    /// Lines to paste, never wrapped.
     Code(String),
     Fix(Fix),
     /// The first rows of a list, and how many were left out to fit a screen.
@@ -80,16 +83,42 @@ const TABLE_ROWS: usize = 8;
 
 impl Finding {
     pub fn error(rule: Rule, title: impl Into<String>) -> Self {
+        let title = title.into();
         Self {
+            fingerprint: Digest::of(rule).with([&title]).fingerprint(Subject::Change),
+            approvable: true,
             rule,
             severity: Severity::Error,
             address: String::new(),
             location: None,
-            title: title.into(),
+            title,
             excerpts: Vec::new(),
             body: Vec::new(),
             mapping: None,
         }
+    }
+
+    /// Takes the fingerprint from all that the finding is about, which its title may only count.
+    pub fn identified_by(self, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        Self { fingerprint: Digest::of(self.rule).with(parts).fingerprint(Subject::Change), ..self }
+    }
+
+    /// Takes it from the address and the excerpts, wherever they stand and however they are spaced.
+    pub fn identified_by_code(self) -> Self {
+        let code = self.excerpts.iter().flat_map(|Excerpt { text, marked, .. }| {
+            [text, text.get(marked.clone()).unwrap_or_default()]
+        });
+        let code = code.map(|text| text.replace(char::is_whitespace, ""));
+        let digest = Digest::of(self.rule).with([&self.address]).with(code);
+        Self { fingerprint: digest.fingerprint(Subject::Code), ..self }
+    }
+
+    /// For a provider's finding whose apply could find anything at all, and be refused for it.
+    pub fn beyond_approval(self) -> Self {
+        Self { approvable: false, ..self }.text(
+            "This cannot be approved, since the apply might then be refused. To go on without \
+             the check, set mode = \"warn\".",
+        )
     }
 
     pub fn with_severity(self, severity: Severity) -> Self {

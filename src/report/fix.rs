@@ -52,14 +52,38 @@ impl Fix {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    /// How many blocks or lines it has.
+    pub fn len(&self) -> usize {
         match self {
             Self::AddMoves(moves) | Self::ReplaceMoves(moves) | Self::MovesAfterRenaming(moves) => {
-                moves.is_empty()
+                moves.len()
             }
-            Self::RenameBlocks(renames) => renames.is_empty(),
-            Self::Reimport { imports, .. } => imports.is_empty(),
-            Self::PinValues(pins) => pins.is_empty(),
+            Self::RenameBlocks(renames) => renames.len(),
+            Self::Reimport { imports, .. } if imports.is_empty() => 0,
+            Self::Reimport { forget, imports } => forget.len() + imports.len(),
+            Self::PinValues(pins) => pins.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Its start, to show. That is no fix by itself.
+    pub(super) fn first(&self, most: usize) -> Self {
+        fn start<T: Clone>(items: &[T], most: usize) -> Vec<T> {
+            items.iter().take(most).cloned().collect()
+        }
+        match self {
+            Self::AddMoves(moves) => Self::AddMoves(start(moves, most)),
+            Self::ReplaceMoves(moves) => Self::ReplaceMoves(start(moves, most)),
+            Self::MovesAfterRenaming(moves) => Self::MovesAfterRenaming(start(moves, most)),
+            Self::RenameBlocks(renames) => Self::RenameBlocks(start(renames, most)),
+            Self::Reimport { forget, imports } => Self::Reimport {
+                forget: start(forget, most),
+                imports: start(imports, most.saturating_sub(forget.len())),
+            },
+            Self::PinValues(pins) => Self::PinValues(start(pins, most)),
         }
     }
 

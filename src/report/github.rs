@@ -18,7 +18,7 @@ pub fn render(report: &Report) -> String {
             finding.severity.name(),
             finding.location.as_ref().map(|it| place(&it.file, it.line)).unwrap_or_default(),
             finding.rule.name(),
-            data(&finding.message())
+            data(&finding.short_message())
         )
     });
     failures.chain(findings).chain([report.verdict() + "\n"]).collect()

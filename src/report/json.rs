@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Finding, Report};
-use crate::address::Move;
+use super::{Finding, Fix, Import, Pin, Rename, Report};
+use crate::address::{Address, Move};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -18,7 +18,9 @@ struct Entry<'a> {
     rule: &'static str,
     severity: &'static str,
     address: &'a str,
+    fingerprint: &'a str,
     message: String,
+    fixes: Vec<FixEntry<'a>>,
     #[serde(flatten)]
     location: Option<&'a super::Location>,
     #[serde(flatten)]
@@ -30,6 +32,24 @@ struct Pairs<'a> {
     matches: &'a [Move],
     moved: Vec<&'a Move>,
     ambiguous: bool,
+}
+
+#[derive(Serialize)]
+struct FixEntry<'a> {
+    #[serde(flatten)]
+    data: FixData<'a>,
+    code: String,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum FixData<'a> {
+    AddMoves { moves: &'a [Move] },
+    ReplaceMoves { moves: &'a [Move] },
+    RenameBlocks { renames: &'a [Rename] },
+    MovesAfterRenaming { moves: &'a [Move] },
+    Reimport { forget: &'a [Address], imports: &'a [Import] },
+    PinValues { pins: &'a [Pin] },
 }
 
 pub fn render(report: &Report) -> String {
@@ -45,7 +65,9 @@ fn entry(finding: &Finding) -> Entry<'_> {
         rule: finding.rule.name(),
         severity: finding.severity.name(),
         address: &finding.address,
+        fingerprint: finding.fingerprint.as_str(),
         message: finding.message(),
+        fixes: finding.fixes().map(fix_entry).collect(),
         location: finding.location.as_ref(),
         pairs: finding.mapping.as_ref().map(|mapping| Pairs {
             matches: &mapping.matches,
@@ -53,6 +75,18 @@ fn entry(finding: &Finding) -> Entry<'_> {
             ambiguous: mapping.ambiguous,
         }),
     }
+}
+
+fn fix_entry(fix: &Fix) -> FixEntry<'_> {
+    let data = match fix {
+        Fix::AddMoves(moves) => FixData::AddMoves { moves },
+        Fix::ReplaceMoves(moves) => FixData::ReplaceMoves { moves },
+        Fix::RenameBlocks(renames) => FixData::RenameBlocks { renames },
+        Fix::MovesAfterRenaming(moves) => FixData::MovesAfterRenaming { moves },
+        Fix::Reimport { forget, imports } => FixData::Reimport { forget, imports },
+        Fix::PinValues(pins) => FixData::PinValues { pins },
+    };
+    FixEntry { data, code: fix.code() }
 }
 
 pub fn pretty(document: &impl Serialize) -> String {

@@ -1,7 +1,7 @@
 //! Markdown for a pull request comment.
 
 use super::words::{count, visible};
-use super::{Finding, Part, Report};
+use super::{Finding, Part, Report, Venue};
 
 /// GitHub takes 65,536 characters. The rest is left for whoever posts the comment.
 const MAX_BYTES: usize = 60_000;
@@ -17,7 +17,7 @@ pub fn render(report: &Report) -> String {
         if text.len() + section.len() > MAX_BYTES {
             return text
                 + &format!(
-                    "\n{} did not fit. `--format text` shows all.\n",
+                    "\n{} did not fit. `--format json` shows all.\n",
                     count(left, "more finding")
                 );
         }
@@ -38,7 +38,7 @@ fn section(finding: &Finding) -> String {
         let place = escaped(&visible(&excerpt.file));
         text += &format!("\n{place}, line {}:\n\n{}", excerpt.line, fenced(&excerpt.text));
     }
-    for part in &finding.body {
+    for part in finding.body.iter().chain(&finding.way_out(Venue::Cli)) {
         text += "\n";
         text += &match part {
             Part::Text(paragraph) => escaped(paragraph) + "\n",
@@ -56,7 +56,7 @@ fn whole_or_nothing(code: &str) -> String {
         return fenced(code);
     }
     let lines = count(code.lines().count(), "line");
-    format!("_These {lines} are too long for a comment. `--format text` shows them._\n")
+    format!("_These {lines} are too long for a comment. `--format json` shows them._\n")
 }
 
 fn table(header: &[&str], rows: &[Vec<String>], omitted: usize) -> String {

@@ -1,6 +1,7 @@
 //! What every rule produces, and one file for each way to print it.
 
 mod finding;
+mod fingerprint;
 mod fix;
 mod github;
 mod json;
@@ -8,12 +9,15 @@ mod markdown;
 mod plain;
 mod rule;
 mod sarif;
+mod screen;
 mod text;
 pub mod words;
 
 pub use finding::{Excerpt, Finding, Location, Mapping, Part, Severity};
+pub use fingerprint::{Approved, Digest, Fingerprint, Subject};
 pub use fix::{Fix, Import, Pin, Rename};
 pub use rule::{Rule, Severities};
+pub use screen::Venue;
 
 /// The result of one run of a command.
 #[derive(Default)]

@@ -3,11 +3,16 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::words::visible;
-use super::{Finding, Part};
+use super::{Finding, Part, Venue};
 
 impl Finding {
     pub fn message(&self) -> String {
         format!("{}\n\n{}", self.title, self.detail())
+    }
+
+    /// The message on one screen, with its way out.
+    pub(super) fn short_message(&self) -> String {
+        self.for_screen(Venue::Cli, |cut| cut.message().lines().count()).message()
     }
 
     pub fn detail(&self) -> String {

@@ -42,7 +42,9 @@ fn result(finding: &Finding, subject: &str) -> Value {
     json!({
         "ruleId": finding.rule.name(),
         "level": finding.severity.name(),
-        "message": message(&finding.message()),
+        "message": message(&finding.short_message()),
+        "partialFingerprints": { "guard/v1": finding.fingerprint.as_str() },
+        "fingerprints": { "guard/v1": finding.fingerprint.as_str() },
         "locations": [{
             "physicalLocation": physical(file, line),
             "logicalLocations": [{ "fullyQualifiedName": finding.address, "kind": "resource" }],

@@ -2,12 +2,12 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
-use rayon::prelude::*;
 
-use super::words::visible;
-use super::{Excerpt, Finding, Part, Report};
+use super::words::{count, visible, wrapped};
+use super::{Excerpt, Finding, Part, Report, Venue};
 
 const WIDTH: usize = 100;
+const MOST_FINDINGS: usize = 50;
 
 pub fn render(report: &Report, coloured: bool) -> String {
     let passed = report.errors() == 0 && report.failures.is_empty();
@@ -17,14 +17,24 @@ pub fn render(report: &Report, coloured: bool) -> String {
     } else {
         (Style::new(), Renderer::plain())
     };
-    let sections: Vec<String> =
-        report.findings.par_iter().map(|it| section(it, &renderer)).collect();
-    format!("{style}{}{style:#}\n", report.verdict()) + &sections.concat()
+    // Errors get the places first, and those that are shown keep their order.
+    let mut shown: Vec<(usize, &Finding)> = report.findings.iter().enumerate().collect();
+    shown.sort_by_key(|(_, finding)| finding.severity);
+    shown.truncate(MOST_FINDINGS);
+    shown.sort_by_key(|(position, _)| *position);
+    let height = |cut: &Finding| section(cut, &renderer).lines().count();
+    let sections = shown.iter().map(|(_, finding)| finding.for_screen(Venue::Cli, height));
+    let sections: String = sections.map(|finding| section(&finding, &renderer)).collect();
+    let rest = match report.findings.len() - shown.len() {
+        0 => String::new(),
+        more => format!("\n... and {}. --format json has them all.\n", count(more, "more finding")),
+    };
+    format!("{style}{}{style:#}\n{sections}{rest}", report.verdict())
 }
 
 fn section(finding: &Finding, renderer: &Renderer) -> String {
     let parts = finding.body.iter().map(|part| match part {
-        Part::Text(paragraph) => wrapped(paragraph),
+        Part::Text(paragraph) => wrapped(paragraph, WIDTH),
         other => other.plain(),
     });
     [heading(finding, renderer)]
@@ -43,10 +53,4 @@ fn heading(finding: &Finding, renderer: &Renderer) -> String {
     });
     let group = level.primary_title(&finding.title).id(finding.rule.name()).elements(snippet);
     renderer.render(&[group])
-}
-
-/// Breaks at spaces only, so that an address stays in one piece.
-fn wrapped(paragraph: &str) -> String {
-    let options = textwrap::Options::new(WIDTH).break_words(false);
-    textwrap::fill(paragraph, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }

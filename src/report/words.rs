@@ -32,6 +32,17 @@ pub fn visible(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
+/// Breaks at spaces only, so that an address stays in one piece.
+pub fn wrapped(paragraph: &str, width: usize) -> String {
+    let options = textwrap::Options::new(width).break_words(false);
+    textwrap::fill(paragraph, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
+
+/// One word of a POSIX shell command.
+pub fn shell_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
 /// A path as messages and JSON give it, the same on every platform.
 pub fn shown(path: &Path) -> String {
     let inner = path.strip_prefix(".").ok().filter(|it| !it.as_os_str().is_empty());

@@ -11,11 +11,11 @@ mod unmoved_rename;
 mod unused_approval;
 mod wrong_move;
 
-use super::Options;
 use super::matching::Matching;
 use super::model::{Change, Plan};
+use super::{Options, fingerprint};
 use crate::address::Address;
-use crate::report::words::bare;
+use crate::report::words::{bare, shell_quoted};
 use crate::report::{Finding, Rule};
 use crate::stateful;
 
@@ -83,6 +83,7 @@ pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
     for rule in rules {
         for Hit { finding, changes, explains } in rule(&context) {
             let Some(mut finding) = options.severities.apply(finding) else { continue };
+            finding.fingerprint = fingerprint::of(plan, &context.matching, &finding, &changes);
             for number in changes {
                 context.explained[number] |= explains && finding.is_error();
             }
@@ -128,5 +129,5 @@ impl<'a> Context<'a> {
 }
 
 fn allow_flag(address: &Address) -> String {
-    format!("--allow '{}'", address.to_string().replace('\'', r"'\''"))
+    format!("--allow {}", shell_quoted(&address.to_string()))
 }
