@@ -94,11 +94,12 @@ fn edits<'a>(plan: &'a Plan, change: &Change) -> Vec<[&'a str; 3]> {
 /// Inline rules are lists, of which a change's values keep nothing that is stable.
 fn openings(plan: &Plan, change: &Change) -> Vec<String> {
     let port = |port: &u16| Some(port.to_string()).filter(|port| !plan.secrets.are_in(port));
-    let openings = change.firewall.iter().flat_map(|firewall| firewall.after(|_| true)).map(|opening| {
-        let ends = opening.ports.iter().flat_map(|ports| [ports.start(), ports.end()]);
-        let ends: Vec<String> = ends.filter_map(port).collect();
-        format!("{} {} {}", opening.source as u8, opening.protocol, ends.join("-"))
-    });
+    let openings =
+        change.firewall.iter().flat_map(|firewall| firewall.after(|_| true)).map(|opening| {
+            let ends = opening.ports.iter().flat_map(|ports| [ports.start(), ports.end()]);
+            let ends: Vec<String> = ends.filter_map(port).collect();
+            format!("{} {} {}", opening.source as u8, opening.protocol, ends.join("-"))
+        });
     let mut openings: Vec<String> = openings.collect();
     openings.sort_unstable();
     openings

@@ -118,7 +118,7 @@ fn the_printed_approval_passes_a_shell_and_approves_that_loss_alone() {
     let workspace = Workspace::empty();
     let plan = fixture("foreach_emptied").replace("carts", "it's $HOME `x`");
     let text = check_in(&workspace, plan, &[]).exits(1).stdout;
-    let flags = &text[text.find("--allow '").unwrap()..];
+    let flags = text[text.find("--allow '").unwrap()..].split("\n\n").next().unwrap();
     let run = |flags: &str| {
         Ran::from(
             workspace

@@ -8,8 +8,10 @@ fn from_count_to_for_each() {
     let (code, steps, workspace) =
         (code_blocks(page, "terraform"), code_blocks(page, "sh"), Workspace::empty());
     workspace.write("main.tf", &code[0]).shell(&steps[0]).exits(0);
+    let ids = workspace.output("ids");
     workspace.write("main.tf", &code[1]).shell(&steps[1]).exits(0).says("Wrote 3 moved blocks");
     workspace.shell(&steps[2]).exits(0).says("0 added, 0 changed, 0 destroyed");
+    assert_eq!(workspace.output("ids"), ids, "the guide's list is unsorted, and keeps its order");
 }
 
 #[test]

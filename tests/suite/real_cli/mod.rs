@@ -1,3 +1,4 @@
+mod approve;
 mod bad_input;
 mod check;
 mod check_input;
@@ -16,4 +17,6 @@ mod protocol;
 mod removal;
 mod shifts;
 mod state;
+#[cfg(unix)]
+mod state_mv;
 mod ways_out;
