@@ -39,6 +39,17 @@ pub fn moved_blocks<'a>(moves: impl IntoIterator<Item = &'a Move>) -> String {
     moves.into_iter().map(block).collect::<Vec<_>>().join("\n")
 }
 
+/// Whether a module call's `source` is a folder of the caller's own, and not something to fetch.
+pub fn is_local_source(source: &str) -> bool {
+    ["./", "../", ".\\", "..\\"].iter().any(|start| source.starts_with(start))
+}
+
+impl Move {
+    pub fn changes_type(&self) -> bool {
+        self.from.resource_type() != self.to.resource_type()
+    }
+}
+
 impl Step {
     pub fn is_module(&self) -> bool {
         self.block.starts_with("module.")
@@ -78,6 +89,11 @@ impl Address {
             last.key = key;
         }
         Self(steps)
+    }
+
+    /// The block of code, whichever instance of it and of its modules is meant.
+    pub fn without_keys(&self) -> Self {
+        Self(self.0.iter().map(|step| Step { block: step.block.clone(), key: Key::None }).collect())
     }
 
     pub fn is_data_source(&self) -> bool {

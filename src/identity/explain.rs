@@ -44,23 +44,20 @@ pub fn shift_heading(
         (_, 0, n) => format!("{new} joined the list, so the instances {} slide up:", after(n)),
         _ => format!("{gone} left the list and {new} joined it, so other instances slide:"),
     };
-    let title = format!("Index shift in {block} would {}", harm(displaced));
-    Finding::error(Rule::IndexShift, title).text(cause)
+    heading(Rule::IndexShift, block, displaced).text(cause)
 }
 
 pub fn unmoved_rename(block: &Address, displaced: &[Displaced]) -> Finding {
-    let title = format!("A new address for {block} would {}", harm(displaced));
     let cause = format!(
         "No moved block tells Terraform that {} now declared under another address:",
         by_number(displaced.len(), "this object is", "these objects are")
     );
-    table(Finding::error(Rule::UnmovedRename, title).text(cause), block, displaced, &[])
+    table(heading(Rule::UnmovedRename, block, displaced).text(cause), block, displaced, &[])
 }
 
 pub fn wrong_move(block: &Address, displaced: &[Displaced], dropped: &[Dropped]) -> Finding {
-    let title = format!("Wrong moved blocks for {block} would {}", harm(displaced));
     let cause = "The moved blocks pair objects with addresses that are meant for others:";
-    table(Finding::error(Rule::WrongMove, title).text(cause), block, displaced, dropped)
+    table(heading(Rule::WrongMove, block, displaced).text(cause), block, displaced, dropped)
 }
 
 /// One block for the whole resource may be what makes all these moves. Deleting it would strand
@@ -77,18 +74,57 @@ pub fn replace_blocks(block: &Address, may_be_one_block: bool) -> String {
     "Delete the moved blocks from those addresses, since Terraform refuses a correction beside them, and add:".to_owned()
 }
 
-pub const NO_GUESS: &str = "Several mappings fit objects that look alike, so guard prints no \
+pub const NO_GUESS: &str = "Several mappings fit some of these objects, so guard prints no \
     blocks for those. Find out which object is which, and write their moved blocks by hand: a \
     clean plan does not prove a mapping.";
 
-fn harm(displaced: &[Displaced]) -> String {
-    let destroyed = displaced.iter().filter(|it| it.fate == Fate::Destroyed).count();
-    let objects = |n| if n == 1 { "an object".to_owned() } else { count(n, "object") };
-    match (destroyed, displaced.len() - destroyed) {
-        (n, 0) => format!("destroy {} you kept", objects(n)),
-        (0, n) => format!("relabel {} you kept", objects(n)),
-        _ => format!("destroy or relabel {} you kept", objects(displaced.len())),
-    }
+fn heading(rule: Rule, block: &Address, displaced: &[Displaced]) -> Finding {
+    Finding::error(rule, title(rule, block, 0, displaced.iter()))
+}
+
+/// The worst loss comes first. `displaced` holds the objects of `block` and of the other blocks.
+pub fn title<'a>(
+    rule: Rule,
+    block: &Address,
+    other_blocks: usize,
+    displaced: impl Iterator<Item = &'a Displaced>,
+) -> String {
+    let subject = match rule {
+        Rule::IndexShift => "Index shift in",
+        Rule::WrongMove => "Wrong moved blocks for",
+        _ => "A new address for",
+    };
+    let others = if other_blocks == 0 {
+        String::new()
+    } else {
+        format!(" and {}", count(other_blocks, "other block"))
+    };
+    let objects =
+        |number| if number == 1 { "an object".to_owned() } else { count(number, "object") };
+    let harm = match destroyed_and_relabelled(displaced) {
+        (destroyed, 0) => format!("destroy {} you kept", objects(destroyed)),
+        (0, relabelled) => format!("relabel {} you kept", objects(relabelled)),
+        (destroyed, relabelled) => {
+            format!("destroy {} you kept, and relabel {relabelled} more", objects(destroyed))
+        }
+    };
+    format!("{subject} {block}{others} would {harm}")
+}
+
+/// Such as "2 destroyed, 1 relabelled".
+pub fn tally<'a>(displaced: impl Iterator<Item = &'a Displaced>) -> String {
+    let (destroyed, relabelled) = destroyed_and_relabelled(displaced);
+    let parts = [(destroyed, "destroyed"), (relabelled, "relabelled")]
+        .into_iter()
+        .filter(|(number, _)| *number > 0);
+    parts.map(|(number, fate)| format!("{number} {fate}")).collect::<Vec<_>>().join(", ")
+}
+
+fn destroyed_and_relabelled<'a>(displaced: impl Iterator<Item = &'a Displaced>) -> (usize, usize) {
+    displaced.fold((0, 0), |(destroyed, relabelled), object| match object.fate {
+        Fate::Destroyed => (destroyed + 1, relabelled),
+        Fate::Relabelled(_) => (destroyed, relabelled + 1),
+    })
 }
 
 pub enum Row<'a> {
@@ -145,7 +181,7 @@ fn dropped_fate(object: &Dropped) -> String {
 fn displaced_fate(block: &Address, object: &Displaced) -> String {
     let outcome = outcome(&object.fate);
     let target = if object.ambiguous {
-        "one of several look-alikes".to_owned()
+        "one of several addresses".to_owned()
     } else {
         place(block, &object.wanted.to)
     };

@@ -5,10 +5,14 @@
 pub enum Role {
     /// A size or a class, which siblings may trade.
     Setting,
+    /// A tag or a description, which may be added to any object.
+    Remark,
+    /// What the object holds. It may tell objects apart, but is never shown as a name.
+    Content,
     Other,
-    /// A change to it forces a replacement.
-    Forcing,
-    /// Where the name is unique: part of the id, or a namespace, project or region.
+    /// A number that says which object this is, and not how big.
+    Port,
+    /// Where the name is unique: a namespace, a project or a region.
     Scope,
     /// A name that people read, such as the tag `Name`.
     Label,
@@ -41,6 +45,32 @@ const SCOPES: [&str; 10] = [
     "repository",
     "resource_group_name",
 ];
+const REMARKS: [&str; 8] = [
+    "tags",
+    "tags_all",
+    "labels",
+    "effective_labels",
+    "terraform_labels",
+    "freeform_tags",
+    "description",
+    "comment",
+];
+const CONTENTS: [&str; 14] = [
+    "content",
+    "contents",
+    "body",
+    "data",
+    "value",
+    "text",
+    "plaintext",
+    "script",
+    "template",
+    "document",
+    "password",
+    "token",
+    "string",
+    "pem",
+];
 const SETTINGS: [&str; 24] = [
     "size",
     "type",
@@ -70,31 +100,99 @@ const SETTINGS: [&str; 24] = [
 
 /// The role that the keys of a path suggest within a resource type.
 pub fn role(ty: &str, keys: &[&str]) -> Role {
-    let is_a_setting = |key: &&str| {
-        key.split('_').any(|word| SETTINGS.iter().any(|it| it.eq_ignore_ascii_case(word)))
+    let has_word = |key: &str, words: &[&str]| {
+        key.split('_').any(|word| words.iter().any(|listed| listed.eq_ignore_ascii_case(word)))
     };
+    let any_has_word = |words: &[&str]| keys.iter().any(|key| has_word(key, words));
     match keys {
         [key] if is_own_name(ty, key) => Role::Name,
         ["metadata", "name"] => Role::Name,
         [key] if LABELS.contains(key) => Role::Label,
+        // The provider adds a suffix of its own to these.
+        [key] if key.strip_suffix("_prefix").is_some_and(|key| is_own_name(ty, key)) => Role::Label,
+        ["metadata", "generate_name"] => Role::Label,
         [holder, key] if HOLDERS.contains(holder) && key.eq_ignore_ascii_case("name") => {
             Role::Label
         }
         [key] | ["metadata", key] if SCOPES.contains(key) => Role::Scope,
-        _ if keys.iter().any(is_a_setting) => Role::Setting,
+        _ if any_has_word(&SETTINGS) => Role::Setting,
+        [key, ..] | ["metadata", key, ..] if REMARKS.contains(key) => Role::Remark,
+        [.., key] if has_word(key, &["port", "ports"]) => Role::Port,
+        [.., key] if has_word(key, &NAME_SUFFIXES) => Role::Other,
+        _ if any_has_word(&CONTENTS) => Role::Content,
         _ => Role::Other,
     }
 }
 
+/// `3`, `0.5`, `512Mi` or `true`.
+pub fn is_quantity(text: &str) -> bool {
+    let number = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%');
+    is_flag(text) || (text.len() - number.len() <= 3 && number.parse::<f64>().is_ok())
+}
+
+pub fn is_flag(text: &str) -> bool {
+    ["true", "false"].contains(&text)
+}
+
+/// Several words or lines, or a document.
+pub fn is_prose(text: &str) -> bool {
+    text.contains(char::is_whitespace) || text.starts_with(['{', '['])
+}
+
+/// A whole number, an IPv4 address, or the start of an IPv4 range.
+pub fn as_number(text: &str) -> Option<i128> {
+    let address = text.split('/').next()?.parse::<std::net::Ipv4Addr>().ok();
+    address
+        .map(|address| address.to_bits().into())
+        .or_else(|| Some(text.parse::<i64>().ok()?.into()))
+}
+
+/// How the names of two types of one provider suggest that they manage the same thing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kin {
+    /// `kubernetes_secret` and `kubernetes_secret_v1`.
+    Version,
+    /// `aws_s3_bucket_object` and `aws_s3_object`.
+    Refinement,
+    /// `aws_elasticsearch_domain` and `aws_opensearch_domain`.
+    SameNoun,
+}
+
+pub fn kin(one: &str, other: &str) -> Option<Kin> {
+    let mut types = [one, other].map(|ty| unversioned(ty).split('_').collect::<Vec<_>>());
+    types.sort_by_key(Vec::len);
+    let [short, long] = types;
+    let (noun, other_noun) = (short.last()?, long.last()?);
+    let mut words = long.iter();
+    if short.first() != long.first() || !(noun.ends_with(other_noun) || other_noun.ends_with(noun))
+    {
+        None
+    } else if short == long {
+        Some(Kin::Version)
+    } else if short.iter().all(|word| words.any(|other| other == word)) {
+        Some(Kin::Refinement)
+    } else {
+        Some(Kin::SameNoun)
+    }
+}
+
+/// Without a last word such as `v1` or `v2beta1`.
+fn unversioned(ty: &str) -> &str {
+    let is_version =
+        |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()) && !rest.contains('_');
+    ty.rsplit_once("_v").filter(|(_, rest)| is_version(rest)).map_or(ty, |(ty, _)| ty)
+}
+
 /// `name`, or one made of the type's own noun: `bucket`, `function_name`, `dataset_id`.
 fn is_own_name(ty: &str, key: &str) -> bool {
-    let ty = ty.rsplit_once("_v").filter(|it| it.1.parse::<u8>().is_ok()).map_or(ty, |it| it.0);
+    let ty = unversioned(ty);
     let is_its_noun = |noun: &str| ty.strip_suffix(noun).is_some_and(|rest| rest.ends_with('_'));
     match key.rsplit_once('_') {
         Some((noun, suffix)) => NAME_SUFFIXES.contains(&suffix) && is_its_noun(noun),
         // Most other nouns, such as `policy` or `secret`, hold the object's content.
         None => {
             ["name", "identifier"].contains(&key)
+                || (key == "filename" && is_its_noun("file"))
                 || (["bucket", "domain", "zone", "topic"].contains(&key) && is_its_noun(key))
         }
     }
@@ -108,6 +206,12 @@ fn roles() {
         ("aws_rds_cluster", "cluster_identifier", Role::Name),
         ("aws_cloudwatch_metric_alarm", "alarm_name", Role::Name),
         ("kubernetes_secret_v1", "metadata.name", Role::Name),
+        ("local_sensitive_file", "filename", Role::Name),
+        ("aws_lambda_function", "filename", Role::Other),
+        ("local_file", "content", Role::Content),
+        ("aws_iam_role", "name_prefix", Role::Label),
+        ("aws_security_group_rule", "from_port", Role::Port),
+        ("aws_instance", "tags.Team", Role::Remark),
         ("aws_instance", "tags.Name", Role::Label),
         ("aws_elasticache_replication_group", "subnet_group_name", Role::Other),
         ("aws_instance", "key_name", Role::Other),

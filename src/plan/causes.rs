@@ -50,7 +50,9 @@ pub fn find(
         .filter_map(|it| case(plan, matching, it))
         .collect();
     let joined = join(plan, matching, &cases);
-    let causes = group(0..cases.len(), |it| joined.find(it));
+    let causes = group(0..cases.len(), |case| {
+        (joined.find(case), cases[case].displaced.wanted.changes_type())
+    });
     let mut cases: Vec<Option<Case>> = cases.into_iter().map(Some).collect();
     let cause = |members: Vec<usize>| {
         let by_block =
@@ -59,12 +61,12 @@ pub fn find(
             .into_values()
             .map(|block| block.into_iter().filter_map(|it| cases[it].take()).collect())
             .collect();
-        blocks.sort_by_key(|block| {
-            block.first().map(|it| {
-                (
-                    matching.matches[it.object].is_some_and(|it| it.leader.is_some()),
-                    !leads(it.object),
-                )
+        blocks.sort_by_cached_key(|block| {
+            let destroys = block.iter().any(|case| case.displaced.fate == Fate::Destroyed);
+            block.first().map(|case| {
+                let follows =
+                    matching.matches[case.object].is_some_and(|found| found.leader.is_some());
+                (follows, !leads(case.object), !destroys)
             })
         });
         let has = |rule: &Rule| blocks.iter().flatten().any(|it| it.rule == *rule);

@@ -109,6 +109,16 @@ pub fn block_path(steps: &[Step]) -> String {
     steps.iter().map(|step| &*step.block).collect::<Vec<_>>().join(".")
 }
 
+/// The path and each that it lies within, the empty one too.
+pub fn prefixes(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices(SEPARATOR).map(|(at, _)| &path[..at]).chain(["", path])
+}
+
+/// The first key of a path. Messages name no more, since the keys below it may be secrets.
+pub fn argument(path: &str) -> &str {
+    path.split(SEPARATOR).next().unwrap_or(path)
+}
+
 pub fn is_within(path: &str, outer: &str) -> bool {
     outer.is_empty()
         || path
@@ -129,6 +139,12 @@ impl Plan {
 
     pub fn configuration(&self, change: &Change) -> Option<&Block> {
         self.blocks.get(self.text(change.block))
+    }
+
+    /// The outermost call of a downloaded module that the block lies within.
+    pub fn downloaded_call(&self, block: &Address) -> Option<String> {
+        let mut calls = (1..=block.module().len()).map(|depth| block_path(&block.steps()[..depth]));
+        calls.find(|call| self.blocks.get(call).is_some_and(|call| call.is_downloaded))
     }
 
     pub fn is_unknown(&self, change: &Change, path: Symbol) -> bool {

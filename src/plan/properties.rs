@@ -6,7 +6,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::Options;
-use super::tests::{change, judged, plan_of};
+use super::tests::{change, forced_by, judged, plan_of};
 use crate::address::{Address, Key, Move};
 use crate::report::{Finding, Fix};
 
@@ -99,4 +99,68 @@ fn printed_blocks_take_each_kept_object_to_its_name_and_never_collide() {
         }
     }
     assert!(printed > 3000);
+}
+
+/// A list edit or a conversion, and a changed setting, in one plan. Whatever the attributes are
+/// called, no offered pair may be false.
+#[test]
+fn after_two_edits_at_once_every_offered_pair_is_true() {
+    const SIZES: [&str; 6] = ["small", "medium", "large", "huge", "tiny", "vast"];
+    let (mut rng, mut offered) = (Rng::with_seed(9), 0);
+    for _ in 0..4000 {
+        let names = ["name", "login", "triggers_replace", "image_id", "host"];
+        let (name_at, size_at) =
+            (rng.choice(names).unwrap(), rng.choice(["size", "input", "flavour"]).unwrap());
+        let replaces = name_at == "image_id" || rng.bool();
+        let mut sizes = SIZES;
+        rng.shuffle(&mut sizes);
+        let people = ["alice", "bob", "carol", "dave", "erin"].into_iter().zip(sizes);
+        let before: Vec<(&str, &str)> = people.take(rng.usize(2..=5)).collect();
+
+        let (mut after, length) = (before.clone(), before.len());
+        let mut key: fn(usize, &str) -> String = |at, _| at.to_string();
+        match rng.u8(..5) {
+            0 => drop(after.remove(rng.usize(..length))),
+            1 => after.insert(rng.usize(..=length), ("zoe", rng.choice(SIZES).unwrap())),
+            2 => rng.shuffle(&mut after),
+            3 => key = |_, name| format!("\"{name}\""),
+            _ if name_at != "image_id" => key = |_, name| format!("\"{}\"", name.to_uppercase()),
+            _ => {}
+        }
+        let (one, other) = (rng.usize(..after.len()), rng.usize(..after.len()));
+        if rng.bool() {
+            after[one].1 = rng.choice(SIZES).unwrap();
+        } else {
+            (after[one].1, after[other].1) = (after[other].1, after[one].1);
+        }
+
+        let placed = |all: &[(&'static str, &'static str)],
+                      key: fn(usize, &str) -> String|
+         -> BTreeMap<String, Value> {
+            let entry = |(at, &(name, size)): (usize, &(&str, &str))| {
+                (format!("t.n[{}]", key(at, name)), json!({ name_at: name, size_at: size }))
+            };
+            all.iter().enumerate().map(entry).collect()
+        };
+        let (old, new) = (placed(&before, |at, _| at.to_string()), placed(&after, key));
+        let changes =
+            old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter().map(|address| {
+                let side =
+                    |all: &BTreeMap<String, Value>| all.get(address).cloned().unwrap_or_default();
+                change(address, side(&old), side(&new))
+            });
+        let changes =
+            if replaces { forced_by(name_at, changes.collect()) } else { changes.collect() };
+        for finding in judged(plan_of(changes), &Options::default()) {
+            for Move { from, to } in &finding.mapping.unwrap().matches {
+                offered += 1;
+                assert_eq!(
+                    old[&from.to_string()][name_at],
+                    new[&to.to_string()][name_at],
+                    "{from} to {to}, {name_at} and {size_at}, replaces: {replaces}\n{before:?}\n{after:?}"
+                );
+            }
+        }
+    }
+    assert!(offered > 5000, "{offered}");
 }

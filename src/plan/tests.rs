@@ -102,12 +102,114 @@ fn two_attributes_may_name_it_together() {
 }
 
 #[test]
-fn what_follows_the_index_does_not_hide_a_shift() {
-    let host = |(at, name): (usize, &str)| json!({ "name": format!("vm-{at}"), "zone": format!("z{at}"), "tags": { "Name": name } });
+fn a_name_that_stays_put_wins_but_a_number_made_from_the_index_does_not() {
+    let host = |(at, owner): (usize, &str)| json!({ "name": format!("vm-{at}"), "owner": owner });
+    check(counted("t.n", &[(0, "a"), (1, "b")].map(host), &[(0, "b")].map(host)), &[]);
+    let rule = |(at, host): (usize, &str)| json!({ "priority": 100 + at, "range": format!("10.0.{at}.0/24"), "host": host });
     check(
-        counted("t.n", &[(0, "a"), (1, "b")].map(host), &[(0, "b")].map(host)),
-        &["index_shift t.n[1]>t.n[0]"],
+        counted("t.n", &[(0, "a"), (1, "b"), (2, "c")].map(rule), &[(0, "a"), (1, "c")].map(rule)),
+        &["index_shift t.n[2]>t.n[1]"],
     );
+}
+
+/// Marks the changes as replacements that `path` forces.
+pub fn forced_by(path: &str, mut changes: Vec<Value>) -> Vec<Value> {
+    for entry in &mut changes {
+        let change = &mut entry["change"];
+        if change["actions"] == json!(["update"]) && change["before"][path] != change["after"][path]
+        {
+            change["actions"] = json!(["delete", "create"]);
+            change["replace_paths"] = json!([[path]]);
+        }
+    }
+    changes
+}
+
+#[test]
+fn two_readings_get_no_pairs_unless_a_replacement_decides() {
+    let object = |(left, right): (&str, &str)| json!({ "left": left, "right": right });
+    let before = [("a", "x"), ("b", "y"), ("c", "z")].map(object);
+    let edited = counted("t.n", &before, &[("a", "x"), ("b", "z")].map(object));
+    check(edited.clone(), &["index_shift?"]);
+    check(forced_by("right", edited), &["index_shift t.n[2]>t.n[1]"]);
+
+    let gone = counted("t.n", &before, &[]);
+    let keyed = |keys: [&str; 3]| {
+        let after = [("a", "y"), ("b", "x"), ("c", "z")].map(object);
+        let created = keys
+            .iter()
+            .zip(after)
+            .map(|(key, new)| change(&format!("t.n[\"{key}\"]"), Value::Null, new));
+        gone.iter().cloned().chain(created).collect()
+    };
+    check(keyed(["p", "q", "r"]), &["unmoved_rename?"]);
+    check(
+        keyed(["a", "b", "c"]),
+        &[r#"unmoved_rename t.n[0]>t.n["a"] t.n[1]>t.n["b"] t.n[2]>t.n["c"]"#],
+    );
+}
+
+#[test]
+fn a_value_that_passes_between_objects_with_no_name_is_a_value_shift_under_for_each() {
+    let subnet = |key: &str, zone: &str, old: Option<u8>, new: u8| {
+        let side = |third: u8| json!({ "place": zone, "range": format!("10.0.{third}.0/24") });
+        change(&format!("t.n[\"{key}\"]"), old.map_or(Value::Null, side), side(new))
+    };
+    let changes = vec![
+        subnet("one", "a", Some(0), 0),
+        subnet("two", "b", None, 1),
+        subnet("three", "c", Some(1), 2),
+    ];
+    check(forced_by("range", changes), &["value_shift"]);
+}
+
+#[test]
+fn a_rename_is_found_beside_a_small_edit_only() {
+    let rule = |port: u16, more: Value| {
+        let mut rule = json!({ "group": "sg-1", "from_port": port, "ranges": "10.0.0.0/8" });
+        rule.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        rule
+    };
+    let old = rule(22, json!({ "ttl": 5 }));
+    let tagged = rule(22, json!({ "ttl": 9, "tags": { "Team": "ops" }, "logged": true }));
+    check(renamed("t.a", old.clone(), "t.b", tagged), &["unmoved_rename t.a>t.b"]);
+    check(renamed("t.a", old.clone(), "t.b", rule(23, json!({}))), &[]);
+    check(renamed("t.a", old, "t.b", rule(22, json!({ "ranges": "10.1.0.0/16" }))), &[]);
+}
+
+#[test]
+fn only_kindred_types_are_paired() {
+    let named = json!({ "name": "n", "region": "eu" });
+    let pair = |old: &str, new: &str| {
+        renamed(&format!("{old}.a"), named.clone(), &format!("{new}.a"), named.clone())
+    };
+    check(pair("k_map", "k_map_v1"), &["unmoved_rename k_map.a>k_map_v1.a"]);
+    check(pair("c_alb", "c_lb"), &["unmoved_rename c_alb.a>c_lb.a"]);
+    check(pair("c_queue", "c_topic"), &[]);
+    check(pair("c_user", "d_user"), &[]);
+    let inline = json!({ "name": "n", "role": "app", "id": "app:n" });
+    check(renamed("c_role_policy.a", inline, "c_policy.a", json!({ "name": "n" })), &[]);
+}
+
+#[test]
+fn a_chain_longer_than_the_limit_is_a_finding() {
+    let chain = |links: usize| {
+        let mut changes = counted(
+            "t0.n",
+            &["a", "b"].map(|name| json!({ "name": name, "id": format!("0{name}") })),
+            &[json!({ "name": "b", "id": "?" })],
+        );
+        for link in 1..links {
+            let child = |name| json!({ "parent": format!("{}{name}", link - 1), "id": format!("{link}{name}") });
+            changes.extend(counted(
+                &format!("t{link}.n"),
+                &["a", "b"].map(child),
+                &[json!({ "parent": "?", "id": "?" })],
+            ));
+        }
+        verdicts(plan_of(changes)).contains(&"unverifiable".to_owned())
+    };
+    assert!(!chain(50) && chain(150));
 }
 
 #[test]
@@ -215,6 +317,11 @@ fn a_nameless_object_shares_the_fate_of_its_key() {
         verdicts(plan_of(changes))
     };
     assert!(plan("dave").is_empty());
+    let password = json!({ "length": 9 });
+    check(
+        renamed("p.p[\"bob\"]", password.clone(), "p.p[\"dave\"]", password),
+        &["unmoved_rename?"],
+    );
     assert!(plan("bob").concat().contains("password.p[\"bob\"]>password.p[\"dave\"]"));
 }
 

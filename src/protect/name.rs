@@ -25,7 +25,10 @@ pub fn attribute<'a>(trace: &Trace<'a>, block: &Block<'a>, ty: &str) -> Option<S
         block.for_each.is_some() || block.count.as_ref().is_some_and(|it| !it.at_most_one);
     let fits = |it: &Candidate<'a>| {
         let names_it = it.role >= Role::Label
-            || (is_repeated && it.role > Role::Setting && trace.is_scalar(block, it.value));
+            || (is_repeated
+                && it.role > Role::Setting
+                && it.role != Role::Content
+                && trace.is_scalar(block, it.value));
         names_it
             && (!is_repeated || varies(it.value))
             && is_known_and_public(trace, block, it.whole)

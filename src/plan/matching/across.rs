@@ -2,17 +2,14 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::pairing::{Doubt, buckets};
-use super::{Matching, group};
-use crate::address::{Key, Step};
-use crate::identity::naming::Role;
+use super::departures::{Departures, Kinship};
+use super::pairing::{LookAlikes, buckets};
+use super::{Doubt, Groups, Matching, group};
+use crate::identity::naming::{self, Role};
 use crate::plan::model::{Action, Change, Values};
 use crate::plan::symbols::Symbol;
-
-/// Slots that set the same paths are looked up together. This many such sets are tried per type.
-const MAX_SHAPES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum By {
@@ -20,159 +17,172 @@ pub enum By {
     Name,
     /// The same in everything that the new object sets.
     Looks,
+    /// The same but for settings, flags, tags and added arguments.
+    Likeness,
 }
+
+/// The objects that have a value at a path.
+type Holders = HashMap<(Symbol, Symbol), Vec<usize>>;
 
 impl<'a> Matching<'a> {
     /// Returns whether anything was paired.
-    pub(super) fn match_across(&mut self, all: &[usize], by: By, doubt: Doubt) -> bool {
-        let mut departed = None;
-        let moves = |it: usize| {
-            let change = self.change(it);
-            match change.action {
-                Action::Create | Action::Delete => true,
-                Action::Update | Action::Replace => {
-                    by == By::Name && self.attributes.names_differ(change, change)
+    pub(super) fn match_across(&mut self, all: &[usize], by: By, look_alikes: LookAlikes) -> bool {
+        let mut departures = None;
+        let may_move = |&number: &usize| {
+            let change = self.change(number);
+            (self.is_free_object(number) || self.is_free_slot(number))
+                && match change.action {
+                    Action::Create | Action::Delete => true,
+                    Action::Update | Action::Replace => {
+                        by == By::Name && self.attributes.names_differ(change, change)
+                    }
+                    _ => false,
                 }
-                _ => false,
-            }
         };
-        let by_type = group(all.iter().copied().filter(|&it| moves(it)), |it| self.change(it).ty);
+        let by_type = group(all.iter().copied().filter(may_move), |number| self.change(number).ty);
         let mut paired = false;
         for changes in by_type.values() {
-            let objects: Vec<usize> =
-                changes.iter().copied().filter(|&it| self.is_free_object(it)).collect();
-            let slots: Vec<usize> =
-                changes.iter().copied().filter(|&it| self.is_free_slot(it)).collect();
+            let those = |wanted: fn(&Self, usize) -> bool| -> Vec<usize> {
+                changes.iter().copied().filter(|&number| wanted(self, number)).collect()
+            };
+            let (objects, slots) = (those(Self::is_free_object), those(Self::is_free_slot));
             if objects.is_empty() || slots.is_empty() {
                 continue;
             }
-            let mut in_id = HashSet::default();
-            for object in objects.iter().take(MAX_SHAPES).map(|&it| self.change(it)) {
-                in_id.extend(
-                    object.before.paths().filter(|&path| self.attributes.is_in_id(object, path)),
-                );
-            }
-
-            let mut shapes = group(slots, |it| self.paths_to_compare(self.change(it), by, &in_id));
-            shapes.sort_by_cached_key(|paths, slots| Reverse((slots.len(), paths.len())));
-            for (paths, slots) in
-                shapes.iter().filter(|(paths, _)| !paths.is_empty()).take(MAX_SHAPES)
-            {
-                let key = |values: &Values| {
-                    paths.iter().map(|&path| values.get(path)).collect::<Vec<_>>()
-                };
-                let of_objects: Vec<_> = objects
-                    .iter()
-                    .filter(|&&it| self.is_free_object(it))
-                    .map(|&it| (key(&self.change(it).before), it))
-                    .collect();
-                let of_slots: Vec<_> =
-                    slots.iter().map(|&it| (key(&self.change(it).after), it)).collect();
-                for (mut objects, slots) in buckets(&of_objects, &of_slots) {
-                    let departed = departed.get_or_insert_with(|| self.departed(all));
-                    objects.retain(|&it| {
-                        !self.is_another_object(it, self.change(slots[0]), by, departed)
-                    });
-                    paired |= self.pair(objects, slots, doubt);
+            let shapes = self.shapes(&objects, slots, by);
+            let holders = self.holders(&objects, &shapes);
+            for (paths, slots) in &shapes {
+                for (objects, slots) in self.alike(paths, slots, &holders) {
+                    let departures = departures.get_or_insert_with(|| Departures::of(self, all));
+                    paired |= self.pair_kin(objects, slots, by, look_alikes, departures);
                 }
             }
         }
         paired
     }
 
-    fn paths_to_compare(&self, slot: &Change, by: By, in_id: &HashSet<Symbol>) -> Vec<Symbol> {
-        if by == By::Looks {
-            return slot.after.paths().collect();
+    /// Slots by the paths to compare. Those with the most to compare get the first pick.
+    fn shapes(&self, objects: &[usize], slots: Vec<usize>, by: By) -> Groups<Vec<Symbol>, usize> {
+        // With `By::Name`, the paths that are parts of an id. Otherwise, all that some object has.
+        let mut telling = HashSet::default();
+        for object in objects.iter().map(|&number| self.change(number)).filter(|_| by != By::Looks)
+        {
+            for path in object.before.paths() {
+                if !telling.contains(&path)
+                    && (by != By::Name || self.attributes.is_in_id(object, path))
+                {
+                    telling.insert(path);
+                }
+            }
         }
-        let is_set = |path: &Symbol| self.attributes.is_set(slot, *path);
-        let Some(name) = self.attributes.names(slot, &slot.after).into_iter().find(is_set) else {
-            return Vec::new();
-        };
+        let mut shapes = group(slots, |number| {
+            let slot = self.change(number);
+            match by {
+                By::Name => self.name_and_scope(slot, &telling),
+                By::Looks => slot.after.paths().collect(),
+                By::Likeness => self.essentials(slot, &telling),
+            }
+        });
+        shapes.retain(|paths, _| !paths.is_empty());
+        shapes.sort_by_cached_key(|paths, _| Reverse(paths.len()));
+        shapes
+    }
+
+    fn name_and_scope(&self, slot: &Change, in_id: &HashSet<Symbol>) -> Vec<Symbol> {
+        let Some(name) = self.attributes.own_name(slot, &slot.after) else { return Vec::new() };
         let is_scope = |path: &Symbol| {
             in_id.contains(path) || self.attributes.role(slot, *path) == Role::Scope
         };
         // On an update, an id still holds the old occupant's name.
-        let scope = slot
-            .after
-            .paths()
-            .filter(is_scope)
-            .filter(|path| slot.action != Action::Update || is_set(path));
-        scope.chain([name]).collect()
+        let is_current =
+            |path: &Symbol| slot.action != Action::Update || self.attributes.is_set(slot, *path);
+        slot.after.paths().filter(is_scope).filter(is_current).chain([name]).collect()
     }
 
-    /// The evidence against a pair whose known values agree.
-    fn is_another_object(
-        &self,
-        number: usize,
-        slot: &Change,
-        by: By,
-        departed: &Departed<'_>,
-    ) -> bool {
-        let object = self.change(number);
-        let is_unknown = |path| self.plan.is_unknown(slot, path);
-        // The slot will point at something new, so it is the same only if that thing is.
-        let mut pending = object
-            .before
-            .0
-            .iter()
-            .filter(|&&(path, _)| is_unknown(path) && self.attributes.is_set(slot, path));
-        if by == By::Name {
-            return pending.any(|(_, value)| {
-                departed
-                    .handles
-                    .get(value)
-                    .is_some_and(|owners| owners.iter().any(|&it| it != number))
-                    && !departed.kept.contains(value)
-            });
+    /// Nothing, unless a text that the code sets is among them: a region alone shows no likeness.
+    fn essentials(&self, slot: &Change, had: &HashSet<Symbol>) -> Vec<Symbol> {
+        let role = |path: Symbol| self.attributes.role(slot, path);
+        let is_essential = |&&(path, value): &&(Symbol, Symbol)| match role(path) {
+            Role::Setting | Role::Remark => false,
+            Role::Name | Role::Label | Role::Port => true,
+            _ => had.contains(&path) && !naming::is_flag(self.plan.text(value)),
+        };
+        let essentials: Vec<_> = slot.after.0.iter().filter(is_essential).collect();
+        let is_telling = |&&&(path, value): &&&(Symbol, Symbol)| {
+            role(path) != Role::Scope
+                && self.attributes.is_set(slot, path)
+                && !naming::is_quantity(self.plan.text(value))
+                && !self.plan.text(value).chars().all(char::is_alphabetic)
+        };
+        let is_enough = essentials.iter().any(|leaf| is_telling(&leaf));
+        essentials.into_iter().filter(|_| is_enough).map(|&(path, _)| path).collect()
+    }
+
+    fn holders(&self, objects: &[usize], shapes: &Groups<Vec<Symbol>, usize>) -> Holders {
+        let compared: HashSet<Symbol> = shapes.keys().flatten().copied().collect();
+        let mut holders = Holders::default();
+        for &number in objects {
+            let leaves = self.change(number).before.0.iter();
+            for &leaf in leaves.filter(|(path, _)| compared.contains(path)) {
+                holders.entry(leaf).or_default().push(number);
+            }
         }
-        let loses_a_name = self
-            .attributes
-            .names(object, &object.before)
-            .into_iter()
-            .any(|it| slot.after.get(it).is_none() && !is_unknown(it));
-        loses_a_name
-            || (self.plan.configuration(slot).is_some()
-                && pending.any(|(_, value)| !departed.kept.contains(value)))
-            || object.address.steps().iter().enumerate().any(|(at, step)| {
-                departed.keys.contains(&(&object.address.steps()[..at], &step.key))
-            })
+        holders
     }
 
-    fn departed(&self, all: &[usize]) -> Departed<'a> {
-        let handles = |it: usize| {
-            self.attributes.handles.iter().filter_map(move |&path| self.change(it).before.get(path))
+    /// Only the objects that have a slot's rarest value are looked at.
+    fn alike(
+        &self,
+        paths: &[Symbol],
+        slots: &[usize],
+        holders: &Holders,
+    ) -> Vec<(Vec<usize>, Vec<usize>)> {
+        let rarest = |&slot: &usize| {
+            let after = &self.change(slot).after;
+            let leaves = paths.iter().filter_map(|&path| Some((path, after.get(path)?)));
+            leaves.min_by_key(|leaf| holders.get(leaf).map_or(0, Vec::len))
         };
-        let deleted = all
-            .iter()
-            .copied()
-            .filter(|&it| self.change(it).action == Action::Delete && self.matches[it].is_none());
-        let matched = all.iter().copied().filter(|&it| self.matches[it].is_some());
-        let named_keys = |it: usize| {
-            let steps = self.change(it).address.steps();
-            let keyed =
-                steps.iter().enumerate().filter(|(_, step)| matches!(step.key, Key::Name(_)));
-            keyed.map(move |(at, step)| (&steps[..at], &step.key))
+        let leaves: HashSet<_> = slots.iter().filter_map(rarest).collect();
+        let lists = || leaves.iter().filter_map(|leaf| holders.get(leaf));
+        if !self.spend(lists().map(Vec::len).sum()) {
+            return Vec::new();
+        }
+        let mut objects: Vec<usize> =
+            lists().flatten().copied().filter(|&number| self.is_free_object(number)).collect();
+        objects.sort_unstable();
+        objects.dedup();
+        let keyed = |numbers: &[usize], side: fn(&Change) -> &Values| -> Vec<(Vec<_>, usize)> {
+            let key =
+                |number| paths.iter().map(|&path| side(self.change(number)).get(path)).collect();
+            numbers.iter().map(|&number| (key(number), number)).collect()
         };
-        let renamed: HashSet<_> = matched.clone().flat_map(named_keys).collect();
-        let named = deleted.clone().filter(|&it| self.identity[it].is_some());
-        let mut departed = Departed {
-            handles: Default::default(),
-            kept: matched.flat_map(handles).collect(),
-            keys: named.flat_map(named_keys).filter(|it| !renamed.contains(it)).collect(),
-        };
-        deleted.for_each(|it| {
-            handles(it).for_each(|handle| departed.handles.entry(handle).or_default().push(it))
-        });
-        departed
+        buckets(&keyed(&objects, |change| &change.before), &keyed(slots, |change| &change.after))
     }
-}
 
-struct Departed<'a> {
-    /// The ids of deleted objects that are wanted nowhere, with their owners.
-    handles: foldhash::HashMap<Symbol, Vec<usize>>,
-    /// The ids of objects that are wanted at another address.
-    kept: HashSet<Symbol>,
-    /// The `for_each` keys, each in its module, under which a named object really left. A
-    /// nameless one under that key left with it: bob's password is not for dave.
-    keys: HashSet<(&'a [Step], &'a Key)>,
+    /// Of objects and slots that agree, pairs those that nothing else shows to be strangers.
+    fn pair_kin(
+        &mut self,
+        mut objects: Vec<usize>,
+        slots: Vec<usize>,
+        by: By,
+        look_alikes: LookAlikes,
+        departures: &Departures<'a>,
+    ) -> bool {
+        objects.retain(|&object| !departures.rule_out(self, object, self.change(slots[0]), by));
+        let proposed = self.propose(objects, slots, look_alikes);
+        let mut paired = false;
+        for (object, found) in proposed {
+            match departures.kinship(self, object, found.slot, by) {
+                Kinship::Same => {
+                    self.record(object, found);
+                    paired = true;
+                }
+                Kinship::Doubtful(reason) if look_alikes == LookAlikes::Record => {
+                    self.record_doubt(Doubt { object, slot: found.slot, reason });
+                }
+                Kinship::Doubtful(_) | Kinship::Strangers => {}
+            }
+        }
+        paired
+    }
 }

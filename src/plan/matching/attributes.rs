@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use foldhash::HashMap;
 
+use super::keys;
 use crate::identity::naming::{self, Role};
 use crate::plan::model::{Change, Plan, SEPARATOR, Values};
 use crate::plan::symbols::Symbol;
@@ -18,8 +19,10 @@ pub struct Attributes<'a> {
 
 impl<'a> Attributes<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let handles =
-            ["id", "arn", "self_link"].into_iter().filter_map(|it| plan.symbols.find(it)).collect();
+        let handles = ["id", "arn", "self_link"]
+            .into_iter()
+            .filter_map(|path| plan.symbols.find(path))
+            .collect();
         Self { plan, roles: RefCell::default(), id: plan.symbols.find("id"), handles }
     }
 
@@ -41,16 +44,20 @@ impl<'a> Attributes<'a> {
         names
     }
 
+    /// The path of the best name that the code sets.
+    pub fn own_name(&self, change: &Change, values: &Values) -> Option<Symbol> {
+        self.names(change, values).into_iter().find(|&path| self.is_set(change, path))
+    }
+
+    pub fn is_content(&self, change: &Change, path: Symbol) -> bool {
+        self.role(change, path) == Role::Content
+    }
+
     /// Whether the value is a whole part of the object's id, as in `namespace/name`.
     pub fn is_in_id(&self, change: &Change, path: Symbol) -> bool {
         let text = |path| Some(self.plan.text(change.before.get(path)?));
         let (Some(id), Some(value)) = (self.id.and_then(text), text(path)) else { return false };
-        let is_edge = |neighbour: Option<char>| !neighbour.is_some_and(char::is_alphanumeric);
-        value.len() > 1
-            && id.match_indices(value).any(|(at, _)| {
-                is_edge(id[..at].chars().next_back())
-                    && is_edge(id[at + value.len()..].chars().next())
-            })
+        value.len() > 1 && keys::is_word_of(value, id)
     }
 
     /// Whether the code sets it. With no configuration to ask, anything but an id may be set.
@@ -62,9 +69,8 @@ impl<'a> Attributes<'a> {
 
     /// Whether both have a name, and it is not the same.
     pub fn names_differ(&self, object: &Change, slot: &Change) -> bool {
-        let name = self.names(slot, &slot.after).into_iter().find(|&path| self.is_set(slot, path));
-        name.is_some_and(|path| {
-            object.before.get(path).is_some_and(|it| Some(it) != slot.after.get(path))
+        self.own_name(slot, &slot.after).is_some_and(|path| {
+            object.before.get(path).is_some_and(|name| Some(name) != slot.after.get(path))
         })
     }
 }

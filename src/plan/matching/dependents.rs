@@ -8,11 +8,8 @@ use crate::address::{Address, Key, Step};
 use crate::plan::model::{Action, Change};
 use crate::plan::symbols::Symbol;
 
-/// A network may have thousands of neighbours, and each is asked about every instance.
-const MAX_NEIGHBOURS: usize = 32;
-
 #[derive(Default)]
-struct Size {
+struct Extent {
     /// Stored and declared.
     instances: [usize; 2],
     changes: bool,
@@ -31,17 +28,12 @@ impl<'a> Matching<'a> {
         }
         let mut by_handle: HashMap<Symbol, usize> = HashMap::default();
         for &leader in &leaders {
-            for handle in self
-                .attributes
-                .handles
-                .iter()
-                .filter_map(|&path| self.change(leader).before.get(path))
-            {
+            for handle in self.handles(leader) {
                 by_handle.entry(handle).or_insert(leader);
             }
         }
         let modules = self.moved_modules(&leaders);
-        let mut sizes: HashMap<Symbol, Size> = HashMap::default();
+        let mut sizes: HashMap<Symbol, Extent> = HashMap::default();
         for change in all.iter().map(|&it| self.change(it)) {
             let size = sizes.entry(change.block).or_default();
             size.instances[0] += usize::from(change.is_stored());
@@ -118,16 +110,19 @@ impl<'a> Matching<'a> {
                 &[Step { block: block.into(), key: key.clone() }],
             )?)
         };
-        self.plan.configuration(change).into_iter().flat_map(move |own| {
-            let parents = own.parents.iter().take(MAX_NEIGHBOURS).filter_map(move |it| at(it));
-            let children = own.children.iter().take(MAX_NEIGHBOURS).filter_map(move |it| at(it));
-            let same_list = move |it: usize| {
-                let theirs = self.plan.configuration(self.change(it));
-                !own.repeated_over.is_empty()
-                    && theirs.is_some_and(|it| it.repeated_over == own.repeated_over)
-            };
-            parents.chain(children.filter(move |&it| changes || same_list(it)))
-        })
+        let own = self.plan.configuration(change);
+        own.filter(|own| self.spend(own.parents.len() + own.children.len())).into_iter().flat_map(
+            move |own| {
+                let parents = own.parents.iter().filter_map(move |it| at(it));
+                let children = own.children.iter().filter_map(move |it| at(it));
+                let same_list = move |it: usize| {
+                    let theirs = self.plan.configuration(self.change(it));
+                    !own.repeated_over.is_empty()
+                        && theirs.is_some_and(|it| it.repeated_over == own.repeated_over)
+                };
+                parents.chain(children.filter(move |&it| changes || same_list(it)))
+            },
+        )
     }
 
     /// A block that is gone from the code has no references left, so this starts from the new

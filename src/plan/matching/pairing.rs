@@ -2,14 +2,17 @@
 
 use std::hash::Hash;
 
+use foldhash::HashSet;
+
 use super::{Match, Matching, group};
 use crate::address::{Address, Key};
+use crate::plan::model::Change;
 
 /// What look-alikes may have in common in their addresses, from most telling to least.
 const TIE_BREAKS: [fn(&Address) -> String; 4] = [
-    |it| format!("{:?} {}", it.module(), keys(it)),
-    |it| format!("{:?}", it.module()),
-    |it| format!("{} {}", it.last_block(), keys(it)),
+    |address| format!("{:?} {}", address.module(), keys(address)),
+    |address| format!("{:?}", address.module()),
+    |address| format!("{} {}", address.last_block(), keys(address)),
     keys,
 ];
 
@@ -21,48 +24,52 @@ fn keys(address: &Address) -> String {
 
 /// What to do with look-alikes that nothing tells apart.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Doubt {
+pub enum LookAlikes {
     /// Leave them for other evidence.
     Wait,
     Record,
 }
 
 impl Matching<'_> {
-    /// Returns whether anything was paired.
-    pub(super) fn pair(
-        &mut self,
+    pub(super) fn pair(&mut self, objects: Vec<usize>, slots: Vec<usize>, look_alikes: LookAlikes) {
+        for (object, found) in self.propose(objects, slots, look_alikes) {
+            self.record(object, found);
+        }
+    }
+
+    /// A match for each object that can have one. Their addresses break ties.
+    pub(super) fn propose(
+        &self,
         mut objects: Vec<usize>,
         mut slots: Vec<usize>,
-        doubt: Doubt,
-    ) -> bool {
-        let waiting = objects.len();
-        let certain = |slot| Match { slot, ambiguous: false, leader: None };
+        look_alikes: LookAlikes,
+    ) -> Vec<(usize, Match)> {
+        let mut pairs: Vec<(usize, usize)> = Vec::new();
         for tie_break in TIE_BREAKS {
             if objects.len() + slots.len() <= 2 {
                 break;
             }
-            let of_objects: Vec<_> = objects
-                .iter()
-                .map(|&it| (tie_break(self.change(it).stored_address()), it))
-                .collect();
-            let of_slots: Vec<_> =
-                slots.iter().map(|&it| (tie_break(&self.change(it).address), it)).collect();
-            for (objects, slots) in buckets(&of_objects, &of_slots) {
-                if let ([object], [slot]) = (&objects[..], &slots[..]) {
-                    self.record(*object, certain(*slot));
-                }
-            }
-            objects.retain(|&it| self.matches[it].is_none());
-            slots.retain(|&it| self.claims[it].is_none());
+            let keyed = |numbers: &[usize], address: fn(&Change) -> &Address| {
+                let key = |&number: &usize| (tie_break(address(self.change(number))), number);
+                numbers.iter().map(key).collect::<Vec<_>>()
+            };
+            let of_objects = keyed(&objects, |change| change.stored_address());
+            let single = buckets(&of_objects, &keyed(&slots, |change| &change.address))
+                .into_iter()
+                .filter(|(objects, slots)| objects.len() + slots.len() == 2);
+            pairs.extend(single.map(|(objects, slots)| (objects[0], slots[0])));
+            let (placed, taken): (HashSet<usize>, HashSet<usize>) = pairs.iter().copied().unzip();
+            objects.retain(|object| !placed.contains(object));
+            slots.retain(|slot| !taken.contains(slot));
         }
         let ambiguous = objects.len() + slots.len() > 2;
-        if ambiguous && doubt == Doubt::Wait {
-            return objects.len() < waiting;
+        if ambiguous && look_alikes == LookAlikes::Wait {
+            objects.clear();
         }
-        for (&object, &slot) in objects.iter().zip(slots.iter().cycle()) {
-            self.record(object, Match { ambiguous, ..certain(slot) });
-        }
-        waiting > 0
+        let rest = objects.into_iter().zip(slots.into_iter().cycle()).map(|pair| (pair, ambiguous));
+        let all = pairs.into_iter().map(|pair| (pair, false)).chain(rest);
+        all.map(|((object, slot), ambiguous)| (object, Match { slot, ambiguous, leader: None }))
+            .collect()
     }
 }
 
@@ -71,9 +78,9 @@ pub fn buckets<K: Hash + Eq>(
     objects: &[(K, usize)],
     slots: &[(K, usize)],
 ) -> Vec<(Vec<usize>, Vec<usize>)> {
-    let numbers = |bucket: &[&(K, usize)]| bucket.iter().map(|it| it.1).collect();
-    let slots = group(slots, |it| &it.0);
-    group(objects, |it| &it.0)
+    let numbers = |bucket: &[&(K, usize)]| bucket.iter().map(|(_, number)| *number).collect();
+    let slots = group(slots, |(key, _)| key);
+    group(objects, |(key, _)| key)
         .iter()
         .filter_map(|(key, objects)| Some((numbers(objects), numbers(slots.get(key)?))))
         .collect()

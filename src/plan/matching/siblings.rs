@@ -1,242 +1,242 @@
-//! Within one block: work out which attributes tell the instances apart, and follow those.
+//! Within one block: take the strongest attributes that tell the instances apart, and follow them.
 
 use std::cmp::Reverse;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::pairing::{Doubt, buckets};
-use super::{Matching, group};
-use crate::address::Key;
-use crate::identity::naming::Role;
-use crate::plan::model::{Action, Change, Values, is_within};
+use super::clues::{self, Clue, Siblings, Strength};
+use super::pairing::{LookAlikes, buckets};
+use super::{Doubt, Match, Matching, Reason, group, keys};
+use crate::plan::model::{Action, Change, prefixes};
 use crate::plan::symbols::Symbol;
 
-/// Bounds the work on objects with huge maps. Names come first.
-const MAX_CANDIDATES: usize = 64;
-const MAX_IDENTITY_PATHS: usize = 6;
+/// No message shows more parts of a name.
+const NAME_PARTS: usize = 6;
 
-struct Candidate {
-    path: Symbol,
-    role: Role,
-    /// How many slots get a value that another instance had.
-    passed_on: usize,
+/// Objects and slots with the same number agree on every clue that was taken.
+struct Classes {
+    of_objects: Vec<usize>,
+    of_slots: Vec<usize>,
+    /// For each class, how many objects and how many slots it has.
+    sizes: Vec<[usize; 2]>,
 }
 
-struct Identity {
-    paths: Vec<Symbol>,
-    /// No two siblings agree on all of `paths`.
-    is_unique: bool,
-    /// A name is among the paths that differ.
-    is_named: bool,
+impl Classes {
+    fn new(siblings: &Siblings<'_>) -> Self {
+        let none = vec![0; siblings.members.len()];
+        Self {
+            of_objects: none.clone(),
+            of_slots: none,
+            sizes: vec![[siblings.objects, siblings.slots]],
+        }
+    }
+
+    /// Takes the clue only if it tells apart some that were alike, and returns whether it did.
+    fn refine(&mut self, clue: &Clue) -> bool {
+        let sides = [(&clue.column.before, &self.of_objects), (&clue.column.after, &self.of_slots)];
+        let mut parts: HashMap<(usize, Symbol), (usize, [usize; 2])> = HashMap::default();
+        for (side, (values, classes)) in sides.into_iter().enumerate() {
+            for &(member, value) in values {
+                let next = self.sizes.len() + parts.len();
+                parts.entry((classes[member], value)).or_insert((next, [0; 2])).1[side] += 1;
+            }
+        }
+        let splits = parts.iter().any(|(&(class, _), (_, size))| {
+            [0, 1].into_iter().any(|side| (1..self.sizes[class][side]).contains(&size[side]))
+        });
+        if !splits {
+            return false;
+        }
+        self.sizes.resize(self.sizes.len() + parts.len(), [0; 2]);
+        let sides =
+            [(&clue.column.before, &mut self.of_objects), (&clue.column.after, &mut self.of_slots)];
+        for (side, (values, classes)) in sides.into_iter().enumerate() {
+            for &(member, value) in values {
+                let class = parts[&(classes[member], value)].0;
+                self.sizes[classes[member]][side] -= 1;
+                self.sizes[class][side] += 1;
+                classes[member] = class;
+            }
+        }
+        true
+    }
+
+    /// A slot whose value is unknown looks like any other such, so the objects decide.
+    fn are_unique(&self, siblings: &Siblings<'_>) -> bool {
+        let side = usize::from(siblings.objects <= 1);
+        self.sizes.iter().all(|size| size[side] <= 1)
+    }
 }
 
 impl Matching<'_> {
     /// `block` holds the block's instances in all instances of its module.
     pub(super) fn match_siblings(&mut self, block: &[usize]) {
-        if block.len() < 2 || !block.iter().any(|&it| self.change(it).alters()) {
+        if block.len() < 2 || !block.iter().any(|&number| self.change(number).alters()) {
             return;
         }
-        let by_module = group(block.iter().copied(), |it| self.change(it).address.module());
+        let by_module = group(block.iter().copied(), |number| self.change(number).address.module());
         if by_module.len() > 1 {
-            by_module.values().for_each(|siblings| self.follow_identity(siblings, false));
+            by_module.values().for_each(|numbers| self.follow_identity(numbers, false));
         }
         self.follow_identity(block, true);
     }
 
     /// `is_whole` is false for one module instance, whose names may well repeat in the next.
-    fn follow_identity(&mut self, siblings: &[usize], is_whole: bool) {
-        let changes: Vec<&Change> = siblings.iter().map(|&it| self.change(it)).collect();
-        let objects: Vec<&Change> = changes.iter().copied().filter(|it| it.is_stored()).collect();
-        let slots: Vec<&Change> = changes.iter().copied().filter(|it| it.is_declared()).collect();
-        if objects.len().max(slots.len()) < 2 || !changes.iter().any(|it| it.alters()) {
+    fn follow_identity(&mut self, numbers: &[usize], is_whole: bool) {
+        if numbers.len() < 2 || !numbers.iter().any(|&number| self.change(number).alters()) {
             return;
         }
-        let Identity { paths, is_unique, is_named } = self.identity_of(&changes, &objects, &slots);
-        if paths.is_empty() || !(is_unique || is_named) {
+        let siblings = Siblings::new(numbers.iter().map(|&number| self.change(number)).collect());
+        if siblings.objects.max(siblings.slots) < 2 {
             return;
         }
-        let paths: Rc<[Symbol]> = paths.into();
-        let (mut leaving, mut arriving) = (Vec::new(), Vec::new());
-        for (&number, change) in siblings.iter().zip(changes) {
-            self.identity[number] = Some(paths.clone());
-            let key =
-                |values: &Values| paths.iter().map(|&path| values.get(path)).collect::<Vec<_>>();
-            let is_known = !paths.iter().any(|&path| self.plan.is_unknown(change, path));
-            let (before, after) = (key(&change.before), key(&change.after));
-            if change.is_stored() && change.is_declared() && is_known && before == after {
-                self.keeps_name[number] = is_named
-                    && is_whole
-                    && self.matches[number].is_none()
-                    && self.claims[number].is_none();
+        let clues = self.ranked_clues(&siblings);
+        // No more clues are taken than are needed, so that an edit to any other changes nothing.
+        let mut classes = Classes::new(&siblings);
+        let taken: Vec<&Clue> = clues.iter().filter(|clue| classes.refine(clue)).collect();
+        let Some(&lead) = taken.first() else { return };
+        let is_named = lead.strength >= Strength::Label;
+        if !is_named && !classes.are_unique(&siblings) {
+            return;
+        }
+
+        let shown: Rc<[Symbol]> = taken.iter().take(NAME_PARTS).map(|clue| clue.path).collect();
+        let needed: HashSet<&str> =
+            taken.iter().flat_map(|clue| prefixes(self.plan.text(clue.path))).collect();
+        let keys_are_names = !is_named && keys_are_names(&siblings, &clues);
+        let (mut leaving, mut arriving, mut staying) = (Vec::new(), Vec::new(), Vec::new());
+        for (member, (&number, change)) in numbers.iter().zip(&siblings.members).enumerate() {
+            self.identity[number] = Some(shown.clone());
+            let (before, after) = (classes.of_objects[member], classes.of_slots[member]);
+            let is_known =
+                !change.unknown.iter().any(|&path| needed.contains(self.plan.text(path)));
+            let is_kept = change.is_stored() && change.is_declared();
+            if is_kept
+                && ((is_known && before == after) || (keys_are_names && change.previous.is_none()))
+            {
+                staying.push(number);
                 continue;
             }
-            if self.is_free_object(number) && before.iter().any(Option::is_some) {
+            if self.is_free_object(number) && before != 0 {
                 leaving.push((before, number));
             }
             if self.is_free_slot(number) && is_known {
                 arriving.push((after, number));
             }
         }
-        for (objects, slots) in buckets(&leaving, &arriving) {
-            self.pair(objects, slots, Doubt::Record);
+        let mut found = buckets(&leaving, &arriving);
+        found.retain(|(objects, slots)| {
+            is_named || !self.is_a_successor(lead, objects[0], slots[0])
+        });
+
+        let rivals =
+            clues.iter().filter(|clue| !is_named && !found.is_empty() && is_a_rival(clue, lead));
+        match first_to_contradict(rivals, &found, &staying, numbers) {
+            Some(rival) if rival.stays_put && has_slid(&found) => {}
+            Some(rival) => return self.record_two_readings(&found, [lead, rival]),
+            None => {}
+        }
+        if is_whole && (lead.strength >= Strength::Key || keys_are_names) {
+            for number in staying {
+                self.keeps_name[number] =
+                    self.matches[number].is_none() && self.claims[number].is_none();
+            }
+        }
+        for (objects, slots) in found {
+            self.pair(objects, slots, LookAlikes::Record);
         }
     }
 
-    /// Takes the strongest attributes until the siblings differ, and no more, so that an edit to
-    /// any other changes nothing.
-    fn identity_of(&self, all: &[&Change], objects: &[&Change], slots: &[&Change]) -> Identity {
-        let mut identity = Identity { paths: Vec::new(), is_unique: false, is_named: false };
-        let sides = [
-            objects.iter().map(|it| &it.before).collect::<Vec<_>>(),
-            slots.iter().map(|it| &it.after).collect(),
-        ];
-        // On each side, the instances that `paths` cannot yet tell apart share a number.
-        let mut classes = sides.each_ref().map(|side| vec![0; side.len()]);
-        let mut distinct = [0, 1].map(|side| sides[side].len().min(1));
-        for Candidate { path, role, .. } in self.candidates(all, objects, slots) {
-            let split = [0, 1].map(|side| {
-                let mut numbers = HashMap::default();
-                let number = |(values, class): (&&Values, &usize)| {
-                    let next = numbers.len();
-                    *numbers.entry((*class, values.get(path))).or_insert(next)
-                };
-                (
-                    sides[side].iter().zip(&classes[side]).map(number).collect::<Vec<_>>(),
-                    numbers.len(),
-                )
-            });
-            if [split[0].1, split[1].1] == distinct {
-                continue;
-            }
-            distinct = [split[0].1, split[1].1];
-            classes = split.map(|it| it.0);
-            identity.paths.push(path);
-            identity.is_named |= role >= Role::Label;
-            // A slot whose value is unknown looks like any other such, so the objects decide.
-            identity.is_unique =
-                distinct[0] == objects.len() && (objects.len() > 1 || distinct[1] == slots.len());
-            if distinct == [objects.len(), slots.len()]
-                || identity.paths.len() == MAX_IDENTITY_PATHS
-            {
-                break;
-            }
-        }
-        identity
-    }
-
-    fn candidates(
-        &self,
-        all: &[&Change],
-        objects: &[&Change],
-        slots: &[&Change],
-    ) -> Vec<Candidate> {
-        let Some(&first) = all.first() else { return Vec::new() };
-        let mut paths: Vec<Symbol> = if slots.is_empty() {
-            objects.iter().flat_map(|it| it.before.paths()).collect()
-        } else {
-            slots.iter().flat_map(|it| it.after.paths()).collect()
+    fn ranked_clues(&self, siblings: &Siblings<'_>) -> Vec<Clue> {
+        let mut clues = clues::find(self.plan, &self.attributes, siblings);
+        // Values that only change places, beside one that stays put, are traded settings.
+        let tier = |clue: &Clue| match (clue.stays_put, clue.strength >= Strength::Label) {
+            (true, true) => 3,
+            (false, _) if clue.explains_resize => 2,
+            (true, false) => 1,
+            (false, _) => 0,
         };
-        paths.sort_unstable();
-        paths.dedup();
-        paths.retain(|&path| {
-            objects.iter().take(MAX_CANDIDATES).any(|it| it.before.get(path).is_some())
+        clues.sort_by_key(|clue| {
+            let is_content = self.attributes.is_content(siblings.members[0], clue.path);
+            let rank =
+                (clue.strength, !clue.follows_index, tier(clue), clue.pairs.len(), !is_content);
+            (Reverse(rank), self.plan.text(clue.path))
         });
-        if paths.len() > MAX_CANDIDATES {
-            // What is the same in the first and the last is most likely the same in all.
-            let varies = |path| {
-                [objects.first(), objects.last()].map(|it| it.and_then(|it| it.before.get(path)))
-            };
-            paths.sort_by_cached_key(|&path| {
-                Reverse((
-                    self.attributes.role(first, path) >= Role::Scope,
-                    varies(path)[0] != varies(path)[1],
-                ))
-            });
-            paths.truncate(MAX_CANDIDATES);
-        }
-        let forcing: HashSet<Symbol> =
-            slots.iter().flat_map(|it| it.forcing.iter().copied()).collect();
-        let mut candidates: Vec<Candidate> = paths
-            .into_iter()
-            .filter_map(|path| self.candidate(path, objects, slots, &forcing))
-            .collect();
-
-        // Where nothing but plain attributes is left and no instance comes or goes, one that
-        // stays put marks the others as traded settings.
-        let is_resized = all.iter().any(|it| {
-            matches!(it.action, Action::Create | Action::Delete) || it.previous.is_some()
-        });
-        // So does a `for_each` key that is no position.
-        let is_a_word = |key: &Key| matches!(key, Key::Name(name) if !name.ends_with(|c: char| c.is_ascii_digit()));
-        if !is_resized
-            && all.iter().all(|it| it.action != Action::Replace && is_a_word(it.address.key()))
-        {
-            candidates.retain(|it| it.role > Role::Other);
-        }
-        candidates.sort_by_key(|it| {
-            let stays_first = it.role == Role::Other && !is_resized && it.passed_on == 0;
-            (Reverse((it.role, stays_first, it.passed_on)), self.plan.text(it.path))
-        });
-        candidates
+        clues
     }
 
-    fn candidate(
-        &self,
-        path: Symbol,
-        objects: &[&Change],
-        slots: &[&Change],
-        forcing: &HashSet<Symbol>,
-    ) -> Option<Candidate> {
-        let had: HashSet<Symbol> = objects.iter().filter_map(|it| it.before.get(path)).collect();
-        let got = || slots.iter().filter_map(|it| Some((it.before.get(path), it.after.get(path)?)));
-        if had.len() == 1
-            && objects.iter().all(|it| it.before.get(path).is_some())
-            && got().all(|(_, after)| had.contains(&after))
-        {
-            return None;
-        }
-        let passed_on =
-            got().filter(|&(before, after)| before != Some(after) && had.contains(&after)).count();
-        let first = *slots.first().or(objects.first())?;
-        // On an update, what the provider computes still describes the old occupant.
-        if passed_on == 0
-            && (!self.attributes.is_set(first, path)
-                || slots.iter().any(|it| self.plan.is_unknown(it, path)))
-        {
-            return None;
-        }
-        let texts = || had.iter().map(|&it| self.plan.text(it));
-        let role = match self.attributes.role(first, path) {
-            // `worker-3` may be made from the index, so a label that moves has as much say.
-            Role::Name
-                if passed_on == 0
-                    && texts().all(|it| it.ends_with(|c: char| c.is_ascii_digit())) =>
-            {
-                Role::Label
+    /// Under a new string key, a weak likeness shows a successor and not the same object.
+    fn is_a_successor(&self, lead: &Clue, object: usize, slot: usize) -> bool {
+        let (object, slot) = (self.change(object), self.change(slot));
+        keys::exchanged(object.stored_address(), &slot.address).is_some()
+            && !object.is_declared()
+            && !slot.is_stored()
+            && (lead.strength <= Strength::Quantity || self.attributes.names_differ(object, slot))
+    }
+
+    fn record_two_readings(
+        &mut self,
+        found: &[(Vec<usize>, Vec<usize>)],
+        [lead, rival]: [&Clue; 2],
+    ) {
+        for (objects, slots) in found {
+            for (&object, &slot) in objects.iter().zip(slots.iter().cycle()) {
+                if rival.stays_put {
+                    let reason = Reason::TwoReadings { moves: lead.path, stays: rival.path };
+                    self.record_doubt(Doubt { object, slot, reason });
+                } else {
+                    self.record(object, Match { slot, ambiguous: true, leader: None });
+                }
             }
-            role @ (Role::Name | Role::Label) => role,
-            // Edited everywhere, so it says nothing about who is who.
-            _ if !slots.is_empty() && !got().any(|(_, after)| had.contains(&after)) => return None,
-            _ if objects.iter().all(|it| self.attributes.is_in_id(it, path)) => Role::Scope,
-            Role::Setting => return None,
-            Role::Other
-                if forcing
-                    .iter()
-                    .any(|&it| is_within(self.plan.text(path), self.plan.text(it))) =>
-            {
-                Role::Forcing
-            }
-            Role::Other if texts().all(is_a_quantity) => return None,
-            role => role,
-        };
-        Some(Candidate { path, role, passed_on })
+        }
     }
 }
 
-/// `3`, `0.5`, `512Mi` or `true`.
-fn is_a_quantity(text: &str) -> bool {
-    let number = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%');
-    ["true", "false"].contains(&text)
-        || (text.len() - number.len() <= 3 && number.parse::<f64>().is_ok())
+/// An object with no name is known by its `for_each` key, unless all that tells it from its
+/// siblings goes to another key and replaces it.
+fn keys_are_names(siblings: &Siblings<'_>, clues: &[Clue]) -> bool {
+    let is_replaced = |change: &&Change| change.action == Action::Replace;
+    siblings.has_word_keys
+        && (clues.iter().any(|clue| clue.stays_put) || !siblings.members.iter().any(is_replaced))
+}
+
+/// Whether the clue has as much say as the one that leads.
+fn is_a_rival(clue: &Clue, lead: &Clue) -> bool {
+    clue.path != lead.path
+        && clue.is_unique
+        && (clue.strength, clue.follows_index) == (lead.strength, lead.follows_index)
+        && (clue.explains_resize || !lead.stays_put)
+}
+
+/// The first clue that would give an object or a slot another partner.
+fn first_to_contradict<'a>(
+    rivals: impl Iterator<Item = &'a Clue>,
+    found: &[(Vec<usize>, Vec<usize>)],
+    staying: &[usize],
+    numbers: &[usize],
+) -> Option<&'a Clue> {
+    let mut rivals = rivals.peekable();
+    rivals.peek()?;
+    let single = found.iter().filter(|(objects, slots)| objects.len() + slots.len() == 2);
+    let pairs = single
+        .map(|(objects, slots)| (objects[0], slots[0]))
+        .chain(staying.iter().map(|&number| (number, number)));
+    let (slot_of, object_of): (HashMap<_, _>, HashMap<_, _>) =
+        pairs.map(|(object, slot)| ((object, slot), (slot, object))).unzip();
+    rivals.find(|clue| {
+        clue.pairs.iter().map(|&(object, slot)| (numbers[object], numbers[slot])).any(
+            |(object, slot)| {
+                slot_of.get(&object).is_some_and(|&other| other != slot)
+                    || object_of.get(&slot).is_some_and(|&other| other != object)
+            },
+        )
+    })
+}
+
+/// One value may pass to a neighbour by chance. Several that keep their order do not.
+fn has_slid(found: &[(Vec<usize>, Vec<usize>)]) -> bool {
+    found.len() > 1
+        && found.is_sorted_by_key(|(_, slots)| slots[0])
+        && found.windows(2).any(|next| next[0].0 == next[1].1 || next[0].1 == next[1].0)
 }

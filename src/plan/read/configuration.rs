@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::leaves::Leaves;
+use crate::address::is_local_source;
 use crate::plan::model::{Block, SEPARATOR};
 
 #[derive(Default, Deserialize)]
@@ -27,6 +28,7 @@ struct Module {
 #[serde(default)]
 struct Written {
     address: String,
+    source: Option<String>,
     expressions: Leaves,
     count_expression: Leaves,
     for_each_expression: Leaves,
@@ -61,6 +63,7 @@ fn add_module(module: &Module, prefix: &str, blocks: &mut HashMap<String, Block>
         let block = Block {
             arguments: arguments(&written.expressions),
             repeated_over: repetition.map(Into::into).collect(),
+            is_downloaded: written.source.as_deref().is_some_and(|source| !is_local_source(source)),
             ..Block::default()
         };
         blocks.insert(format!("{prefix}{name}"), block);

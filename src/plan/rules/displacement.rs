@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Context, Hit, index_shift, unmoved_rename, wrong_move};
 use crate::address::{Address, Move};
@@ -10,7 +10,7 @@ use crate::identity::{Displaced, Dropped, explain};
 use crate::plan::causes::{self, Cause, UNNAMED, fate};
 use crate::plan::merge::Merger;
 use crate::plan::model::block_path;
-use crate::report::words::{by_number, count};
+use crate::report::words::by_number;
 use crate::report::{Finding, Mapping, Rule};
 
 pub fn find(context: &Context<'_>) -> Vec<Hit> {
@@ -24,7 +24,7 @@ pub fn find(context: &Context<'_>) -> Vec<Hit> {
     let hit = |cause: &Cause| match cause.rule {
         Rule::IndexShift => index_shift::hit(context, &index, cause),
         Rule::WrongMove => wrong_move::hit(context, &index, cause),
-        _ => unmoved_rename::hit(&index, cause),
+        _ => unmoved_rename::hit(context, &index, cause),
     };
     causes.iter().filter_map(hit).collect()
 }
@@ -93,7 +93,7 @@ pub fn with_dependents(finding: Finding, cause: &Cause) -> Finding {
         ))
         .table(dependents, |block| {
             let path = block.first().map(|it| block_path(it.displaced.wanted.from.steps()));
-            vec![path.unwrap_or_default(), count(block.len(), "object")]
+            vec![path.unwrap_or_default(), explain::tally(block.iter().map(|case| &case.displaced))]
         })
 }
 
@@ -104,7 +104,15 @@ pub fn finish(cause: &Cause, finding: Finding) -> Option<Hit> {
     let finding = finding
         .text_if(ambiguous, explain::NO_GUESS)
         .text(format!("If these objects may really be lost, approve each, as with {approval}."));
+    let sites: HashSet<String> =
+        cause.cases().map(|case| block_path(case.sites[0].steps())).collect();
     let finding = Finding {
+        title: explain::title(
+            cause.rule,
+            site(cause)?,
+            sites.len() - 1,
+            cause.cases().map(|case| &case.displaced),
+        ),
         address: site(cause)?.to_string(),
         mapping: Some(Mapping { matches: certain(cause), ambiguous }),
         ..finding

@@ -3,10 +3,14 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
+
 use super::displacement::{self, Index};
+use super::value_shift::{self, Revalued};
 use super::{Context, Hit};
 use crate::address::{Address, Move};
 use crate::identity::explain::{self, Row};
+use crate::identity::naming;
 use crate::plan::causes::Cause;
 use crate::plan::model::{Action, block_path};
 use crate::report::words::{bare, listed};
@@ -55,23 +59,68 @@ pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Hi
         },
     );
     let finding = with_fix(displacement::with_dependents(finding, cause), context, index, cause);
-    let mut hit = displacement::finish(cause, finding)?;
+    let blocks: Vec<&[usize]> = (cause.blocks.iter().filter_map(|cases| cases.first()))
+        .map(|case| index.within(context.plan.text(context.change(case.object).block)))
+        .collect();
+    let left_over = values_left_by_position(context, cause, &blocks);
+    let lead = format!(
+        "Even then, the values of {} come from the position, and would still change. Pin them first:",
+        value_shift::arguments(context, &left_over)
+    );
+    let mut hit =
+        displacement::finish(cause, finding.fix(&lead, value_shift::pins(context, &left_over)))?;
     // What really left the list is reported by itself once the shift is fixed.
-    let blocks = cause
-        .blocks
-        .iter()
-        .filter_map(|it| it.first())
-        .flat_map(|it| index.within(context.plan.text(context.change(it.object).block)));
-    hit.changes.extend(blocks.filter(|&&it| matching.is_dropped(it)));
+    hit.changes.extend(blocks.concat().into_iter().filter(|&number| matching.is_dropped(number)));
+    hit.changes
+        .extend(left_over.iter().filter(|each| each.object == each.slot).map(|each| each.object));
     Some(hit)
 }
 
+/// What no move mends: each object would reach its address and still get another value there.
+fn values_left_by_position(
+    context: &Context<'_>,
+    cause: &Cause,
+    blocks: &[&[usize]],
+) -> Vec<Revalued> {
+    let matching = &context.matching;
+    let members = || blocks.iter().copied().flatten().map(|&number| context.change(number));
+    let forcing: HashSet<_> =
+        members().flat_map(|change| change.forcing.iter().map(|&path| (change.ty, path))).collect();
+    // A reference to an object that shifts too is mended with that object.
+    let references: HashSet<_> =
+        cause.cases().flat_map(|case| matching.handles(case.object)).collect();
+    let pair = |&number: &usize| match matching.matches[number] {
+        Some(found) => (!found.ambiguous && found.leader.is_none()).then_some((number, found.slot)),
+        None => (matching.keeps_name[number] && context.change(number).alters())
+            .then_some((number, number)),
+    };
+    let is_lasting = |&Revalued { object, path, .. }: &Revalued| {
+        let change = context.change(object);
+        change.before.get(path).is_some_and(|value| {
+            naming::as_number(context.plan.text(value)).is_some()
+                || (forcing.contains(&(change.ty, path)) && !references.contains(&value))
+        })
+    };
+    let of_block = |block: &&[usize]| {
+        value_shift::by_position(context, block, block.iter().filter_map(pair).collect())
+    };
+    blocks.iter().flat_map(of_block).filter(is_lasting).collect()
+}
+
 fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Finding {
+    let is_certain = cause.cases().all(|case| !case.displaced.ambiguous);
+    let shifted =
+        cause.cases().filter(|case| case.rule == Rule::IndexShift).flat_map(|case| &case.sites);
+    if let Some(call) = shifted.filter_map(|site| context.plan.downloaded_call(site)).next() {
+        return finding
+            .text(format!("{call} is downloaded, so its blocks are not yours to edit. Keep each entry of its lists in its place, and add new ones at the end."))
+            .text_if(is_certain, "Or move the objects in the state: `terraform-provider-guard check PLAN --state-mv FILE` writes a script that does.");
+    }
     let finding = finding.text(
         "To fix it for good, key the instances by name with for_each and check the next plan, for which guard prints the moved blocks.",
     );
     // Whatever is left out of these blocks is destroyed, so it is all or none.
-    if cause.cases().any(|it| it.displaced.ambiguous) {
+    if !is_certain {
         return finding;
     }
     let renames = renames(context, index, cause);
@@ -105,7 +154,7 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
     let steps = renames.iter().map(|(path, name)| Rename { block: path.clone(), to: name.clone() });
     finding
         .fix(
-            "Or keep the present keys. First rename, in the references too:",
+            "To keep the present keys, `check --state-mv FILE` writes a script that moves the objects in the state. Or rename, in the references too:",
             Fix::RenameBlocks(steps.collect()),
         )
         .text_if(

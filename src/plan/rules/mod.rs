@@ -2,6 +2,7 @@
 
 mod deferred;
 mod displacement;
+mod doubts;
 mod index_shift;
 mod mass_destroy;
 mod not_a_refactor;
@@ -9,6 +10,8 @@ mod open_ingress;
 mod stateful_destroy;
 mod unmoved_rename;
 mod unused_approval;
+mod unverifiable;
+mod value_shift;
 mod wrong_move;
 
 use super::matching::Matching;
@@ -72,6 +75,9 @@ pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
     // In this order, so that each cause is reported once, by the rule that knows most about it.
     let rules: &[fn(&Context<'_>) -> Vec<Hit>] = &[
         displacement::find,
+        value_shift::find,
+        doubts::find,
+        unverifiable::find,
         mass_destroy::find,
         stateful_destroy::find,
         open_ingress::find,
