@@ -12,6 +12,8 @@ mod pattern;
 mod plan;
 #[path = "../../src/report/mod.rs"]
 mod report;
+#[path = "../../src/state_mv/mod.rs"]
+mod state_mv;
 #[path = "../../src/stateful.rs"]
 mod stateful;
 
