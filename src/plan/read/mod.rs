@@ -40,6 +40,7 @@ struct Document {
     side_effects: SideEffects,
     /// The plan says that it leaves nothing out.
     is_complete: bool,
+    has_failed_condition: bool,
     sections: HashSet<String>,
 }
 
@@ -117,6 +118,7 @@ impl Document {
             "variables" => self.variables = cursor.parse::<Option<_>>()?.unwrap_or_default(),
             "complete" => self.is_complete = cursor.parse::<Option<_>>()?.unwrap_or_default(),
             "errored" => effects.errored = cursor.parse()?,
+            "checks" => self.has_failed_condition = side_effects::has_failed_condition(cursor)?,
             "deferred_changes" => effects.deferred = side_effects::deferred(cursor)?,
             "output_changes" => effects.changed_outputs = side_effects::changed_outputs(cursor)?,
             "action_invocations" => {
@@ -159,9 +161,14 @@ impl Document {
     fn into_plan(self, mut changes: Changes) -> Result<Plan, Fault> {
         self.expect_a_plan()?;
         self.expect_every_change(&changes)?;
+        // Terraform 1.5 writes no `errored`. In a refresh-only plan, a failed condition only warns.
+        let shows_an_error = !self.sections.contains("errored")
+            && self.has_failed_condition
+            && !changes.plan.changes.is_empty();
         self.stored.iter().flatten().try_for_each(|object| changes.add_stored(object))?;
         let Changes { mut plan, mut secrets, .. } = changes;
         plan.side_effects = self.side_effects;
+        plan.side_effects.errored |= shows_an_error;
         plan.has_state = self.stored.is_some();
         let sensitive =
             self.configuration.sensitive_variables().filter_map(|name| self.variables.get(name));

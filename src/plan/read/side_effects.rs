@@ -27,6 +27,28 @@ struct DeferredChange {
     change: Actions,
 }
 
+#[derive(Deserialize)]
+struct Check {
+    address: Checked,
+    status: String,
+}
+
+#[derive(Deserialize)]
+struct Checked {
+    kind: String,
+}
+
+/// Whether a precondition or postcondition failed. A `check` block only warns.
+pub fn has_failed_condition(cursor: &mut Cursor<impl Read>) -> Result<bool, Fault> {
+    let mut failed = false;
+    cursor.array(|cursor| {
+        let Check { address, status } = cursor.parse()?;
+        failed |= address.kind != "check" && matches!(&*status, "fail" | "error");
+        Ok(())
+    })?;
+    Ok(failed)
+}
+
 pub fn deferred(cursor: &mut Cursor<impl Read>) -> Result<Vec<Deferred>, Fault> {
     let mut deferred = Vec::new();
     cursor.array(|cursor| {
