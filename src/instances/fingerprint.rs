@@ -8,7 +8,7 @@
 
 use super::{Memory, Planned};
 use crate::identity::{Known, Remembered};
-use crate::report::{Approved, Digest, Finding, Rule};
+use crate::report::{Approved, Digest, Finding, Rule, Subject};
 
 /// What a fingerprint says of an object.
 pub fn describe(object: &Remembered) -> [String; 3] {
@@ -38,7 +38,7 @@ pub fn unapproved(
     for finding in &mut findings {
         let digest = wanted.clone().with([finding.fingerprint.as_str()]);
         finding.fingerprint = match (is_settled, has_wrong_move) {
-            (true, _) => digest.fingerprint(crate::report::Subject::Change),
+            (true, _) => digest.fingerprint(Subject::Change),
             (false, true) => digest.fingerprint_in(&wrongly_moved),
             (false, false) => digest.fingerprint_in(&wanted),
         };

@@ -8,6 +8,9 @@ use crate::identity::{Remembered, explain};
 use crate::report::words::{bare, count, listed_quoted};
 use crate::report::{Finding, Rule};
 
+/// The lines that the rest of the message leaves of a screen.
+const LONGEST_SETTING: usize = 16;
+
 /// One edit to a module call removes all the guards in it, so only the first explains at length.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Telling {
@@ -41,8 +44,9 @@ pub fn guard_removed(
 
     let mut entries: Vec<&str> = provider_approvals.iter().map(String::as_str).collect();
     entries.extend(approvals::entries_for(&exposed, &memory.objects, Scope::Provider));
-    let setting =
-        approvals::line_to_paste(&entries).unwrap_or_else(|| "mode = \"warn\"".to_owned());
+    let setting = approvals::line_to_paste(&entries)
+        .filter(|setting| setting.lines().count() <= LONGEST_SETTING)
+        .unwrap_or_else(|| "mode = \"warn\"".to_owned());
     let finding = finding
         .text(format!(
             "It protects {}, which may be destroyed with it:",

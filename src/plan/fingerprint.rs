@@ -26,7 +26,9 @@ pub fn of(
     // The CLIs need not list changes in the same order.
     let mut changes: Vec<(&Change, usize)> =
         numbers.iter().filter_map(|&number| Some((plan.changes.get(number)?, number))).collect();
-    changes.sort_by_key(|(change, _)| (&change.address, change.deposed, plan.printable_id(change)));
+    changes.sort_by_cached_key(|(change, _)| {
+        (&change.address, change.deposed, plan.printable_id(change))
+    });
     changes.dedup_by_key(|(_, number)| *number);
     for (change, number) in changes {
         let slot = matching.matches[number].filter(|found| !found.ambiguous);

@@ -6,6 +6,7 @@ use super::matching::Matching;
 use super::model::{Action, Change, Plan};
 use crate::address::{Address, Move, Step, is_invisible};
 use crate::report::Finding;
+use crate::report::words::visible;
 use crate::state_mv::Request;
 
 /// Where the objects of each module instance go, or nothing if they part ways.
@@ -72,7 +73,7 @@ fn is_complete(plan: &Plan) -> Result<(), String> {
     };
     let unseen = plan.changes.iter().find(is_unseen).map(|change| change.address.to_string());
     let deferred = plan.side_effects.deferred.first();
-    match unseen.or(deferred.map(|change| crate::report::words::visible(&change.address))) {
+    match unseen.or(deferred.map(|change| visible(&change.address))) {
         Some(address) => Err(format!(
             "the plan leaves out {address}, which may have to move too. Make a whole plan: with \
              no -target, and with mode = \"warn\" in provider \"guard\" if a guard refuses it"

@@ -4,8 +4,28 @@ use super::words::count;
 use super::{Finding, Fix, Part};
 
 const SCREEN_LINES: usize = 60;
-/// How many rows, blocks or lines of each part to try, from the most generous down.
-const CUTS: [usize; 9] = [SCREEN_LINES, 24, 12, 8, 6, 4, 3, 2, 1];
+/// The cuts to try in turn. Rows go first, since a fix is of most use whole.
+const CUTS: [Cut; 10] = [
+    Cut { rows: SCREEN_LINES, blocks: SCREEN_LINES },
+    Cut { rows: 6, blocks: SCREEN_LINES },
+    Cut { rows: 4, blocks: SCREEN_LINES },
+    Cut { rows: 2, blocks: SCREEN_LINES },
+    Cut { rows: 8, blocks: 8 },
+    Cut { rows: 8, blocks: 4 },
+    Cut { rows: 8, blocks: 2 },
+    Cut { rows: 4, blocks: 2 },
+    Cut { rows: 4, blocks: 1 },
+    SHORTEST,
+];
+const SHORTEST: Cut = Cut { rows: 1, blocks: 1 };
+const LINES_IN_A_BLOCK: usize = 5;
+
+/// The most to show of each table, and of each fix or piece of code.
+#[derive(Clone, Copy)]
+struct Cut {
+    rows: usize,
+    blocks: usize,
+}
 
 /// Where a finding is shown, which decides how it is approved and where the rest of it is.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,19 +54,19 @@ impl Finding {
     /// `height` gives the lines that a finding takes where it is shown.
     pub fn for_screen(&self, venue: Venue, height: impl Fn(&Self) -> usize) -> Self {
         let mut cuts = CUTS.into_iter().map(|most| self.cut_to(most, venue));
-        cuts.find(|cut| height(cut) <= SCREEN_LINES).unwrap_or_else(|| self.cut_to(1, venue))
+        cuts.find(|cut| height(cut) <= SCREEN_LINES).unwrap_or_else(|| self.cut_to(SHORTEST, venue))
     }
 
-    fn cut_to(&self, most: usize, venue: Venue) -> Self {
+    fn cut_to(&self, most: Cut, venue: Venue) -> Self {
         let body = self.body.iter().flat_map(|part| cut(part, most, venue));
-        let hidden = self.excerpts.len().saturating_sub(most);
+        let hidden = self.excerpts.len().saturating_sub(most.rows);
         let hidden =
             (hidden > 0).then(|| Part::Text(format!("... and {}.", count(hidden, "more place"))));
         Self {
             address: self.address.clone(),
             location: self.location.clone(),
             title: self.title.clone(),
-            excerpts: self.excerpts.iter().take(most).cloned().collect(),
+            excerpts: self.excerpts.iter().take(most.rows).cloned().collect(),
             body: hidden.into_iter().chain(body).chain(self.way_out(venue)).collect(),
             mapping: None,
             fingerprint: self.fingerprint.clone(),
@@ -55,17 +75,16 @@ impl Finding {
     }
 }
 
-fn cut(part: &Part, most: usize, venue: Venue) -> Vec<Part> {
-    // A line of code is a fraction of a block, and a short rewrite is of no use in halves.
-    let most_lines = most.saturating_mul(5);
+fn cut(part: &Part, most: Cut, venue: Venue) -> Vec<Part> {
+    let most_lines = most.blocks * LINES_IN_A_BLOCK;
     match part {
         Part::Table { header, rows, omitted } => vec![Part::Table {
             header,
-            rows: rows.iter().take(most).cloned().collect(),
-            omitted: omitted + rows.len().saturating_sub(most),
+            rows: rows.iter().take(most.rows).cloned().collect(),
+            omitted: omitted + rows.len().saturating_sub(most.rows),
         }],
-        Part::Fix(fix) if fix.len() > most => {
-            marked(&fix.first(most).code(), most, fix.len(), whole_fix(fix, venue))
+        Part::Fix(fix) if fix.len() > most.blocks => {
+            marked(&fix.first(most.blocks).code(), most.blocks, fix.len(), whole_fix(fix, venue))
         }
         Part::Code(code) if code.lines().count() > most_lines => {
             let start: Vec<&str> = code.lines().take(most_lines).collect();

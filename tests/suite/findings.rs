@@ -117,6 +117,27 @@ fn text_fits_a_screen_and_json_is_whole() {
 }
 
 #[test]
+fn a_secret_id_stays_out_of_the_script() {
+    let mut plan: Value = serde_json::from_str(&fixture("s3_shift_middle")).unwrap();
+    for entry in plan["resource_changes"].as_array_mut().unwrap() {
+        let id = format!("S3CR3T-{}", entry["index"]);
+        entry["change"]["before"]["id"] = id.into();
+        entry["change"]["before_sensitive"] = json!({ "id": true });
+    }
+    let script = check(plan.to_string(), &["--state-mv=-"]).exits(1).stdout;
+    assert!(script.contains("\nstate mv ") && !script.contains("S3CR3T"), "{script}");
+}
+
+#[test]
+fn an_errored_plan_exits_2_with_its_findings_and_fixes() {
+    let mut plan: Value = serde_json::from_str(&fixture("block_rename")).unwrap();
+    plan["errored"] = true.into();
+    let ran =
+        check(plan.to_string(), &["--moved=-"]).exits(2).says("errored").says("unmoved_rename");
+    assert!(ran.stdout.starts_with("moved {"));
+}
+
+#[test]
 fn look_alikes_get_no_script() {
     let ran =
         check(fixture("foreach_ambiguous"), &["--state-mv=-"]).exits(1).says("no safe script");

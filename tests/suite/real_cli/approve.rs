@@ -70,7 +70,7 @@ fn a_long_fix_is_cut_and_check_has_all_of_it() {
     let refusal = workspace.run(&["plan", "-no-color", "-out=tfplan"]).exits(1).says("INCOMPLETE");
     assert!(refusal.stderr.lines().count() <= 60, "{}", refusal.stderr);
     let check = workspace.guard(&["check", "tfplan", "--cli", workspace.cli(), "--moved=moved.tf"]);
-    check.exits(2).says("Wrote 30 moved blocks");
+    check.says("Wrote 30 moved blocks");
     workspace.plan().is_silent().changes(&[]);
 }
 

@@ -1,13 +1,16 @@
 //! The scripts of `--state-mv`, run on a real state.
 
-use super::fleet::{FLEET, moved};
+use super::fleet::{FLEET, Fleet, moved};
 use crate::support::{REQUIRED_PROVIDERS, Ran, Workspace, code_blocks};
 
-/// A guard may refuse the plan.
+/// A guard may refuse the plan, though Terraform 1.5 does not say so in its JSON.
 fn write_script(workspace: &Workspace) -> Ran {
     workspace.plan();
+    let errored = workspace.run(&["show", "-json", "tfplan"]).json()["errored"] == true;
     std::fs::remove_file(workspace.path("fix.sh")).ok();
-    workspace.guard(&["check", "tfplan", "--cli", workspace.cli(), "--state-mv=fix.sh"])
+    workspace
+        .guard(&["check", "tfplan", "--cli", workspace.cli(), "--state-mv=fix.sh"])
+        .exits(if errored { 2 } else { 1 })
 }
 
 fn run_script(workspace: &Workspace) -> Ran {
@@ -25,9 +28,7 @@ fn runs_once(workspace: &Workspace) {
 fn a_removal_an_insertion_and_a_reorder() {
     let blocks = |lists: [&str; 3]| -> String {
         let named = ["removal", "insertion", "reorder"].into_iter().zip(lists);
-        named
-            .map(|(block, items)| super::fleet::Fleet { block, ..FLEET.of(items) }.resource())
-            .collect()
+        named.map(|(block, items)| Fleet { block, ..FLEET.of(items) }.resource()).collect()
     };
     let workspace = Workspace::empty().start(blocks([
         r#"["al", "bo", "cy"]"#,
@@ -51,8 +52,15 @@ fn a_removal_an_insertion_and_a_reorder() {
 fn a_reorder_alone_refuses_a_second_run_and_satisfies_the_guard_that_refused_it() {
     let workspace = FLEET.applied();
     FLEET.of(r#"["bob", "alice", "carol"]"#).written_to(&workspace);
-    write_script(&workspace).exits(2).says("errored").says("index_shift");
+    write_script(&workspace).says("index_shift");
+    let mut state: serde_json::Value = serde_json::from_str(&workspace.state()).unwrap();
+    let resources = state["resources"].as_array_mut().unwrap();
+    let mut outdated = resources.iter().find(|resource| resource["name"] == "g").unwrap().clone();
+    outdated["type"] = "guard_config".into();
+    resources.push(outdated);
+    workspace.write("terraform.tfstate", state.to_string());
     runs_once(&workspace);
+    assert!(!workspace.state().contains("guard_config"));
     workspace.plan().is_silent().changes(&[]);
 }
 
@@ -79,9 +87,7 @@ fn counted_modules_take_their_guards_along() {
            }"#,
     );
     workspace.edit("main.tf", "\"bob\", ", "");
-    // A refusal stops the plan early, so let it finish.
-    workspace.write("provider.tf", r#"provider "guard" { mode = "warn" }"#);
-    write_script(&workspace).exits(1).says("Wrote a script");
+    write_script(&workspace).says("Wrote a script");
     runs_once(&workspace);
     workspace.write("provider.tf", r#"provider "guard" { allow_destroy = ["bob"] }"#);
     workspace.plan().is_silent().changes(&["delete module.m[3].terraform_data.b"]);
@@ -93,7 +99,7 @@ fn awkward_keys_and_a_moved_block_that_is_yet_to_be_applied() {
     let keys = r#"{ "it's $HOME `x`" = "alice", "a\n\"b\" $${c}\\" = "bob", "-c" = "carol" }"#;
     workspace.write("main.tf", FLEET.keyed_by(keys).resource());
     workspace.write("moved.tf", moved("terraform_data.b[2]", "terraform_data.b[\"-c\"]"));
-    write_script(&workspace).exits(1).says("3 moves");
+    write_script(&workspace).says("3 moves");
     runs_once(&workspace);
     workspace.plan().is_silent().changes(&[]);
 }
@@ -104,6 +110,6 @@ fn a_plan_that_leaves_out_a_dependent_gets_no_script() {
                      input = terraform_data.b[count.index].id\ndepends_on = [guard_instances.g]\n}";
     let workspace = Workspace::new().start(FLEET.hcl() + dependent);
     workspace.edit("main.tf", "\"bob\", ", "");
-    write_script(&workspace).exits(2).says("leaves out terraform_data.password");
+    write_script(&workspace).says("leaves out terraform_data.password");
     assert!(!workspace.path("fix.sh").exists());
 }
