@@ -4,7 +4,7 @@
 use super::{Displaced, Dropped, Fate};
 use crate::address::{Address, Key, Move};
 use crate::report::words::{bare, by_number, count, listed_quoted};
-use crate::report::{Finding, Rule};
+use crate::report::{Finding, Fix, Rule};
 
 /// `added` holds the names that no object had.
 pub fn index_shift(
@@ -60,18 +60,34 @@ pub fn wrong_move(block: &Address, displaced: &[Displaced], dropped: &[Dropped])
     table(heading(Rule::WrongMove, block, displaced).text(cause), block, displaced, dropped)
 }
 
-/// One block for the whole resource may be what makes all these moves. Deleting it would strand
-/// the objects that it moves rightly, so they need blocks of their own.
-pub fn may_be_one_block(mut moves: impl Iterator<Item = Move>) -> bool {
-    moves.all(|it| it.from.key() == it.to.key())
+/// A move that the `moved` blocks make now.
+pub struct Carried {
+    pub written: Move,
+    pub is_right: bool,
 }
 
-/// What to do with the wrong blocks. The right ones follow.
-pub fn replace_blocks(block: &Address, may_be_one_block: bool) -> String {
-    if may_be_one_block {
-        return format!("Replace all moved blocks from {block} with:");
-    }
-    "Delete the moved blocks from those addresses, since Terraform refuses a correction beside them, and add:".to_owned()
+/// Adds the blocks that mend a `wrong_move`. `shorten` may merge them.
+pub fn with_corrections(
+    finding: Finding,
+    block: &Address,
+    mut corrections: Vec<Move>,
+    carried: Vec<Carried>,
+    shorten: impl FnOnce(Vec<Move>) -> Vec<Move>,
+) -> Finding {
+    // One block for the whole resource may be what makes all these moves. Deleting it would
+    // strand the objects that it moves rightly, so they need blocks of their own.
+    let lead = if carried
+        .iter()
+        .all(|Carried { written, .. }| written.from.key() == written.to.key())
+    {
+        corrections
+            .extend(carried.into_iter().filter(|each| each.is_right).map(|each| each.written));
+        format!("Replace all moved blocks from {block} with:")
+    } else {
+        "Delete the moved blocks from those addresses, since Terraform refuses a correction beside them, and add:".to_owned()
+    };
+    corrections.sort();
+    finding.fix(&lead, Fix::ReplaceMoves(shorten(corrections)))
 }
 
 pub const NO_GUESS: &str = "Several mappings fit some of these objects, so guard prints no \

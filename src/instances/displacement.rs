@@ -103,10 +103,13 @@ fn index_shift(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding 
 fn unmoved_rename(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
     let finding = explain::unmoved_rename(&comparison.memory.address, displaced);
     let lead = "Add this to the module that holds the guard:";
-    with_blocks(finding, lead, Fix::AddMoves, displaced, Vec::new()).text(
-        "Delete any other moved block from those addresses. If these are there already, some \
+    finding
+        .fix(lead, Fix::AddMoves(certain(displaced)))
+        .text_if(displaced.iter().any(|object| object.ambiguous), explain::NO_GUESS)
+        .text(
+            "Delete any other moved block from those addresses. If these are there already, some \
          other change forces a replacement.",
-    )
+        )
 }
 
 fn wrong_move(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
@@ -115,36 +118,26 @@ fn wrong_move(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
     let finding = explain::wrong_move(&comparison.memory.address, displaced, &usurpers);
 
     let as_written = |case: &Case<'_>| {
-        Some(Move {
+        let written = Move {
             from: comparison.stored_address(case.object),
             to: comparison.planned_address(carried(case)?),
-        })
+        };
+        Some(explain::Carried { written, is_right: !comparison.at_risk(case) })
     };
-    let is_whole = explain::may_be_one_block(comparison.cases.iter().filter_map(as_written));
-    let right = comparison
-        .cases
-        .iter()
-        .filter(|case| is_whole && !comparison.at_risk(case))
-        .filter_map(as_written);
-    with_blocks(
+    let carried = comparison.cases.iter().filter_map(as_written).collect();
+    explain::with_corrections(
         finding,
-        &explain::replace_blocks(&comparison.memory.address, is_whole),
-        Fix::ReplaceMoves,
-        displaced,
-        right.collect(),
+        &comparison.memory.address,
+        certain(displaced),
+        carried,
+        |moves| moves,
     )
+    .text_if(displaced.iter().any(|object| object.ambiguous), explain::NO_GUESS)
 }
 
-fn with_blocks(
-    finding: Finding,
-    lead: &str,
-    fix: fn(Vec<Move>) -> Fix,
-    displaced: &[Displaced],
-    mut moves: Vec<Move>,
-) -> Finding {
-    moves.extend(displaced.iter().filter(|it| !it.ambiguous).map(|it| it.wanted.clone()));
+fn certain(displaced: &[Displaced]) -> Vec<Move> {
+    let certain = displaced.iter().filter(|object| !object.ambiguous);
+    let mut moves: Vec<Move> = certain.map(|object| object.wanted.clone()).collect();
     moves.sort();
-    finding
-        .fix(lead, fix(moves))
-        .text_if(displaced.iter().any(|it| it.ambiguous), explain::NO_GUESS)
+    moves
 }

@@ -105,3 +105,31 @@ fn a_bucket_survives_its_neighbours_removal_and_an_open_port_is_caught() {
     workspace.plan_with(&["-var-file=ssh.tfvars"], &[]).passes();
     check(&[]).exits(1).says("aws_security_group.portal would open port 22 to the world");
 }
+
+#[test]
+fn an_object_whose_type_is_renamed_is_forgotten_and_imported() {
+    let workspace =
+        Workspace::with_mirrors(&[tool("terraform-provider-aws=6.46.0").join("plugins")]).since(7);
+    let moto = Moto::start(&workspace);
+    moto.s3(&workspace, "create_bucket(Bucket='code')");
+    let object = "resource \"aws_s3_bucket_object\" \"seed\" {\nfor_each = toset([\"a b.zip\"])\n\
+                  bucket = \"code\"\nkey = each.key\n}\n";
+    workspace
+        .copy("examples/aws")
+        .write("terraform.tfvars", format!("endpoint = \"{}\"", moto.endpoint));
+    let workspace = workspace.start(object);
+    workspace.edit("main.tf", "aws_s3_bucket_object", "aws_s3_object").plan().passes();
+    let ran =
+        workspace.guard(&["check", "tfplan", "--format=json", "--cli", workspace.cli()]).exits(1);
+    let changes = workspace
+        .write("fix.tf", ran.fix("reimport")["code"].as_str().unwrap())
+        .plan()
+        .passes()
+        .changes;
+    assert!(
+        !changes.iter().any(|change| change.starts_with("delete") || change.starts_with("create")),
+        "{changes:?}"
+    );
+    workspace.apply_plan();
+    moto.s3(&workspace, "list_objects(Bucket='code')").says("a b.zip");
+}

@@ -1,7 +1,5 @@
 //! The `check` command, on real plans.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
 use crate::support::{GUARD, Ran, Workspace, read, repository};
@@ -28,33 +26,6 @@ pub fn check(plan: impl AsRef<[u8]>, flags: &[&str]) -> Ran {
 
 fn rules(name: &str, flags: &[&str]) -> Vec<String> {
     check(fixture(name), &[flags, &["--format=json"]].concat()).each("rule")
-}
-
-#[test]
-fn every_fixture_gets_its_verdict() {
-    let expected = read(repository("tests/fixtures/plans/expected.tsv"));
-    assert!(expected.lines().count() > 50);
-    for line in expected.lines().skip(1) {
-        let [name, verdict, rule, moves, _] = line.split('\t').collect::<Vec<_>>()[..] else {
-            panic!("{line}")
-        };
-        let ran = check(fixture(name), &["--format=json"]).exits(i32::from(verdict == "harmful"));
-        assert_eq!(ran.each("rule"), [rule][..usize::from(rule != "none")], "{name}");
-        let finding = &ran.json()["findings"][0];
-        let pair = |it: &Value| {
-            format!("{}=>{}", it["from"].as_str().unwrap(), it["to"].as_str().unwrap())
-        };
-        let matches: BTreeSet<String> =
-            finding["matches"].as_array().into_iter().flatten().map(pair).collect();
-        assert_eq!(
-            matches,
-            moves.split(';').filter(|it| it.contains("=>")).map(String::from).collect(),
-            "{name}"
-        );
-        assert_eq!(finding["ambiguous"] == true, moves == "ambiguous", "{name}");
-        let has_blocks = finding["moved"].as_array().is_some_and(|it| !it.is_empty());
-        assert_eq!(has_blocks, rule != "index_shift" && !matches.is_empty(), "{name}");
-    }
 }
 
 #[test]

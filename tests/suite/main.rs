@@ -15,3 +15,4 @@ mod process;
 mod real_cli;
 mod reference;
 mod support;
+mod verdicts;

@@ -99,11 +99,7 @@ pub fn with_dependents(finding: Finding, cause: &Cause) -> Finding {
 
 pub fn finish(cause: &Cause, finding: Finding) -> Option<Hit> {
     let ambiguous = cause.cases().any(|it| it.displaced.ambiguous);
-    // Not set apart for pasting: it would compete with the real fix, and destroy data.
-    let approval = super::allow_flag(&cause.lead().first()?.displaced.wanted.from);
-    let finding = finding
-        .text_if(ambiguous, explain::NO_GUESS)
-        .text(format!("If these objects may really be lost, approve each, as with {approval}."));
+    let finding = finding.text_if(ambiguous, explain::NO_GUESS);
     let sites: HashSet<String> =
         cause.cases().map(|case| block_path(case.sites[0].steps())).collect();
     let finding = Finding {

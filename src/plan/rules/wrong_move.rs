@@ -3,10 +3,9 @@
 use super::displacement::{self, Index};
 use super::{Context, Hit};
 use crate::address::Move;
-use crate::identity::explain;
+use crate::identity::explain::{self, Carried};
 use crate::plan::causes::Cause;
 use crate::plan::matching::group;
-use crate::report::Fix;
 
 pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Hit> {
     let site = displacement::site(cause)?;
@@ -18,25 +17,23 @@ pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Hi
     let usurpers: Vec<usize> = carried.iter().copied().filter(usurps).collect();
     let dropped: Vec<_> = usurpers.iter().map(|&it| displacement::dropped(context, it)).collect();
 
-    let mut moves = displacement::certain(cause);
-    let as_written = |&it: &usize| Move {
-        from: context.change(it).stored_address().clone(),
-        to: context.change(it).address.clone(),
+    let as_written = |&number: &usize| Carried {
+        written: Move {
+            from: context.change(number).stored_address().clone(),
+            to: context.change(number).address.clone(),
+        },
+        is_right: context.matching.matches[number].is_none()
+            && !context.matching.is_dropped(number),
     };
-    let is_whole = explain::may_be_one_block(carried.iter().map(as_written));
-    if is_whole {
-        let is_right = |&&it: &&usize| {
-            context.matching.matches[it].is_none() && !context.matching.is_dropped(it)
-        };
-        moves.extend(carried.iter().filter(is_right).map(as_written));
-    }
-    let moved = index.merger.merge(&moves, |_| false);
-    let finding = displacement::with_dependents(
-        explain::wrong_move(site, &displacement::lead(cause), &dropped),
-        cause,
+    let finding = explain::with_corrections(
+        displacement::with_dependents(
+            explain::wrong_move(site, &displacement::lead(cause), &dropped),
+            cause,
+        ),
+        site,
+        displacement::certain(cause),
+        carried.iter().map(as_written).collect(),
+        |moves| index.merger.merge(&moves, |_| false),
     );
-    displacement::finish(
-        cause,
-        finding.fix(&explain::replace_blocks(site, is_whole), Fix::ReplaceMoves(moved)),
-    )
+    displacement::finish(cause, finding)
 }

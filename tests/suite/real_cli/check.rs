@@ -40,18 +40,16 @@ fn fixed_by_the_file(workspace: &Workspace, rule: &str) -> usize {
 fn fixed_by_renaming(workspace: &Workspace, lost: &[&str]) {
     let ran = check(workspace, &[]).exits(1);
     assert_eq!(ran.each("rule"), ["index_shift"]);
-    let message = &ran.each("message")[0];
     let mut main = read(workspace.path("main.tf"));
-    for (old, new) in
-        message.lines().filter_map(|it| it.strip_prefix("  rename ")?.split_once(" to "))
-    {
+    for rename in ran.fix("rename_blocks")["renames"].as_array().unwrap() {
+        let [old, new] = ["block", "to"].map(|field| rename[field].as_str().unwrap());
         let header = |address: &str| format!("\"{}\" {{", address.rsplit('.').next().unwrap());
         main = main
             .replace(&format!("{old}["), &format!("{new}["))
             .replace(&header(old), &header(new));
     }
-    let blocks: Vec<&str> = message.split("\n\n").filter(|it| it.starts_with("  moved")).collect();
-    workspace.write("main.tf", main).write("moved.tf", blocks.join("\n") + "\n");
+    let blocks = ran.fix("moves_after_renaming");
+    workspace.write("main.tf", main).write("moved.tf", blocks["code"].as_str().unwrap());
     workspace.init().plan().is_silent().changes(lost);
     assert!(check(workspace, &[]).exits(0).each("rule").is_empty());
 }
@@ -176,6 +174,54 @@ fn a_shift_by_replacement_or_in_place() {
             .write("main.tf", with_dependent(fleet.of(r#"["carol", "alice", "bob"]"#)));
         fixed_by_renaming(&workspace, &[]);
     }
+}
+
+#[test]
+fn values_that_come_from_a_position_are_pinned() {
+    let main = |zones: &str, range: &str| {
+        format!(
+            "locals {{ zones = {zones} }}\nresource \"terraform_data\" \"s\" {{\nfor_each = toset(local.zones)\n\
+             input = each.key\ntriggers_replace = {range}\n}}\n"
+        )
+    };
+    let by_position = "cidrsubnet(\"10.0.0.0/16\", 8, index(local.zones, each.key))";
+    let workspace = started(main(r#"["a", "c", "d"]"#, by_position));
+    let zones = r#"["a", "b", "c", "d"]"#;
+    let ran = check(workspace.write("main.tf", main(zones, by_position)), &[]).exits(1);
+    assert_eq!(ran.each("rule"), ["value_shift"]);
+    let pin = |pin: &serde_json::Value| {
+        format!(
+            "{} = {}, ",
+            pin["address"].as_str().unwrap().split('"').nth(1).unwrap(),
+            pin["value"]
+        )
+    };
+    let pins: String = ran.fix("pin_values")["pins"].as_array().unwrap().iter().map(pin).collect();
+    let pinned = format!("lookup({{ {pins} b = \"10.0.9.0/24\" }}, each.key, {by_position})");
+    workspace
+        .write("main.tf", main(zones, &pinned))
+        .plan()
+        .changes(&["create terraform_data.s[\"b\"]"]);
+}
+
+#[test]
+fn no_edit_is_advised_inside_a_downloaded_module() {
+    let workspace = Workspace::empty();
+    workspace.use_only_mirrors(&[workspace.home()]);
+    workspace
+        .write("published/main.tf", FLEET.of("var.names").resource() + "variable \"names\" {}\n");
+    workspace.commit("published");
+    let source = workspace.path("published");
+    let main = format!(
+        "module \"m\" {{\nsource = \"git::file://{}\"\nnames = {THREE}\n}}\n",
+        source.display()
+    );
+    let workspace = workspace.start(main);
+    let ran = check(workspace.edit("main.tf", THREE, TWO), &[]).exits(1).says("--state-mv");
+    assert_eq!(
+        (ran.each("rule"), ran.each("fixes")),
+        (vec!["index_shift".into()], vec!["[]".into()])
+    );
 }
 
 #[test]

@@ -47,6 +47,18 @@ impl Ran {
             .collect()
     }
 
+    /// The first fix of this kind in `--format json`.
+    #[track_caller]
+    pub fn fix(&self, kind: &str) -> Value {
+        let report = self.json();
+        let findings = report["findings"].as_array().unwrap().iter();
+        let mut fixes = findings.flat_map(|finding| finding["fixes"].as_array().unwrap());
+        fixes
+            .find(|fix| fix["kind"] == kind)
+            .unwrap_or_else(|| panic!("no {kind}: {self:?}"))
+            .clone()
+    }
+
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|e| panic!("{e}: {self:?}"))

@@ -148,6 +148,19 @@ impl Workspace {
         )
     }
 
+    /// Commits all that is in a folder, which becomes a git repository if it is none.
+    #[track_caller]
+    pub fn commit(&self, folder: &str) -> &Self {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"];
+        for arguments in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "test"]] {
+            Ran::from(
+                self.program("git").current_dir(self.path(folder)).args(identity).args(arguments),
+            )
+            .exits(0);
+        }
+        self
+    }
+
     pub fn guard(&self, arguments: &[&str]) -> Ran {
         Ran::from(self.program(GUARD).args(arguments))
     }
