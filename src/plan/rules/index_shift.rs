@@ -120,7 +120,8 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
         "To fix it for good, key the instances by name with for_each and check the next plan, for which guard prints the moved blocks.",
     );
     // Whatever is left out of these blocks is destroyed, so it is all or none.
-    if !is_certain {
+    // A plan that errored lacks some of the dependents.
+    if !is_certain || context.plan.side_effects.errored {
         return finding;
     }
     let renames = renames(context, index, cause);
