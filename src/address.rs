@@ -12,6 +12,8 @@ pub enum Key {
     None,
     Index(usize),
     Name(CompactString),
+    /// Any key: the code alone does not tell.
+    Unknown,
 }
 
 /// One module call or resource on the way to an object.
@@ -221,6 +223,7 @@ impl fmt::Display for Key {
             Self::None => Ok(()),
             Self::Index(index) => write!(f, "[{index}]"),
             Self::Name(name) => write!(f, "[{}]", Quoted(name)),
+            Self::Unknown => f.write_str("[?]"),
         }
     }
 }

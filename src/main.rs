@@ -5,6 +5,8 @@
 
 mod address;
 mod cli;
+mod config;
+mod eval;
 mod identity;
 mod instances;
 mod keys;
@@ -17,6 +19,7 @@ mod provider;
 mod report;
 mod state_mv;
 mod stateful;
+mod syntax;
 
 use std::process::ExitCode;
 

@@ -57,6 +57,7 @@ impl Parking {
                 Key::Index(_) => (block.clone(), Key::Index(*number)),
                 Key::Name(_) => (block.clone(), Key::Name(format!("parked-{number}").into())),
                 Key::None => (format!("{block}_parked_{number}").into(), Key::None),
+                Key::Unknown => return None,
             };
             let step = Step { block, key };
             if self.used.insert(step.clone()) {

@@ -1,0 +1,176 @@
+//! What the code cannot tell, named after its origin so that it equals itself across revisions.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::rc::Rc;
+
+use super::{Data, Fields, Type, Value};
+use crate::address::{Address, Quoted};
+
+/// Stands in [`Symbol::identity`] for each of [`Symbol::instances`].
+const INSTANCE: char = '\u{1}';
+/// Longer texts become digests, so that symbols made of symbols do not keep doubling.
+const LONGEST_TEXT: usize = 400;
+const MOST_INSTANCES: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Symbol {
+    /// For people: `var.zones[0]`, or `${var.prefix}-bob` for a template.
+    pub label: String,
+    /// Symbols with the same identity and the same `instances` have the same value.
+    pub identity: String,
+    /// The managed objects whose attributes it is made from, in order. They stand apart from
+    /// `identity`, since an object stays the same when its address changes.
+    pub instances: Vec<Address>,
+    pub origins: BTreeSet<Origin>,
+    pub ty: Type,
+    pub is_template: bool,
+    pub is_not_null: bool,
+    /// For a resource or a data source, the arguments that its block sets.
+    pub known: Option<Rc<Fields>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// A variable of the root module that has no value.
+    Variable(String),
+    Workspace,
+    /// A data source's attribute, by its whole reference.
+    Data(String),
+    /// An attribute that a provider computes, and so is unknown on a first apply.
+    Computed,
+    /// A call of a module that is not on disk.
+    Opaque(String),
+    /// A function such as `timestamp`, whose result differs from run to run.
+    Unstable(String),
+    /// Anything else, in words: a file that cannot be read, or an error in the code.
+    Other(String),
+}
+
+impl Symbol {
+    pub fn new(label: impl Into<String>, origin: Origin) -> Self {
+        let label = label.into();
+        Self { identity: label.clone(), label, origins: [origin].into(), ..Self::blank() }
+    }
+
+    /// A managed object.
+    pub fn instance(address: Address, known: Rc<Fields>) -> Self {
+        Self {
+            identity: INSTANCE.into(),
+            known: Some(known),
+            is_not_null: true,
+            ..Self {
+                instances: vec![address.clone()],
+                ..Self::new(address.to_string(), Origin::Computed)
+            }
+        }
+    }
+
+    fn blank() -> Self {
+        Self {
+            label: String::new(),
+            identity: String::new(),
+            instances: Vec::new(),
+            origins: BTreeSet::new(),
+            ty: Type::Dynamic,
+            is_template: false,
+            is_not_null: false,
+            known: None,
+        }
+    }
+
+    pub fn with_type(self, ty: Type) -> Self {
+        Self { ty, ..self }
+    }
+
+    /// What a step such as `.id` or `[0]` leads to.
+    pub fn step(&self, step: &str) -> Self {
+        let mut symbol = Self::blank();
+        symbol.absorb(self);
+        symbol.push(step);
+        symbol.shortened()
+    }
+
+    /// The result of an operation or a function on values, some of which hold symbols. It is
+    /// sensitive if any of them is.
+    pub fn derived(operation: &str, operands: &[Value], ty: Type) -> Value {
+        let mut symbol = Self { ty, ..Self::blank() };
+        symbol.push(operation);
+        symbol.push_all("(", operands, ")");
+        Value::from(symbol.shortened()).marked(operands.iter().any(Value::holds_a_secret))
+    }
+
+    /// Joins strings and symbols. However a text was put together, it gets the same identity.
+    pub fn template(parts: &[Value]) -> Value {
+        let mut symbol =
+            Self { ty: Type::String, is_template: true, is_not_null: true, ..Self::blank() };
+        for part in parts {
+            match &part.data {
+                Data::String(text) => symbol.push(&text.replace("${", "$${")),
+                Data::Symbol(inner) if inner.is_template => symbol.absorb(inner),
+                _ => symbol.push_all("${", std::slice::from_ref(part), "}"),
+            }
+        }
+        Value::from(symbol.shortened()).marked(parts.iter().any(Value::holds_a_secret))
+    }
+
+    fn push(&mut self, text: &str) {
+        self.label += text;
+        self.identity += text;
+    }
+
+    fn absorb(&mut self, other: &Self) {
+        self.label += &other.label;
+        self.identity += &other.identity;
+        self.instances.extend(other.instances.iter().cloned());
+        self.origins.extend(other.origins.iter().cloned());
+    }
+
+    fn push_all(&mut self, open: &str, values: &[Value], close: &str) {
+        self.push(open);
+        for (position, value) in values.iter().enumerate() {
+            self.push(if position == 0 { "" } else { ", " });
+            self.push_value(value);
+        }
+        self.push(close);
+    }
+
+    fn push_value(&mut self, value: &Value) {
+        match &value.data {
+            Data::Null(_) => self.push("null"),
+            Data::Bool(flag) => self.push(&flag.to_string()),
+            Data::Number(number) => self.push(&number.to_string()),
+            Data::String(text) => self.push(&Quoted(text).to_string()),
+            Data::List(_, all) | Data::Set(_, all) | Data::Tuple(all) => {
+                self.push_all("[", all, "]")
+            }
+            Data::Map(_, fields) | Data::Object(fields) => {
+                self.push("{");
+                for (name, field) in fields.iter() {
+                    self.push(&format!("{} = ", Quoted(name)));
+                    self.push_all("", std::slice::from_ref(field), ", ");
+                }
+                self.push("}");
+            }
+            Data::Symbol(symbol) => self.absorb(symbol),
+        }
+    }
+
+    fn shortened(mut self) -> Self {
+        for instance in self.instances.split_off(self.instances.len().min(MOST_INSTANCES)) {
+            self.identity += &instance.to_string();
+        }
+        if self.identity.len() > LONGEST_TEXT {
+            let digest = ring::digest::digest(&ring::digest::SHA256, self.identity.as_bytes());
+            self.identity = digest.as_ref()[..16].iter().fold("#".to_owned(), |mut text, byte| {
+                write!(text, "{byte:02x}").ok();
+                text
+            });
+        }
+        if self.label.len() > LONGEST_TEXT {
+            self.label.truncate(self.label.floor_char_boundary(LONGEST_TEXT));
+            self.label += "...";
+        }
+        self
+    }
+}
