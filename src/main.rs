@@ -4,6 +4,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod address;
+mod changes;
 mod cli;
 mod config;
 mod eval;

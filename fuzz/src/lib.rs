@@ -4,6 +4,8 @@
 
 #[path = "../../src/address.rs"]
 mod address;
+#[path = "../../src/changes/mod.rs"]
+mod changes;
 #[path = "../../src/identity/mod.rs"]
 mod identity;
 #[path = "../../src/pattern.rs"]
@@ -37,8 +39,8 @@ mod plugin {
 pub fn plan(bytes: &[u8]) {
     match plan::read(bytes) {
         Ok(plan) => {
-            let options = plan::Options { refactor: true, ..Default::default() };
-            plan::judge(&plan, &options).render(report::Format::Text, false);
+            let options = changes::Options { refactor: true, ..Default::default() };
+            changes::judge(&plan, &options).render(report::Format::Text, false);
             if bytes.starts_with(b"{") && !bytes.contains(&b'\n') {
                 assert!(serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_ok());
             }

@@ -10,8 +10,8 @@ use super::fix_files::FixFiles;
 use super::output::Output;
 use super::plan_input;
 use crate::address::Address;
+use crate::changes::{self, Options, Plan};
 use crate::pattern::Patterns;
-use crate::plan::{self, Options, Plan};
 use crate::report::words::shown;
 use crate::report::{Approved, Failure, Mapping, Report, Subject};
 
@@ -96,7 +96,7 @@ fn judge(
     approved: &Approved,
     arguments: &Arguments,
 ) -> Report {
-    let mut report = plan::judge(plan, options);
+    let mut report = changes::judge(plan, options);
     let mut approvals = Approvals::new(&arguments.approvals);
     approvals.accept(&mut report.findings, approved);
     if plan.side_effects.errored {
@@ -107,7 +107,7 @@ fn judge(
         unused.iter_mut().for_each(|finding| finding.mapping = Some(Mapping::default()));
         report.findings.extend(unused);
     }
-    let request = || plan::state_moves(plan, &report.findings);
+    let request = || changes::state_moves(plan, &report.findings);
     let unwritten = arguments.fix_files.write(&report.findings, request, arguments.cli.as_deref());
     report.failures.extend(unwritten);
     report

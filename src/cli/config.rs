@@ -10,7 +10,7 @@ use serde::Deserialize;
 use crate::address::{Address, Key};
 use crate::report::words::{quoted, visible};
 use crate::report::{Approved, Severities};
-use crate::{lint, plan};
+use crate::{changes, lint};
 
 const FILE: &str = ".guard.toml";
 
@@ -80,7 +80,7 @@ impl Config {
                 + 1;
             anyhow!("line {line}: {}", visible(error.message()))
         })?;
-        let known = [lint::rules(), plan::RULES.to_vec()].concat();
+        let known = [lint::rules(), changes::RULES.to_vec()].concat();
         let mut severities = Severities::default();
         for (name, level) in &written.rules {
             severities.set(name, level, &known).map_err(anyhow::Error::msg)?;

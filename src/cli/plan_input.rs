@@ -7,7 +7,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::bail;
 
-use crate::plan::{self, Cause, Fault, Plan};
+use crate::changes::Plan;
+use crate::plan::{self, Cause, Fault};
 use crate::report::Failure;
 
 /// A saved plan is a zip file.

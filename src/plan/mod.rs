@@ -1,80 +1,187 @@
-//! Judges a whole plan.
+//! From the output of `show -json` to a [`Plan`], in one pass.
 
-mod causes;
-mod fingerprint;
+mod addresses;
+mod change;
+mod configuration;
+mod cursor;
+mod fault;
 mod firewall;
-mod matching;
-mod merge;
-mod model;
+mod leaves;
 #[cfg(test)]
 mod properties;
-mod read;
-mod rearrange;
-mod rules;
-mod symbols;
+mod side_effects;
+#[cfg(test)]
+mod stateful_tests;
 #[cfg(test)]
 mod tests;
+mod wrapper;
 
-use std::collections::BTreeSet;
+use std::io::Read;
+use std::sync::mpsc::{SyncSender, sync_channel};
 
-use crate::address::Address;
-use crate::pattern::Patterns;
-use crate::report::words::count;
-use crate::report::{Report, Severities};
-pub use model::Plan;
-use model::{Action, Change};
-pub use read::{Cause, Fault, read};
-pub use rearrange::state_moves;
-pub use rules::RULES;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
+use crate::changes::model::{Plan, Secrets, SideEffects};
+use addresses::Mention;
+use change::{Changes, Entry};
+use configuration::Configuration;
+use cursor::Cursor;
+use fault::Position;
+pub use fault::{Cause, Fault};
+use leaves::Leaves;
+
+const BATCH_BYTES: usize = 512 << 10;
+const BATCHES_IN_FLIGHT: usize = 2;
+
+/// Everything but the changes.
 #[derive(Default)]
-pub struct Options {
-    /// Approvals for this run. One that approves nothing is a warning.
-    pub allow: BTreeSet<Address>,
-    /// Approvals from settings, which many plans may share.
-    pub always_allow: BTreeSet<Address>,
-    pub protect: Patterns,
-    pub ignore: Patterns,
-    pub max_destroy: Option<usize>,
-    pub refactor: bool,
-    pub severities: Severities,
+struct Document {
+    variables: HashMap<String, Leaves>,
+    configuration: Configuration,
+    /// The addresses in `prior_state`.
+    stored: Option<Vec<Mention>>,
+    /// The addresses in `planned_values`.
+    planned: Vec<Mention>,
+    side_effects: SideEffects,
+    /// The plan says that it leaves nothing out.
+    is_complete: bool,
+    has_failed_condition: bool,
+    sections: HashSet<String>,
 }
 
-impl Options {
-    fn excuses(&self, change: &Change) -> bool {
-        let excuses = |address: &Address| {
-            self.allow.contains(address)
-                || self.always_allow.contains(address)
-                || (!self.ignore.is_empty() && self.ignore.cover(&address.to_string()))
-        };
-        excuses(&change.address) || change.previous.as_ref().is_some_and(excuses)
+type Batches = SyncSender<Vec<Result<Entry, Fault>>>;
+
+/// One thread walks the stream and has its changes parsed, while this one gathers them.
+pub fn read(input: impl Read + Send) -> Result<Plan, Fault> {
+    let (sender, batches) = sync_channel(BATCHES_IN_FLIGHT);
+    std::thread::scope(|scope| {
+        let walker = scope.spawn(move || walk(input, &sender));
+        let mut changes = Changes::default();
+        batches.into_iter().flatten().try_for_each(|entry| changes.add(entry?))?;
+        let document = walker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        document.into_plan(changes)
+    })
+}
+
+fn walk(input: impl Read, changes: &Batches) -> Result<Document, Fault> {
+    let cursor = &mut Cursor::new(
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input),
+    );
+    wrapper::skip_before(cursor)?;
+    let mut document = Document::default();
+    cursor.object(|cursor, key| document.member(cursor, key, changes))?;
+    wrapper::skip_after(cursor)?;
+    Ok(document)
+}
+
+fn send_changes(cursor: &mut Cursor<impl Read>, changes: &Batches) -> Result<(), Fault> {
+    let send = |batch: Vec<(Position, String)>| {
+        let entries = batch.into_par_iter().map(|(start, json)| Entry::parse(start, &json));
+        // The receiver hangs up only on a fault of its own, which is the one reported.
+        changes.send(entries.collect()).map_err(|_| Cause::Cut.into())
+    };
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    cursor.array(|cursor| {
+        let (start, json) = cursor.value()?;
+        bytes += json.len();
+        batch.push((start, json.to_owned()));
+        if bytes < BATCH_BYTES {
+            return Ok(());
+        }
+        bytes = 0;
+        send(std::mem::take(&mut batch))
+    })?;
+    send(batch)
+}
+
+impl Document {
+    fn member(
+        &mut self,
+        cursor: &mut Cursor<impl Read>,
+        key: &str,
+        changes: &Batches,
+    ) -> Result<(), Fault> {
+        // Either copy might be the one that was meant.
+        if !self.sections.insert(key.to_owned()) {
+            return Err(cursor.fault(Cause::Layout("a section appears twice".to_owned())));
+        }
+        let effects = &mut self.side_effects;
+        match key {
+            "format_version" | "plan_format_version" => {
+                let version: String = cursor.parse()?;
+                // Terraform 0.12 to 1.0 wrote 0.1 and 0.2, which are laid out as 1.0 is.
+                if !matches!(version.split('.').next(), Some("0" | "1")) {
+                    return Err(Cause::FormatVersion(version).into());
+                }
+            }
+            "resource_changes" => send_changes(cursor, changes)?,
+            "prior_state" => addresses::of_modules(cursor, self.stored.get_or_insert_default())?,
+            "planned_values" => addresses::of_modules(cursor, &mut self.planned)?,
+            "configuration" => {
+                self.configuration = cursor.parse::<Option<_>>()?.unwrap_or_default()
+            }
+            "variables" => self.variables = cursor.parse::<Option<_>>()?.unwrap_or_default(),
+            "complete" => self.is_complete = cursor.parse::<Option<_>>()?.unwrap_or_default(),
+            "errored" => effects.errored = cursor.parse()?,
+            "checks" => self.has_failed_condition = side_effects::has_failed_condition(cursor)?,
+            "deferred_changes" => effects.deferred = side_effects::deferred(cursor)?,
+            "output_changes" => effects.changed_outputs = side_effects::changed_outputs(cursor)?,
+            "action_invocations" => {
+                effects.invoked_actions = side_effects::invoked_actions(cursor)?
+            }
+            "@level" | "@message" => return Err(Cause::EventStream.into()),
+            "encrypted_data" => return Err(Cause::Encrypted.into()),
+            "remote_plan_format" => return Err(Cause::Bookmark.into()),
+            "lineage" => return Err(Cause::State.into()),
+            _ => cursor.skip()?,
+        }
+        Ok(())
     }
-}
 
-pub fn judge(plan: &Plan, options: &Options) -> Report {
-    Report { findings: rules::findings(plan, options), scope: scope(plan), ..Report::default() }
-}
+    fn expect_a_plan(&self) -> Result<(), Cause> {
+        let has = |section: &str| self.sections.contains(section);
+        // A plan with no changes has no `resource_changes`, so another section may stand for it.
+        let is_plan = has("format_version") && (has("resource_changes") || has("planned_values"));
+        let is_redacted_plan = has("plan_format_version")
+            && (has("resource_changes") || has("provider_format_version"));
+        if is_plan || is_redacted_plan {
+            return Ok(());
+        }
+        Err(if has("values") { Cause::State } else { Cause::NotAPlan })
+    }
 
-fn scope(plan: &Plan) -> String {
-    let actions = [
-        (Action::Create, "to create"),
-        (Action::Update, "to update"),
-        (Action::Replace, "to replace"),
-        (Action::Delete, "to destroy"),
-        (Action::Forget, "to forget"),
-        (Action::NoOp, "unchanged"),
-        (Action::Untargeted, "outside this plan"),
-    ];
-    let tally = actions.map(|(action, words)| {
-        (plan.changes.iter().filter(|it| it.action == action).count(), words)
-    });
-    let moved = (plan.changes.iter().filter(|it| it.previous.is_some()).count(), "moved");
-    let tally: Vec<String> = tally
-        .into_iter()
-        .chain([moved])
-        .filter(|it| it.0 > 0)
-        .map(|(number, words)| format!("{number} {words}"))
-        .collect();
-    let total = count(plan.changes.len(), "resource instance");
-    if tally.is_empty() { total } else { format!("{total}: {}", tally.join(", ")) }
+    /// Fails if the other sections show that `resource_changes` has lost an entry.
+    fn expect_every_change(&self, changes: &Changes) -> Result<(), Fault> {
+        let deferred: HashSet<&str> =
+            self.side_effects.deferred.iter().map(|change| &*change.address).collect();
+        // A refresh-only plan calls itself complete too, but has no changes at all.
+        let covers_state = self.is_complete && !changes.plan.changes.is_empty();
+        let stored = self.stored.iter().flatten().filter(|_| covers_state);
+        let expected = self.planned.iter().chain(stored);
+        expected
+            .filter(|object| !deferred.contains(&*object.address))
+            .try_for_each(|object| changes.require(object))
+    }
+
+    fn into_plan(self, mut changes: Changes) -> Result<Plan, Fault> {
+        self.expect_a_plan()?;
+        self.expect_every_change(&changes)?;
+        // Terraform 1.5 writes no `errored`. In a refresh-only plan, a failed condition only warns.
+        let shows_an_error = !self.sections.contains("errored")
+            && self.has_failed_condition
+            && !changes.plan.changes.is_empty();
+        self.stored.iter().flatten().try_for_each(|object| changes.add_stored(object))?;
+        let Changes { mut plan, mut secrets, .. } = changes;
+        plan.side_effects = self.side_effects;
+        plan.side_effects.errored |= shows_an_error;
+        plan.has_state = self.stored.is_some();
+        let sensitive =
+            self.configuration.sensitive_variables().filter_map(|name| self.variables.get(name));
+        secrets.extend(sensitive.flat_map(Leaves::iter).map(|(_, value)| value.into()));
+        plan.secrets = Secrets::new(secrets).map_err(|_| Cause::TooLarge)?;
+        plan.blocks = self.configuration.blocks();
+        Ok(plan)
+    }
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::Options;
 use super::tests::{change, forced_by, judged, plan_of};
 use crate::address::{Address, Key, Move};
+use crate::changes::Options;
 use crate::report::{Finding, Fix};
 
 /// Some of seven objects, spread over a few blocks of one layout each.

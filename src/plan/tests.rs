@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::*;
+use super::read;
+use crate::changes::{Options, judge};
 use crate::report::Finding;
 
 /// Null on one side makes a create or a delete. A `"?"` in `after` is unknown, and makes a

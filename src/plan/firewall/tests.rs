@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::plan::Options;
+use crate::changes::Options;
 use crate::plan::tests::{change, check, judged, plan_of, verdicts};
 
 #[test]

@@ -1,0 +1,76 @@
+//! The roles of a plan's attributes.
+
+use std::cell::RefCell;
+
+use foldhash::HashMap;
+
+use super::keys;
+use crate::changes::model::{Change, Plan, SEPARATOR, Values};
+use crate::changes::texts::Text;
+use crate::identity::naming::{self, Role};
+
+pub struct Attributes<'a> {
+    plan: &'a Plan,
+    roles: RefCell<HashMap<(Text, Text), Role>>,
+    pub id: Option<Text>,
+    /// The paths by which other objects refer to one.
+    pub handles: Vec<Text>,
+}
+
+impl<'a> Attributes<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let handles = ["id", "arn", "self_link"]
+            .into_iter()
+            .filter_map(|path| plan.texts.find(path))
+            .collect();
+        Self { plan, roles: RefCell::default(), id: plan.texts.find("id"), handles }
+    }
+
+    /// By the attribute's name alone.
+    pub fn role(&self, change: &Change, path: Text) -> Role {
+        *self.roles.borrow_mut().entry((change.ty, path)).or_insert_with(|| {
+            naming::role(
+                self.plan.text(change.ty),
+                &self.plan.text(path).split(SEPARATOR).collect::<Vec<_>>(),
+            )
+        })
+    }
+
+    /// The paths of one side's names, the best first.
+    pub fn names(&self, change: &Change, values: &Values) -> Vec<Text> {
+        let mut names: Vec<Text> =
+            values.paths().filter(|&path| self.role(change, path) >= Role::Label).collect();
+        names.sort_by_key(|&path| (self.role(change, path) != Role::Name, self.plan.text(path)));
+        names
+    }
+
+    /// The path of the best name that the code sets.
+    pub fn own_name(&self, change: &Change, values: &Values) -> Option<Text> {
+        self.names(change, values).into_iter().find(|&path| self.is_set(change, path))
+    }
+
+    pub fn is_content(&self, change: &Change, path: Text) -> bool {
+        self.role(change, path) == Role::Content
+    }
+
+    /// Whether the value is a whole part of the object's id, as in `namespace/name`.
+    pub fn is_in_id(&self, change: &Change, path: Text) -> bool {
+        let text = |path| Some(self.plan.text(change.before.get(path)?));
+        let (Some(id), Some(value)) = (self.id.and_then(text), text(path)) else { return false };
+        value.len() > 1 && keys::is_word_of(value, id)
+    }
+
+    /// Whether the code sets it. With no configuration to ask, anything but an id may be set.
+    pub fn is_set(&self, change: &Change, path: Text) -> bool {
+        self.plan
+            .configuration(change)
+            .map_or(!self.handles.contains(&path), |block| block.sets(self.plan.text(path)))
+    }
+
+    /// Whether both have a name, and it is not the same.
+    pub fn names_differ(&self, object: &Change, slot: &Change) -> bool {
+        self.own_name(slot, &slot.after).is_some_and(|path| {
+            object.before.get(path).is_some_and(|name| Some(name) != slot.after.get(path))
+        })
+    }
+}

@@ -1,0 +1,210 @@
+//! Objects with no identity of their own go where the object that they belong to goes.
+
+use foldhash::HashMap;
+
+use super::modules::module_target;
+use super::{Groups, Match, Matching, group};
+use crate::address::{Address, Key, Step};
+use crate::changes::model::{Action, Change};
+use crate::changes::texts::Text;
+
+#[derive(Default)]
+struct Extent {
+    /// Stored and declared.
+    instances: [usize; 2],
+    changes: bool,
+}
+
+impl<'a> Matching<'a> {
+    /// Returns whether anything was paired.
+    pub(super) fn match_dependents(&mut self, all: &[usize]) -> bool {
+        let leaders: Vec<usize> = all
+            .iter()
+            .copied()
+            .filter(|&it| self.matches[it].is_some_and(|found| !found.ambiguous))
+            .collect();
+        if leaders.is_empty() {
+            return false;
+        }
+        let mut by_handle: HashMap<Text, usize> = HashMap::default();
+        for &leader in &leaders {
+            for handle in self.handles(leader) {
+                by_handle.entry(handle).or_insert(leader);
+            }
+        }
+        let modules = self.moved_modules(&leaders);
+        let mut sizes: HashMap<Text, Extent> = HashMap::default();
+        for change in all.iter().map(|&it| self.change(it)) {
+            let size = sizes.entry(change.block).or_default();
+            size.instances[0] += usize::from(change.is_stored());
+            size.instances[1] += usize::from(change.is_declared());
+            size.changes |= change.alters();
+        }
+        let created = self.leftovers(all, Action::Create);
+
+        let mut paired = false;
+        for &number in all {
+            if !self.is_free_object(number) {
+                continue;
+            }
+            let object = self.change(number);
+            let with_module = module_target(object, &modules);
+            let by_value =
+                object.before.0.iter().filter_map(|(_, value)| by_handle.get(value).copied());
+            // Among indexes that stay in use, only a block of the same size lines up with another.
+            let size = &sizes[&object.block];
+            let lines_up = |&leader: &usize| {
+                let leaders_size = sizes.get(&self.change(leader).block).map(|it| it.instances);
+                leaders_size == Some(size.instances) || self.only_gets_a_new_address(leader)
+            };
+            let with_parent = by_value
+                .chain(self.neighbours(object, object.address.key(), size.changes))
+                .filter(lines_up);
+            let targets = with_module
+                .into_iter()
+                .chain(with_parent.flat_map(|leader| self.targets(object, leader)));
+            let found = targets.filter(|(_, target)| *target != object.address).find_map(
+                |(leader, target)| {
+                    let renamed = || {
+                        only(created.get(&(object.ty, target.module(), target.key()))?)
+                            .filter(|_| object.action == Action::Delete)
+                    };
+                    let slot = self
+                        .change_at(&target)
+                        .filter(|&it| self.change(it).is_declared())
+                        .or_else(renamed)?;
+                    let fits = self.is_free_slot(slot)
+                        && !self.attributes.names_differ(object, self.change(slot));
+                    fits.then_some(Match { slot, ambiguous: false, leader: Some(leader) })
+                },
+            );
+            if let Some(found) = found {
+                self.record(number, found);
+                paired = true;
+            }
+        }
+        paired
+    }
+
+    fn only_gets_a_new_address(&self, leader: usize) -> bool {
+        self.change(leader).action == Action::Delete
+            && self.matches[leader].is_some_and(|it| self.change(it.slot).action == Action::Create)
+    }
+
+    pub(super) fn destination(&self, leader: usize) -> Option<&'a Address> {
+        self.matches[leader].filter(|it| !it.ambiguous).map(|it| &self.change(it.slot).address)
+    }
+
+    /// The changes under `key` in the blocks that its code refers to, or that refer to it. It may
+    /// also be a pool that those are spread over, so they count only if it `changes` too, or is
+    /// repeated over the same thing.
+    fn neighbours(
+        &self,
+        change: &'a Change,
+        key: &'a Key,
+        changes: bool,
+    ) -> impl Iterator<Item = usize> {
+        let at = move |block: &str| {
+            self.change_at(&Address::new(
+                change.address.module(),
+                &[Step { block: block.into(), key: key.clone() }],
+            )?)
+        };
+        let own = self.plan.configuration(change);
+        own.filter(|own| self.spend(own.parents.len() + own.children.len())).into_iter().flat_map(
+            move |own| {
+                let parents = own.parents.iter().filter_map(move |it| at(it));
+                let children = own.children.iter().filter_map(move |it| at(it));
+                let same_list = move |it: usize| {
+                    let theirs = self.plan.configuration(self.change(it));
+                    !own.repeated_over.is_empty()
+                        && theirs.is_some_and(|it| it.repeated_over == own.repeated_over)
+                };
+                parents.chain(children.filter(move |&it| changes || same_list(it)))
+            },
+        )
+    }
+
+    /// A block that is gone from the code has no references left, so this starts from the new
+    /// block. Returns whether anything was paired.
+    pub(super) fn match_renamed_dependents(&mut self, all: &[usize]) -> bool {
+        let (created, deleted) =
+            (self.leftovers(all, Action::Create), self.leftovers(all, Action::Delete));
+        let mut paired = false;
+        for slot in created.values().filter_map(|it| only(it)) {
+            let new = self.change(slot);
+            let follow = |neighbour: usize| {
+                let leader = self.claims[neighbour].filter(|&it| self.destination(it).is_some())?;
+                let from = &self.change(leader).address;
+                let key = if self.change(neighbour).address.key() == new.address.key() {
+                    from.key()
+                } else {
+                    new.address.key()
+                };
+                let object = only(deleted.get(&(new.ty, from.module(), key))?)?;
+                let old = self.change(object);
+                let fits = self.is_free_object(object)
+                    && self.plan.configuration(old).is_none()
+                    && !self.attributes.names_differ(old, new);
+                fits.then_some((object, Match { slot, ambiguous: false, leader: Some(leader) }))
+            };
+            let found = [new.address.key(), &Key::None]
+                .into_iter()
+                .flat_map(|key| self.neighbours(new, key, true))
+                .find_map(follow);
+            if let Some((object, found)) = found {
+                self.record(object, found);
+                paired = true;
+            }
+        }
+        paired
+    }
+
+    /// The unpaired creates or deletes, by type, module instance and key.
+    fn leftovers(
+        &self,
+        all: &[usize],
+        action: Action,
+    ) -> Groups<(Text, &'a [Step], &'a Key), usize> {
+        let free = all.iter().copied().filter(|&it| {
+            self.change(it).action == action && (self.is_free_slot(it) || self.is_free_object(it))
+        });
+        group(free, |it| {
+            (self.change(it).ty, self.change(it).address.module(), self.change(it).address.key())
+        })
+    }
+
+    /// Where the object would be if it changed its key and its module as `leader` does.
+    fn targets(&self, object: &Change, leader: usize) -> Vec<(usize, Address)> {
+        let (from, Some(to)) = (&self.change(leader).address, self.destination(leader)) else {
+            return Vec::new();
+        };
+        let (module, rest) = match object.address.steps().strip_prefix(from.module()) {
+            Some(rest) if object.action == Action::Delete => (to.module(), rest),
+            _ => (&[][..], object.address.steps()),
+        };
+        let pairs = from.steps().iter().rev().zip(to.steps().iter().rev());
+        let rekeyed =
+            pairs.map(|(a, b)| (&a.key, &b.key)).find(|(a, b)| a != b).and_then(|(old, new)| {
+                let at = if *old == Key::None {
+                    rest.iter().rposition(|it| it.key == *old)
+                } else {
+                    rest.iter().position(|it| it.key == *old)
+                }?;
+                let mut steps = rest.to_vec();
+                steps[at].key = new.clone();
+                Some(steps)
+            });
+        let own_module = &object.address.steps()[..object.address.steps().len() - rest.len()];
+        let candidates = rekeyed
+            .iter()
+            .map(Vec::as_slice)
+            .chain([rest])
+            .flat_map(|rest| [module, own_module].map(|it| Address::new(it, rest)));
+        candidates.flatten().map(|it| (leader, it)).collect()
+    }
+}
+
+fn only(numbers: &[usize]) -> Option<usize> {
+    if let [only] = numbers { Some(*only) } else { None }
+}

@@ -1,0 +1,74 @@
+//! The one judge of changes, whether a plan lists them or two revisions of the code imply them.
+
+mod causes;
+pub mod exposure;
+mod fingerprint;
+mod matching;
+mod merge;
+pub mod model;
+mod rearrange;
+mod rules;
+pub mod texts;
+
+use std::collections::BTreeSet;
+
+use crate::address::Address;
+use crate::pattern::Patterns;
+use crate::report::words::count;
+use crate::report::{Report, Severities};
+pub use model::Plan;
+use model::{Action, Change};
+pub use rearrange::state_moves;
+pub use rules::RULES;
+
+#[derive(Default)]
+pub struct Options {
+    /// Approvals for this run. One that approves nothing is a warning.
+    pub allow: BTreeSet<Address>,
+    /// Approvals from settings, which many plans may share.
+    pub always_allow: BTreeSet<Address>,
+    pub protect: Patterns,
+    pub ignore: Patterns,
+    pub max_destroy: Option<usize>,
+    pub refactor: bool,
+    pub severities: Severities,
+}
+
+impl Options {
+    fn excuses(&self, change: &Change) -> bool {
+        let excuses = |address: &Address| {
+            self.allow.contains(address)
+                || self.always_allow.contains(address)
+                || (!self.ignore.is_empty() && self.ignore.cover(&address.to_string()))
+        };
+        excuses(&change.address) || change.previous.as_ref().is_some_and(excuses)
+    }
+}
+
+pub fn judge(plan: &Plan, options: &Options) -> Report {
+    Report { findings: rules::findings(plan, options), scope: scope(plan), ..Report::default() }
+}
+
+fn scope(plan: &Plan) -> String {
+    let actions = [
+        (Action::Create, "to create"),
+        (Action::Update, "to update"),
+        (Action::Replace, "to replace"),
+        (Action::Delete, "to destroy"),
+        (Action::Forget, "to forget"),
+        (Action::NoOp, "unchanged"),
+        (Action::Untargeted, "outside this plan"),
+    ];
+    let tally = actions.map(|(action, words)| {
+        (plan.changes.iter().filter(|it| it.action == action).count(), words)
+    });
+    let moved = (plan.changes.iter().filter(|it| it.previous.is_some()).count(), "moved");
+    let tally: Vec<String> = tally
+        .into_iter()
+        .chain([moved])
+        .filter(|it| it.0 > 0)
+        .map(|(number, words)| format!("{number} {words}"))
+        .collect();
+    let total = count(plan.changes.len(), "resource instance");
+    if tally.is_empty() { total } else { format!("{total}: {}", tally.join(", ")) }
+}

@@ -1,0 +1,211 @@
+//! The model of a plan: one that a CLI made, or one that guard works out from the code.
+
+use std::rc::Rc;
+
+use aho_corasick::AhoCorasick;
+use foldhash::{HashMap, HashSet};
+
+use super::exposure::Firewall;
+use super::texts::{Text, Texts};
+use crate::address::{Address, Step};
+
+/// Joins the keys of a path. A dot would not do, since map keys hold dots.
+pub const SEPARATOR: char = '\u{1f}';
+
+#[derive(Default)]
+pub struct Plan {
+    /// One for each managed object, and one more for each deposed one.
+    pub changes: Vec<Change>,
+    /// By [`block_path`]. Empty if the plan has no `configuration`.
+    pub blocks: HashMap<String, Block>,
+    pub texts: Texts,
+    pub secrets: Secrets,
+    /// Whether `changes` is known to hold the whole state.
+    pub has_state: bool,
+    pub side_effects: SideEffects,
+}
+
+/// What a plan holds beside its changes to objects.
+#[derive(Default)]
+pub struct SideEffects {
+    /// Planning failed, so `changes` may lack some.
+    pub errored: bool,
+    /// The changes that are left for a later plan.
+    pub deferred: Vec<Deferred>,
+    /// The names of the root module's outputs that change.
+    pub changed_outputs: Vec<Box<str>>,
+    /// The addresses of the actions that the apply would invoke.
+    pub invoked_actions: Vec<Box<str>>,
+}
+
+pub struct Deferred {
+    /// As the plan writes it: a key may be `[*]`.
+    pub address: Box<str>,
+    pub destroys: bool,
+}
+
+pub struct Change {
+    pub address: Address,
+    /// Where a `moved` block takes the object from.
+    pub previous: Option<Address>,
+    pub ty: Text,
+    /// The [`block_path`] of `address`.
+    pub block: Text,
+    pub action: Action,
+    pub deposed: bool,
+    pub importing: bool,
+    pub reason: Option<Text>,
+    pub before: Values,
+    pub after: Values,
+    /// The paths that `after` leaves to apply.
+    pub unknown: Rc<[Text]>,
+    /// The paths whose change forces the replacement.
+    pub forcing: Box<[Text]>,
+    pub firewall: Option<Box<Firewall>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    NoOp,
+    /// In state, but left out by `-target`. It has no values.
+    Untargeted,
+    Create,
+    Update,
+    Replace,
+    Delete,
+    Forget,
+}
+
+/// An object's leaves, sorted by path. Paths hold no list indexes, and the leaves that share one
+/// count as one, in any order. Null, `""`, `false` and `0` are left out, since providers swap
+/// them freely.
+#[derive(Clone, Default)]
+pub struct Values(pub Rc<[(Text, Text)]>);
+
+/// A resource or module call of the configuration.
+#[derive(Default)]
+pub struct Block {
+    /// The paths that the code sets, except those in `dynamic` blocks, which a plan omits.
+    pub arguments: Vec<Box<str>>,
+    /// The blocks of its module that it refers to, as they are written there.
+    pub parents: Vec<Box<str>>,
+    /// Those that refer to it.
+    pub children: Vec<Box<str>>,
+    /// What its `count` or `for_each` refers to.
+    pub repeated_over: Vec<Box<str>>,
+    /// For a module call, whether its code is fetched, and so is not the reader's to edit.
+    pub is_downloaded: bool,
+}
+
+/// Every value that the plan marks as sensitive anywhere.
+#[derive(Default)]
+pub struct Secrets {
+    whole: HashSet<Box<str>>,
+    parts: Option<AhoCorasick>,
+}
+
+/// An address without its keys.
+pub fn block_path(steps: &[Step]) -> String {
+    steps.iter().map(|step| &*step.block).collect::<Vec<_>>().join(".")
+}
+
+/// The path and each that it lies within, the empty one too.
+pub fn prefixes(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices(SEPARATOR).map(|(at, _)| &path[..at]).chain(["", path])
+}
+
+/// The first key of a path. Messages name no more, since the keys below it may be secrets.
+pub fn argument(path: &str) -> &str {
+    path.split(SEPARATOR).next().unwrap_or(path)
+}
+
+pub fn is_within(path: &str, outer: &str) -> bool {
+    outer.is_empty()
+        || path
+            .strip_prefix(outer)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATOR))
+}
+
+impl Plan {
+    pub fn text(&self, text: Text) -> &str {
+        self.texts.text(text)
+    }
+
+    /// Nothing for a value that a message must not show.
+    pub fn printable(&self, value: Text) -> Option<&str> {
+        Some(self.text(value))
+            .filter(|text| !self.texts.is_digest(value) && !self.secrets.are_in(text))
+    }
+
+    pub fn configuration(&self, change: &Change) -> Option<&Block> {
+        self.blocks.get(self.text(change.block))
+    }
+
+    /// The outermost call of a downloaded module that the block lies within.
+    pub fn downloaded_call(&self, block: &Address) -> Option<String> {
+        let mut calls = (1..=block.module().len()).map(|depth| block_path(&block.steps()[..depth]));
+        calls.find(|call| self.blocks.get(call).is_some_and(|call| call.is_downloaded))
+    }
+
+    pub fn is_unknown(&self, change: &Change, path: Text) -> bool {
+        let path = self.text(path);
+        change.unknown.iter().any(|&outer| is_within(path, self.text(outer)))
+    }
+}
+
+impl Change {
+    pub fn stored_address(&self) -> &Address {
+        self.previous.as_ref().unwrap_or(&self.address)
+    }
+
+    /// Whether state holds an object here that a `moved` block could carry.
+    pub fn is_stored(&self) -> bool {
+        !self.deposed && self.action != Action::Create
+    }
+
+    /// Whether the code asks for an object here.
+    pub fn is_declared(&self) -> bool {
+        !self.deposed && !matches!(self.action, Action::Delete | Action::Forget)
+    }
+
+    pub fn destroys(&self) -> bool {
+        matches!(self.action, Action::Delete | Action::Replace)
+    }
+
+    pub fn alters(&self) -> bool {
+        !matches!(self.action, Action::NoOp | Action::Untargeted)
+    }
+}
+
+impl Values {
+    pub fn get(&self, path: Text) -> Option<Text> {
+        self.0.binary_search_by_key(&path, |leaf| leaf.0).ok().map(|at| self.0[at].1)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = Text> {
+        self.0.iter().map(|leaf| leaf.0)
+    }
+}
+
+impl Block {
+    pub fn sets(&self, path: &str) -> bool {
+        self.arguments.iter().any(|argument| is_within(path, argument))
+    }
+}
+
+impl Secrets {
+    /// A shorter secret would turn up inside most names by chance.
+    const SHORTEST_PART: usize = 4;
+
+    pub fn new(whole: HashSet<Box<str>>) -> Result<Self, aho_corasick::BuildError> {
+        let parts =
+            whole.iter().map(|it| it.as_bytes()).filter(|it| it.len() >= Self::SHORTEST_PART);
+        let parts = AhoCorasick::builder().ascii_case_insensitive(true).build(parts)?;
+        Ok(Self { whole, parts: Some(parts) })
+    }
+
+    /// An ARN or a URL may hold a copy of a secret name.
+    pub fn are_in(&self, text: &str) -> bool {
+        self.whole.contains(text) || self.parts.as_ref().is_some_and(|parts| parts.is_match(text))
+    }
+}

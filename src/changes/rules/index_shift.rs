@@ -1,0 +1,204 @@
+//! Objects slide to addresses that are taken. No `moved` block can follow until the block has a
+//! new name, and then every survivor needs one, shifted or not.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::displacement::{self, Index};
+use super::value_shift::{self, Revalued};
+use super::{Context, Flagged};
+use crate::address::{Address, Move};
+use crate::changes::causes::Cause;
+use crate::changes::model::{Action, block_path};
+use crate::identity::explain::{self, Row};
+use crate::identity::naming;
+use crate::report::words::{bare, listed};
+use crate::report::{Finding, Fix, Rename, Rule};
+
+/// From a block's path to its new name, such as `aws_s3_bucket.audit_v2`.
+type Renames = BTreeMap<String, String>;
+
+pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Flagged> {
+    let (site, matching) = (displacement::site(cause)?, &context.matching);
+    let siblings =
+        index.within(context.plan.text(context.change(cause.lead().first()?.object).block));
+    let dropped: Vec<usize> =
+        siblings.iter().copied().filter(|&it| matching.is_dropped(it)).collect();
+    let is_new = |&&it: &&usize| {
+        matching.claims[it].is_none()
+            && (context.change(it).action == Action::Create || matching.matches[it].is_some())
+    };
+    let name_after = |it: usize| matching.name(it, &context.change(it).after);
+    let added: Vec<String> =
+        siblings.iter().filter(is_new).filter_map(|&it| name_after(it)).collect();
+
+    let (lead, gone) = (
+        displacement::lead(cause),
+        dropped.iter().map(|&it| displacement::dropped(context, it)).collect::<Vec<_>>(),
+    );
+    let heading = explain::shift_heading(
+        site,
+        &lead,
+        &gone,
+        &added.iter().map(String::as_str).collect::<Vec<_>>(),
+    );
+    let finding = heading.headed_table(
+        &["at", "before", "after", "the object"],
+        explain::rows(&lead, &gone),
+        |row: Row<'_>| {
+            let [place, before, fate] = row.cells(site);
+            let after = match matching
+                .change_at(row.address())
+                .filter(|&it| context.change(it).is_declared())
+            {
+                Some(slot) => name_after(slot).map_or_else(|| "?".to_owned(), |it| bare(&it)),
+                None => "-".to_owned(),
+            };
+            vec![place, before, after, fate]
+        },
+    );
+    let finding = with_fix(displacement::with_dependents(finding, cause), context, index, cause);
+    let blocks: Vec<&[usize]> = (cause.blocks.iter().filter_map(|cases| cases.first()))
+        .map(|case| index.within(context.plan.text(context.change(case.object).block)))
+        .collect();
+    let left_over = values_left_by_position(context, cause, &blocks);
+    let lead = format!(
+        "Even then, the values of {} come from the position, and would still change. Pin them first:",
+        value_shift::arguments(context, &left_over)
+    );
+    let mut hit =
+        displacement::finish(cause, finding.fix(&lead, value_shift::pins(context, &left_over)))?;
+    // What really left the list is reported by itself once the shift is fixed.
+    hit.changes.extend(blocks.concat().into_iter().filter(|&number| matching.is_dropped(number)));
+    hit.changes
+        .extend(left_over.iter().filter(|each| each.object == each.slot).map(|each| each.object));
+    Some(hit)
+}
+
+/// What no move mends: each object would reach its address and still get another value there.
+fn values_left_by_position(
+    context: &Context<'_>,
+    cause: &Cause,
+    blocks: &[&[usize]],
+) -> Vec<Revalued> {
+    let matching = &context.matching;
+    let members = || blocks.iter().copied().flatten().map(|&number| context.change(number));
+    let forcing: HashSet<_> =
+        members().flat_map(|change| change.forcing.iter().map(|&path| (change.ty, path))).collect();
+    // A reference to an object that shifts too is mended with that object.
+    let references: HashSet<_> =
+        cause.cases().flat_map(|case| matching.handles(case.object)).collect();
+    let pair = |&number: &usize| match matching.matches[number] {
+        Some(found) => (!found.ambiguous && found.leader.is_none()).then_some((number, found.slot)),
+        None => (matching.keeps_name[number] && context.change(number).alters())
+            .then_some((number, number)),
+    };
+    let is_lasting = |&Revalued { object, path, .. }: &Revalued| {
+        let change = context.change(object);
+        change.before.get(path).is_some_and(|value| {
+            naming::as_number(context.plan.text(value)).is_some()
+                || (forcing.contains(&(change.ty, path)) && !references.contains(&value))
+        })
+    };
+    let of_block = |block: &&[usize]| {
+        value_shift::by_position(context, block, block.iter().filter_map(pair).collect())
+    };
+    blocks.iter().flat_map(of_block).filter(is_lasting).collect()
+}
+
+fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Finding {
+    let is_certain = cause.cases().all(|case| !case.displaced.ambiguous);
+    let shifted =
+        cause.cases().filter(|case| case.rule == Rule::IndexShift).flat_map(|case| &case.sites);
+    if let Some(call) = shifted.filter_map(|site| context.plan.downloaded_call(site)).next() {
+        return finding
+            .text(format!("{call} is downloaded, so its blocks are not yours to edit. Keep each entry of its lists in its place, and add new ones at the end."))
+            .text_if(is_certain, "Or move the objects in the state: `terraform-provider-guard check PLAN --state-mv FILE` writes a script that does.");
+    }
+    let finding = finding.text(
+        "To fix it for good, key the instances by name with for_each and check the next plan, for which guard prints the moved blocks.",
+    );
+    // Whatever is left out of these blocks is destroyed, so it is all or none.
+    // A plan that errored lacks some of the dependents.
+    if !is_certain || context.plan.side_effects.errored {
+        return finding;
+    }
+    let renames = renames(context, index, cause);
+    let mut survivors: Vec<usize> = renames
+        .keys()
+        .flat_map(|it| index.within(it))
+        .copied()
+        .chain(cause.cases().map(|it| it.object))
+        .collect();
+    survivors.retain(|&it| {
+        context.change(it).is_stored()
+            && !context.matching.is_dropped(it)
+            && context.change(it).action != Action::Forget
+    });
+    survivors.sort_unstable();
+    survivors.dedup();
+    let survivor = |&it: &usize| {
+        let slot = context.matching.matches[it].map_or(it, |found| found.slot);
+        Some(Move {
+            from: context.change(it).stored_address().clone(),
+            to: renamed(&context.change(slot).address, &renames)?,
+        })
+    };
+    let moves: Vec<Move> = survivors.iter().filter_map(survivor).collect();
+    let is_renamed = |path: &str| {
+        path.match_indices('.')
+            .map(|it| &path[..it.0])
+            .chain([path])
+            .any(|it| renames.contains_key(it))
+    };
+    let steps = renames.iter().map(|(path, name)| Rename { block: path.clone(), to: name.clone() });
+    finding
+        .fix(
+            "To keep the present keys, `check --state-mv FILE` writes a script that moves the objects in the state. Or rename, in the references too:",
+            Fix::RenameBlocks(steps.collect()),
+        )
+        .text_if(
+            survivors.iter().any(|&it| context.change(it).previous.is_some()),
+            "Delete the moved blocks that lead there.",
+        )
+        .text_if(
+            renames.keys().any(|it| it.starts_with("module.") && it.matches('.').count() > 1),
+            format!(
+                "Any other call of the module that holds {} needs moved blocks too.",
+                listed(renames.values().cloned())
+            ),
+        )
+        .fix(
+            "Then add this to the root module:",
+            Fix::MovesAfterRenaming(index.merger.merge(&moves, is_renamed)),
+        )
+}
+
+/// Each declared block or module call that shifted objects enter or leave.
+fn renames(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Renames {
+    let sites = cause.cases().filter(|it| it.rule == Rule::IndexShift).flat_map(|it| &it.sites);
+    let sites: BTreeMap<String, &Address> = sites.map(|it| (block_path(it.steps()), it)).collect();
+    let declared = sites
+        .into_iter()
+        .filter(|(path, _)| index.within(path).iter().any(|&it| context.change(it).is_declared()));
+    let rename = |(path, site): (String, &Address)| {
+        let is_free = |suffix: &String| {
+            let path = format!("{path}{suffix}");
+            index.within(&path).is_empty() && !context.plan.blocks.contains_key(&path)
+        };
+        let suffix = (2..).map(|number| format!("_v{number}")).find(is_free).unwrap_or_default();
+        (path, format!("{}{suffix}", site.last_block()))
+    };
+    declared.map(rename).collect()
+}
+
+fn renamed(address: &Address, renames: &Renames) -> Option<Address> {
+    let mut steps = address.steps().to_vec();
+    for (at, step) in steps.iter_mut().enumerate() {
+        if let Some(name) = renames.get(&block_path(&address.steps()[..=at])) {
+            step.block = name.as_str().into();
+        }
+    }
+    Address::new(&steps, &[])
+}

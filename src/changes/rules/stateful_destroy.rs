@@ -1,0 +1,70 @@
+//! An object that holds data is destroyed or replaced.
+
+use super::{Context, Flagged};
+use crate::address::Key;
+use crate::changes::matching::group;
+use crate::changes::model::{Action, Change, Plan, SEPARATOR};
+use crate::report::words::{by_number, count, listed, visible};
+use crate::report::{Finding, Rule};
+use crate::stateful;
+
+impl Context<'_> {
+    /// Whether the object is destroyed, and no setting of its own keeps it.
+    pub(super) fn loses(&self, number: usize) -> bool {
+        let (plan, change) = (self.plan, self.change(number));
+        let stored = |attribute: &str| {
+            let path = change.before.paths().find(|&path| plan.text(path) == attribute)?;
+            change.before.get(path).map(|value| plan.text(value))
+        };
+        change.destroys() && !stateful::is_kept(change.address.resource_type(), stored)
+    }
+}
+
+pub fn find(context: &Context<'_>) -> Vec<Flagged> {
+    let lost = context.unexcused().filter(|&number| {
+        context.loses(number) && !context.explained[number] && context.holds_data(number)
+    });
+    let blocks = group(lost, |it| (context.change(it).address.module(), context.change(it).block));
+    blocks.into_values().map(|lost| Flagged::explaining(finding(context, &lost), lost)).collect()
+}
+
+fn finding(context: &Context<'_>, lost: &[usize]) -> Finding {
+    let first = &context.change(lost[0]).address;
+    let (address, subject) = match lost.len() {
+        1 => (first.to_string(), first.to_string()),
+        many => {
+            let block = first.with_key(Key::None).to_string();
+            (block.clone(), format!("{} of {block}", count(many, "object")))
+        }
+    };
+    let its = by_number(lost.len(), "its", "their");
+    let finding = Finding::error(Rule::StatefulDestroy, format!("{subject} would be destroyed, with {its} data"))
+        .table(lost, |&it| [context.row(it), vec![why(context.plan, context.change(it))]].concat())
+        .text("To keep the data, undo that change. To keep an object outside Terraform, use a removed block with destroy = false.");
+    Finding { address, ..context.with_approval(finding, "If the data may go,", lost) }
+}
+
+fn why(plan: &Plan, change: &Change) -> String {
+    // Only the argument is named: the keys below it may be secrets.
+    let mut forcing: Vec<&str> =
+        change.forcing.iter().filter_map(|&it| plan.text(it).split(SEPARATOR).next()).collect();
+    forcing.dedup();
+    match (change.action, change.reason.map(|it| plan.text(it))) {
+        _ if change.deposed => "deposed by an earlier replacement, and now destroyed",
+        (Action::Replace, _) if !forcing.is_empty() => {
+            return format!(
+                "replaced, because of a change to {}",
+                listed(forcing.into_iter().map(visible))
+            );
+        }
+        (Action::Replace, Some("replace_by_request")) => "replaced, because of -replace",
+        (Action::Replace, Some("replace_because_tainted")) => "replaced, because it is tainted",
+        (Action::Replace, Some("replace_by_triggers")) => {
+            "replaced, because of replace_triggered_by"
+        }
+        (Action::Replace, _) => "replaced",
+        (_, Some(_)) => "no longer in the code",
+        _ => "destroyed",
+    }
+    .to_owned()
+}

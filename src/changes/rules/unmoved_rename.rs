@@ -1,0 +1,54 @@
+//! An object is declared under a new address, and no `moved` block says so.
+
+use std::collections::BTreeSet;
+
+use super::displacement::{self, Index};
+use super::{Context, Flagged};
+use crate::address::Address;
+use crate::changes::causes::{Cause, Displacement};
+use crate::identity::explain;
+use crate::report::{Finding, Fix, Import};
+
+pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Flagged> {
+    let finding = explain::unmoved_rename(displacement::site(cause)?, &displacement::lead(cause));
+    let mut moves = displacement::certain(cause);
+    moves.retain(|wanted| !wanted.changes_type());
+    let finding = displacement::with_dependents(finding, cause)
+        .fix("Add this to the root module:", Fix::AddMoves(index.merger.merge(&moves, |_| false)));
+    displacement::finish(cause, with_reimport(finding, context, index, cause))
+}
+
+/// A `moved` block crosses types only where the provider allows it, which a plan does not show.
+fn with_reimport(
+    finding: Finding,
+    context: &Context<'_>,
+    index: &Index<'_>,
+    cause: &Cause,
+) -> Finding {
+    let retyped: Vec<&Displacement> =
+        cause.cases().filter(|case| case.displaced.wanted.changes_type()).collect();
+    if retyped.is_empty() {
+        return finding;
+    }
+    let finding = finding.text("The type changes too. Both addresses stand for one real object, so the delete may come last and leave none.");
+    let forget: BTreeSet<Address> =
+        retyped.iter().map(|case| case.displaced.wanted.from.without_keys()).collect();
+    let is_still_declared = |block: &Address| {
+        let path = block.to_string();
+        context.plan.blocks.contains_key(&path)
+            || index.within(&path).iter().any(|&number| context.change(number).is_declared())
+    };
+    if forget.iter().any(is_still_declared) {
+        return finding.text(
+            "Take each object out of the state with `state rm`, and import it at its new address.",
+        );
+    }
+    let import = |case: &&Displacement| Import {
+        to: case.displaced.wanted.to.clone(),
+        id: context.matching.shown_id(case.object).map(str::to_owned),
+    };
+    finding.fix(
+        "Add this to the root module. Most types are imported by their id; the new type's docs say if it is not:",
+        Fix::Reimport { forget: forget.into_iter().collect(), imports: retyped.iter().map(import).collect() },
+    )
+}

@@ -1,0 +1,47 @@
+//! Each distinct text of a plan, stored once.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::{FixedState, RandomState};
+use indexmap::IndexSet;
+
+/// Longer values, such as policies, are compared but never shown, so a digest will do.
+const LONGEST_KEPT: usize = 256;
+const DIGEST: char = '\0';
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Text(u32);
+
+#[derive(Default)]
+pub struct Texts(IndexSet<Box<str>, RandomState>);
+
+impl Texts {
+    pub fn of(&mut self, text: &str) -> Text {
+        let number = self.0.get_index_of(text).unwrap_or_else(|| self.0.insert_full(text.into()).0);
+        Text(number as u32)
+    }
+
+    pub fn keeps(text: &str) -> bool {
+        text.len() <= LONGEST_KEPT
+    }
+
+    pub fn of_value(&mut self, text: &str) -> Text {
+        if Self::keeps(text) { self.of(text) } else { self.digest(text) }
+    }
+
+    pub fn digest(&mut self, value: impl std::hash::Hash) -> Text {
+        self.of(&format!("{DIGEST}{:x}", FixedState::default().hash_one(value)))
+    }
+
+    pub fn find(&self, text: &str) -> Option<Text> {
+        self.0.get_index_of(text).map(|number| Text(number as u32))
+    }
+
+    pub fn text(&self, text: Text) -> &str {
+        &self.0[text.0 as usize]
+    }
+
+    pub fn is_digest(&self, text: Text) -> bool {
+        self.text(text).starts_with(DIGEST)
+    }
+}

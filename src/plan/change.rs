@@ -1,0 +1,211 @@
+//! The entries of `resource_changes`.
+
+use std::rc::Rc;
+
+use foldhash::HashSet;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::addresses::Mention;
+use super::fault::{Cause, Fault, Position, offset_of};
+use super::leaves::Leaves;
+use crate::address::Address;
+use crate::changes::exposure::Firewall;
+use crate::changes::model::{Action, Change, Plan, SEPARATOR, Values, block_path};
+use crate::changes::texts::Texts;
+
+#[derive(Deserialize)]
+struct Written {
+    address: String,
+    previous_address: Option<String>,
+    deposed: Option<String>,
+    action_reason: Option<String>,
+    change: Body,
+}
+
+#[derive(Deserialize)]
+struct Body {
+    actions: Vec<String>,
+    #[serde(default)]
+    before: Leaves,
+    #[serde(default)]
+    after: Leaves,
+    #[serde(default)]
+    after_unknown: Leaves,
+    #[serde(default)]
+    before_sensitive: Leaves,
+    #[serde(default)]
+    after_sensitive: Leaves,
+    replace_paths: Option<Vec<Vec<Value>>>,
+    importing: Option<serde::de::IgnoredAny>,
+}
+
+/// All that can be read of an entry without the rest of the plan, and so on any thread.
+pub struct Entry {
+    written: Written,
+    start: Position,
+    address: Option<Address>,
+    firewall: Option<Box<Firewall>>,
+}
+
+impl Entry {
+    pub fn parse(start: Position, json: &str) -> Result<Self, Fault> {
+        let fault = |error: serde_json::Error| {
+            let bytes = json.as_bytes();
+            Cause::from(&error).at(start.after(&bytes[..offset_of(&error, bytes)]))
+        };
+        let written: Written = serde_json::from_str(json).map_err(fault)?;
+        let address = managed(&written.address).map_err(|cause| cause.at(start))?;
+        let firewall = super::firewall::read(
+            address.as_ref().map_or("", Address::resource_type),
+            json.as_bytes(),
+        )
+        .map_err(fault)?;
+        Ok(Self { written, start, address, firewall: firewall.map(Box::new) })
+    }
+}
+
+#[derive(Default)]
+pub struct Changes {
+    pub plan: Plan,
+    pub secrets: HashSet<Box<str>>,
+    /// The addresses that have a change, as they are written.
+    seen: HashSet<String>,
+}
+
+impl Changes {
+    pub fn add(&mut self, Entry { written, start, address, firewall }: Entry) -> Result<(), Fault> {
+        collect_secrets(&written.change, &mut self.secrets);
+        if let Some(address) = address {
+            let change =
+                read(&written, address, &mut self.plan.texts).map_err(|cause| cause.at(start))?;
+            self.plan.changes.push(Change { firewall, ..change });
+        }
+        self.seen.extend(written.previous_address.into_iter().chain([written.address]));
+        Ok(())
+    }
+
+    /// An object of the state, which `-target` may have left without a change.
+    pub fn add_stored(&mut self, object: &Mention) -> Result<(), Fault> {
+        if let Some(address) = self.without_change(object)? {
+            self.plan.changes.push(bare(address, Action::Untargeted, &mut self.plan.texts));
+        }
+        Ok(())
+    }
+
+    /// An object that can only be in the plan together with its change.
+    pub fn require(&self, object: &Mention) -> Result<(), Fault> {
+        let missing = self.without_change(object)?;
+        missing.map_or(Ok(()), |address| Err(Cause::MissingChange(address).at(object.start)))
+    }
+
+    fn without_change(&self, object: &Mention) -> Result<Option<Address>, Fault> {
+        if self.seen.contains(&*object.address) {
+            return Ok(None);
+        }
+        managed(&object.address).map_err(|cause| cause.at(object.start))
+    }
+}
+
+fn read(written: &Written, address: Address, texts: &mut Texts) -> Result<Change, Cause> {
+    let Written { previous_address, deposed, action_reason, change: body, .. } = written;
+    let action = action(&written.address, &body.actions)?;
+
+    // With `forget` and `create`, the old object lives on outside state.
+    let before =
+        if action == Action::Create { Values::default() } else { values(&body.before, texts) };
+    let forcing = body.replace_paths.iter().flatten().map(|steps| {
+        texts.of(&steps
+            .iter()
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(&SEPARATOR.to_string()))
+    });
+    Ok(Change {
+        forcing: forcing.collect(),
+        previous: previous_address
+            .as_deref()
+            .map(managed)
+            .transpose()?
+            .flatten()
+            .filter(|previous| *previous != address),
+        deposed: deposed.as_ref().is_some_and(|key| !key.is_empty()),
+        importing: body.importing.is_some(),
+        reason: action_reason.as_ref().map(|reason| texts.of(reason)),
+        after: if action == Action::NoOp { before.clone() } else { values(&body.after, texts) },
+        before,
+        unknown: body.after_unknown.paths().map(|path| texts.of(path)).collect(),
+        ..bare(address, action, texts)
+    })
+}
+
+/// A change with no values.
+fn bare(address: Address, action: Action, texts: &mut Texts) -> Change {
+    Change {
+        ty: texts.of(address.resource_type()),
+        block: texts.of(&block_path(address.steps())),
+        address,
+        previous: None,
+        action,
+        deposed: false,
+        importing: false,
+        reason: None,
+        before: Values::default(),
+        after: Values::default(),
+        unknown: Rc::default(),
+        forcing: Box::default(),
+        firewall: None,
+    }
+}
+
+/// Nothing for a data source or an ephemeral resource.
+fn managed(text: &str) -> Result<Option<Address>, Cause> {
+    let address: Address =
+        text.parse().map_err(|_| Cause::Layout("an address cannot be read".to_owned()))?;
+    Ok((!["data", "ephemeral"].contains(&address.resource_type())).then_some(address))
+}
+
+pub fn action(address: &str, actions: &[String]) -> Result<Action, Cause> {
+    Ok(match actions.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["no-op" | "read"] => Action::NoOp,
+        ["create"] | ["forget", "create"] | ["create", "forget"] => Action::Create,
+        ["update"] => Action::Update,
+        ["delete", "create"] | ["create", "delete"] => Action::Replace,
+        ["delete"] => Action::Delete,
+        ["forget"] => Action::Forget,
+        [] => return Err(Cause::Layout("a change has no action".to_owned())),
+        _ => {
+            return Err(Cause::Action { address: address.to_owned(), actions: actions.join(", ") });
+        }
+    })
+}
+
+fn values(leaves: &Leaves, texts: &mut Texts) -> Values {
+    let mut all: Vec<_> =
+        leaves.iter().map(|(path, value)| (texts.of(path), texts.of_value(value))).collect();
+    all.sort_unstable();
+    all.dedup();
+    let merged = all
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|same| if same.len() == 1 { same[0] } else { (same[0].0, texts.digest(same)) });
+    Values(merged.collect())
+}
+
+/// As in Terraform's own output, a mark on either side hides both.
+fn collect_secrets(body: &Body, secrets: &mut HashSet<Box<str>>) {
+    let marks: HashSet<&str> =
+        body.before_sensitive.paths().chain(body.after_sensitive.paths()).collect();
+    if marks.is_empty() {
+        return;
+    }
+    let is_marked = |path: &str| {
+        let outer = path.match_indices(SEPARATOR).map(|(at, _)| &path[..at]);
+        outer.chain(["", path]).any(|outer| marks.contains(outer))
+    };
+    let marked = body
+        .before
+        .iter()
+        .chain(body.after.iter())
+        .filter(|(path, value)| Texts::keeps(value) && is_marked(path));
+    secrets.extend(marked.map(|(_, value)| value.into()));
+}
