@@ -314,3 +314,15 @@ fn messages() {
     };
     insta::assert_snapshot!(report.render(Format::Text, false));
 }
+
+#[test]
+fn each_idiom_gets_the_verdict_in_its_name() {
+    let source = include_str!("idioms.tf");
+    let names = source.lines().filter_map(|line| line.strip_prefix("resource \"t\" \""));
+    let expected: Vec<String> = names
+        .filter_map(|rest| Some((rest.split_once('_')?.0, rest.split_once('"')?.0)))
+        .filter(|(verdict, _)| *verdict != "pass")
+        .map(|(verdict, name)| format!("positional_count {verdict} t.{name}"))
+        .collect();
+    assert_eq!(verdicts_of(&[("main.tf", source)], &Options::default()), expected);
+}
