@@ -1,8 +1,13 @@
 //! Evaluates a configuration with no provider, state or network.
 
+pub mod convert;
+pub mod equality;
 mod expansion;
+mod float;
+pub mod functions;
 mod number;
 mod symbol;
+mod unify;
 mod value;
 
 pub use expansion::{Expanded, Expansion, Inputs, Instance, Repeat};

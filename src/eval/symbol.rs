@@ -25,6 +25,8 @@ pub struct Symbol {
     pub origins: BTreeSet<Origin>,
     pub ty: Type,
     pub is_template: bool,
+    /// It is a template with literal text in it, and so is not empty.
+    pub has_text: bool,
     pub is_not_null: bool,
     /// For a resource or a data source, the arguments that its block sets.
     pub known: Option<Rc<Fields>>,
@@ -74,6 +76,7 @@ impl Symbol {
             origins: BTreeSet::new(),
             ty: Type::Dynamic,
             is_template: false,
+            has_text: false,
             is_not_null: false,
             known: None,
         }
@@ -105,6 +108,8 @@ impl Symbol {
         let mut symbol =
             Self { ty: Type::String, is_template: true, is_not_null: true, ..Self::blank() };
         for part in parts {
+            symbol.has_text |= part.as_str().is_some_and(|text| !text.is_empty())
+                || part.as_symbol().is_some_and(|inner| inner.has_text);
             match &part.data {
                 Data::String(text) => symbol.push(&text.replace("${", "$${")),
                 Data::Symbol(inner) if inner.is_template => symbol.absorb(inner),

@@ -53,6 +53,42 @@ pub enum Error {
     Limit(String),
 }
 
+impl Type {
+    pub fn is_primitive(&self) -> bool {
+        matches!(self, Self::Bool | Self::Number | Self::String)
+    }
+
+    /// The types directly inside it.
+    pub fn parts(&self) -> Box<dyn Iterator<Item = &Self> + '_> {
+        match self {
+            Self::List(element) | Self::Set(element) | Self::Map(element) => {
+                Box::new(std::iter::once(&**element))
+            }
+            Self::Tuple(elements) => Box::new(elements.iter()),
+            Self::Object(fields) => Box::new(fields.values()),
+            _ => Box::new(std::iter::empty()),
+        }
+    }
+
+    pub fn has_dynamic(&self) -> bool {
+        *self == Self::Dynamic || self.parts().any(Self::has_dynamic)
+    }
+
+    pub fn in_words(&self) -> &'static str {
+        match self {
+            Self::Dynamic => "a value",
+            Self::Bool => "a bool",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::List(_) => "a list",
+            Self::Set(_) => "a set",
+            Self::Map(_) => "a map",
+            Self::Tuple(_) => "a tuple",
+            Self::Object(_) => "an object",
+        }
+    }
+}
+
 impl Error {
     pub fn invalid(cause: impl Into<String>) -> Self {
         Self::Invalid(cause.into())
@@ -109,6 +145,22 @@ impl Value {
 
     pub fn marked(self, sensitive: bool) -> Self {
         Self { sensitive: self.sensitive || sensitive, ..self }
+    }
+
+    /// With no mark on it, nor on anything inside.
+    pub fn unmarked(&self) -> Self {
+        let all = |elements: &[Self]| elements.iter().map(Self::unmarked).collect();
+        let named = |fields: &Fields| {
+            Rc::new(fields.iter().map(|(name, field)| (name.clone(), field.unmarked())).collect())
+        };
+        Self::from(match &self.data {
+            data if !self.children().any(Self::holds_a_secret) => data.clone(),
+            Data::List(ty, elements) => Data::List(ty.clone(), all(elements)),
+            Data::Tuple(elements) => Data::Tuple(all(elements)),
+            Data::Map(ty, fields) => Data::Map(ty.clone(), named(fields)),
+            Data::Object(fields) => Data::Object(named(fields)),
+            data => data.clone(),
+        })
     }
 
     pub fn is_null(&self) -> bool {

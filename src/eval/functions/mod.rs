@@ -1,0 +1,46 @@
+//! Terraform's functions. A result is exactly Terraform's, or it holds a symbol.
+
+use std::path::Path;
+
+use super::{Error, Fields, Origin, Symbol, Type, Value};
+use crate::config::Files;
+
+/// What a function needs from the evaluation around it.
+pub trait Host {
+    /// Called before building anything large, with its elements, or its bytes divided by 16.
+    fn spend(&mut self, size: usize) -> Result<(), Error>;
+
+    fn files(&self) -> &dyn Files;
+
+    /// Relative paths start here.
+    fn root_folder(&self) -> &Path;
+
+    fn render(&mut self, template: &str, variables: &Fields) -> Result<Value, Error>;
+}
+
+/// Whether its result differs from run to run.
+pub fn is_unstable(name: &str) -> bool {
+    matches!(plain_name(name), "timestamp" | "plantimestamp" | "uuid" | "bcrypt")
+}
+
+fn plain_name(name: &str) -> &str {
+    name.strip_prefix("core::").unwrap_or(name)
+}
+
+/// Any function but `try` and `can`.
+pub fn call(name: &str, arguments: &[Value], host: &mut dyn Host) -> Result<Value, Error> {
+    let name = plain_name(name);
+    if is_unstable(name) {
+        return Ok(unknowable(name, arguments, Type::String, Origin::Unstable(name.into())));
+    }
+    let origin = Origin::Other(format!("guard does not evaluate the function {name}"));
+    Ok(unknowable(name, arguments, Type::Dynamic, origin))
+}
+
+fn unknowable(name: &str, arguments: &[Value], ty: Type, origin: Origin) -> Value {
+    let derived = Symbol::derived(name, arguments, ty);
+    let Some(mut symbol) = derived.as_symbol().cloned() else { return derived };
+    symbol.is_not_null = matches!(origin, Origin::Unstable(_));
+    symbol.origins.insert(origin);
+    Value::from(symbol).marked(derived.sensitive)
+}
