@@ -1,9 +1,28 @@
 //! Modules, their calls and their references, from a folder or a git revision.
 
+mod calls;
+mod definitions;
+mod detect;
+mod disk;
+mod downloads;
 mod files;
+mod git;
+mod merge;
 mod model;
+mod module;
+mod moves;
+mod paths;
+mod references;
+mod revision;
 mod source_file;
+mod version;
 
+pub use calls::Overrides;
+pub use disk::{Disk, read_regular_file};
 pub use files::{Entry, Files};
 pub use model::*;
+pub use module::{NO_FILES, holds_module, is_terraform_file};
+pub use paths::data_folder;
+pub use references::{Reference, references, references_in};
+pub use revision::Revision;
 pub use source_file::SourceFile;

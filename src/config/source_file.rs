@@ -1,8 +1,9 @@
 //! One source file's text, and the lines that its offsets fall on.
 
+use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::report::words::visible;
+use crate::report::words::{shown, visible};
 use crate::report::{Excerpt, Failure, Location};
 use crate::syntax::Span;
 
@@ -19,6 +20,11 @@ pub struct SourceFile {
 impl SourceFile {
     pub fn new(name: String, text: String) -> Self {
         Self { name, text, line_starts: OnceLock::new() }
+    }
+
+    /// UTF-8, unless a byte order mark says UTF-16.
+    pub fn decode(path: &Path, bytes: &[u8]) -> Self {
+        Self::new(shown(path), encoding_rs::UTF_8.decode(bytes).0.into_owned())
     }
 
     pub fn is_json(&self) -> bool {
