@@ -6,6 +6,8 @@ use super::module::FileName;
 use super::{Dialect, Files, Kind, Module, SourceFile, data_folder};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
+/// What only a root module's folder holds.
+pub const ROOT_FILES: [&str; 3] = [LOCK_FILE, "terraform.tfstate", "terraform.tfstate.d"];
 
 impl Dialect {
     pub fn of(files: &dyn Files, folder: &Path) -> Self {
@@ -41,7 +43,7 @@ impl Module {
         };
         has_backend
             || self.all(Kind::Provider).next().is_some()
-            || holds(&self.folder, &[LOCK_FILE, "terraform.tfstate", "terraform.tfstate.d"])
+            || holds(&self.folder, &ROOT_FILES)
             || holds(&data_folder(&self.folder), &["terraform.tfstate"])
     }
 }

@@ -22,8 +22,11 @@ impl Disk {
         let top = repository_around(&anchor.real).unwrap_or(&anchor.real).to_owned();
         let mut inside = HashSet::from_iter([top]);
         // The user chooses TF_DATA_DIR, but a link named .terraform may come with the code.
-        if std::env::var_os("TF_DATA_DIR").is_some_and(|chosen| !chosen.is_empty()) {
-            inside.insert(real(&data_folder(folder)));
+        let data = data_folder(folder);
+        if std::env::var_os("TF_DATA_DIR").is_some_and(|chosen| !chosen.is_empty())
+            || data.join("modules/modules.json").is_file()
+        {
+            inside.insert(real(&data));
         }
         Self { anchor, inside: RwLock::new(inside) }
     }

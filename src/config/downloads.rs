@@ -1,5 +1,6 @@
 //! The modules that `init` fetched, as it lists them in `modules.json`.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -9,6 +10,9 @@ use serde::Deserialize;
 
 use super::{Files, SourceFile, data_folder, version};
 use crate::address::is_local_source;
+
+/// Longer than any path, so that no real key is passed over.
+const LONGEST_KEY: usize = 4096;
 
 #[derive(Default, Deserialize)]
 struct Manifest {
@@ -32,7 +36,8 @@ pub struct Record {
 #[derive(Default)]
 pub struct Downloads {
     by_key: HashMap<String, Record>,
-    by_source: HashMap<String, Vec<Record>>,
+    /// One record for each version.
+    by_source: HashMap<String, BTreeMap<String, Record>>,
     /// The keys of the calls that have a download somewhere inside.
     holders: HashSet<String>,
     is_unreadable: bool,
@@ -58,7 +63,8 @@ impl Downloads {
                 inner = outer;
             }
             record.source = comparable(&record.source);
-            downloads.by_source.entry(record.source.clone()).or_default().push(record.clone());
+            let versions = downloads.by_source.entry(record.source.clone()).or_default();
+            versions.entry(record.version.clone()).or_insert_with(|| record.clone());
             downloads.by_key.insert(record.key.clone(), record);
         }
         downloads
@@ -87,15 +93,11 @@ impl Downloads {
 
     /// After a call is renamed, its download is listed under only one of its names.
     fn under_another_name(&self, source: &str, constraint: &str) -> Option<&Record> {
-        let records = self.by_source.get(source)?.iter();
+        let records = self.by_source.get(source)?.values();
         let mut fitting = records.filter(|record| version::meets(&record.version, constraint));
-        let first = fitting.next()?;
-        fitting.all(|other| other.version == first.version).then_some(first)
+        fitting.next().filter(|_| fitting.next().is_none())
     }
 }
-
-/// Longer than any path, so that no real key is passed over.
-const LONGEST_KEY: usize = 4096;
 
 /// Terraform records a source with its shorthands spelled out. This drops what that adds.
 fn comparable(source: &str) -> String {

@@ -15,6 +15,8 @@ mod paths;
 mod references;
 mod revision;
 mod source_file;
+#[cfg(test)]
+mod tests;
 mod version;
 
 pub use calls::Overrides;

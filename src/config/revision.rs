@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::detect::ROOT_FILES;
 use super::files::{not_regular, outside};
 use super::git::{self, Git, Mode, Object};
 use super::paths::{Anchor, data_folder, normalized, real, repository_around};
@@ -20,7 +21,7 @@ pub struct Revision {
     top: Object,
     git: Mutex<Git>,
     /// What no revision can hold comes from the disk: the downloads of `init`, and the root
-    /// module's tfvars files that git ignores.
+    /// module's tfvars, lock and state files where git ignores them.
     untracked: Vec<PathBuf>,
     disk: Disk,
 }
@@ -54,17 +55,19 @@ impl Revision {
         };
         // A data folder that holds the module would put the disk in place of the revision.
         opened.untracked.retain(|data| !opened.anchor.real.starts_with(data));
-        opened.untracked.extend(opened.ignored_tfvars());
+        opened.untracked.extend(opened.ignored_inputs());
         Ok(opened)
     }
 
-    fn ignored_tfvars(&self) -> Vec<PathBuf> {
+    fn ignored_inputs(&self) -> Vec<PathBuf> {
         let entries = self.disk.list(&self.anchor.real).unwrap_or_default();
-        let is_tfvars = |file: &PathBuf| {
+        let is_input = |file: &PathBuf| {
             let name = file.to_string_lossy();
-            name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
+            ROOT_FILES.iter().any(|sign| file.ends_with(sign))
+                || name.ends_with(".tfvars")
+                || name.ends_with(".tfvars.json")
         };
-        let files = entries.into_iter().map(|entry| entry.path).filter(is_tfvars);
+        let files = entries.into_iter().map(|entry| entry.path).filter(is_input);
         files
             .filter(|file| self.find(file).is_err() && git::is_ignored(&self.repository, file))
             .collect()
@@ -166,10 +169,12 @@ impl Files for Revision {
             Entry { path, is_folder }
         });
         let here = self.untracked.iter().filter(|path| path.parent() == Some(&real_folder));
-        let names = here.filter(|path| path.is_file()).filter_map(|path| path.file_name());
-        let untracked = names.map(|name| Entry { path: folder.join(name), is_folder: false });
+        let untracked = here.filter(|path| path.exists()).filter_map(|path| {
+            Some(Entry { path: folder.join(path.file_name()?), is_folder: path.is_dir() })
+        });
         let mut entries: Vec<Entry> = tracked.chain(untracked).collect();
         entries.sort_by(|a, b| a.path.cmp(&b.path));
+        entries.dedup_by(|a, b| a.path == b.path);
         Ok(entries)
     }
 
