@@ -1,5 +1,14 @@
 //! Terraform's functions. A result is exactly Terraform's, or it holds a symbol.
 
+mod lists;
+mod maps;
+mod numbers;
+mod search;
+mod sets;
+mod signature;
+mod table;
+mod types;
+
 use std::path::Path;
 
 use super::{Error, Fields, Origin, Symbol, Type, Value};
@@ -30,11 +39,17 @@ fn plain_name(name: &str) -> &str {
 /// Any function but `try` and `can`.
 pub fn call(name: &str, arguments: &[Value], host: &mut dyn Host) -> Result<Value, Error> {
     let name = plain_name(name);
-    if is_unstable(name) {
+    if let Some(signature) = table::find(name) {
+        return signature.call(arguments, host);
+    } else if is_unstable(name) {
         return Ok(unknowable(name, arguments, Type::String, Origin::Unstable(name.into())));
     }
-    let origin = Origin::Other(format!("guard does not evaluate the function {name}"));
-    Ok(unknowable(name, arguments, Type::Dynamic, origin))
+    Ok(unevaluated(name, arguments, Type::Dynamic))
+}
+
+fn unevaluated(name: &str, arguments: &[Value], ty: Type) -> Value {
+    let origin = Origin::Other(format!("guard does not evaluate this call of {name}"));
+    unknowable(name, arguments, ty, origin)
 }
 
 fn unknowable(name: &str, arguments: &[Value], ty: Type, origin: Origin) -> Value {
