@@ -9,6 +9,8 @@ mod json_schema;
 mod limits;
 mod template;
 mod template_text;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod walk;
 
