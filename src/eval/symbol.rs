@@ -30,6 +30,8 @@ pub struct Symbol {
     pub is_not_null: bool,
     /// For a resource or a data source, the arguments that its block sets.
     pub known: Option<Rc<Fields>>,
+    /// For a block whose keys are unknown, the key and the object that stand for any instance.
+    pub any_instance: Option<Rc<[Value; 2]>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,6 +70,30 @@ impl Symbol {
         }
     }
 
+    /// A data source, which is the same wherever the same `read` is made.
+    pub(super) fn data_source(address: &Address, read: &Value) -> Self {
+        let mut symbol = Self::clone(&Self::standing_for(read));
+        symbol.label = address.to_string();
+        symbol.identity = digest(&symbol.identity);
+        symbol.origins.insert(Origin::Data(symbol.label.clone()));
+        Self { is_not_null: true, ..symbol }
+    }
+
+    /// In place of code that has an error.
+    pub(super) fn failed(code: &str, origin: Origin) -> Self {
+        Self { identity: digest(code), ..Self::new("(an error)", origin) }
+    }
+
+    /// One symbol for a value that holds some. Its label shows no secret.
+    pub(super) fn standing_for(value: &Value) -> Rc<Self> {
+        if let (Data::Symbol(symbol), false) = (&value.data, value.sensitive) {
+            return symbol.clone();
+        }
+        let mut symbol = Self::blank();
+        symbol.push_value(value);
+        symbol.shortened().into()
+    }
+
     fn blank() -> Self {
         Self {
             label: String::new(),
@@ -76,9 +102,10 @@ impl Symbol {
             origins: BTreeSet::new(),
             ty: Type::Dynamic,
             is_template: false,
-            has_text: false,
             is_not_null: false,
+            has_text: false,
             known: None,
+            any_instance: None,
         }
     }
 
@@ -92,6 +119,28 @@ impl Symbol {
         symbol.absorb(self);
         symbol.push(step);
         symbol.shortened()
+    }
+
+    pub fn attribute(&self, name: &str) -> Self {
+        let mut symbol = self.step(&format!(".{name}"));
+        if symbol.origins.remove(&Origin::Data(self.label.clone())) {
+            symbol.origins.insert(Origin::Data(symbol.label.clone()));
+        }
+        symbol
+    }
+
+    pub fn element(&self, key: &Value) -> Self {
+        let mut symbol = Self::blank();
+        symbol.absorb(self);
+        symbol.push_all("[", std::slice::from_ref(key), "]");
+        symbol.shortened()
+    }
+
+    /// Ends a splat, so that later steps apply to the list and not to each element.
+    pub(super) fn gathered(&self) -> Self {
+        let mut symbol = self.step("");
+        symbol.identity = format!("({})", symbol.identity);
+        Self { is_not_null: true, ..symbol }
     }
 
     /// The result of an operation or a function on values, some of which hold symbols. It is
@@ -140,8 +189,21 @@ impl Symbol {
         self.push(close);
     }
 
+    fn hiding_if(&mut self, is_secret: bool, push: impl FnOnce(&mut Self)) {
+        let shown = self.label.len();
+        push(self);
+        if is_secret {
+            self.label.truncate(shown);
+            self.label += "(sensitive)";
+        }
+    }
+
     fn push_value(&mut self, value: &Value) {
-        match &value.data {
+        self.hiding_if(value.sensitive, |symbol| symbol.push_data(&value.data));
+    }
+
+    fn push_data(&mut self, data: &Data) {
+        match data {
             Data::Null(_) => self.push("null"),
             Data::Bool(flag) => self.push(&flag.to_string()),
             Data::Number(number) => self.push(&number.to_string()),
@@ -166,16 +228,42 @@ impl Symbol {
             self.identity += &instance.to_string();
         }
         if self.identity.len() > LONGEST_TEXT {
-            let digest = ring::digest::digest(&ring::digest::SHA256, self.identity.as_bytes());
-            self.identity = digest.as_ref()[..16].iter().fold("#".to_owned(), |mut text, byte| {
-                write!(text, "{byte:02x}").ok();
-                text
-            });
+            self.identity = digest(&self.identity);
         }
         if self.label.len() > LONGEST_TEXT {
             self.label.truncate(self.label.floor_char_boundary(LONGEST_TEXT));
             self.label += "...";
         }
         self
+    }
+}
+
+fn digest(text: &str) -> String {
+    let digest = ring::digest::digest(&ring::digest::SHA256, text.as_bytes());
+    digest.as_ref()[..16].iter().fold("#".to_owned(), |mut text, byte| {
+        write!(text, "{byte:02x}").ok();
+        text
+    })
+}
+
+impl Value {
+    fn refined(mut self, refine: impl FnOnce(&mut Symbol)) -> Self {
+        if let Data::Symbol(symbol) = &mut self.data {
+            refine(Rc::make_mut(symbol));
+        }
+        self
+    }
+
+    pub(super) fn never_null(self) -> Self {
+        self.refined(|symbol| symbol.is_not_null = true)
+    }
+
+    pub(super) fn with_origin(self, origin: Origin) -> Self {
+        self.refined(|symbol| symbol.origins.extend([origin]))
+    }
+
+    /// Whether both are surely one value of one type.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        super::equality::equals(self, other) == Some(true) && self.ty() == other.ty()
     }
 }
