@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::approvals::{self, Approvals};
 use super::config::{self, Config};
 use super::output::Output;
-use crate::lint::source::{NO_FILES, SourceFile, is_terraform_file};
+use crate::config::{self as code, Dialect, Disk, Module, NO_FILES};
 use crate::lint::{self, Options};
 use crate::pattern::Patterns;
 use crate::report::words::{count, shown};
@@ -127,6 +127,10 @@ fn or_here(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }
 
+fn is_terraform_file(path: &Path) -> bool {
+    code::is_terraform_file(path) && !path.is_dir()
+}
+
 fn find_modules(paths: &[PathBuf], failures: &mut Vec<Failure>) -> BTreeMap<PathBuf, Wanted> {
     let folder_of =
         |file: &Path| file.strip_prefix(".").unwrap_or(file).parent().unwrap_or(file).to_owned();
@@ -175,7 +179,11 @@ fn walk(path: &Path) -> ignore::Walk {
 
 /// Terraform reads every file of a module, git-ignored or not, so this does too.
 fn judge(folder: &Path, wanted: &Wanted, options: &Options) -> Result<Report, Failure> {
-    let mut report = lint::judge(SourceFile::read_folder(or_here(folder), shown)?, options);
+    let folder = or_here(folder);
+    let (module, mut failures) = Module::load(&Disk::around(folder), folder, Dialect::OpenTofu)?;
+    let mut report = lint::judge(&module, options);
+    failures.append(&mut report.failures);
+    report.failures = failures;
     if let Some(files) = wanted {
         report
             .findings

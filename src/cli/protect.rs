@@ -9,10 +9,9 @@ use anyhow::{anyhow, bail};
 use super::config::{self, Config};
 use super::install::DEFAULT_SOURCE;
 use super::output::{self, print};
-use crate::lint::source::{Module, SourceFile};
+use crate::config::{Dialect, Disk, Module};
 use crate::pattern::Patterns;
-use crate::report::words::shown;
-use crate::{lint, protect};
+use crate::protect;
 
 /// Print a guard_instances block for each resource that holds data and has no guard
 #[derive(clap::Args)]
@@ -33,9 +32,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let config = Config::load(arguments.config.file_for(&arguments.dir).as_deref())?;
-    let files =
-        SourceFile::read_folder(&arguments.dir, shown).map_err(|failure| anyhow!("{failure}"))?;
-    let (module, failures) = Module::parse(files, &lint::rules());
+    let (module, failures) =
+        Module::load(&Disk::around(&arguments.dir), &arguments.dir, Dialect::OpenTofu)
+            .map_err(|failure| anyhow!("{failure}"))?;
     if let Some(failure) = failures.first() {
         bail!("{failure}");
     }

@@ -1,19 +1,21 @@
 //! Finds positional code in one module.
 
+mod code;
+mod ignores;
 mod names;
 mod rules;
-pub mod source;
 #[cfg(test)]
 mod tests;
 pub mod trace;
 
 use std::collections::HashSet;
 
+use crate::config::Module;
 use crate::pattern::Patterns;
-use crate::report::{Finding, Location, Report, Rule, Severities};
-use rules::{Hit, RULES};
-use source::{Module, SourceFile};
-use trace::Trace;
+use crate::report::{Finding, Report, Rule, Severities};
+use ignores::Ignores;
+use rules::{Flagged, RULES};
+use trace::Flow;
 
 #[derive(Default)]
 pub struct Options {
@@ -22,42 +24,35 @@ pub struct Options {
 }
 
 pub fn rules() -> Vec<Rule> {
-    RULES.iter().map(|it| it.rule).collect()
+    RULES.iter().map(|rule| rule.rule).collect()
 }
 
 /// The findings are in the order of their files and lines.
-pub fn judge(files: Vec<SourceFile>, options: &Options) -> Report {
-    let (module, failures) = Module::parse(files, &rules());
-    let trace = Trace::of(&module);
+pub fn judge(module: &Module, options: &Options) -> Report {
+    let (ignores, failures) = Ignores::of(module, &rules());
+    let flow = Flow::of(module);
     let (mut findings, mut said) = (Vec::new(), HashSet::new());
-    for rule in RULES.iter().filter(|it| options.severities.is_on(it.rule, it.on_by_default)) {
-        for Hit { definition, spans, finding } in (rule.find)(&trace) {
+    for rule in RULES.iter().filter(|rule| options.severities.is_on(rule.rule, rule.on_by_default))
+    {
+        for Flagged { definition, spans, finding } in (rule.find)(&flow) {
             let ignored = options.ignore.cover(&definition.address)
                 || spans
                     .iter()
                     .chain([&definition.header])
-                    .any(|&it| module.is_ignored(rule.rule, it));
+                    .any(|&span| ignores.cover(rule.rule, span));
             if ignored || !said.insert((&definition.address, finding.title.clone())) {
                 continue;
             }
-            let file = &module.files[definition.header.file];
-            findings.extend(
-                options.severities.apply(
-                    Finding {
-                        address: definition.address.clone(),
-                        location: Some(Location {
-                            file: file.name.clone(),
-                            line: file.line(definition.header.start),
-                        }),
-                        excerpts: spans
-                            .iter()
-                            .map(|&it| module.files[it.file].excerpt(it))
-                            .collect(),
-                        ..finding
-                    }
-                    .identified_by_code(),
-                ),
-            );
+            let excerpts = spans.iter().filter_map(|&span| Some(module.file(span)?.excerpt(span)));
+            let finding = Finding {
+                address: definition.address.clone(),
+                location: module
+                    .file(definition.header)
+                    .map(|file| file.location(definition.header)),
+                excerpts: excerpts.collect(),
+                ..finding
+            };
+            findings.extend(options.severities.apply(finding.identified_by_code()));
         }
     }
     findings.sort_by(|a, b| a.location.cmp(&b.location));

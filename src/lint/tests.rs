@@ -1,16 +1,16 @@
 //! Idioms, each with its verdict, and whole messages.
 
 use super::*;
+use crate::config::{Dialect, SourceFile};
 use crate::report::Format;
 
 fn report(files: &[(&str, &str)], options: &Options) -> Report {
-    judge(
-        files
-            .iter()
-            .map(|(name, text)| SourceFile::new(name.to_string(), text.to_string()))
-            .collect(),
-        options,
-    )
+    let files =
+        files.iter().map(|(name, text)| SourceFile::new(name.to_string(), text.to_string()));
+    let (module, failures) = Module::parse(".".into(), files.collect(), Dialect::OpenTofu);
+    let mut report = judge(&module, options);
+    report.failures.extend(failures);
+    report
 }
 
 /// Such as `positional_count error t.a`.

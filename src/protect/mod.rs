@@ -5,8 +5,8 @@ mod name;
 use std::collections::{HashMap, HashSet};
 
 use crate::address::{Address, Key};
-use crate::lint::source::{Definition, ExprKind, Kind, Module};
-use crate::lint::trace::{Block, Trace};
+use crate::config::{self, Definition, Kind, Module};
+use crate::lint::trace::{Flow, Traced};
 use crate::pattern::Patterns;
 use crate::stateful;
 
@@ -51,11 +51,11 @@ const NAME_IS_ID: [&str; 7] = [
 pub fn missing_guards(module: &Module, protect: &Patterns, ignore: &Patterns) -> Vec<String> {
     let guards = || module.definitions.iter().filter(|it| it.address.starts_with(GUARD));
     let guarded: HashSet<String> = guards().flat_map(guarded_by).collect();
-    let trace = Trace::of(module);
+    let trace = Flow::of(module);
     let resources = trace.blocks.iter().filter(|it| {
         it.definition.kind == Kind::Resource && !guarded.contains(&it.definition.address)
     });
-    let wanted: Vec<(&Block<'_>, Address)> = resources
+    let wanted: Vec<(&Traced<'_>, Address)> = resources
         .filter_map(|it| Some((it, it.definition.address.parse::<Address>().ok()?)))
         .filter(|(it, address)| {
             !address.resource_type().starts_with("guard_")
@@ -68,7 +68,7 @@ pub fn missing_guards(module: &Module, protect: &Patterns, ignore: &Patterns) ->
     let mut uses: HashMap<String, usize> = HashMap::new();
     wanted.iter().for_each(|it| *uses.entry(own_name(&it.0.definition.address)).or_default() += 1);
     let mut taken: HashSet<String> = guards().map(|it| own_name(&it.address)).collect();
-    let guard = |(block, address): &(&Block<'_>, Address)| {
+    let guard = |(block, address): &(&Traced<'_>, Address)| {
         let (short, long) =
             (own_name(&block.definition.address), block.definition.address.replace('.', "_"));
         let numbered = (2..).map(|number| format!("{long}_{number}"));
@@ -83,31 +83,22 @@ pub fn missing_guards(module: &Module, protect: &Patterns, ignore: &Patterns) ->
 }
 
 pub fn requires_guard(module: &Module) -> bool {
-    let settings = module
-        .definitions
-        .iter()
-        .filter(|it| it.kind == Kind::Terraform)
-        .flat_map(|it| &it.attributes);
-    settings.filter(|it| *it.name == *"required_providers").any(|it| match &it.value.kind {
-        ExprKind::Object(providers) => {
-            providers.iter().any(|(name, _)| name.as_str() == Some("guard"))
-        }
-        _ => false,
-    })
+    module
+        .all(Kind::Terraform)
+        .flat_map(|settings| settings.body.blocks_named("required_providers"))
+        .any(|providers| providers.body.get("guard").is_some())
 }
 
 fn guarded_by(guard: &Definition) -> Vec<String> {
-    let mut found = Vec::new();
-    guard.get("ids").into_iter().for_each(|ids| ids.addresses(&mut found));
+    let found = guard.get("ids").into_iter().flat_map(config::references_in);
     let written = guard.get("address").and_then(|it| it.as_str()?.parse::<Address>().ok());
     found
-        .into_iter()
-        .map(str::to_owned)
+        .map(|reference| reference.address)
         .chain(written.map(|it| it.with_key(Key::None).to_string()))
         .collect()
 }
 
-fn hcl(trace: &Trace<'_>, block: &Block<'_>, address: &Address, label: &str) -> String {
+fn hcl(trace: &Flow<'_>, block: &Traced<'_>, address: &Address, label: &str) -> String {
     let ty = address.resource_type();
     let of_each = |attribute: &str| match (&block.count, &block.for_each) {
         (None, None) => format!("{address}.{attribute}"),

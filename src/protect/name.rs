@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use crate::config::{self, Kind};
+use crate::eval::functions::is_unstable;
 use crate::identity::naming::{self, Role};
-use crate::lint::source::{Expr, ExprKind, Kind, Root, StepKind};
-use crate::lint::trace::{Block, Trace};
+use crate::lint::trace::{Flow, Traced};
+use crate::syntax::{Body, Expr, ExprKind};
 
 /// Past this many references, a value is taken to be unknown.
 const MAX_REFERENCES: usize = 200;
@@ -20,7 +22,7 @@ struct Candidate<'a> {
 }
 
 /// The best that the code sets, that is known at plan time, and that differs between instances.
-pub fn attribute<'a>(trace: &Trace<'a>, block: &Block<'a>, ty: &str) -> Option<String> {
+pub fn attribute<'a>(trace: &Flow<'a>, block: &Traced<'a>, ty: &str) -> Option<String> {
     let is_repeated =
         block.for_each.is_some() || block.count.as_ref().is_some_and(|it| !it.at_most_one);
     let fits = |it: &Candidate<'a>| {
@@ -40,23 +42,24 @@ pub fn attribute<'a>(trace: &Trace<'a>, block: &Block<'a>, ty: &str) -> Option<S
     best.map(|it| it.access)
 }
 
-fn candidates<'a>(block: &Block<'a>, ty: &str) -> Vec<Candidate<'a>> {
+fn candidates<'a>(block: &Traced<'a>, ty: &str) -> Vec<Candidate<'a>> {
     let mut candidates = Vec::new();
+    let body = &block.definition.body;
     for argument in
-        block.definition.attributes.iter().filter(|it| !META_ARGUMENTS.contains(&&*it.name))
+        body.attributes.iter().filter(|argument| !META_ARGUMENTS.contains(&&*argument.name.text))
     {
-        let (name, whole) = (&*argument.name, &argument.value);
+        let (name, whole) = (&*argument.name.text, argument.value.bare());
         let role = naming::role(ty, &[name]);
         // Any other argument of a real object may be a secret, which a guard would print.
         if role >= Role::Scope || (ty == "terraform_data" && role == Role::Other) {
             candidates.push(Candidate { role, access: name.to_owned(), value: whole, whole });
         }
         let maps = match &whole.kind {
-            ExprKind::Call(function, maps) if **function == *"merge" => &maps[..],
+            ExprKind::Call(call) if call.name.text == "merge" => &call.arguments[..],
             _ => std::slice::from_ref(whole),
         };
         let entries = maps.iter().filter_map(|it| {
-            if let ExprKind::Object(entries) = &it.kind { Some(entries) } else { None }
+            if let ExprKind::Object(entries) = &it.bare().kind { Some(entries) } else { None }
         });
         for (key, value) in
             entries.flatten().filter_map(|(key, value)| Some((key.as_str()?, value)))
@@ -72,40 +75,59 @@ fn candidates<'a>(block: &Block<'a>, ty: &str) -> Vec<Candidate<'a>> {
             );
         }
     }
+    for argument in body.blocks_named("metadata").flat_map(|metadata| &metadata.body.attributes) {
+        let (key, value) = (&*argument.name.text, &argument.value);
+        let (role, access) = (naming::role(ty, &["metadata", key]), format!("metadata[0].{key}"));
+        candidates.extend((role >= Role::Scope).then_some(Candidate {
+            role,
+            access,
+            value,
+            whole: value,
+        }));
+    }
     candidates
 }
 
-fn is_each(expression: &Expr) -> bool {
-    matches!(&expression.kind, ExprKind::Reference(Root::Bound(name)) if **name == *"each")
-}
-
 fn varies(value: &Expr) -> bool {
-    let mut varies = false;
-    value.walk(&mut |it| {
-        varies |= is_each(it) || matches!(it.kind, ExprKind::Reference(Root::CountIndex))
-    });
-    varies
+    config::references_in(value).iter().any(|reference| {
+        reference.address.starts_with("each.") || reference.address == "count.index"
+    })
 }
 
 /// Whether it is made from variables, constants and data sources that are made from those.
-fn is_known_and_public<'a>(trace: &Trace<'a>, block: &Block<'a>, value: &'a Expr) -> bool {
+fn is_known_and_public<'a>(trace: &Flow<'a>, block: &Traced<'a>, value: &'a Expr) -> bool {
     let (mut pending, mut seen, mut known) = (vec![value], HashSet::new(), true);
     while let Some(expression) = pending.pop().filter(|_| known) {
-        expression.walk(&mut |it| match &it.kind {
-            ExprKind::Call(function, _) => known &= !["timestamp", "plantimestamp", "uuid", "bcrypt", "sensitive"].contains(&&**function),
-            ExprKind::Access(base, steps) if is_each(base) => {
-                let is_key = matches!(steps.first().map(|it| &it.kind), Some(StepKind::Attribute(name)) if **name == *"key");
-                pending.extend(block.definition.get("for_each").filter(|_| !is_key && seen.insert("each")));
+        expression.walk(&mut |inner| {
+            if let ExprKind::Call(call) = &inner.kind {
+                known &= !is_unstable(&call.name.text) && call.name.text != "sensitive";
             }
-            ExprKind::Reference(Root::Address(address)) if seen.insert(address) => match trace.find(address).map(|it| it.definition) {
-                Some(it) if it.kind == Kind::Variable => known &= it.get("sensitive").is_none_or(|it| matches!(it.kind, ExprKind::Bool(false))),
-                Some(it) if matches!(it.kind, Kind::Local | Kind::Data) => pending.extend(it.attributes.iter().map(|it| &it.value)),
-                Some(_) => known = false,
-                None => {}
-            },
-            _ => {}
         });
+        for config::Reference { address, .. } in config::references_in(expression) {
+            let (definition, is_element) =
+                (trace.module.definition(&address), address == "each.value");
+            if !seen.insert(address) {
+                continue;
+            }
+            match definition {
+                Some(variable) if variable.kind == Kind::Variable => {
+                    known &= variable
+                        .get("sensitive")
+                        .is_none_or(|flag| matches!(flag.kind, ExprKind::Bool(false)));
+                }
+                Some(source) if matches!(source.kind, Kind::Local | Kind::Data) => {
+                    push_values(&source.body, &mut pending);
+                }
+                Some(_) => known = false,
+                None => pending.extend(block.definition.get("for_each").filter(|_| is_element)),
+            }
+        }
         known &= seen.len() <= MAX_REFERENCES;
     }
     known
+}
+
+fn push_values<'a>(body: &'a Body, values: &mut Vec<&'a Expr>) {
+    values.extend(body.attributes.iter().map(|attribute| &attribute.value));
+    body.blocks.iter().for_each(|block| push_values(&block.body, values));
 }

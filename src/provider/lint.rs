@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{Mode, Settings, known_strings};
 use super::verdict;
-use crate::lint::source::SourceFile;
+use crate::config::{Dialect, Disk, Module};
 use crate::lint::{self, Options};
 use crate::pattern::Patterns;
 use crate::plugin::{
@@ -123,8 +123,11 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
     }
     let folder = Path::new(config.get("path").as_str().unwrap_or_default());
     let options = options(config)?;
-    let files = SourceFile::read_folder(folder, portable).map_err(|it| unreadable(&[it]))?;
-    let Report { findings, failures, .. } = lint::judge(files, &options);
+    let (mut module, mut failures) = Module::load(&Disk::around(folder), folder, Dialect::OpenTofu)
+        .map_err(|failure| unreadable(&[failure]))?;
+    module.files.iter_mut().for_each(|file| file.name = portable(Path::new(&file.name)));
+    let Report { findings, failures: mistyped, .. } = lint::judge(&module, &options);
+    failures.extend(mistyped);
     if !failures.is_empty() {
         return Err(unreadable(&failures));
     }
@@ -151,7 +154,12 @@ fn portable(path: &Path) -> String {
 }
 
 fn unreadable(failures: &[Failure]) -> Diagnostic {
-    let lines: Vec<String> = failures.iter().map(|it| format!("  {it}")).collect();
+    let lines: Vec<String> = failures
+        .iter()
+        .map(|failure| {
+            format!("  {}", Failure { file: portable(Path::new(&failure.file)), ..failure.clone() })
+        })
+        .collect();
     Diagnostic {
         attribute: Some("path"),
         ..Diagnostic::error("guard_lint cannot read the module", lines.join("\n"))

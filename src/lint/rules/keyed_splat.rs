@@ -1,13 +1,13 @@
 //! A `for_each` block is a map, so `[*]` and `[0]` do not reach its instances.
 
-use super::Hit;
-use crate::lint::trace::{CountIndex, Trace};
+use super::Flagged;
+use crate::lint::trace::{CountIndex, Flow};
 use crate::report::{Finding, Rule};
 
 /// A larger number is more likely a key, such as a port, than an index.
 const LARGEST_INDEX: f64 = 9.0;
 
-pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
     let keyed = |number: Option<usize>| {
         let block = &trace.blocks[number?];
         Some((&block.definition.address, &block.for_each.as_ref()?.key_taint))
@@ -18,7 +18,7 @@ pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
             let title =
                 format!("{} uses {what} on {target}, which has for_each", block.definition.address);
             let finding = Finding::error(Rule::KeyedSplat, title).text(advice).code(fix);
-            hits.push(Hit { definition: block.definition, spans: vec![span], finding });
+            hits.push(Flagged { definition: block.definition, spans: vec![span], finding });
         };
         for (splat, (target, _)) in
             block.seen.splats.iter().filter_map(|it| Some((it, keyed(it.block)?)))

@@ -1,16 +1,14 @@
 //! `.*`, after which an index applies to the list and not to its elements.
 
-use super::Hit;
-use crate::lint::trace::Trace;
+use super::Flagged;
+use crate::lint::trace::Flow;
 use crate::report::{Finding, Rule};
 
-pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
-    let hits = trace.blocks.iter().filter_map(|block| {
-        let splat = block
-            .seen
-            .splats
-            .iter()
-            .find(|it| it.legacy && !trace.module.is_ignored(Rule::LegacySplat, it.span))?;
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
+    let splats = trace.blocks.iter().flat_map(|block| {
+        block.seen.splats.iter().filter(|splat| splat.legacy).map(move |splat| (block, splat))
+    });
+    let hits = splats.map(|(block, splat)| {
         let finding = Finding::error(
             Rule::LegacySplat,
             format!("{} uses the legacy splat .*", block.definition.address),
@@ -18,7 +16,7 @@ pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
         .text(
             "Write [*]. An index that follows must move to the front: x.*.id[0] becomes x[0].id.",
         );
-        Some(Hit { definition: block.definition, spans: vec![splat.span], finding })
+        Flagged { definition: block.definition, spans: vec![splat.span], finding }
     });
     hits.collect()
 }

@@ -9,19 +9,20 @@ mod rewrite;
 mod unchecked_switch;
 mod unstable_key;
 
-use super::source::{Definition, Span};
-use super::trace::{Origin, Source, Trace};
+use super::trace::{Flow, Origin, Source};
+use crate::config::Definition;
 use crate::report::words::visible;
 use crate::report::{Finding, Rule};
+use crate::syntax::Span;
 
 pub struct LintRule {
     pub rule: Rule,
     pub on_by_default: bool,
-    pub find: for<'a> fn(&Trace<'a>) -> Vec<Hit<'a>>,
+    pub find: for<'a> fn(&Flow<'a>) -> Vec<Flagged<'a>>,
 }
 
 /// A finding that has yet to be placed in its file.
-pub struct Hit<'a> {
+pub struct Flagged<'a> {
     pub definition: &'a Definition,
     /// The code to show.
     pub spans: Vec<Span>,

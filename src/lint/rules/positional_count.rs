@@ -1,9 +1,9 @@
 //! Would editing a collection make an existing index mean another object?
 
-use super::{Hit, NEEDS_MOVED_BLOCKS, called, rewrite};
+use super::{Flagged, NEEDS_MOVED_BLOCKS, called, rewrite};
 use crate::lint::names;
 use crate::lint::trace::{
-    Block, CountIndex, Origin, Pick, Shape, Size, Source, Trace, shapes_the_object,
+    CountIndex, Extent, Flow, Origin, Pick, Shape, Source, Traced, shapes_the_object,
 };
 use crate::report::words::visible;
 use crate::report::{Finding, Rule, Severity};
@@ -31,7 +31,7 @@ struct Verdict<'t, 'a> {
     through: Option<&'t Source>,
 }
 
-pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
     let verdicts = trace
         .blocks
         .iter()
@@ -42,8 +42,8 @@ pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
 
 /// Each pick by `count.index`, once for each collection that it reaches.
 fn picks<'t, 'a>(
-    block: &'t Block<'a>,
-) -> impl Iterator<Item = (&'t Size, &'t Pick<'a>, &'t Source)> {
+    block: &'t Traced<'a>,
+) -> impl Iterator<Item = (&'t Extent, &'t Pick<'a>, &'t Source)> {
     let count = block.count.iter().filter(|count| !count.at_most_one);
     count.flat_map(move |count| {
         let picks = block.seen.picks.iter().filter(|pick| match pick.index.count_index {
@@ -61,7 +61,7 @@ fn picks<'t, 'a>(
     })
 }
 
-fn verdicts<'t, 'a>(trace: &'t Trace<'a>) -> Vec<Option<Verdict<'t, 'a>>> {
+fn verdicts<'t, 'a>(trace: &'t Flow<'a>) -> Vec<Option<Verdict<'t, 'a>>> {
     let mut verdicts: Vec<Option<Verdict<'t, 'a>>> = vec![None; trace.blocks.len()];
     let mut followers = vec![Vec::new(); trace.blocks.len()];
     let mut pending = Vec::new();
@@ -95,7 +95,7 @@ fn verdicts<'t, 'a>(trace: &'t Trace<'a>) -> Vec<Option<Verdict<'t, 'a>>> {
 }
 
 /// The strongest tie decides. Among equals, the pick that makes the clearest message wins.
-fn rank(block: &Block<'_>, verdict: &Verdict<'_, '_>) -> impl Ord {
+fn rank(block: &Traced<'_>, verdict: &Verdict<'_, '_>) -> impl Ord {
     let Verdict { tie, pick, through, .. } = verdict;
     let same_size =
         block.count.as_ref().is_some_and(|it| it.lengths == pick.collection.length.lengths);
@@ -107,7 +107,7 @@ fn spreads(pick: &Pick<'_>, list: &Source) -> bool {
     names::is_a_place(pick.context.key) || (pick.index.wraps && names::is_a_place(&list.name))
 }
 
-fn tie(block: &Block<'_>, count: &Size, pick: &Pick<'_>, list: &Source) -> Option<Tie> {
+fn tie(block: &Traced<'_>, count: &Extent, pick: &Pick<'_>, list: &Source) -> Option<Tie> {
     if count.scaled && spreads(pick, list) && (pick.index.wraps || block.seen.numbers_itself) {
         return None;
     }
@@ -135,9 +135,9 @@ fn tie(block: &Block<'_>, count: &Size, pick: &Pick<'_>, list: &Source) -> Optio
 
 /// The tie of a block that picks instances of `leader`, which is positional.
 fn inherited(
-    count: &Size,
+    count: &Extent,
     pick: &Pick<'_>,
-    leader: &Block<'_>,
+    leader: &Traced<'_>,
     verdict: Verdict<'_, '_>,
 ) -> Option<Tie> {
     let same_number =
@@ -151,10 +151,10 @@ fn inherited(
     }
 }
 
-fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>, verdict: Verdict<'_, 'a>) -> Option<Hit<'a>> {
+fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>, verdict: Verdict<'_, 'a>) -> Option<Flagged<'a>> {
     let Verdict { tie, pick, list, through } = verdict;
     let (definition, list) = (block.definition, called(list));
-    let count = definition.get("count")?;
+    let count = definition.get("count")?.bare();
     let route = through.map(|it| format!(", through {}", it.name)).unwrap_or_default();
     let title = format!("{} takes its identity from a position in {list}", definition.address);
     let finding = Finding::error(Rule::PositionalCount, title)
@@ -169,5 +169,5 @@ fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>, verdict: Verdict<'_, 'a>) -> Op
              If it is, say so with `# guard:ignore positional_count`."
         ));
     let finding = rewrite::for_each(finding, trace, block, pick, through).text(NEEDS_MOVED_BLOCKS);
-    Some(Hit { definition, spans: vec![count.span, pick.span], finding })
+    Some(Flagged { definition, spans: vec![count.span, pick.span], finding })
 }

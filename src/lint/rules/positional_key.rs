@@ -1,18 +1,19 @@
 //! `for_each` keyed by list position shifts exactly as `count` does.
 
-use super::{Hit, NEEDS_MOVED_BLOCKS, called};
-use crate::lint::source::{Expr, ExprKind};
-use crate::lint::trace::{Block, Facts, Shape, Trace};
+use super::{Flagged, NEEDS_MOVED_BLOCKS, called};
+use crate::lint::code::snippet;
+use crate::lint::trace::{Facts, Flow, Shape, Traced};
 use crate::report::{Finding, Rule};
+use crate::syntax::{Expr, ExprKind};
 
-pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
-    trace.objects().filter_map(|it| hit(trace, it)).collect()
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
+    trace.objects().filter_map(|block| hit(trace, block)).collect()
 }
 
-fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>) -> Option<Hit<'a>> {
+fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>) -> Option<Flagged<'a>> {
     let (definition, keys) = (block.definition, block.for_each.as_ref()?);
     let list = called(keys.key_taint.position.as_ref()?.first()?);
-    let expression = definition.get("for_each")?;
+    let expression = definition.get("for_each")?.bare();
     let finding = Finding::error(Rule::PositionalKey, format!("{} is keyed by a position in {list}", definition.address))
         .text("Remove, insert or reorder an element, and the keys after it mean other objects, exactly as under count.");
     let finding = match by_name(trace, expression, keys) {
@@ -23,7 +24,7 @@ fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>) -> Option<Hit<'a>> {
             finding.text("Build the key from what names each element, and leave the index out.")
         }
     };
-    Some(Hit {
+    Some(Flagged {
         definition,
         spans: vec![expression.span],
         finding: finding.text(NEEDS_MOVED_BLOCKS),
@@ -31,12 +32,12 @@ fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>) -> Option<Hit<'a>> {
 }
 
 /// Only for `{ for index, item in list : KEY => item }`, where the meaning is plain.
-fn by_name(trace: &Trace<'_>, expression: &Expr, keys: &Facts<'_>) -> Option<String> {
-    let ExprKind::For(it) = &expression.kind else { return None };
+fn by_name(trace: &Flow<'_>, expression: &Expr, keys: &Facts<'_>) -> Option<String> {
+    let ExprKind::For(each) = &expression.kind else { return None };
     let (list, item, element) =
-        (trace.module.snippet(it.collection.span)?, &it.value_name, keys.element());
-    if it.condition.is_some()
-        || trace.module.snippet(it.value.span)? != **item
+        (snippet(trace.module, each.collection.span)?, &each.value_name.text, keys.element());
+    if each.condition.is_some()
+        || snippet(trace.module, each.value.span)? != **item
         || element.taint.position.is_some()
     {
         return None;

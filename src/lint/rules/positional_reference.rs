@@ -1,10 +1,10 @@
 //! A reference that would point elsewhere after an edit to some collection.
 
-use super::{Hit, called};
-use crate::lint::trace::{Origin, Pairing, Pick, Shape, Source, Trace};
+use super::{Flagged, called};
+use crate::lint::trace::{Flow, ListJoin, Origin, Pick, Shape, Source};
 use crate::report::{Finding, Rule, Severity};
 
-pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
     let mut hits = Vec::new();
     for block in &trace.blocks {
         let address = &block.definition.address;
@@ -13,9 +13,9 @@ pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
             .picks
             .iter()
             .filter_map(|it| Some((it.span, keyed_by_position(address, it)?)));
-        let pairings =
-            block.seen.pairings.iter().filter_map(|it| Some((it.span, unrelated(address, it)?)));
-        hits.extend(picks.chain(pairings).map(|(span, finding)| Hit {
+        let joins =
+            block.seen.joins.iter().filter_map(|it| Some((it.span, unrelated(address, it)?)));
+        hits.extend(picks.chain(joins).map(|(span, finding)| Flagged {
             definition: block.definition,
             spans: vec![span],
             finding: finding.with_severity(Severity::Warning),
@@ -37,8 +37,8 @@ fn keyed_by_position(address: &str, pick: &Pick<'_>) -> Option<Finding> {
     })
 }
 
-fn unrelated(address: &str, pairing: &Pairing) -> Option<Finding> {
-    let [first, second] = &pairing.lists;
+fn unrelated(address: &str, join: &ListJoin) -> Option<Finding> {
+    let [first, second] = &join.lists;
     let is_edited = |it: &Source| {
         it.origin == Origin::Input || (it.origin == Origin::Literal && *it.name != *address)
     };

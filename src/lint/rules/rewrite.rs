@@ -1,11 +1,12 @@
 //! The `for_each` to write in place of a positional `count`.
 
 use crate::address::Address;
-use crate::lint::names;
-use crate::lint::source::{Expr, ExprKind, Kind, Root};
-use crate::lint::trace::{Block, Pick, Shape, Source, Trace};
+use crate::config::{self, Kind};
+use crate::lint::trace::{Flow, Pick, Shape, Source, Traced};
+use crate::lint::{code, names};
 use crate::report::Finding;
 use crate::report::words::visible;
+use crate::syntax::{Expr, ExprKind};
 
 const MAX_HOPS: usize = 8;
 
@@ -19,8 +20,8 @@ struct Count {
 /// `through` is the counted block that `pick` takes instances of, if it does.
 pub fn for_each(
     finding: Finding,
-    trace: &Trace<'_>,
-    block: &Block<'_>,
+    trace: &Flow<'_>,
+    block: &Traced<'_>,
     pick: &Pick<'_>,
     through: Option<&Source>,
 ) -> Finding {
@@ -28,10 +29,10 @@ pub fn for_each(
     let count = block.definition.get("count").map(|it| take_apart(trace, it)).unwrap_or_default();
     let map = through
         .map(|it| it.name.to_string())
-        .or_else(|| module.snippet(pick.collection.listed_map?));
+        .or_else(|| code::snippet(module, pick.collection.listed_map?));
     let counted = block.count.as_ref().is_some_and(|it| it.lengths == pick.collection.sources);
     let list = (count.list.filter(|_| counted))
-        .or_else(|| module.snippet(pick.collection_span))
+        .or_else(|| code::snippet(module, pick.collection_span))
         .or_else(|| pick.collection.path.as_ref().map(|it| visible(&it.name)));
     let filter = match count.conditions.iter().flatten().collect::<Vec<_>>()[..] {
         [] => String::new(),
@@ -71,26 +72,31 @@ pub fn for_each(
         .text_if(of_ids, "Keys must be known at plan time. If these ids are not, pass them as a map with fixed keys.")
 }
 
-fn take_apart<'a>(trace: &Trace<'a>, mut expression: &'a Expr) -> Count {
-    let (mut count, snippet) = (Count::default(), |it: &Expr| trace.module.snippet(it.span));
+fn take_apart<'a>(trace: &Flow<'a>, mut expression: &'a Expr) -> Count {
+    let (mut count, snippet) =
+        (Count::default(), |it: &Expr| code::snippet(trace.module, it.bare().span));
     for _ in 0..MAX_HOPS {
-        expression = match &expression.kind {
-            ExprKind::Conditional(parts) if parts[2].as_number() == Some(0.0) => {
+        expression = match &expression.bare().kind {
+            ExprKind::Conditional(parts) if code::number(&parts[2]) == Some(0.0) => {
                 count.conditions.push(snippet(&parts[0]));
                 &parts[1]
             }
-            ExprKind::Conditional(parts) if parts[1].as_number() == Some(0.0) => {
+            ExprKind::Conditional(parts) if code::number(&parts[1]) == Some(0.0) => {
                 count.conditions.push(snippet(&parts[0]).map(|it| format!("!({it})")));
                 &parts[2]
             }
-            ExprKind::Reference(Root::Address(address)) => {
+            ExprKind::Access(access) if access.steps.len() == 1 => {
+                let [config::Reference { address, .. }] = &config::references_in(expression)[..]
+                else {
+                    break;
+                };
                 let local =
                     trace.find(address).map(|it| it.definition).filter(|it| it.kind == Kind::Local);
                 let Some(value) = local.and_then(|it| it.get("value")) else { break };
                 value
             }
-            ExprKind::Call(name, arguments) if **name == *"length" => {
-                count.list = arguments.first().and_then(snippet);
+            ExprKind::Call(call) if call.name.text == "length" => {
+                count.list = call.arguments.first().and_then(snippet);
                 break;
             }
             _ => break,
@@ -100,7 +106,7 @@ fn take_apart<'a>(trace: &Trace<'a>, mut expression: &'a Expr) -> Count {
 }
 
 /// For a list of objects, the attribute that most likely names one.
-fn key_field<'a>(block: &Block<'a>, pick: &Pick<'a>) -> Option<&'a str> {
+fn key_field<'a>(block: &Traced<'a>, pick: &Pick<'a>) -> Option<&'a str> {
     let is_plain = |field: &&str| format!("t.{field}").parse::<Address>().is_ok();
     let siblings =
         block.seen.picks.iter().filter(|it| it.collection.sources == pick.collection.sources);

@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::Hit;
-use crate::lint::source::{Expr, Kind};
-use crate::lint::trace::{Block, Pick, Trace};
+use super::Flagged;
+use crate::config::Kind;
+use crate::lint::code;
+use crate::lint::trace::{Flow, Pick, Traced};
 use crate::report::{Finding, Rule};
+use crate::syntax::Expr;
 
 const MAX_INPUTS: usize = 64;
 
-pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
     let hits = trace
         .blocks
         .iter()
@@ -17,9 +19,9 @@ pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
     hits.collect()
 }
 
-fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>, pick: &Pick<'a>) -> Option<Hit<'a>> {
+fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>, pick: &Pick<'a>) -> Option<Flagged<'a>> {
     let target = &trace.blocks[pick.collection.block?];
-    let switch = target.definition.get("count").filter(|it| it.as_number().is_none())?;
+    let switch = target.definition.get("count").filter(|count| code::number(count).is_none())?;
     if pick.literal != Some(0.0)
         || pick.context.forgiving
         || pick.context.argument == "depends_on"
@@ -36,22 +38,20 @@ fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>, pick: &Pick<'a>) -> Option<Hit<
     let finding = Finding::error(Rule::UncheckedSwitch, format!("{} takes [0] of {target}, which may be switched off", definition.address))
         .text("The plan fails whenever its count is 0. Test the same condition here, or take null in that case:")
         .code(format!("one({target}[*].ATTRIBUTE)"));
-    Some(Hit { definition, spans: vec![pick.span], finding })
+    Some(Flagged { definition, spans: vec![pick.span], finding })
 }
 
 /// What conditions depend on, through locals.
-fn inputs<'a>(
-    trace: &Trace<'a>,
-    conditions: impl IntoIterator<Item = &'a Expr>,
-) -> HashSet<&'a str> {
-    let (mut found, mut pending) = (HashSet::new(), Vec::new());
-    conditions.into_iter().for_each(|it| it.addresses(&mut pending));
+fn inputs<'a>(trace: &Flow<'a>, conditions: impl IntoIterator<Item = &'a Expr>) -> HashSet<String> {
+    let mut found = HashSet::new();
+    let mut pending: Vec<String> = conditions.into_iter().flat_map(code::addresses).collect();
     while let Some(address) = pending.pop().filter(|_| found.len() < MAX_INPUTS) {
+        let definition = trace.module.definition(&address);
         if found.insert(address)
-            && let Some(block) = trace.find(address)
+            && let Some(definition) = definition
         {
-            let argument = if block.definition.kind == Kind::Local { "value" } else { "count" };
-            block.definition.get(argument).into_iter().for_each(|it| it.addresses(&mut pending));
+            let argument = if definition.kind == Kind::Local { "value" } else { "count" };
+            pending.extend(definition.get(argument).into_iter().flat_map(code::addresses));
         }
     }
     found

@@ -1,17 +1,18 @@
 //! `for_each` keyed by a value that is unknown at plan time, or new in every plan.
 
-use super::{Hit, NEEDS_MOVED_BLOCKS};
-use crate::lint::trace::{Block, Origin, Trace};
+use super::{Flagged, NEEDS_MOVED_BLOCKS};
+use crate::lint::code;
+use crate::lint::trace::{Flow, Origin, Traced};
 use crate::report::{Finding, Rule};
 
-pub fn find<'a>(trace: &Trace<'a>) -> Vec<Hit<'a>> {
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
     trace.objects().filter_map(|it| hit(trace, it)).collect()
 }
 
-fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>) -> Option<Hit<'a>> {
+fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>) -> Option<Flagged<'a>> {
     let (definition, keys) = (block.definition, block.for_each.as_ref()?);
-    let (cause, whole) = (keys.key_taint.unstable?, definition.get("for_each")?.span);
-    let value = trace.module.snippet(cause).unwrap_or_else(|| "a computed value".to_owned());
+    let (cause, whole) = (keys.key_taint.unstable?, definition.get("for_each")?.bare().span);
+    let value = code::snippet(trace.module, cause).unwrap_or_else(|| "a computed value".to_owned());
     let finding = Finding::error(Rule::UnstableKey, format!("{} is keyed by {value}, which can change", definition.address))
         .text("While that value is unknown, Terraform cannot plan. When it changes, every instance gets a new address and is destroyed.");
     let finding = match &keys.sources[..] {
@@ -24,5 +25,5 @@ fn hit<'a>(trace: &Trace<'a>, block: &Block<'a>) -> Option<Hit<'a>> {
     };
     let inside = cause.file == whole.file && (whole.start..whole.end).contains(&cause.start);
     let spans = if inside { vec![cause] } else { vec![whole, cause] };
-    Some(Hit { definition, spans, finding: finding.text(NEEDS_MOVED_BLOCKS) })
+    Some(Flagged { definition, spans, finding: finding.text(NEEDS_MOVED_BLOCKS) })
 }

@@ -1,27 +1,37 @@
 //! Attributes, indexes and splats.
 
-use super::evaluate::Evaluator;
+use super::evaluate::Tracer;
 use super::facts::extend;
-use super::{CountIndex, Facts, Pairing, Pick, Shape, Splat, Taint};
-use crate::lint::source::{Definition, Expr, Kind, Span, Step, StepKind};
+use super::{CountIndex, Facts, ListJoin, Pick, Shape, Splat, Taint};
+use crate::config::{Definition, Kind};
+use crate::lint::code;
+use crate::syntax::{Expr, Span, Step, StepKind};
 
 /// One `collection[key]`, in any spelling.
 pub struct Indexing<'a> {
     pub span: Span,
     pub collection_span: Span,
-    pub key: &'a Expr,
+    pub key: Subscript<'a>,
     /// By `element()`.
     pub wraps: bool,
 }
 
-impl<'a> Evaluator<'_, 'a> {
+#[derive(Clone, Copy)]
+pub enum Subscript<'a> {
+    Written(&'a Expr),
+    /// `.0`
+    Legacy(usize),
+}
+
+impl<'a> Tracer<'_, 'a> {
     /// `span` is that of `value`.
     pub fn access(&mut self, mut value: Facts<'a>, mut span: Span, steps: &'a [Step]) -> Facts<'a> {
         // The collections that open splats run over.
         let mut open: Vec<Facts<'a>> = Vec::new();
         let mut legacy_is_open = false;
         for step in steps {
-            let whole = Span { end: step.end, ..span };
+            let whole = span.to(step.span);
+            let at = |key| Indexing { span: whole, collection_span: span, key, wraps: false };
             value = match &step.kind {
                 StepKind::Attribute(name) => self.attribute(&value, name, whole),
                 StepKind::Index(key) => {
@@ -31,18 +41,17 @@ impl<'a> Evaluator<'_, 'a> {
                     {
                         value = close(list, value);
                     }
-                    self.index(
-                        value,
-                        Indexing { span: whole, collection_span: span, key, wraps: false },
-                    )
+                    self.index(value, at(Subscript::Written(key)))
                 }
-                StepKind::Splat { legacy } => {
+                StepKind::LegacyIndex(index) => self.index(value, at(Subscript::Legacy(*index))),
+                StepKind::Splat | StepKind::LegacySplat => {
+                    legacy_is_open = matches!(step.kind, StepKind::LegacySplat);
                     self.seen.splats.push(Splat {
                         span: whole,
-                        legacy: *legacy,
+                        legacy: legacy_is_open,
                         block: value.block.filter(|_| value.shape != Shape::Instance),
                     });
-                    legacy_is_open = *legacy;
+
                     let element = if matches!(value.shape, Shape::Instance | Shape::Scalar) {
                         value.clone()
                     } else {
@@ -79,23 +88,28 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     pub fn index(&mut self, collection: Facts<'a>, at: Indexing<'a>) -> Facts<'a> {
-        if let Some(name) = at.key.as_str().filter(|_| !at.wraps && collection.shape != Shape::List)
-        {
-            return self.attribute(&collection, name, at.span);
-        }
-        let mut index = self.evaluate(at.key).taint;
+        let (key, literal) = match at.key {
+            Subscript::Legacy(index) => (self.literal(Some(index as f64)), Some(index as f64)),
+            Subscript::Written(key) => match key.as_str() {
+                Some(name) if !at.wraps && collection.shape != Shape::List => {
+                    return self.attribute(&collection, name, at.span);
+                }
+                _ => (self.evaluate(key), code::number(key)),
+            },
+        };
+        let mut index = key.taint;
         index.wraps |= at.wraps;
         let mut element = collection.element();
         element.taint.count_index =
             index.count_index.or(collection.taint.count_index).map(|_| CountIndex::Picked);
         element.taint.wraps = index.wraps;
-        if index.numeric && at.key.as_number().is_none() && index.count_index.is_none() {
+        if index.numeric && literal.is_none() && index.count_index.is_none() {
             extend(&mut element.taint.picked_from, &collection.sources);
         }
         if let Some(lists) =
             index.position.as_ref().filter(|_| !index.wraps && collection.shape != Shape::Map)
         {
-            self.seen.pairings.push(Pairing {
+            self.seen.joins.push(ListJoin {
                 span: at.span,
                 lists: [lists.to_vec(), collection.sources.clone()],
             });
@@ -106,7 +120,7 @@ impl<'a> Evaluator<'_, 'a> {
                 collection,
                 collection_span: at.collection_span,
                 index,
-                literal: at.key.as_number(),
+                literal,
                 field: None,
                 context: self.context.clone(),
             });

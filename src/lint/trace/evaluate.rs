@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::facts::extend;
-use super::{Block, Context, CountIndex, Facts, Origin, Seen, Shape, Size, Source, Taint, Trace};
-use crate::lint::names;
-use crate::lint::source::{BinaryOperator, Expr, ExprKind, ForExpr, Root};
+use super::{Context, CountIndex, Extent, Facts, Flow, Origin, Seen, Shape, Source, Taint, Traced};
+use crate::lint::{code, names};
+use crate::syntax::{Access, BinaryOperator, Expr, ExprKind, Name, StepKind, TemplatePart};
 
-pub struct Evaluator<'t, 'a> {
-    pub trace: &'t Trace<'a>,
+pub struct Tracer<'t, 'a> {
+    pub trace: &'t Flow<'a>,
     /// The address of the definition being read.
     pub address: Rc<str>,
     pub bound: Vec<(&'a str, Facts<'a>)>,
@@ -16,8 +16,8 @@ pub struct Evaluator<'t, 'a> {
     pub seen: Seen<'a>,
 }
 
-impl<'t, 'a> Evaluator<'t, 'a> {
-    pub fn new(trace: &'t Trace<'a>, block: &Block<'a>) -> Self {
+impl<'t, 'a> Tracer<'t, 'a> {
+    pub fn new(trace: &'t Flow<'a>, block: &Traced<'a>) -> Self {
         Self {
             trace,
             address: block.definition.address.as_str().into(),
@@ -27,47 +27,68 @@ impl<'t, 'a> Evaluator<'t, 'a> {
         }
     }
 
-    pub fn argument(&mut self, name: &'a str, value: &'a Expr) -> Facts<'a> {
-        self.context = Context { argument: name, key: name, ..Context::default() };
-        self.evaluate(value)
-    }
-
     pub fn evaluate(&mut self, expression: &'a Expr) -> Facts<'a> {
+        let expression = expression.bare();
         match &expression.kind {
+            ExprKind::Parentheses(inner) => self.evaluate(inner),
             ExprKind::Null => Facts::empty(),
-            ExprKind::Bool(_) => Facts::scalar(Size::switch()),
-            ExprKind::Number(_) | ExprKind::String(_) => self.literal(expression),
-            ExprKind::Template(parts) => text(&self.all(parts)),
+            ExprKind::Bool(_) => Facts::scalar(Extent::switch()),
+            ExprKind::Number(_) | ExprKind::String(_) => self.literal(code::number(expression)),
+            ExprKind::Template(parts) => self.template(parts),
             ExprKind::Tuple(items) => {
                 let items = self.all(items);
                 self.collection(Shape::List, items)
             }
             ExprKind::Object(items) => self.object(items),
-            ExprKind::Reference(root) => self.reference(root),
-            ExprKind::Access(base, steps) => {
-                let value = self.evaluate(base);
-                self.access(value, base.span, steps)
-            }
-            ExprKind::Call(name, arguments) => self.call(expression.span, name, arguments),
+            ExprKind::Variable(name) => self.bound_to(name).cloned().unwrap_or_default(),
+            ExprKind::Access(access) => self.traversal(access),
+            ExprKind::Call(call) => self.call(expression.span, &call.name.text, &call.arguments),
             ExprKind::Binary(operator, sides) => {
                 let [left, right] = sides.each_ref().map(|side| self.evaluate(side));
                 binary(*operator, left, right)
             }
-            ExprKind::Unary(operand) => Facts { number: Size::switch(), ..self.evaluate(operand) },
+            ExprKind::Unary(_, operand) => {
+                Facts { number: Extent::switch(), ..self.evaluate(operand) }
+            }
             ExprKind::Conditional(parts) => {
                 let [condition, yes, no] = &**parts;
                 self.evaluate(condition);
                 self.under(Some(condition), |inner| inner.evaluate(yes).or(inner.evaluate(no)))
             }
-            ExprKind::For(it) => self.for_expression(it),
+            ExprKind::For(each) => {
+                let names = (each.key_name.as_ref(), &each.value_name);
+                self.repeated(names, &each.collection, each.condition.as_ref(), |inner| {
+                    (each.key.as_ref().map(|key| inner.evaluate(key)), inner.evaluate(&each.value))
+                })
+            }
         }
+    }
+
+    fn template(&mut self, parts: &'a [TemplatePart]) -> Facts<'a> {
+        let values = parts.iter().filter_map(|part| match part {
+            TemplatePart::Text(_) => None,
+            TemplatePart::Interpolation(value) => Some(self.evaluate(value)),
+            TemplatePart::If(choice) => {
+                self.evaluate(&choice.condition);
+                Some(self.under(Some(&choice.condition), |inner| {
+                    inner.template(&choice.then).or(inner.template(&choice.otherwise))
+                }))
+            }
+            TemplatePart::For(each) => {
+                let names = (each.key_name.as_ref(), &each.value_name);
+                Some(self.repeated(names, &each.collection, None, |inner| {
+                    (None, inner.template(&each.body))
+                }))
+            }
+        });
+        text(&values.collect::<Vec<_>>())
     }
 
     pub fn all(&mut self, expressions: &'a [Expr]) -> Vec<Facts<'a>> {
         expressions.iter().map(|it| self.evaluate(it)).collect()
     }
 
-    fn under<T>(
+    pub fn under<T>(
         &mut self,
         condition: Option<&'a Expr>,
         evaluate: impl FnOnce(&mut Self) -> T,
@@ -79,13 +100,12 @@ impl<'t, 'a> Evaluator<'t, 'a> {
         result
     }
 
-    fn literal(&self, expression: &Expr) -> Facts<'a> {
-        let number = expression.as_number();
+    pub fn literal(&self, number: Option<f64>) -> Facts<'a> {
         let size = match number {
             Some(number) if number > 1.0 => {
-                Size { counters: vec![self.address.clone()], ..Size::default() }
+                Extent { counters: vec![self.address.clone()], ..Extent::default() }
             }
-            _ => Size::switch(),
+            _ => Extent::switch(),
         };
         Facts {
             taint: Taint { numeric: number.is_some(), ..Taint::default() },
@@ -101,7 +121,7 @@ impl<'t, 'a> Evaluator<'t, 'a> {
     pub fn collection(&self, shape: Shape, items: Vec<Facts<'a>>) -> Facts<'a> {
         let whole = match items.len() {
             0 => return Facts::empty(),
-            1 => Facts { length: Size::switch(), ..Facts::default() },
+            1 => Facts { length: Extent::switch(), ..Facts::default() },
             _ => Facts { path: None, ..Facts::opaque(self.written_here(Origin::Literal)) },
         };
         whole.shaped(shape).holding(items.into_iter().fold(Facts::empty(), Facts::and))
@@ -122,61 +142,74 @@ impl<'t, 'a> Evaluator<'t, 'a> {
         )
     }
 
-    fn reference(&self, root: &'a Root) -> Facts<'a> {
-        match root {
-            Root::CountIndex => {
-                let taint = Taint {
-                    count_index: Some(CountIndex::Itself),
-                    numeric: true,
-                    ..Taint::default()
-                };
-                Facts { taint, ..Facts::scalar(Size::default()) }
-            }
-            Root::Bound(name) => {
-                let innermost = self.bound.iter().rfind(|(bound, _)| *bound == &**name);
-                innermost.map(|(_, facts)| facts.clone()).unwrap_or_default()
-            }
-            Root::Address(address) => match self.trace.numbers.get(&**address) {
-                Some(&number) => {
-                    let mut facts = self.trace.values[number].clone();
-                    // A local that is no input's alias is a number by its own name too.
-                    if !facts.number.counters.is_empty() && address.starts_with("local.") {
-                        extend(&mut facts.number.counters, &[(**address).into()]);
-                    }
-                    facts
-                }
-                None => {
-                    let written = address.starts_with("var.") || address.starts_with("local.");
-                    let origin = if written { Origin::Input } else { Origin::Computed };
-                    Facts::opaque(Source { origin, name: (**address).into() })
-                }
-            },
-        }
+    fn bound_to(&self, name: &str) -> Option<&Facts<'a>> {
+        self.bound.iter().rfind(|(bound, _)| *bound == name).map(|(_, facts)| facts)
     }
 
-    fn for_expression(&mut self, it: &'a ForExpr) -> Facts<'a> {
-        let mut collection = self.evaluate(&it.collection);
+    fn traversal(&mut self, Access { base, steps }: &'a Access) -> Facts<'a> {
+        let name = |at: usize| match &steps.get(at)?.kind {
+            StepKind::Attribute(name) => Some(name.as_str()),
+            _ => None,
+        };
+        let first = match &base.kind {
+            ExprKind::Variable(first) if self.bound_to(first).is_none() => Some(first.as_str()),
+            _ => None,
+        };
+        let (value, used) = match (first, name(0), name(1)) {
+            (Some("each"), ..) => (Facts::default(), 0),
+            (Some("count"), Some("index"), _) => (count_index(), 1),
+            (Some("resource"), Some(ty), Some(name)) => (self.reference(&[ty, name]), 2),
+            (Some(mode @ ("data" | "ephemeral")), Some(ty), Some(name)) => {
+                (self.reference(&[mode, ty, name]), 2)
+            }
+            (Some(first), Some(name), _) => (self.reference(&[first, name]), 1),
+            _ => (self.evaluate(base), 0),
+        };
+        let (address, rest) = steps.split_at(used);
+        self.access(value, address.last().map_or(base.span, |last| base.span.to(last.span)), rest)
+    }
+
+    fn reference(&self, names: &[&str]) -> Facts<'a> {
+        let address = names.join(".");
+        let Some(&number) = self.trace.module.positions.get(&address) else {
+            let written = matches!(names, ["var" | "local", ..]);
+            let origin = if written { Origin::Input } else { Origin::Computed };
+            return Facts::opaque(Source { origin, name: address.into() });
+        };
+        let mut facts = self.trace.values[number].clone();
+        // A local that is no input's alias is a number by its own name too.
+        if !facts.number.counters.is_empty() && address.starts_with("local.") {
+            extend(&mut facts.number.counters, &[address.into()]);
+        }
+        facts
+    }
+
+    /// A `for` expression or directive, whose `body` gives a key and a value.
+    fn repeated(
+        &mut self,
+        (key_name, value_name): (Option<&'a Name>, &'a Name),
+        over: &'a Expr,
+        condition: Option<&'a Expr>,
+        body: impl FnOnce(&mut Self) -> (Option<Facts<'a>>, Facts<'a>),
+    ) -> Facts<'a> {
+        let mut collection = self.evaluate(over);
         if collection.shape == Shape::Unknown
-            && it.key_name.as_deref().is_some_and(names::is_an_index)
+            && key_name.is_some_and(|name| names::is_an_index(&name.text))
         {
             collection.shape = Shape::List;
         }
         let outer = self.bound.len();
-        self.bound.extend(it.key_name.as_deref().map(|name| (name, key_of(&collection))));
-        self.bound.push((
-            &it.value_name,
-            if it.dynamic { key_and_value(&collection) } else { collection.element() },
-        ));
-        let (key, value) =
-            self.under(Some(it.condition.as_ref().unwrap_or(&it.collection)), |inner| {
-                it.condition.iter().for_each(|condition| drop(inner.evaluate(condition)));
-                (it.key.as_ref().map(|key| inner.evaluate(key)), inner.evaluate(&it.value))
-            });
+        self.bound.extend(key_name.map(|name| (name.text.as_str(), key_of(&collection))));
+        self.bound.push((&value_name.text, collection.element()));
+        let (key, value) = self.under(Some(condition.unwrap_or(over)), |inner| {
+            condition.into_iter().for_each(|condition| drop(inner.evaluate(condition)));
+            body(inner)
+        });
         self.bound.truncate(outer);
 
         let mut sources = collection.sources;
         extend(&mut sources, &value.taint.picked_from);
-        if it.condition.is_some() {
+        if condition.is_some() {
             // A filter over a keyed block is a search, most often for one instance.
             sources
                 .iter_mut()
@@ -190,6 +223,11 @@ impl<'t, 'a> Evaluator<'t, 'a> {
     }
 }
 
+fn count_index<'a>() -> Facts<'a> {
+    let taint = Taint { count_index: Some(CountIndex::Itself), numeric: true, ..Taint::default() };
+    Facts { taint, ..Facts::scalar(Extent::default()) }
+}
+
 /// A position in lists that someone edits. A pool's positions mean nothing but themselves.
 pub fn position_in<'a>(sources: &[Source]) -> Facts<'a> {
     let lists: Rc<[Source]> =
@@ -199,24 +237,24 @@ pub fn position_in<'a>(sources: &[Source]) -> Facts<'a> {
         numeric: true,
         ..Taint::default()
     };
-    Facts { taint, ..Facts::scalar(Size::default()) }
+    Facts { taint, ..Facts::scalar(Extent::default()) }
 }
 
 pub fn key_of<'a>(collection: &Facts<'a>) -> Facts<'a> {
     match collection.shape {
         Shape::List => position_in(&collection.sources),
         Shape::Set => collection.element(),
-        _ => Facts { taint: collection.key_taint.clone(), ..Facts::scalar(Size::default()) },
+        _ => Facts { taint: collection.key_taint.clone(), ..Facts::scalar(Extent::default()) },
     }
 }
 
-fn key_and_value<'a>(collection: &Facts<'a>) -> Facts<'a> {
+pub fn key_and_value<'a>(collection: &Facts<'a>) -> Facts<'a> {
     Facts::default().with_fields([("key", key_of(collection)), ("value", collection.element())])
 }
 
 /// A string made of these parts. It keeps their sources, for `split()` to find.
 pub fn text<'a>(parts: &[Facts<'a>]) -> Facts<'a> {
-    parts.iter().fold(Facts::scalar(Size::default()), |mut whole, part| {
+    parts.iter().fold(Facts::scalar(Extent::default()), |mut whole, part| {
         extend(&mut whole.sources, &part.sources);
         Facts {
             taint: whole.taint.and(&part.taint),
@@ -227,19 +265,22 @@ pub fn text<'a>(parts: &[Facts<'a>]) -> Facts<'a> {
 }
 
 fn binary<'a>(operator: BinaryOperator, left: Facts<'a>, right: Facts<'a>) -> Facts<'a> {
-    let multiplies = |factor: &Size| factor.counters.iter().any(|name| !names::is_a_switch(name));
+    let multiplies = |factor: &Extent| factor.counters.iter().any(|name| !names::is_a_switch(name));
     let (a, b) = (left.number, right.number);
     let number = match operator {
-        BinaryOperator::Logic => return Facts::scalar(Size::switch()),
         BinaryOperator::Multiply => {
             let scaled = [(&a, &b), (&b, &a)]
                 .iter()
                 .any(|(it, by)| it.scaled || (!it.lengths.is_empty() && multiplies(by)));
-            Size { scaled, ..a.or(&b) }
+            Extent { scaled, ..a.or(&b) }
         }
         // `1 - var.enabled` is how Terraform 0.11 turned a switch round.
         BinaryOperator::Subtract if a.at_most_one => a,
-        _ => a.plus(&b),
+        BinaryOperator::Add
+        | BinaryOperator::Subtract
+        | BinaryOperator::Divide
+        | BinaryOperator::Modulo => a.plus(&b),
+        _ => return Facts::scalar(Extent::switch()),
     };
     let mut taint = left.taint.and(&right.taint);
     taint.wraps |= operator == BinaryOperator::Modulo;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use crate::lint::names;
-use crate::lint::source::Span;
+use crate::syntax::Span;
 
 const MAX_LISTED: usize = 12;
 const MAX_DEPTH: u8 = 8;
@@ -18,8 +18,8 @@ pub struct Facts<'a> {
     /// The collections whose order decides what stands where in this one.
     pub sources: Vec<Source>,
     /// For a number, what it counts.
-    pub number: Size,
-    pub length: Size,
+    pub number: Extent,
+    pub length: Extent,
     /// Of the value, or of anything inside it.
     pub taint: Taint,
     pub key_taint: Taint,
@@ -67,7 +67,7 @@ pub enum Origin {
 }
 
 #[derive(Clone, Default)]
-pub struct Size {
+pub struct Extent {
     pub at_most_one: bool,
     /// The collections whose length goes into it.
     pub lengths: Vec<Source>,
@@ -107,7 +107,7 @@ pub fn extend<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
     }
 }
 
-impl Size {
+impl Extent {
     pub fn switch() -> Self {
         Self { at_most_one: true, ..Self::default() }
     }
@@ -151,11 +151,11 @@ impl Taint {
 
 impl<'a> Facts<'a> {
     pub fn empty() -> Self {
-        let size = Size::switch();
+        let size = Extent::switch();
         Self { shape: Shape::Empty, number: size.clone(), length: size, ..Self::default() }
     }
 
-    pub fn scalar(number: Size) -> Self {
+    pub fn scalar(number: Extent) -> Self {
         Self { shape: Shape::Scalar, number, ..Self::default() }
     }
 
@@ -163,8 +163,8 @@ impl<'a> Facts<'a> {
     pub fn opaque(path: Source) -> Self {
         Self {
             sources: vec![path.clone()],
-            number: Size { counters: vec![path.name.clone()], ..Size::default() },
-            length: Size::of(path.clone()),
+            number: Extent { counters: vec![path.name.clone()], ..Extent::default() },
+            length: Extent::of(path.clone()),
             path: Some(path),
             ..Self::default()
         }

@@ -1,17 +1,22 @@
 //! What Terraform's functions do to order, size and keys.
 
-use super::access::Indexing;
-use super::evaluate::{Evaluator, key_of, position_in, text};
+use super::access::{Indexing, Subscript};
+use super::evaluate::{Tracer, key_of, position_in, text};
 use super::facts::extend;
-use super::{Facts, Origin, Pairing, Shape, Size, Taint};
-use crate::lint::source::{Expr, Span};
+use super::{Extent, Facts, ListJoin, Origin, Shape, Taint};
+use crate::eval::functions::is_unstable;
+use crate::syntax::{Expr, Span};
 
-impl<'a> Evaluator<'_, 'a> {
+impl<'a> Tracer<'_, 'a> {
     pub fn call(&mut self, span: Span, name: &'a str, arguments: &'a [Expr]) -> Facts<'a> {
         let name = name.strip_prefix("core::").unwrap_or(name);
         if let ("element" | "lookup", [collection, key, fallback @ ..]) = (name, arguments) {
-            let at =
-                Indexing { span, collection_span: collection.span, key, wraps: name == "element" };
+            let at = Indexing {
+                span,
+                collection_span: collection.bare().span,
+                key: Subscript::Written(key),
+                wraps: name == "element",
+            };
             let collection = self.evaluate(collection);
             let found = self.index(collection, at);
             return self.all(fallback).into_iter().fold(found, Facts::or);
@@ -25,11 +30,13 @@ impl<'a> Evaluator<'_, 'a> {
         let one_of = || values.iter().cloned().fold(Facts::empty(), Facts::or);
         match name {
             "length" => Facts::scalar(first().length),
-            "min" if values.iter().any(|it| it.number.at_most_one) => Facts::scalar(Size::switch()),
+            "min" if values.iter().any(|it| it.number.at_most_one) => {
+                Facts::scalar(Extent::switch())
+            }
             "min" | "max" | "try" | "coalesce" => one_of(),
             "coalescelist" => one_of().shaped(Shape::List),
             "signum" | "can" | "contains" | "tobool" | "anytrue" | "alltrue" => {
-                Facts::scalar(Size::switch())
+                Facts::scalar(Extent::switch())
             }
             "tonumber" | "tostring" | "ceil" | "floor" | "abs" | "sensitive" | "nonsensitive"
             | "tomap" => first(),
@@ -56,12 +63,12 @@ impl<'a> Evaluator<'_, 'a> {
                 let element = if name == "keys" { key_of(&map) } else { map.element() };
                 let list = Facts { taint: Taint::default(), key_taint: Taint::default(), ..map };
                 Facts {
-                    listed_map: arguments.first().map(|it| it.span),
+                    listed_map: arguments.first().map(|map| map.bare().span),
                     ..list.shaped(Shape::List).holding(element)
                 }
             }
             "range" => {
-                let length = values.iter().fold(Size::switch(), |size, it| size.or(&it.number));
+                let length = values.iter().fold(Extent::switch(), |size, it| size.or(&it.number));
                 let index = position_in(if length.scaled { &[] } else { &length.lengths });
                 Facts { shape: Shape::List, length, ..Facts::default() }.holding(index)
             }
@@ -69,8 +76,8 @@ impl<'a> Evaluator<'_, 'a> {
             "zipmap" => {
                 let (keys, items) = (first(), values.last().cloned().unwrap_or_default());
                 self.seen
-                    .pairings
-                    .push(Pairing { span, lists: [keys.sources.clone(), items.sources.clone()] });
+                    .joins
+                    .push(ListJoin { span, lists: [keys.sources.clone(), items.sources.clone()] });
                 Facts {
                     key_taint: keys.element().taint,
                     ..keys.shaped(Shape::Map).holding(items.element())
@@ -122,7 +129,7 @@ impl<'a> Evaluator<'_, 'a> {
                     ..Facts::opaque(self.written_here(Origin::Input))
                 }
             }
-            "timestamp" | "plantimestamp" | "uuid" | "bcrypt" => {
+            _ if is_unstable(name) => {
                 Facts { taint: Taint { unstable: Some(span), ..Taint::default() }, ..text(&[]) }
             }
             "cidrsubnets" => Facts::default(),
@@ -162,7 +169,7 @@ fn unnested(outer: Facts<'_>) -> Facts<'_> {
     if sources.is_empty() {
         return Facts { sources: outer.sources, length: outer.length, ..inner };
     }
-    inner.length = Size { lengths, ..outer.length }.or(&inner.length);
+    inner.length = Extent { lengths, ..outer.length }.or(&inner.length);
     Facts { sources, ..inner }
 }
 

@@ -1,6 +1,7 @@
 //! Follows references through a module, and notes what the rules ask about.
 
 mod access;
+mod blocks;
 mod evaluate;
 mod facts;
 mod functions;
@@ -9,24 +10,23 @@ mod variables;
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use crate::config::{Definition, Kind, Module};
+use crate::syntax::{Attribute, Expr, Span};
+use evaluate::Tracer;
+pub use facts::{CountIndex, Extent, Facts, Origin, Shape, Source, Taint};
 
-use super::source::{Definition, Expr, Kind, Module, Span};
-use evaluate::Evaluator;
-pub use facts::{CountIndex, Facts, Origin, Shape, Size, Source, Taint};
-
-pub struct Trace<'a> {
+pub struct Flow<'a> {
     pub module: &'a Module,
     /// One for each of the module's definitions, in their order.
-    pub blocks: Vec<Block<'a>>,
-    numbers: HashMap<&'a str, usize>,
+    pub blocks: Vec<Traced<'a>>,
+
     /// What a reference to each definition gives.
     values: Vec<Facts<'a>>,
 }
 
-pub struct Block<'a> {
+pub struct Traced<'a> {
     pub definition: &'a Definition,
-    pub count: Option<Size>,
+    pub count: Option<Extent>,
     pub for_each: Option<Facts<'a>>,
     pub seen: Seen<'a>,
 }
@@ -35,7 +35,7 @@ pub struct Block<'a> {
 pub struct Seen<'a> {
     pub picks: Vec<Pick<'a>>,
     pub splats: Vec<Splat>,
-    pub pairings: Vec<Pairing>,
+    pub joins: Vec<ListJoin>,
     /// `count.index` itself goes into an argument, as in `worker-3`.
     pub numbers_itself: bool,
 }
@@ -73,7 +73,7 @@ pub struct Splat {
 }
 
 /// Two lists whose elements belong together by position alone.
-pub struct Pairing {
+pub struct ListJoin {
     pub span: Span,
     pub lists: [Vec<Source>; 2],
 }
@@ -87,20 +87,21 @@ pub fn shapes_the_object(argument: &str) -> bool {
 fn decides_the_value(definition: &Definition, argument: &str) -> bool {
     match definition.kind {
         Kind::Local => true,
+        Kind::Import => false,
         Kind::Variable => ["type", "default"].contains(&argument),
         _ => ["count", "for_each"].contains(&argument),
     }
 }
 
-impl<'a> Trace<'a> {
+impl<'a> Flow<'a> {
     pub fn of(module: &'a Module) -> Self {
         let definitions = &module.definitions;
         let block =
-            |definition| Block { definition, count: None, for_each: None, seen: Seen::default() };
+            |definition| Traced { definition, count: None, for_each: None, seen: Seen::default() };
         let mut trace = Self {
             module,
             blocks: definitions.iter().map(block).collect(),
-            numbers: definitions.iter().map(|it| it.address.as_str()).zip(0..).collect(),
+
             values: vec![Facts::default(); definitions.len()],
         };
         for number in order::dependencies_first(&trace) {
@@ -111,17 +112,17 @@ impl<'a> Trace<'a> {
     }
 
     /// The resources and module calls.
-    pub fn objects(&self) -> impl Iterator<Item = &Block<'a>> {
+    pub fn objects(&self) -> impl Iterator<Item = &Traced<'a>> {
         self.blocks.iter().filter(|it| it.definition.holds_objects())
     }
 
-    pub fn find(&self, address: &str) -> Option<&Block<'a>> {
-        self.numbers.get(address).map(|&number| &self.blocks[number])
+    pub fn find(&self, address: &str) -> Option<&Traced<'a>> {
+        self.module.positions.get(address).map(|&number| &self.blocks[number])
     }
 
     /// Whether an expression within a block is surely a string or a number.
-    pub fn is_scalar(&self, block: &Block<'a>, expression: &'a Expr) -> bool {
-        Evaluator::new(self, block).evaluate(expression).shape == Shape::Scalar
+    pub fn is_scalar(&self, block: &Traced<'a>, expression: &'a Expr) -> bool {
+        Tracer::new(self, block).evaluate(expression).shape == Shape::Scalar
     }
 
     fn value(&mut self, number: usize) -> Facts<'a> {
@@ -130,13 +131,13 @@ impl<'a> Trace<'a> {
         if definition.kind == Kind::Variable {
             return variables::facts(definition, Source { origin: Origin::Input, name });
         }
-        let mut evaluator = Evaluator::new(self, &self.blocks[number]);
+        let mut tracer = Tracer::new(self, &self.blocks[number]);
         let mut argument = |name| {
             let expression = definition.get(name).filter(|_| decides_the_value(definition, name));
-            expression.map(|it| evaluator.argument(name, it))
+            expression.map(|it| tracer.argument(name, it))
         };
         let (value, count, for_each) = (argument("value"), argument("count"), argument("for_each"));
-        let (count, seen) = (count.map(|it| it.number), evaluator.seen);
+        let (count, seen) = (count.map(|it| it.number), tracer.seen);
 
         let source = |origin| Source { origin, name: name.clone() };
         let instance = Facts {
@@ -144,7 +145,7 @@ impl<'a> Trace<'a> {
             block: Some(number),
             ..Facts::opaque(source(Origin::Computed))
         };
-        let all = |shape, origin, length: &Size| Facts {
+        let all = |shape, origin, length: &Extent| Facts {
             shape,
             sources: vec![source(origin)],
             length: length.clone(),
@@ -161,20 +162,27 @@ impl<'a> Trace<'a> {
             }
             _ => instance,
         };
-        self.blocks[number] = Block { definition, count, for_each, seen };
+        self.blocks[number] = Traced { definition, count, for_each, seen };
         facts
     }
 
     fn read_body(&mut self, number: usize) {
         let definition = self.blocks[number].definition;
-        let seen = std::mem::take(&mut self.blocks[number].seen);
-        let mut evaluator = Evaluator { seen, ..Evaluator::new(self, &self.blocks[number]) };
-        for it in definition.attributes.iter().filter(|it| !decides_the_value(definition, &it.name))
-        {
-            let index = evaluator.argument(&it.name, &it.value).taint.count_index;
-            evaluator.seen.numbers_itself |=
-                index == Some(CountIndex::Itself) && shapes_the_object(&it.name);
+        if definition.kind == Kind::Import {
+            return;
         }
-        self.blocks[number].seen = evaluator.seen;
+        let seen = std::mem::take(&mut self.blocks[number].seen);
+        let mut tracer = Tracer { seen, ..Tracer::new(self, &self.blocks[number]) };
+        for Attribute { name, value } in &definition.body.attributes {
+            if !decides_the_value(definition, &name.text) {
+                let facts = tracer.argument(&name.text, value);
+                tracer.note_numbering(&facts.taint);
+            }
+        }
+        for block in &definition.body.blocks {
+            let taint = tracer.outermost_block(block);
+            tracer.note_numbering(&taint);
+        }
+        self.blocks[number].seen = tracer.seen;
     }
 }

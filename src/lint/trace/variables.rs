@@ -1,11 +1,12 @@
 //! What a variable's type, or else its default, tells about its value.
 
-use super::{Facts, Shape, Size, Source};
-use crate::lint::source::{Definition, Expr, ExprKind, Root};
+use super::{Extent, Facts, Shape, Source};
+use crate::config::Definition;
+use crate::syntax::{Expr, ExprKind};
 
 pub fn facts<'a>(variable: &'a Definition, source: Source) -> Facts<'a> {
     let value = Facts::opaque(source);
-    match (variable.get("type"), variable.get("default").map(|it| &it.kind)) {
+    match (variable.get("type"), variable.get("default").map(|default| &default.bare().kind)) {
         (Some(constraint), _) => typed(value, constraint),
         (_, Some(ExprKind::Tuple(items)))
             if items.first().is_some_and(|it| it.as_str().is_some()) =>
@@ -15,16 +16,16 @@ pub fn facts<'a>(variable: &'a Definition, source: Source) -> Facts<'a> {
         }
         (_, Some(ExprKind::Tuple(_))) => value.shaped(Shape::List),
         (_, Some(ExprKind::Object(_))) => value.shaped(Shape::Map),
-        (_, Some(ExprKind::Bool(_))) => Facts::scalar(Size::switch()),
+        (_, Some(ExprKind::Bool(_))) => Facts::scalar(Extent::switch()),
         _ => value,
     }
 }
 
 fn typed<'a>(value: Facts<'a>, constraint: &'a Expr) -> Facts<'a> {
-    let (keyword, inner) = match &constraint.kind {
+    let (keyword, inner) = match &constraint.bare().kind {
         // Terraform 0.11 wrote types in quotes.
-        ExprKind::Reference(Root::Bound(keyword)) | ExprKind::String(keyword) => (keyword, None),
-        ExprKind::Call(keyword, arguments) => (keyword, arguments.first()),
+        ExprKind::Variable(keyword) | ExprKind::String(keyword) => (keyword, None),
+        ExprKind::Call(call) => (&call.name.text, call.arguments.first()),
         _ => return value,
     };
     let shape = match (&**keyword, inner) {
@@ -35,7 +36,7 @@ fn typed<'a>(value: Facts<'a>, constraint: &'a Expr) -> Facts<'a> {
             };
             return value.clone().shaped(Shape::Map).with_fields(fields.iter().filter_map(field));
         }
-        ("bool", _) => return Facts::scalar(Size::switch()),
+        ("bool", _) => return Facts::scalar(Extent::switch()),
         ("string" | "number", _) => Shape::Scalar,
         ("list" | "tuple", _) => Shape::List,
         ("set", _) => Shape::Set,

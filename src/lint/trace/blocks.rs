@@ -1,0 +1,59 @@
+//! Arguments, nested blocks and `dynamic`.
+
+use super::evaluate::{Tracer, key_and_value};
+use super::{Context, CountIndex, Facts, Taint, shapes_the_object};
+use crate::syntax::{Block, Body, Expr, ExprKind};
+
+impl<'a> Tracer<'_, 'a> {
+    pub fn argument(&mut self, name: &'a str, value: &'a Expr) -> Facts<'a> {
+        self.context = Context { argument: name, key: name, ..Context::default() };
+        self.evaluate(value)
+    }
+
+    /// One of a definition's own nested blocks.
+    pub fn outermost_block(&mut self, block: &'a Block) -> Taint {
+        let name = name_of(block);
+        self.context = Context { argument: name, key: name, ..Context::default() };
+        self.block(block)
+    }
+
+    pub fn note_numbering(&mut self, taint: &Taint) {
+        self.seen.numbers_itself |= taint.count_index == Some(CountIndex::Itself)
+            && shapes_the_object(self.context.argument);
+    }
+
+    fn block(&mut self, block: &'a Block) -> Taint {
+        let Some(for_each) = block.body.get("for_each").filter(|_| block.keyword.text == "dynamic")
+        else {
+            return self.body(&block.body);
+        };
+        let iterator = match block.body.get("iterator").map(|name| &name.bare().kind) {
+            Some(ExprKind::Variable(name) | ExprKind::String(name)) => name,
+            _ => name_of(block),
+        };
+        let collection = self.evaluate(for_each);
+        self.bound.push((iterator, key_and_value(&collection)));
+        let content = block.body.blocks_named("content").next();
+        let taint = self.under(Some(for_each), |inner| Some(inner.body(&content?.body)));
+        self.bound.pop();
+        taint.unwrap_or_default()
+    }
+
+    fn body(&mut self, body: &'a Body) -> Taint {
+        let (outer_key, mut taint) = (self.context.key, Taint::default());
+        for attribute in &body.attributes {
+            self.context.key = &attribute.name.text;
+            taint = taint.and(&self.evaluate(&attribute.value).taint);
+        }
+        for block in &body.blocks {
+            self.context.key = name_of(block);
+            taint = taint.and(&self.block(block));
+        }
+        self.context.key = outer_key;
+        taint
+    }
+}
+
+fn name_of(block: &Block) -> &str {
+    &block.labels.first().filter(|_| block.keyword.text == "dynamic").unwrap_or(&block.keyword).text
+}
