@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use super::approvals::{self, Approvals};
 use super::config::{self, Config};
 use super::output::Output;
-use crate::config::{self as code, Dialect, Disk, Module, NO_FILES};
-use crate::lint::{self, Options};
+use crate::config::{self as code, Dialect, Module, NO_FILES};
+use crate::lint::{self, Options, WorkingFiles};
 use crate::pattern::Patterns;
 use crate::report::words::{count, shown};
 use crate::report::{Approved, Failure, Finding, Location, Report, Subject};
@@ -180,7 +180,7 @@ fn walk(path: &Path) -> ignore::Walk {
 /// Terraform reads every file of a module, git-ignored or not, so this does too.
 fn judge(folder: &Path, wanted: &Wanted, options: &Options) -> Result<Report, Failure> {
     let folder = or_here(folder);
-    let (module, mut failures) = Module::load(&Disk::around(folder), folder, Dialect::OpenTofu)?;
+    let (module, mut failures) = Module::load(&WorkingFiles, folder, Dialect::OpenTofu)?;
     let mut report = lint::judge(&module, options);
     failures.append(&mut report.failures);
     report.failures = failures;

@@ -9,7 +9,8 @@ use anyhow::{anyhow, bail};
 use super::config::{self, Config};
 use super::install::DEFAULT_SOURCE;
 use super::output::{self, print};
-use crate::config::{Dialect, Disk, Module};
+use crate::config::{Dialect, Module};
+use crate::lint::WorkingFiles;
 use crate::pattern::Patterns;
 use crate::protect;
 
@@ -32,9 +33,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let config = Config::load(arguments.config.file_for(&arguments.dir).as_deref())?;
-    let (module, failures) =
-        Module::load(&Disk::around(&arguments.dir), &arguments.dir, Dialect::OpenTofu)
-            .map_err(|failure| anyhow!("{failure}"))?;
+    let (module, failures) = Module::load(&WorkingFiles, &arguments.dir, Dialect::OpenTofu)
+        .map_err(|failure| anyhow!("{failure}"))?;
     if let Some(failure) = failures.first() {
         bail!("{failure}");
     }

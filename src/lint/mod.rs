@@ -7,6 +7,7 @@ mod rules;
 #[cfg(test)]
 mod tests;
 pub mod trace;
+mod working_files;
 
 use std::collections::HashSet;
 
@@ -16,6 +17,7 @@ use crate::report::{Finding, Report, Rule, Severities};
 use ignores::Ignores;
 use rules::{Flagged, RULES};
 use trace::Flow;
+pub use working_files::WorkingFiles;
 
 #[derive(Default)]
 pub struct Options {

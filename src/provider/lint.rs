@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{Mode, Settings, known_strings};
 use super::verdict;
-use crate::config::{Dialect, Disk, Module};
-use crate::lint::{self, Options};
+use crate::config::{Dialect, Module};
+use crate::lint::{self, Options, WorkingFiles};
 use crate::pattern::Patterns;
 use crate::plugin::{
     Attribute, DataSource, Diagnostic, Evaluation, Number, Object, Resource, Schema, Type, Value,
@@ -123,7 +123,7 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
     }
     let folder = Path::new(config.get("path").as_str().unwrap_or_default());
     let options = options(config)?;
-    let (mut module, mut failures) = Module::load(&Disk::around(folder), folder, Dialect::OpenTofu)
+    let (mut module, mut failures) = Module::load(&WorkingFiles, folder, Dialect::OpenTofu)
         .map_err(|failure| unreadable(&[failure]))?;
     module.files.iter_mut().for_each(|file| file.name = portable(Path::new(&file.name)));
     let Report { findings, failures: mistyped, .. } = lint::judge(&module, &options);
