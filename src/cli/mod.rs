@@ -4,8 +4,10 @@ mod approvals;
 mod check;
 mod completions;
 mod config;
+mod evaluation;
 mod fix_files;
 mod install;
+mod instances;
 mod lint;
 mod new_file;
 mod output;
@@ -40,6 +42,7 @@ enum Command {
     Protect(protect::Arguments),
     Check(check::Arguments),
     Lint(lint::Arguments),
+    Instances(instances::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -47,6 +50,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
     match Arguments::parse().command {
         Some(Command::Install(arguments)) => install::run(&arguments),
         Some(Command::Lint(arguments)) => lint::run(&arguments),
+        Some(Command::Instances(arguments)) => instances::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Protect(arguments)) => protect::run(&arguments),
         Some(Command::Completions(arguments)) => completions::run(&arguments, Arguments::command()),

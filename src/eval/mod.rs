@@ -12,6 +12,7 @@ mod expansion;
 mod expression;
 mod float;
 pub mod functions;
+pub mod inputs;
 mod limits;
 mod loops;
 mod modules;

@@ -1,0 +1,75 @@
+//! The flags that all commands which evaluate code share.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use crate::config::{Configuration, Dialect, Files, Overrides};
+use crate::eval::Inputs;
+use crate::eval::inputs::{self, Assignment};
+use crate::report::Failure;
+
+#[derive(clap::Args)]
+#[group(id = "evaluation")]
+pub struct Arguments {
+    #[command(flatten)]
+    assignments: Assignments,
+    /// Treat the folder as a root module, even with no backend, provider, lock file or state
+    #[arg(long)]
+    root: bool,
+}
+
+impl Arguments {
+    pub fn load(
+        &self,
+        files: Arc<dyn Files>,
+        folder: &Path,
+        cli: Option<&Path>,
+    ) -> Result<Configuration, Failure> {
+        let dialect = cli.and_then(Dialect::of_program);
+        Configuration::load(files, folder, Overrides { dialect, is_root: self.root })
+    }
+
+    pub fn inputs(&self, configuration: &Configuration) -> Result<Inputs, Failure> {
+        inputs::read(configuration, &self.assignments.0)
+    }
+
+    /// Fails on a `--var` that none of the configurations declares.
+    pub fn check_declared(&self, configurations: &[&Configuration]) -> Result<(), Failure> {
+        inputs::check_declared(configurations, &self.assignments.0)
+    }
+}
+
+/// The later of `--var` and `--var-file` wins, and clap's derive forgets their order.
+struct Assignments(Vec<Assignment>);
+
+impl clap::Args for Assignments {
+    fn augment_args(command: Command) -> Command {
+        let repeated = |name: &'static str| Arg::new(name).long(name).action(ArgAction::Append);
+        let variable = repeated("var").value_name("NAME=VALUE").help("Set a variable");
+        let file = repeated("var-file").value_name("FILE").help("Set variables from a tfvars file");
+        command.arg(variable).arg(file.value_parser(value_parser!(PathBuf)))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Assignments {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let places = |name| matches.indices_of(name).into_iter().flatten();
+        let variables = matches.get_many("var").into_iter().flatten().cloned();
+        let files = matches.get_many("var-file").into_iter().flatten().cloned();
+        let mut placed: Vec<_> = places("var").zip(variables.map(Assignment::Variable)).collect();
+        placed.extend(places("var-file").zip(files.map(Assignment::File)));
+        placed.sort_by_key(|(place, _)| *place);
+        Ok(Self(placed.into_iter().map(|(_, assignment)| assignment).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
