@@ -19,6 +19,8 @@ mod modules;
 mod number;
 mod objects;
 mod operators;
+#[cfg(test)]
+pub mod oracle;
 mod references;
 mod repetition;
 mod scope;

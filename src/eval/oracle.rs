@@ -16,7 +16,7 @@ use crate::config::{Configuration, Disk, Overrides};
 /// Functions differ between releases, so this one is the reference whichever CLI is under test.
 static TERRAFORM: LazyLock<PathBuf> = LazyLock::new(|| {
     let tool = Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/tool");
-    stdout(Command::new(tool).arg("terraform=1.15.5")).trim().into()
+    Path::new(stdout(Command::new(tool).arg("terraform=1.15.5")).trim()).join("bin/terraform")
 });
 
 fn stdout(command: &mut Command) -> String {
@@ -91,7 +91,8 @@ pub fn compare(expressions: &[impl AsRef<str>], files: &[(&str, &[u8])]) -> Vec<
 
 /// A case that fails is an empty tuple. `==` brings out the marks from inside a value.
 fn module(expressions: &[&str]) -> String {
-    let cases: String = expressions.iter().map(|case| format!("try([\n{case}\n], []),\n")).collect();
+    let cases: String =
+        expressions.iter().map(|case| format!("try([\n{case}\n], []),\n")).collect();
     format!(
         "locals {{\n cases = [\n{cases}]\n}}\n\
          output \"cases\" {{\n sensitive = true\n value = local.cases\n}}\n\
