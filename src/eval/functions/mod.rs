@@ -7,6 +7,7 @@ mod search;
 mod sets;
 mod signature;
 mod table;
+mod text;
 mod types;
 
 use std::path::Path;
@@ -44,7 +45,8 @@ pub fn call(name: &str, arguments: &[Value], host: &mut dyn Host) -> Result<Valu
     } else if is_unstable(name) {
         return Ok(unknowable(name, arguments, Type::String, Origin::Unstable(name.into())));
     }
-    Ok(unevaluated(name, arguments, Type::Dynamic))
+    text::call(name, arguments, host)
+        .unwrap_or_else(|| Ok(unevaluated(name, arguments, Type::Dynamic)))
 }
 
 fn unevaluated(name: &str, arguments: &[Value], ty: Type) -> Value {
