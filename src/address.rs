@@ -98,6 +98,11 @@ impl Address {
         Self(self.0.iter().map(|step| Step { block: step.block.clone(), key: Key::None }).collect())
     }
 
+    /// Each module instance around it, from the outermost, and then itself.
+    pub fn prefixes(&self) -> impl Iterator<Item = Self> {
+        (1..=self.0.len()).map(|length| Self(self.0[..length].into()))
+    }
+
     pub fn is_data_source(&self) -> bool {
         self.resource_type() == "data"
     }

@@ -7,6 +7,7 @@ mod address;
 mod changes;
 mod cli;
 mod config;
+mod diff;
 mod eval;
 mod identity;
 mod instances;

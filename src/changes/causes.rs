@@ -120,6 +120,8 @@ pub fn fate(plan: &Plan, matching: &Matching<'_>, number: usize) -> Fate {
     let change = &plan.changes[number];
     if change.destroys() {
         Fate::Destroyed
+    } else if plan.is_predicted {
+        Fate::Rewritten(matching.name(number, &change.after))
     } else {
         Fate::Relabelled(matching.name(number, &change.after))
     }

@@ -51,7 +51,7 @@ pub fn of(
 impl Plan {
     /// The `id` that state holds, unless it is a secret.
     pub(super) fn printable_id(&self, change: &Change) -> Option<&str> {
-        self.printable(change.before.get(self.texts.find("id")?)?)
+        self.printable(change.before.get(self.id_path()?)?)
     }
 }
 

@@ -16,6 +16,8 @@ use crate::address::Address;
 use crate::pattern::Patterns;
 use crate::report::words::count;
 use crate::report::{Report, Severities};
+pub use matching::Matching;
+pub use merge::Merger;
 pub use model::Plan;
 use model::{Action, Change};
 pub use rearrange::state_moves;
@@ -36,12 +38,13 @@ pub struct Options {
 
 impl Options {
     fn excuses(&self, change: &Change) -> bool {
-        let excuses = |address: &Address| {
-            self.allow.contains(address)
-                || self.always_allow.contains(address)
-                || (!self.ignore.is_empty() && self.ignore.cover(&address.to_string()))
-        };
-        excuses(&change.address) || change.previous.as_ref().is_some_and(excuses)
+        [&change.address].into_iter().chain(&change.previous).any(|address| self.excuses_address(address))
+    }
+
+    pub fn excuses_address(&self, address: &Address) -> bool {
+        self.allow.contains(address)
+            || self.always_allow.contains(address)
+            || (!self.ignore.is_empty() && self.ignore.cover(&address.to_string()))
     }
 }
 

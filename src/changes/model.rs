@@ -23,6 +23,10 @@ pub struct Plan {
     /// Whether `changes` is known to hold the whole state.
     pub has_state: bool,
     pub side_effects: SideEffects,
+    /// It was worked out from the code. It has no real ids, and an update may be a replacement.
+    pub is_predicted: bool,
+    /// What to call the values that stand for something unknown.
+    pub labels: HashMap<Text, Box<str>>,
 }
 
 /// What a plan holds beside its changes to objects.
@@ -133,8 +137,12 @@ impl Plan {
 
     /// Nothing for a value that a message must not show.
     pub fn printable(&self, value: Text) -> Option<&str> {
-        Some(self.text(value))
+        Some(self.labels.get(&value).map_or(self.text(value), |label| label))
             .filter(|text| !self.texts.is_digest(value) && !self.secrets.are_in(text))
+    }
+
+    pub fn id_path(&self) -> Option<Text> {
+        self.texts.find("id").filter(|_| !self.is_predicted)
     }
 
     pub fn configuration(&self, change: &Change) -> Option<&Block> {
@@ -154,6 +162,25 @@ impl Plan {
 }
 
 impl Change {
+/// A change with no values.
+pub fn bare(address: Address, action: Action, texts: &mut Texts) -> Self {
+    Self {
+        ty: texts.of(address.resource_type()),
+        block: texts.of(&block_path(address.steps())),
+        address,
+        previous: None,
+        action,
+        deposed: false,
+        importing: false,
+        reason: None,
+        before: Values::default(),
+        after: Values::default(),
+        unknown: Rc::default(),
+        forcing: Box::default(),
+        firewall: None,
+    }
+}
+
     pub fn stored_address(&self) -> &Address {
         self.previous.as_ref().unwrap_or(&self.address)
     }
@@ -178,6 +205,17 @@ impl Change {
 }
 
 impl Values {
+    /// From paths and values in any order.
+    pub fn new(mut leaves: Vec<(Text, Text)>, texts: &mut Texts) -> Self {
+        leaves.sort_unstable();
+        leaves.dedup();
+        let merged = leaves.chunk_by(|a, b| a.0 == b.0).map(|same| match same {
+            [only] => *only,
+            _ => (same[0].0, texts.digest(same)),
+        });
+        Self(merged.collect::<Vec<_>>().into())
+    }
+
     pub fn get(&self, path: Text) -> Option<Text> {
         self.0.binary_search_by_key(&path, |leaf| leaf.0).ok().map(|at| self.0[at].1)
     }

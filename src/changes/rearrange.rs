@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::matching::Matching;
 use super::model::{Action, Change, Plan};
 use crate::address::{Address, Move, Step, is_invisible};
-use crate::report::Finding;
+use crate::report::{Finding, Rule};
 use crate::report::words::visible;
 use crate::state_mv::Request;
 
@@ -18,6 +18,9 @@ type Modules<'a> = HashMap<&'a [Step], Option<&'a [Step]>>;
 /// block once its destination holds anything, which would strand the objects that were left to it.
 pub fn state_moves(plan: &Plan, findings: &[Finding]) -> Result<Request, String> {
     is_complete(plan)?;
+    if plan.is_predicted && findings.iter().any(|finding| finding.rule == Rule::IndexShift) {
+        return Err("a script for a shift must compare ids, which only a plan has. Run `check --state-mv` on one".to_owned());
+    }
     let (matching, certain) = (Matching::of(plan), certain_pairs(findings));
     let mut request = Request::default();
     let (mut modules, mut guards) = (Modules::default(), Vec::new());
@@ -72,6 +75,9 @@ fn is_complete(plan: &Plan) -> Result<(), String> {
         change.action == Action::Untargeted && (!is_guard(change) || may_have_moved)
     };
     let unseen = plan.changes.iter().find(is_unseen).map(|change| change.address.to_string());
+    if let Some(address) = unseen.as_ref().filter(|_| plan.is_predicted) {
+        return Err(format!("the code does not tell the keys of {address}. Pass the values that decide them"));
+    }
     let deferred = plan.side_effects.deferred.first();
     match unseen.or(deferred.map(|change| visible(&change.address))) {
         Some(address) => Err(format!(

@@ -80,7 +80,7 @@ impl Config {
                 + 1;
             anyhow!("line {line}: {}", visible(error.message()))
         })?;
-        let known = [lint::rules(), changes::RULES.to_vec()].concat();
+        let known = [lint::rules(), changes::RULES.to_vec(), crate::diff::RULES.to_vec()].concat();
         let mut severities = Severities::default();
         for (name, level) in &written.rules {
             severities.set(name, level, &known).map_err(anyhow::Error::msg)?;

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod config;
 mod evaluation;
+mod diff;
 mod fix_files;
 mod install;
 mod instances;
@@ -13,6 +14,7 @@ mod new_file;
 mod output;
 mod plan_input;
 mod protect;
+mod verdict;
 
 use std::process::ExitCode;
 
@@ -30,6 +32,7 @@ Examples:
   terraform-provider-guard install
   terraform-provider-guard protect >> guards.tf
   terraform-provider-guard check tfplan
+  terraform-provider-guard diff --base origin/main
   terraform-provider-guard lint")]
 struct Arguments {
     #[command(subcommand)]
@@ -41,6 +44,7 @@ enum Command {
     Install(install::Arguments),
     Protect(protect::Arguments),
     Check(check::Arguments),
+    Diff(diff::Arguments),
     Lint(lint::Arguments),
     Instances(instances::Arguments),
     Completions(completions::Arguments),
@@ -52,6 +56,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Some(Command::Lint(arguments)) => lint::run(&arguments),
         Some(Command::Instances(arguments)) => instances::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Protect(arguments)) => protect::run(&arguments),
         Some(Command::Completions(arguments)) => completions::run(&arguments, Arguments::command()),
         None => {

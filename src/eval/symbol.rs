@@ -109,6 +109,16 @@ impl Symbol {
         }
     }
 
+    /// An identity with these addresses in the places of its objects.
+    pub fn spelled<'a>(identity: &str, instances: impl IntoIterator<Item = &'a Address>) -> String {
+        let mut pieces = identity.split(INSTANCE);
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for instance in instances {
+            write!(text, "{instance}{}", pieces.next().unwrap_or_default()).ok();
+        }
+        text + &pieces.collect::<String>()
+    }
+
     pub fn with_type(self, ty: Type) -> Self {
         Self { ty, ..self }
     }

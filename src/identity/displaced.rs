@@ -9,6 +9,8 @@ pub enum Fate {
     Destroyed,
     /// Updated in place, to this name if it has one.
     Relabelled(Option<String>),
+    /// Given other arguments, and this name. The code does not show whether that replaces it.
+    Rewritten(Option<String>),
 }
 
 #[derive(Clone, Debug)]

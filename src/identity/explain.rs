@@ -117,11 +117,11 @@ pub fn title<'a>(
     };
     let objects =
         |number| if number == 1 { "an object".to_owned() } else { count(number, "object") };
-    let harm = match destroyed_and_relabelled(displaced) {
-        (destroyed, 0) => format!("destroy {} you kept", objects(destroyed)),
-        (0, relabelled) => format!("relabel {} you kept", objects(relabelled)),
-        (destroyed, relabelled) => {
-            format!("destroy {} you kept, and relabel {relabelled} more", objects(destroyed))
+    let harm = match Losses::of(displaced) {
+        Losses { destroyed, altered: 0, .. } => format!("destroy {} you kept", objects(destroyed)),
+        Losses { destroyed: 0, altered, verbs: [verb, _] } => format!("{verb} {} you kept", objects(altered)),
+        Losses { destroyed, altered, verbs: [verb, _] } => {
+            format!("destroy {} you kept, and {verb} {altered} more", objects(destroyed))
         }
     };
     format!("{subject} {block}{others} would {harm}")
@@ -129,18 +129,31 @@ pub fn title<'a>(
 
 /// Such as "2 destroyed, 1 relabelled".
 pub fn tally<'a>(displaced: impl Iterator<Item = &'a Displaced>) -> String {
-    let (destroyed, relabelled) = destroyed_and_relabelled(displaced);
-    let parts = [(destroyed, "destroyed"), (relabelled, "relabelled")]
+    let Losses { destroyed, altered, verbs: [_, verb] } = Losses::of(displaced);
+    let parts = [(destroyed, "destroyed"), (altered, verb)]
         .into_iter()
         .filter(|(number, _)| *number > 0);
     parts.map(|(number, fate)| format!("{number} {fate}")).collect::<Vec<_>>().join(", ")
 }
 
-fn destroyed_and_relabelled<'a>(displaced: impl Iterator<Item = &'a Displaced>) -> (usize, usize) {
-    displaced.fold((0, 0), |(destroyed, relabelled), object| match object.fate {
-        Fate::Destroyed => (destroyed + 1, relabelled),
-        Fate::Relabelled(_) => (destroyed, relabelled + 1),
-    })
+struct Losses {
+    destroyed: usize,
+    altered: usize,
+    /// What happens to the altered ones, in the present and the past.
+    verbs: [&'static str; 2],
+}
+
+impl Losses {
+    fn of<'a>(displaced: impl Iterator<Item = &'a Displaced>) -> Self {
+        let mut losses = Self { destroyed: 0, altered: 0, verbs: ["relabel", "relabelled"] };
+        for object in displaced {
+            *if object.fate == Fate::Destroyed { &mut losses.destroyed } else { &mut losses.altered } += 1;
+            if matches!(object.fate, Fate::Rewritten(_)) {
+                losses.verbs = ["replace or relabel", "replaced or relabelled"];
+            }
+        }
+        losses
+    }
 }
 
 pub enum Row<'a> {
@@ -190,6 +203,7 @@ fn table(
 fn dropped_fate(object: &Dropped) -> String {
     match &object.fate {
         Fate::Destroyed => "removed from the list".to_owned(),
+        Fate::Rewritten(_) => format!("removed from the list, and {}", outcome(&object.fate)),
         fate => format!("removed from the list, but lives on, {}", outcome(fate)),
     }
 }
@@ -217,6 +231,8 @@ fn outcome(fate: &Fate) -> String {
         Fate::Destroyed => "destroyed".to_owned(),
         Fate::Relabelled(Some(name)) => format!("relabelled as {}", bare(name)),
         Fate::Relabelled(None) => "relabelled".to_owned(),
+        Fate::Rewritten(Some(name)) => format!("replaced or relabelled as {}", bare(name)),
+        Fate::Rewritten(None) => "replaced or relabelled".to_owned(),
     }
 }
 

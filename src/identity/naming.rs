@@ -19,6 +19,11 @@ pub enum Role {
     Name,
 }
 
+/// The attributes by which other objects refer to one.
+pub const HANDLES: [&str; 3] = ["id", "arn", "self_link"];
+/// The arguments whose whole purpose is to force a replacement.
+pub const TRIGGERS: [&str; 2] = ["triggers_replace", "keepers"];
+
 const NAME_SUFFIXES: [&str; 3] = ["name", "id", "identifier"];
 const LABELS: [&str; 7] =
     ["display_name", "friendly_name", "title", "hostname", "username", "email", "label"];

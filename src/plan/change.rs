@@ -1,7 +1,5 @@
 //! The entries of `resource_changes`.
 
-use std::rc::Rc;
-
 use foldhash::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
@@ -11,7 +9,7 @@ use super::fault::{Cause, Fault, Position, offset_of};
 use super::leaves::Leaves;
 use crate::address::Address;
 use crate::changes::exposure::Firewall;
-use crate::changes::model::{Action, Change, Plan, SEPARATOR, Values, block_path};
+use crate::changes::model::{Action, Change, Plan, SEPARATOR, Values};
 use crate::changes::texts::Texts;
 
 #[derive(Deserialize)]
@@ -88,7 +86,7 @@ impl Changes {
     /// An object of the state, which `-target` may have left without a change.
     pub fn add_stored(&mut self, object: &Mention) -> Result<(), Fault> {
         if let Some(address) = self.without_change(object)? {
-            self.plan.changes.push(bare(address, Action::Untargeted, &mut self.plan.texts));
+            self.plan.changes.push(Change::bare(address, Action::Untargeted, &mut self.plan.texts));
         }
         Ok(())
     }
@@ -135,27 +133,8 @@ fn read(written: &Written, address: Address, texts: &mut Texts) -> Result<Change
         after: if action == Action::NoOp { before.clone() } else { values(&body.after, texts) },
         before,
         unknown: body.after_unknown.paths().map(|path| texts.of(path)).collect(),
-        ..bare(address, action, texts)
+        ..Change::bare(address, action, texts)
     })
-}
-
-/// A change with no values.
-fn bare(address: Address, action: Action, texts: &mut Texts) -> Change {
-    Change {
-        ty: texts.of(address.resource_type()),
-        block: texts.of(&block_path(address.steps())),
-        address,
-        previous: None,
-        action,
-        deposed: false,
-        importing: false,
-        reason: None,
-        before: Values::default(),
-        after: Values::default(),
-        unknown: Rc::default(),
-        forcing: Box::default(),
-        firewall: None,
-    }
 }
 
 /// Nothing for a data source or an ephemeral resource.
@@ -181,14 +160,8 @@ pub fn action(address: &str, actions: &[String]) -> Result<Action, Cause> {
 }
 
 fn values(leaves: &Leaves, texts: &mut Texts) -> Values {
-    let mut all: Vec<_> =
-        leaves.iter().map(|(path, value)| (texts.of(path), texts.of_value(value))).collect();
-    all.sort_unstable();
-    all.dedup();
-    let merged = all
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|same| if same.len() == 1 { same[0] } else { (same[0].0, texts.digest(same)) });
-    Values(merged.collect())
+    let all = leaves.iter().map(|(path, value)| (texts.of(path), texts.of_value(value))).collect();
+    Values::new(all, texts)
 }
 
 /// As in Terraform's own output, a mark on either side hides both.

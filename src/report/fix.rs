@@ -107,7 +107,7 @@ impl Fix {
     }
 }
 
-fn removed_block(block: &Address) -> String {
+pub fn removed_block(block: &Address) -> String {
     format!("removed {{\n  from = {block}\n  lifecycle {{\n    destroy = false\n  }}\n}}\n")
 }
 

@@ -15,7 +15,7 @@ pub mod words;
 
 pub use finding::{Excerpt, Finding, Location, Mapping, Part, Severity};
 pub use fingerprint::{Approved, Digest, Fingerprint, Subject};
-pub use fix::{Fix, Import, Pin, Rename};
+pub use fix::{Fix, Import, Pin, Rename, removed_block};
 pub use rule::{Rule, Severities};
 pub use screen::Venue;
 
@@ -52,6 +52,10 @@ pub enum Format {
 }
 
 impl Report {
+    pub fn unjudged(failure: Failure) -> Self {
+        Self { failures: vec![failure], scope: "nothing".to_owned(), ..Self::default() }
+    }
+
     /// Only text is ever `coloured`.
     pub fn render(&self, format: Format, coloured: bool) -> String {
         match format {

@@ -29,6 +29,9 @@ pub enum Rule {
     MassDestroy,
     OpenIngress,
     NotARefactor,
+    ChangedKeys,
+    RemovedBlock,
+    DroppedMove,
 }
 
 impl Rule {
@@ -76,6 +79,9 @@ impl Rule {
                 ("mass_destroy", "A collection is emptied, or too much is destroyed")
             }
             Self::OpenIngress => ("open_ingress", "A port is newly open to the world"),
+            Self::ChangedKeys => ("changed_keys", "A block's keys change for the same inputs"),
+            Self::RemovedBlock => ("removed_block", "A block goes with no removed or moved block"),
+            Self::DroppedMove => ("dropped_move", "A reusable module loses a moved block"),
             Self::NotARefactor => ("not_a_refactor", "A refactor does more than move objects"),
             Self::LegacySplat => ("legacy_splat", "The splat syntax of Terraform 0.11"),
         }

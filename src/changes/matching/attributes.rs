@@ -19,11 +19,11 @@ pub struct Attributes<'a> {
 
 impl<'a> Attributes<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let handles = ["id", "arn", "self_link"]
+        let handles = naming::HANDLES
             .into_iter()
             .filter_map(|path| plan.texts.find(path))
             .collect();
-        Self { plan, roles: RefCell::default(), id: plan.texts.find("id"), handles }
+        Self { plan, roles: RefCell::default(), id: plan.id_path(), handles }
     }
 
     /// By the attribute's name alone.

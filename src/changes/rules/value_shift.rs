@@ -10,7 +10,7 @@ use crate::changes::texts::Text;
 use crate::identity::explain::place;
 use crate::identity::naming::Role;
 use crate::report::words::{bare, by_number, count, listed, visible};
-use crate::report::{Finding, Fix, Pin, Rule};
+use crate::report::{Finding, Fix, Pin, Rule, Severity};
 
 /// An object that would get another value at a path.
 pub struct Revalued {
@@ -23,7 +23,8 @@ pub struct Revalued {
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let current = (0..context.plan.changes.len()).filter(|&number| !context.change(number).deposed);
     let is_at_stake = |number: usize| {
-        context.change(number).action == Action::Replace
+        let action = context.change(number).action;
+        (action == Action::Replace || (action == Action::Update && context.plan.is_predicted))
             && context.matching.keeps_name[number]
             && !context.excused[number]
             && !context.explained[number]
@@ -36,17 +37,23 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
         let stay = block.iter().copied().filter(|&number| is_at_stake(number));
         let mut revalued =
             by_position(context, block, stay.map(|number| (number, number)).collect());
-        revalued.retain(|Revalued { object, path, .. }| {
-            let forcing = &context.change(*object).forcing;
-            forcing
-                .iter()
-                .any(|&outer| is_within(context.plan.text(*path), context.plan.text(outer)))
-        });
+        revalued.retain(|each| is_forcing(context, each) || is_a_range(context, each));
         let mut objects: Vec<usize> = revalued.iter().map(|each| each.object).collect();
         objects.dedup();
         Some(Flagged::about(finding(context, &revalued, &objects)?, objects))
     };
     blocks.values().filter_map(hit).collect()
+}
+
+fn is_forcing(context: &Context<'_>, Revalued { object, path, .. }: &Revalued) -> bool {
+    let (forcing, path) = (&context.change(*object).forcing, context.plan.text(*path));
+    forcing.iter().any(|&outer| is_within(path, context.plan.text(outer)))
+}
+
+/// The code does not show what forces a replacement, but a new address range mostly does.
+fn is_a_range(context: &Context<'_>, Revalued { object, path, .. }: &Revalued) -> bool {
+    let value = context.change(*object).before.get(*path).filter(|_| context.plan.is_predicted);
+    value.is_some_and(|value| context.plan.text(value).parse::<ipnet::IpNet>().is_ok())
 }
 
 /// Of these objects and their slots, those whose values belong to a position and not to them: an
@@ -117,10 +124,9 @@ pub fn pins(context: &Context<'_>, revalued: &[Revalued]) -> Fix {
 
 fn finding(context: &Context<'_>, revalued: &[Revalued], objects: &[usize]) -> Option<Finding> {
     let block = context.change(*objects.first()?).address.with_key(Key::None);
-    let title = format!(
-        "Shifting values in {block} would replace {} you kept",
-        count(objects.len(), "object")
-    );
+    let is_certain = revalued.iter().any(|each| is_forcing(context, each));
+    let (verb, severity) = if is_certain { ("would", Severity::Error) } else { ("may", Severity::Warning) };
+    let title = format!("Shifting values in {block} {verb} replace {} you kept", count(objects.len(), "object"));
     let row = |&Revalued { object, path, .. }: &Revalued| {
         let change = context.change(object);
         let [before, after] = [&change.before, &change.after].map(|side| {
@@ -131,7 +137,7 @@ fn finding(context: &Context<'_>, revalued: &[Revalued], objects: &[usize]) -> O
         let name = context.matching.name_or_id(object).map(|name| bare(&name)).unwrap_or_default();
         vec![place(&block, &change.address), name, before, after]
     };
-    let finding = Finding::error(Rule::ValueShift, title)
+    let finding = Finding::error(Rule::ValueShift, title).with_severity(severity)
         .text(format!(
             "{} but the values of {} pass between siblings, as they do when they are made from a position. No moved block helps:",
             by_number(objects.len(), "The object keeps its name,", "The objects keep their names,"),

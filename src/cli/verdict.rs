@@ -1,0 +1,96 @@
+//! The flags that `check` and `diff` share, and the last steps from findings to an exit code.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::approvals::{self, Approvals};
+use super::config::{self, Config};
+use super::fix_files::FixFiles;
+use super::output::Output;
+use crate::address::Address;
+use crate::changes::{self, Options, Plan};
+use crate::pattern::Patterns;
+use crate::report::{Approved, Mapping, Report, Subject};
+
+#[derive(clap::Args)]
+#[group(id = "verdict")]
+pub struct Arguments {
+    /// Approve the change to one instance
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    allow: Vec<Address>,
+    /// Treat more resource types or addresses as holding data
+    #[arg(long, value_name = "GLOB")]
+    protect: Vec<String>,
+    /// Leave addresses out of every rule
+    #[arg(long, value_name = "GLOB")]
+    ignore: Vec<String>,
+    /// Fail if more than this many objects are destroyed or replaced
+    #[arg(long, value_name = "N")]
+    max_destroy: Option<usize>,
+    /// Fail on anything but moves
+    #[arg(long)]
+    refactor: bool,
+    #[command(flatten)]
+    approvals: approvals::Argument,
+    #[command(flatten)]
+    fix_files: FixFiles,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    config: config::Argument,
+}
+
+pub struct Settings {
+    pub options: Options,
+    approved: Approved,
+}
+
+fn address(text: &str) -> Result<Address, &'static str> {
+    text.parse().map_err(
+        |_| r#"write an instance's address in single quotes, such as 'aws_s3_bucket.logs["eu"]'"#,
+    )
+}
+
+impl Arguments {
+    /// The flags, together with the `.guard.toml` nearest to `folder`.
+    pub fn settings(&self, folder: &Path) -> anyhow::Result<Settings> {
+        self.fix_files.take_stdout()?;
+        let config = Config::load(self.config.file_for(folder).as_deref())?;
+        let options = Options {
+            allow: self.allow.iter().cloned().collect(),
+            always_allow: config.allow.into_iter().collect(),
+            protect: Patterns::new(&[config.protect, self.protect.clone()].concat())?,
+            ignore: Patterns::new(&[config.ignore, self.ignore.clone()].concat())?,
+            max_destroy: self.max_destroy.or(config.max_destroy),
+            refactor: self.refactor,
+            severities: config.severities,
+        };
+        Ok(Settings { options, approved: config.approve })
+    }
+
+    /// Takes out what is approved, and writes the files of fixes.
+    pub fn conclude(&self, report: &mut Report, plan: &Plan, settings: &Settings, cli: Option<&PathBuf>) {
+        let Settings { options, approved } = settings;
+        let mut approvals = Approvals::new(&self.approvals);
+        approvals.accept(&mut report.findings, approved);
+        if report.failures.is_empty() {
+            let mut unused = approvals.unused_flags(&options.severities);
+            // The entries in the settings may be meant for `check`, which sees more.
+            if !plan.is_predicted {
+                unused.extend(approvals.unused_settings(approved, Subject::Change, &options.severities));
+            }
+            unused.iter_mut().for_each(|finding| finding.mapping = Some(Mapping::default()));
+            report.findings.extend(unused);
+        }
+        let request = || changes::state_moves(plan, &report.findings);
+        let unwritten = self.fix_files.write(&report.findings, request, cli.map(PathBuf::as_path));
+        report.failures.extend(unwritten);
+    }
+
+    pub fn finish(&self, report: &Report) -> anyhow::Result<ExitCode> {
+        if self.fix_files.take_stdout()? {
+            return Ok(self.output.finish_on_stderr(report));
+        }
+        self.output.finish(report)
+    }
+}

@@ -1,0 +1,128 @@
+//! The second question: what happens to a caller who passes other values?
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value as Json;
+
+use super::Revision;
+use super::inventory::{Inventory, Side};
+use super::samples::{self, STYLES, Sampler, Style};
+use super::trial::{Caller, Trial};
+use crate::address::Address;
+use crate::config::{Definition, Kind};
+use crate::eval::{self, Constraint, Origin, Symbol, Value};
+use crate::report::Failure;
+
+/// Each costs two evaluations.
+const MOST_SAMPLES: usize = 64;
+
+type Samples<'a> = BTreeMap<&'a str, Json>;
+
+/// Samples are tried only for the variables that decide keys which may have changed.
+pub fn trials(old: &Revision<'_>, new: &Revision<'_>) -> Result<Vec<Trial>, Failure> {
+    let free: BTreeMap<&str, &Definition> = (old.variables())
+        .filter(|variable| old.is_free(variable))
+        .map(|variable| (variable.name(), variable))
+        .collect();
+    if free.is_empty() {
+        return Ok(Vec::new());
+    }
+    let [before, after] = [old, new].map(|revision| {
+        let symbols = revision.variables().filter(|variable| free.contains_key(variable.name())).map(|variable| {
+            let name = variable.name();
+            (name, Value::from(Symbol::new(format!("var.{name}"), Origin::Variable(name.to_owned()))))
+        });
+        revision.inventory_with(symbols)
+    });
+    let (before, after) = (before?, after?);
+    let anyone = Trial::run(Caller::Anyone, old.side(&before), new.side(&after));
+    let deciding = deciding_variables(&anyone, old.side(&before), new.side(&after));
+
+    let mut trials = vec![anyone];
+    let sampler = Sampler::new([old.configuration, new.configuration]);
+    for (style, chosen) in choices(&free, &deciding, &sampler).into_iter().take(MOST_SAMPLES) {
+        let mut is_rewritten = false;
+        let rewritten = new.variables().filter_map(|variable| {
+            let accepts = |json: &Json| Constraint::of(variable).is_ok_and(|constraint| constraint.apply(&samples::value(json)).is_ok());
+            let name = variable.name();
+            let is_needed = deciding.contains(name) && variable.get("default").is_none() && new.is_free(variable);
+            match chosen.get(name) {
+                Some(json) if accepts(json) => return Some((name, samples::value(json))),
+                None if !is_needed => return None,
+                _ => is_rewritten = true,
+            }
+            Some((name, samples::value(&sampler.sample(variable, style)?)))
+        });
+        let after = new.inventory_with(rewritten);
+        let before = old.inventory_with(chosen.iter().map(|(name, json)| (*name, samples::value(json))));
+        // A made-up value may run into a limit that no real one would.
+        if let (Ok(before), Ok(after)) = (before, after) {
+            let caller = Caller::Sample { assignments: samples::assignments(&chosen), is_rewritten };
+            trials.push(Trial::run(caller, old.side(&before), new.side(&after)));
+        }
+    }
+    Ok(trials)
+}
+
+fn deciding_variables(anyone: &Trial, old: Side<'_>, new: Side<'_>) -> BTreeSet<String> {
+    let differs = |address: &&Address| {
+        let [before, after] = [old, new].map(|side| side.inventory.open.get(*address).map(|keys| &keys.identity));
+        before != after && [old, new].iter().all(|side| side.outline.code(address).is_some())
+    };
+    let changed = old.inventory.open.keys().chain(new.inventory.open.keys()).filter(differs);
+    let broken = anyone.breaks.values().flatten().flat_map(|object| [&object.from].into_iter().chain(&object.wanted));
+    let origins = changed.chain(broken).flat_map(|address| {
+        [old, new].into_iter().flat_map(|side| side.inventory.unknown_keys(address)).flat_map(|keys| &keys.origins)
+    });
+    origins.filter_map(|origin| if let Origin::Variable(name) = origin { Some(name.clone()) } else { None }).collect()
+}
+
+/// For each style: only the collections filled, then everything. After those, one variable more
+/// or one less, which finds the switches that a block needs on or off.
+fn choices<'a>(
+    free: &BTreeMap<&'a str, &Definition>,
+    deciding: &BTreeSet<String>,
+    sampler: &Sampler,
+) -> Vec<(Style, Samples<'a>)> {
+    let variables = || free.iter().filter(|(name, _)| deciding.contains(**name));
+    let filled = |style: Style| -> Samples<'a> {
+        variables().filter_map(|(name, variable)| Some((*name, sampler.sample(variable, style)?))).collect()
+    };
+    let needed = |mut samples: Samples<'a>| {
+        samples.retain(|name, json| json.is_array() || json.is_object() || free[name].get("default").is_none());
+        samples
+    };
+    let mut all: Vec<(Style, Samples<'a>)> =
+        STYLES.into_iter().flat_map(|style| [(style, needed(filled(style))), (style, filled(style))]).collect();
+    let style = STYLES[1];
+    let (few, many) = (needed(filled(style)), filled(style));
+    for (name, variable) in variables() {
+        let default = variable.get("default").and_then(|default| eval::constant(default).ok());
+        let flipped = default.and_then(|default| default.as_bool()).map(|flag| Json::from(!flag));
+        let (mut more, mut less) = (few.clone(), many.clone());
+        more.extend(flipped.or_else(|| many.get(name).cloned()).map(|json| (*name, json)));
+        less.remove(name);
+        all.extend([(style, more), (style, less)]);
+    }
+    let mut seen = BTreeSet::new();
+    all.retain(|(_, samples)| !samples.is_empty() && seen.insert(format!("{samples:?}")));
+    all
+}
+
+impl<'a> Revision<'a> {
+    fn variables(&self) -> impl Iterator<Item = &'a Definition> {
+        self.configuration.root.module.all(Kind::Variable)
+    }
+
+    /// Whether some caller may give it another value.
+    fn is_free(&self, variable: &Definition) -> bool {
+        let has_lasting_default = self.configuration.is_root && variable.get("default").is_some();
+        !has_lasting_default && !self.inputs.variables.contains_key(variable.name())
+    }
+
+    fn inventory_with<'n>(&self, values: impl Iterator<Item = (&'n str, Value)>) -> Result<Inventory, Failure> {
+        let mut inputs = self.inputs.clone();
+        inputs.variables.extend(values.map(|(name, value)| (name.to_owned(), value)));
+        Inventory::evaluate(self.configuration, &self.outline, &inputs)
+    }
+}

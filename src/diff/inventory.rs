@@ -1,0 +1,102 @@
+//! What one revision of the code declares, as plain data that needs neither its files nor its values.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::leaves::{self, Leaf};
+use super::outline::Outline;
+use crate::address::{Address, Key, Step};
+use crate::config::{Configuration, Kind};
+use crate::eval::{self, Expansion, Inputs, Origin, Repeat};
+use crate::report::Failure;
+
+#[derive(Default)]
+pub struct Inventory {
+    /// Each managed instance, and each instance of a call whose module is not on disk.
+    pub objects: BTreeMap<Address, Vec<Leaf>>,
+    /// The blocks whose keys are unknown, each in its module instance. One instance stands for all:
+    /// `[0]` under `count`, and [`Key::Unknown`] under `for_each`.
+    pub open: BTreeMap<Address, UnknownKeys>,
+    /// The root module's.
+    pub outputs: BTreeMap<String, Vec<Leaf>>,
+}
+
+#[derive(Default)]
+pub struct UnknownKeys {
+    pub identity: String,
+    pub origins: BTreeSet<Origin>,
+}
+
+/// A revision with one set of inputs.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub outline: &'a Outline,
+    pub inventory: &'a Inventory,
+}
+
+impl Inventory {
+    pub fn of(outline: &Outline, expansion: &Expansion<'_>) -> Self {
+        let stand_in = |address: &Address| outline.with_stand_ins(address);
+        let mut inventory = Self::default();
+        for block in &expansion.blocks {
+            let code = outline.blocks.get(&block.address.without_keys());
+            let Some(code) = code.filter(|_| block.definition.kind != Kind::Data) else { continue };
+            if let Some(symbol) = &block.unknown_keys {
+                let keys = UnknownKeys { identity: symbol.identity.clone(), origins: symbol.origins.clone() };
+                inventory.open.insert(stand_in(&block.address), keys);
+            }
+            if code.call.as_ref().is_some_and(|call| call.is_loaded) {
+                continue;
+            }
+            for instance in &block.instances {
+                let fields = instance.arguments.iter().map(|(name, value)| (&**name, value));
+                let address = stand_in(&block.address.with_key(instance.key.clone()));
+                inventory.objects.insert(address, leaves::of(fields, &stand_in));
+            }
+        }
+        for (address, value) in &expansion.outputs {
+            if let Some(name) = address.strip_prefix("output.") {
+                inventory.outputs.insert(name.to_owned(), leaves::of([("", value)].into_iter(), &stand_in));
+            }
+        }
+        inventory
+    }
+
+    pub fn evaluate(
+        configuration: &Configuration,
+        outline: &Outline,
+        inputs: &Inputs,
+    ) -> Result<Self, Failure> {
+        Ok(Self::of(outline, &eval::expand(configuration, inputs)?))
+    }
+
+    /// The unknown keys of the block that the address lies in, and of the modules around it.
+    pub fn unknown_keys<'a>(&'a self, address: &'a Address) -> impl Iterator<Item = &'a UnknownKeys> {
+        let blocks = address.prefixes().filter(|_| !self.open.is_empty());
+        blocks.filter_map(|prefix| self.open.get(&prefix.with_key(Key::None)))
+    }
+
+    pub fn is_uncertain(&self, address: &Address) -> bool {
+        self.unknown_keys(address).next().is_some()
+    }
+
+    /// Whether any object lies at the address or within it.
+    pub fn holds(&self, instance: &Address) -> bool {
+        let next = self.objects.range(instance..).next();
+        next.is_some_and(|(address, _)| address.steps().starts_with(instance.steps()))
+    }
+}
+
+impl Outline {
+    fn with_stand_ins(&self, address: &Address) -> Address {
+        if address.steps().iter().all(|step| step.key != Key::Unknown) {
+            return address.clone();
+        }
+        let step = |(step, prefix): (&Step, Address)| match (&step.key, self.repeat(&prefix)) {
+            (Key::Unknown, Some(Repeat::Count)) => Step { key: Key::Index(0), ..step.clone() },
+            (Key::Unknown, Some(Repeat::Single)) => Step { key: Key::None, ..step.clone() },
+            _ => step.clone(),
+        };
+        let steps: Vec<Step> = address.steps().iter().zip(address.prefixes()).map(step).collect();
+        Address::new(&steps, &[]).unwrap_or_else(|| address.clone())
+    }
+}

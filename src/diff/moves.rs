@@ -1,0 +1,124 @@
+//! Where `moved` blocks, and the moves that need none, take each object of the old revision.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::inventory::Side;
+use super::outline::Statement;
+use crate::address::{Address, Key, Step};
+use crate::config::Dialect;
+use crate::eval::Repeat;
+
+pub struct Mover<'a> {
+    new: Side<'a>,
+    /// By the block that they move from, and the key that they name there, if either side has one.
+    statements: HashMap<(Address, Option<Key>), Vec<&'a Statement>>,
+    /// The blocks that some statement names. Terraform implies no move for those.
+    named: HashSet<Address>,
+    /// The blocks of which some statement moves single instances.
+    taken_apart: HashSet<Address>,
+}
+
+impl Statement {
+    /// The block that one of its two addresses names, from the root module.
+    pub fn block(&self, end: &Address) -> Address {
+        Address::new(&self.module, end.steps()).unwrap_or_else(|| end.clone()).without_keys()
+    }
+
+    fn is_for_whole_block(&self) -> bool {
+        [&self.written.from, &self.written.to].iter().all(|end| *end.key() == Key::None)
+    }
+}
+
+impl<'a> Mover<'a> {
+    pub fn new(new: Side<'a>) -> Self {
+        let mut mover = Self { new, statements: HashMap::default(), named: HashSet::default(), taken_apart: HashSet::default() };
+        for statement in &new.outline.moves {
+            let from = statement.block(&statement.written.from);
+            let key = (!statement.is_for_whole_block()).then(|| statement.written.from.key().clone());
+            mover.named.extend([from.clone(), statement.block(&statement.written.to)]);
+            mover.taken_apart.extend(key.as_ref().map(|_| from.clone()));
+            mover.statements.entry((from, key)).or_default().push(statement);
+        }
+        mover
+    }
+
+    /// Whether the address has an unknown key that some statement may well name.
+    pub fn may_move(&self, address: &Address) -> bool {
+        address.prefixes().any(|prefix| *prefix.key() == Key::Unknown && self.taken_apart.contains(&prefix.without_keys()))
+    }
+
+    /// From where each object ends up to where it was. Terraform skips a move to an address that
+    /// another object keeps.
+    pub fn carry<'o>(&self, objects: impl Iterator<Item = &'o Address>) -> BTreeMap<Address, &'o Address> {
+        let (staying, moving): (Vec<_>, Vec<_>) =
+            objects.map(|address| (self.destination(address), address)).partition(|(to, from)| to == *from);
+        let mut carried: BTreeMap<Address, &Address> = staying.into_iter().collect();
+        for (to, from) in moving {
+            let is_taken = carried.contains_key(&to);
+            let end = if is_taken && !carried.contains_key(from) { from.clone() } else { to };
+            carried.entry(end).or_insert(from);
+        }
+        carried
+    }
+
+    fn destination(&self, address: &Address) -> Address {
+        let mut current = self.implied(address);
+        // Terraform refuses a cycle of statements, so none applies twice.
+        let mut used: HashSet<*const Statement> = HashSet::default();
+        while let Some((statement, next)) = self.next_move(&current) {
+            if !used.insert(statement) {
+                return address.clone();
+            }
+            current = next;
+        }
+        current
+    }
+
+    /// What names the object most closely goes first, before its module moves away.
+    fn next_move(&self, address: &Address) -> Option<(&'a Statement, Address)> {
+        if self.statements.is_empty() {
+            return None;
+        }
+        let prefixes: Vec<Address> = address.prefixes().collect();
+        prefixes.iter().rev().find_map(|prefix| {
+            let keys = [Some(prefix.key().clone()), None].into_iter();
+            let mut candidates = keys.filter_map(|key| self.statements.get(&(prefix.without_keys(), key))).flatten();
+            candidates.find_map(|&statement| Some((statement, self.apply(statement, prefix, address)?)))
+        })
+    }
+
+    fn apply(&self, statement: &Statement, prefix: &Address, address: &Address) -> Option<Address> {
+        let (module, from) = prefix.steps().split_at_checked(statement.module.len())?;
+        let written = &statement.written;
+        if from.split_last()?.1 != written.from.module() || self.is_still_declared(prefix) {
+            return None;
+        }
+        let to = if statement.is_for_whole_block() { written.to.with_key(prefix.key().clone()) } else { written.to.clone() };
+        Address::new(&[module, to.steps()].concat(), address.steps().get(prefix.steps().len()..)?)
+    }
+
+    /// Terraform refuses such a move, so it mends nothing.
+    fn is_still_declared(&self, source: &Address) -> bool {
+        self.new.inventory.holds(source) && !self.new.inventory.is_uncertain(source)
+    }
+
+    /// A resource that gains or loses `count` moves to or from `[0]`. Under OpenTofu a call does too.
+    fn implied(&self, address: &Address) -> Address {
+        let step = |(step, prefix): (&Step, Address)| {
+            let block = prefix.without_keys();
+            let is_implied = (!step.is_module() || self.new.outline.dialect == Dialect::OpenTofu) && !self.named.contains(&block);
+            match (&step.key, self.new.outline.blocks.get(&block).map(|code| code.repeat)) {
+                (Key::None, Some(Repeat::Count)) if is_implied => Step { key: Key::Index(0), ..step.clone() },
+                (Key::Index(0), Some(Repeat::Single)) if is_implied => Step { key: Key::None, ..step.clone() },
+                _ => step.clone(),
+            }
+        };
+        if self.new.inventory.objects.contains_key(address) {
+            return address.clone();
+        }
+        let steps: Vec<Step> = address.steps().iter().zip(address.prefixes()).map(step).collect();
+        Address::new(&steps, &[]).unwrap_or_else(|| address.clone())
+    }
+}

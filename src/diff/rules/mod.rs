@@ -1,0 +1,99 @@
+//! The rules on whole blocks, which hold for inputs that are not at hand. One file per rule.
+
+mod changed_call;
+mod changed_keys;
+mod dropped_move;
+mod removed_block;
+mod renamed_block;
+mod stray_move;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::inventory::Side;
+use super::trial::{Break, Trial};
+use crate::address::Address;
+use crate::changes::Options;
+use crate::report::{Finding, Rule};
+
+pub const RULES: [Rule; 3] = [Rule::ChangedKeys, Rule::RemovedBlock, Rule::DroppedMove];
+
+pub struct Context<'a> {
+    pub old: Side<'a>,
+    pub new: Side<'a>,
+    /// The values at hand come first.
+    pub trials: &'a [Trial],
+    pub is_reusable: bool,
+    pub options: &'a Options,
+}
+
+/// An old block or module call, and what goes wrong there in each trial.
+pub struct Site<'a> {
+    pub block: &'a Address,
+    pub breaks: Vec<(&'a Trial, &'a [Break])>,
+}
+
+impl<'a> Site<'a> {
+    fn objects(&self) -> impl Iterator<Item = &'a Break> {
+        self.breaks.iter().flat_map(|(_, objects)| *objects)
+    }
+}
+
+/// Adds what the findings for the values at hand leave unsaid.
+pub fn complete(mut findings: Vec<Finding>, context: &Context<'_>) -> Vec<Finding> {
+    let is_a_loss = |finding: &Finding| matches!(finding.rule, Rule::StatefulDestroy | Rule::MassDestroy);
+    let is_a_displacement = |finding: &Finding| {
+        finding.is_error() && matches!(finding.rule, Rule::IndexShift | Rule::UnmovedRename | Rule::WrongMove)
+    };
+    let displaced = blocks_of(findings.iter().filter(|finding| is_a_displacement(finding)));
+    let lost = blocks_of(findings.iter().filter(|finding| is_a_loss(finding)));
+
+    let mut sites: BTreeMap<&Address, Site<'_>> = BTreeMap::new();
+    for trial in context.trials {
+        for (block, breaks) in &trial.breaks {
+            let is_open = !breaks.iter().all(|object| covers(&displaced, &object.from) || context.options.excuses_address(&object.from));
+            if is_open {
+                sites.entry(block).or_insert_with(|| Site { block, breaks: Vec::new() }).breaks.push((trial, breaks));
+            }
+        }
+    }
+    let of_site = |site: &Site<'_>| {
+        (stray_move::find(context, site))
+            .or_else(|| renamed_block::find(context, site))
+            .or_else(|| changed_keys::find(context, site))
+            .or_else(|| removed_block::find(context, site, |address| covers(&lost, address)))
+    };
+    let added = sites.values().filter_map(of_site).chain(dropped_move::find(context)).chain(changed_call::find(context));
+    let added: Vec<Finding> = added
+        .filter(|finding| !context.options.ignore.cover(&finding.address))
+        .filter_map(|finding| context.options.severities.apply(finding))
+        .map(|finding| Finding { mapping: Some(finding.mapping.clone().unwrap_or_default()), ..finding })
+        .collect();
+
+    // A finding that knows the cause replaces one that only knows the loss or has a doubt.
+    let explained = blocks_of(added.iter().filter(|finding| finding.is_error() && !is_a_loss(finding)));
+    findings.retain(|finding| {
+        let is_weaker = is_a_loss(finding) || (!finding.is_error() && finding.rule == Rule::UnmovedRename);
+        !(is_weaker && finding.address.parse().is_ok_and(|address| covers(&explained, &address)))
+    });
+    findings.extend(added);
+    findings
+}
+
+fn blocks_of<'a>(findings: impl Iterator<Item = &'a Finding>) -> BTreeSet<Address> {
+    let blocks = |finding: &'a Finding| {
+        let pairs = finding.mapping.iter().flat_map(|mapping| &mapping.matches);
+        let own = finding.address.parse::<Address>().ok().map(|address| address.without_keys());
+        pairs.map(|pair| pair.from.without_keys()).chain(own)
+    };
+    findings.flat_map(blocks).collect()
+}
+
+fn covers(blocks: &BTreeSet<Address>, address: &Address) -> bool {
+    !blocks.is_empty() && address.without_keys().prefixes().any(|prefix| blocks.contains(&prefix))
+}
+
+/// The fingerprint holds the block and these facts.
+fn about(block: &Address, facts: impl IntoIterator<Item = String>, finding: Finding) -> Finding {
+    let address = block.to_string();
+    Finding { address: address.clone(), ..finding.identified_by([address].into_iter().chain(facts)) }
+}

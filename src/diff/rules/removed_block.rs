@@ -1,0 +1,45 @@
+//! `removed_block`: a block goes, and no `removed` or `moved` block says what becomes of its objects.
+
+use super::{Context, Site, about};
+use crate::address::Address;
+use crate::diff::trial::{Break, Cause};
+use crate::report::words::listed;
+use crate::report::{Finding, Rule, Severity};
+use crate::stateful;
+
+/// `is_reported` tells whether a finding about lost data already names the object.
+pub fn find(context: &Context<'_>, site: &Site<'_>, is_reported: impl Fn(&Address) -> bool) -> Option<Finding> {
+    let gone: Vec<&Break> = site.objects().filter(|object| object.cause == Cause::BlockIsGone).collect();
+    if gone.iter().any(|object| is_reported(&object.from) || is_reported(&object.landed)) {
+        return None;
+    }
+    let is_kept = |address: &Address| {
+        let leaves = context.old.inventory.objects.get(address).into_iter().flatten();
+        let stored = |name: &str| leaves.clone().find(|leaf| leaf.path == name).map(|leaf| &leaf.text);
+        stateful::is_kept(address.resource_type(), stored)
+    };
+    let mut with_data: Vec<Address> = (gone.iter().map(|object| &object.from))
+        .filter(|address| stateful::holds_data(address, &context.options.protect) && !is_kept(address))
+        .map(Address::without_keys)
+        .collect();
+    with_data.sort();
+    with_data.dedup();
+    let is_announced = context.new.outline.removal(&gone.first()?.landed).is_some();
+
+    let block = site.block;
+    let whose = if context.is_reusable { "its callers'" } else { "its" };
+    let finding = if !with_data.is_empty() {
+        Finding::error(Rule::StatefulDestroy, format!("Removing {block} would destroy {whose} data"))
+            .text(format!("The objects of {} hold data, and the code no longer declares them.", listed(with_data.iter().map(Address::to_string))))
+    } else if is_announced {
+        return None;
+    } else {
+        Finding::error(Rule::RemovedBlock, format!("Removing {block} would destroy {whose} objects"))
+            .with_severity(Severity::Warning)
+            .text("It is gone from the code, and no new block looks like it.")
+    };
+    let finding = finding
+        .text("If it has a new address, add a moved block. To keep the objects outside Terraform, add this. With destroy = true, it says that they are meant to go:")
+        .code(crate::report::removed_block(block));
+    Some(about(block, [], finding))
+}
