@@ -6,6 +6,7 @@ mod aws;
 mod check;
 mod check_input;
 mod conventions;
+mod diff;
 mod findings;
 mod lint;
 #[cfg(unix)]

@@ -3,6 +3,8 @@ mod bad_input;
 mod check;
 mod check_input;
 mod demo;
+mod diff;
+mod estate;
 mod examples;
 mod fleet;
 mod functions;
