@@ -13,3 +13,19 @@
   language: system
   files: *terraform
   require_serial: true
+
+- id: guard-diff
+  name: guard diff
+  description: Stop a change that would destroy objects. Builds guard with Cargo.
+  entry: terraform-provider-guard diff --base HEAD
+  language: rust
+  always_run: true
+  pass_filenames: false
+
+- id: guard-diff-system
+  name: guard diff
+  description: Stop a change that would destroy objects. Uses the guard on PATH.
+  entry: terraform-provider-guard diff --base HEAD
+  language: system
+  always_run: true
+  pass_filenames: false

@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
 
 use super::matching::{Matching, group};
 use super::model::{Action, Plan, block_path};
@@ -42,10 +43,11 @@ impl Cause {
 pub fn find(
     plan: &Plan,
     matching: &Matching<'_>,
-    wanted: impl Fn(usize) -> bool,
+    wanted: impl Fn(usize) -> bool + Sync,
     leads: impl Fn(usize) -> bool,
 ) -> Vec<Cause> {
     let cases: Vec<Displacement> = (0..plan.changes.len())
+        .into_par_iter()
         .filter(|&it| wanted(it))
         .filter_map(|it| case(plan, matching, it))
         .collect();

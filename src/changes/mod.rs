@@ -38,7 +38,10 @@ pub struct Options {
 
 impl Options {
     fn excuses(&self, change: &Change) -> bool {
-        [&change.address].into_iter().chain(&change.previous).any(|address| self.excuses_address(address))
+        [&change.address]
+            .into_iter()
+            .chain(&change.previous)
+            .any(|address| self.excuses_address(address))
     }
 
     pub fn excuses_address(&self, address: &Address) -> bool {

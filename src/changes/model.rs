@@ -1,6 +1,6 @@
 //! The model of a plan: one that a CLI made, or one that guard works out from the code.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
@@ -62,7 +62,7 @@ pub struct Change {
     pub before: Values,
     pub after: Values,
     /// The paths that `after` leaves to apply.
-    pub unknown: Rc<[Text]>,
+    pub unknown: Arc<[Text]>,
     /// The paths whose change forces the replacement.
     pub forcing: Box<[Text]>,
     pub firewall: Option<Box<Firewall>>,
@@ -84,7 +84,7 @@ pub enum Action {
 /// count as one, in any order. Null, `""`, `false` and `0` are left out, since providers swap
 /// them freely.
 #[derive(Clone, Default)]
-pub struct Values(pub Rc<[(Text, Text)]>);
+pub struct Values(pub Arc<[(Text, Text)]>);
 
 /// A resource or module call of the configuration.
 #[derive(Default)]
@@ -162,24 +162,24 @@ impl Plan {
 }
 
 impl Change {
-/// A change with no values.
-pub fn bare(address: Address, action: Action, texts: &mut Texts) -> Self {
-    Self {
-        ty: texts.of(address.resource_type()),
-        block: texts.of(&block_path(address.steps())),
-        address,
-        previous: None,
-        action,
-        deposed: false,
-        importing: false,
-        reason: None,
-        before: Values::default(),
-        after: Values::default(),
-        unknown: Rc::default(),
-        forcing: Box::default(),
-        firewall: None,
+    /// A change with no values.
+    pub fn bare(address: Address, action: Action, texts: &mut Texts) -> Self {
+        Self {
+            ty: texts.of(address.resource_type()),
+            block: texts.of(&block_path(address.steps())),
+            address,
+            previous: None,
+            action,
+            deposed: false,
+            importing: false,
+            reason: None,
+            before: Values::default(),
+            after: Values::default(),
+            unknown: Arc::default(),
+            forcing: Box::default(),
+            firewall: None,
+        }
     }
-}
 
     pub fn stored_address(&self) -> &Address {
         self.previous.as_ref().unwrap_or(&self.address)

@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use super::matching::Matching;
 use super::model::{Action, Change, Plan};
 use crate::address::{Address, Move, Step, is_invisible};
-use crate::report::{Finding, Rule};
 use crate::report::words::visible;
+use crate::report::{Finding, Rule};
 use crate::state_mv::Request;
 
 /// Where the objects of each module instance go, or nothing if they part ways.
@@ -76,7 +76,9 @@ fn is_complete(plan: &Plan) -> Result<(), String> {
     };
     let unseen = plan.changes.iter().find(is_unseen).map(|change| change.address.to_string());
     if let Some(address) = unseen.as_ref().filter(|_| plan.is_predicted) {
-        return Err(format!("the code does not tell the keys of {address}. Pass the values that decide them"));
+        return Err(format!(
+            "the code does not tell the keys of {address}. Pass the values that decide them"
+        ));
     }
     let deferred = plan.side_effects.deferred.first();
     match unseen.or(deferred.map(|change| visible(&change.address))) {

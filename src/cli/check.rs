@@ -38,14 +38,17 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let subject =
         if arguments.plan == Path::new("-") { "stdin".to_owned() } else { shown(&arguments.plan) };
     // Freeing a large plan piece by piece would take a tenth of the run.
-    let report = match plan_input::load(&arguments.plan, arguments.cli.as_deref()).map(ManuallyDrop::new) {
-        Ok(plan) => {
-            let mut report = changes::judge(&plan, &settings.options);
-            report.failures.extend(plan.side_effects.errored.then(|| Failure::of(&subject, ERRORED)));
-            arguments.verdict.conclude(&mut report, &plan, &settings, arguments.cli.as_ref());
-            report
-        }
-        Err(cause) => Report::unjudged(plan_input::failure(&subject, &cause)),
-    };
+    let report =
+        match plan_input::load(&arguments.plan, arguments.cli.as_deref()).map(ManuallyDrop::new) {
+            Ok(plan) => {
+                let mut report = changes::judge(&plan, &settings.options);
+                report
+                    .failures
+                    .extend(plan.side_effects.errored.then(|| Failure::of(&subject, ERRORED)));
+                arguments.verdict.conclude(&mut report, &plan, &settings, arguments.cli.as_ref());
+                report
+            }
+            Err(cause) => Report::unjudged(plan_input::failure(&subject, &cause)),
+        };
     arguments.verdict.finish(&ManuallyDrop::new(Report { subject, ..report }))
 }

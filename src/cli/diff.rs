@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use super::{evaluation, verdict};
-use crate::config::{Disk, Files, Revision};
+use crate::config::{self, Configuration, Disk, Files, Revision};
 use crate::diff::{self, Judgement};
 use crate::eval;
 use crate::report::words::shown;
@@ -53,12 +53,25 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 
 fn judge(arguments: &Arguments, settings: &verdict::Settings) -> Result<Judgement, Failure> {
     let Arguments { dir, evaluation, .. } = arguments;
-    let load = |files: Arc<dyn Files>, folder: &Path| evaluation.load(files, folder, arguments.cli.as_deref());
+    let load = |files: Arc<dyn Files>, folder: &Path| {
+        evaluation.load(files, folder, arguments.cli.as_deref())
+    };
     let new = load(Arc::new(Disk::around(dir)), dir)?;
     let old = match (&arguments.old, &arguments.base) {
         (Some(folder), _) => load(Arc::new(Disk::around(folder)), folder)?,
-        (None, base) => load(Arc::new(Revision::open(dir, base.as_deref().unwrap_or("HEAD"))?), dir)?,
+        (None, base) => {
+            let files = Arc::new(Revision::open(dir, base.as_deref().unwrap_or("HEAD"))?);
+            if config::holds_module(&*files, dir) {
+                load(files, dir)?
+            } else {
+                Configuration::empty(files, dir)
+            }
+        }
     };
-    let [before, after] = [&old, &new].map(|configuration| diff::Revision::new(configuration, evaluation.inputs(configuration)?));
+    // A copy of the old code may lack the lock file or the state that marks a root.
+    let old = Configuration { is_root: new.is_root, ..old };
+    evaluation.check_declared(&[&old, &new])?;
+    let [before, after] = [&old, &new]
+        .map(|configuration| diff::Revision::new(configuration, evaluation.inputs(configuration)?));
     diff::judge(before?, after?, &settings.options)
 }

@@ -69,7 +69,13 @@ impl Arguments {
     }
 
     /// Takes out what is approved, and writes the files of fixes.
-    pub fn conclude(&self, report: &mut Report, plan: &Plan, settings: &Settings, cli: Option<&PathBuf>) {
+    pub fn conclude(
+        &self,
+        report: &mut Report,
+        plan: &Plan,
+        settings: &Settings,
+        cli: Option<&PathBuf>,
+    ) {
         let Settings { options, approved } = settings;
         let mut approvals = Approvals::new(&self.approvals);
         approvals.accept(&mut report.findings, approved);
@@ -77,7 +83,11 @@ impl Arguments {
             let mut unused = approvals.unused_flags(&options.severities);
             // The entries in the settings may be meant for `check`, which sees more.
             if !plan.is_predicted {
-                unused.extend(approvals.unused_settings(approved, Subject::Change, &options.severities));
+                unused.extend(approvals.unused_settings(
+                    approved,
+                    Subject::Change,
+                    &options.severities,
+                ));
             }
             unused.iter_mut().for_each(|finding| finding.mapping = Some(Mapping::default()));
             report.findings.extend(unused);

@@ -28,10 +28,19 @@ pub fn trials(old: &Revision<'_>, new: &Revision<'_>) -> Result<Vec<Trial>, Fail
         return Ok(Vec::new());
     }
     let [before, after] = [old, new].map(|revision| {
-        let symbols = revision.variables().filter(|variable| free.contains_key(variable.name())).map(|variable| {
-            let name = variable.name();
-            (name, Value::from(Symbol::new(format!("var.{name}"), Origin::Variable(name.to_owned()))))
-        });
+        let symbols = revision
+            .variables()
+            .filter(|variable| free.contains_key(variable.name()))
+            .map(|variable| {
+                let name = variable.name();
+                (
+                    name,
+                    Value::from(Symbol::new(
+                        format!("var.{name}"),
+                        Origin::Variable(name.to_owned()),
+                    )),
+                )
+            });
         revision.inventory_with(symbols)
     });
     let (before, after) = (before?, after?);
@@ -43,9 +52,14 @@ pub fn trials(old: &Revision<'_>, new: &Revision<'_>) -> Result<Vec<Trial>, Fail
     for (style, chosen) in choices(&free, &deciding, &sampler).into_iter().take(MOST_SAMPLES) {
         let mut is_rewritten = false;
         let rewritten = new.variables().filter_map(|variable| {
-            let accepts = |json: &Json| Constraint::of(variable).is_ok_and(|constraint| constraint.apply(&samples::value(json)).is_ok());
+            let accepts = |json: &Json| {
+                Constraint::of(variable)
+                    .is_ok_and(|constraint| constraint.apply(&samples::value(json)).is_ok())
+            };
             let name = variable.name();
-            let is_needed = deciding.contains(name) && variable.get("default").is_none() && new.is_free(variable);
+            let is_needed = deciding.contains(name)
+                && variable.get("default").is_none()
+                && new.is_free(variable);
             match chosen.get(name) {
                 Some(json) if accepts(json) => return Some((name, samples::value(json))),
                 None if !is_needed => return None,
@@ -54,10 +68,12 @@ pub fn trials(old: &Revision<'_>, new: &Revision<'_>) -> Result<Vec<Trial>, Fail
             Some((name, samples::value(&sampler.sample(variable, style)?)))
         });
         let after = new.inventory_with(rewritten);
-        let before = old.inventory_with(chosen.iter().map(|(name, json)| (*name, samples::value(json))));
+        let before =
+            old.inventory_with(chosen.iter().map(|(name, json)| (*name, samples::value(json))));
         // A made-up value may run into a limit that no real one would.
         if let (Ok(before), Ok(after)) = (before, after) {
-            let caller = Caller::Sample { assignments: samples::assignments(&chosen), is_rewritten };
+            let caller =
+                Caller::Sample { assignments: samples::assignments(&chosen), is_rewritten };
             trials.push(Trial::run(caller, old.side(&before), new.side(&after)));
         }
     }
@@ -66,15 +82,27 @@ pub fn trials(old: &Revision<'_>, new: &Revision<'_>) -> Result<Vec<Trial>, Fail
 
 fn deciding_variables(anyone: &Trial, old: Side<'_>, new: Side<'_>) -> BTreeSet<String> {
     let differs = |address: &&Address| {
-        let [before, after] = [old, new].map(|side| side.inventory.open.get(*address).map(|keys| &keys.identity));
+        let [before, after] =
+            [old, new].map(|side| side.inventory.open.get(*address).map(|keys| &keys.identity));
         before != after && [old, new].iter().all(|side| side.outline.code(address).is_some())
     };
     let changed = old.inventory.open.keys().chain(new.inventory.open.keys()).filter(differs);
-    let broken = anyone.breaks.values().flatten().flat_map(|object| [&object.from].into_iter().chain(&object.wanted));
+    let broken = anyone
+        .breaks
+        .values()
+        .flatten()
+        .flat_map(|object| [&object.from].into_iter().chain(&object.wanted));
     let origins = changed.chain(broken).flat_map(|address| {
-        [old, new].into_iter().flat_map(|side| side.inventory.unknown_keys(address)).flat_map(|keys| &keys.origins)
+        [old, new]
+            .into_iter()
+            .flat_map(|side| side.inventory.unknown_keys(address))
+            .flat_map(|keys| &keys.origins)
     });
-    origins.filter_map(|origin| if let Origin::Variable(name) = origin { Some(name.clone()) } else { None }).collect()
+    origins
+        .filter_map(
+            |origin| if let Origin::Variable(name) = origin { Some(name.clone()) } else { None },
+        )
+        .collect()
 }
 
 /// For each style: only the collections filled, then everything. After those, one variable more
@@ -86,14 +114,20 @@ fn choices<'a>(
 ) -> Vec<(Style, Samples<'a>)> {
     let variables = || free.iter().filter(|(name, _)| deciding.contains(**name));
     let filled = |style: Style| -> Samples<'a> {
-        variables().filter_map(|(name, variable)| Some((*name, sampler.sample(variable, style)?))).collect()
+        variables()
+            .filter_map(|(name, variable)| Some((*name, sampler.sample(variable, style)?)))
+            .collect()
     };
     let needed = |mut samples: Samples<'a>| {
-        samples.retain(|name, json| json.is_array() || json.is_object() || free[name].get("default").is_none());
+        samples.retain(|name, json| {
+            json.is_array() || json.is_object() || free[name].get("default").is_none()
+        });
         samples
     };
-    let mut all: Vec<(Style, Samples<'a>)> =
-        STYLES.into_iter().flat_map(|style| [(style, needed(filled(style))), (style, filled(style))]).collect();
+    let mut all: Vec<(Style, Samples<'a>)> = STYLES
+        .into_iter()
+        .flat_map(|style| [(style, needed(filled(style))), (style, filled(style))])
+        .collect();
     let style = STYLES[1];
     let (few, many) = (needed(filled(style)), filled(style));
     for (name, variable) in variables() {
@@ -120,7 +154,10 @@ impl<'a> Revision<'a> {
         !has_lasting_default && !self.inputs.variables.contains_key(variable.name())
     }
 
-    fn inventory_with<'n>(&self, values: impl Iterator<Item = (&'n str, Value)>) -> Result<Inventory, Failure> {
+    fn inventory_with<'n>(
+        &self,
+        values: impl Iterator<Item = (&'n str, Value)>,
+    ) -> Result<Inventory, Failure> {
         let mut inputs = self.inputs.clone();
         inputs.variables.extend(values.map(|(name, value)| (name.to_owned(), value)));
         Inventory::evaluate(self.configuration, &self.outline, &inputs)

@@ -41,7 +41,10 @@ impl Inventory {
             let code = outline.blocks.get(&block.address.without_keys());
             let Some(code) = code.filter(|_| block.definition.kind != Kind::Data) else { continue };
             if let Some(symbol) = &block.unknown_keys {
-                let keys = UnknownKeys { identity: symbol.identity.clone(), origins: symbol.origins.clone() };
+                let keys = UnknownKeys {
+                    identity: symbol.identity.clone(),
+                    origins: symbol.origins.clone(),
+                };
                 inventory.open.insert(stand_in(&block.address), keys);
             }
             if code.call.as_ref().is_some_and(|call| call.is_loaded) {
@@ -55,7 +58,9 @@ impl Inventory {
         }
         for (address, value) in &expansion.outputs {
             if let Some(name) = address.strip_prefix("output.") {
-                inventory.outputs.insert(name.to_owned(), leaves::of([("", value)].into_iter(), &stand_in));
+                inventory
+                    .outputs
+                    .insert(name.to_owned(), leaves::of([("", value)].into_iter(), &stand_in));
             }
         }
         inventory
@@ -70,7 +75,10 @@ impl Inventory {
     }
 
     /// The unknown keys of the block that the address lies in, and of the modules around it.
-    pub fn unknown_keys<'a>(&'a self, address: &'a Address) -> impl Iterator<Item = &'a UnknownKeys> {
+    pub fn unknown_keys<'a>(
+        &'a self,
+        address: &'a Address,
+    ) -> impl Iterator<Item = &'a UnknownKeys> {
         let blocks = address.prefixes().filter(|_| !self.open.is_empty());
         blocks.filter_map(|prefix| self.open.get(&prefix.with_key(Key::None)))
     }

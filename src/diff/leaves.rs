@@ -63,7 +63,8 @@ fn collect(value: &Value, path: &str, within_a_secret: bool, leaves: &mut Vec<Le
         Data::Map(_, fields) | Data::Object(fields) => {
             for (name, field) in fields.iter() {
                 // The keys of a sensitive map are secrets too.
-                let inner = if is_secret { path.to_owned() } else { format!("{path}{SEPARATOR}{name}") };
+                let inner =
+                    if is_secret { path.to_owned() } else { format!("{path}{SEPARATOR}{name}") };
                 collect(field, &inner, is_secret, leaves);
             }
         }

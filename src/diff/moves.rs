@@ -33,10 +33,16 @@ impl Statement {
 
 impl<'a> Mover<'a> {
     pub fn new(new: Side<'a>) -> Self {
-        let mut mover = Self { new, statements: HashMap::default(), named: HashSet::default(), taken_apart: HashSet::default() };
+        let mut mover = Self {
+            new,
+            statements: HashMap::default(),
+            named: HashSet::default(),
+            taken_apart: HashSet::default(),
+        };
         for statement in &new.outline.moves {
             let from = statement.block(&statement.written.from);
-            let key = (!statement.is_for_whole_block()).then(|| statement.written.from.key().clone());
+            let key =
+                (!statement.is_for_whole_block()).then(|| statement.written.from.key().clone());
             mover.named.extend([from.clone(), statement.block(&statement.written.to)]);
             mover.taken_apart.extend(key.as_ref().map(|_| from.clone()));
             mover.statements.entry((from, key)).or_default().push(statement);
@@ -46,14 +52,20 @@ impl<'a> Mover<'a> {
 
     /// Whether the address has an unknown key that some statement may well name.
     pub fn may_move(&self, address: &Address) -> bool {
-        address.prefixes().any(|prefix| *prefix.key() == Key::Unknown && self.taken_apart.contains(&prefix.without_keys()))
+        address.prefixes().any(|prefix| {
+            *prefix.key() == Key::Unknown && self.taken_apart.contains(&prefix.without_keys())
+        })
     }
 
     /// From where each object ends up to where it was. Terraform skips a move to an address that
     /// another object keeps.
-    pub fn carry<'o>(&self, objects: impl Iterator<Item = &'o Address>) -> BTreeMap<Address, &'o Address> {
-        let (staying, moving): (Vec<_>, Vec<_>) =
-            objects.map(|address| (self.destination(address), address)).partition(|(to, from)| to == *from);
+    pub fn carry<'o>(
+        &self,
+        objects: impl Iterator<Item = &'o Address>,
+    ) -> BTreeMap<Address, &'o Address> {
+        let (staying, moving): (Vec<_>, Vec<_>) = objects
+            .map(|address| (self.destination(address), address))
+            .partition(|(to, from)| to == *from);
         let mut carried: BTreeMap<Address, &Address> = staying.into_iter().collect();
         for (to, from) in moving {
             let is_taken = carried.contains_key(&to);
@@ -84,8 +96,10 @@ impl<'a> Mover<'a> {
         let prefixes: Vec<Address> = address.prefixes().collect();
         prefixes.iter().rev().find_map(|prefix| {
             let keys = [Some(prefix.key().clone()), None].into_iter();
-            let mut candidates = keys.filter_map(|key| self.statements.get(&(prefix.without_keys(), key))).flatten();
-            candidates.find_map(|&statement| Some((statement, self.apply(statement, prefix, address)?)))
+            let mut candidates =
+                keys.filter_map(|key| self.statements.get(&(prefix.without_keys(), key))).flatten();
+            candidates
+                .find_map(|&statement| Some((statement, self.apply(statement, prefix, address)?)))
         })
     }
 
@@ -95,7 +109,11 @@ impl<'a> Mover<'a> {
         if from.split_last()?.1 != written.from.module() || self.is_still_declared(prefix) {
             return None;
         }
-        let to = if statement.is_for_whole_block() { written.to.with_key(prefix.key().clone()) } else { written.to.clone() };
+        let to = if statement.is_for_whole_block() {
+            written.to.with_key(prefix.key().clone())
+        } else {
+            written.to.clone()
+        };
         Address::new(&[module, to.steps()].concat(), address.steps().get(prefix.steps().len()..)?)
     }
 
@@ -108,10 +126,15 @@ impl<'a> Mover<'a> {
     fn implied(&self, address: &Address) -> Address {
         let step = |(step, prefix): (&Step, Address)| {
             let block = prefix.without_keys();
-            let is_implied = (!step.is_module() || self.new.outline.dialect == Dialect::OpenTofu) && !self.named.contains(&block);
+            let is_implied = (!step.is_module() || self.new.outline.dialect == Dialect::OpenTofu)
+                && !self.named.contains(&block);
             match (&step.key, self.new.outline.blocks.get(&block).map(|code| code.repeat)) {
-                (Key::None, Some(Repeat::Count)) if is_implied => Step { key: Key::Index(0), ..step.clone() },
-                (Key::Index(0), Some(Repeat::Single)) if is_implied => Step { key: Key::None, ..step.clone() },
+                (Key::None, Some(Repeat::Count)) if is_implied => {
+                    Step { key: Key::Index(0), ..step.clone() }
+                }
+                (Key::Index(0), Some(Repeat::Single)) if is_implied => {
+                    Step { key: Key::None, ..step.clone() }
+                }
                 _ => step.clone(),
             }
         };

@@ -63,8 +63,13 @@ impl Outline {
                 }
             }
             if outline.blocks.len() > MAX_BLOCKS {
-                let cause = format!("its modules hold more than {MAX_BLOCKS} blocks in all, which is guard's limit");
-                return Err(Failure::of(crate::report::words::shown(&configuration.root.module.folder), cause));
+                let cause = format!(
+                    "its modules hold more than {MAX_BLOCKS} blocks in all, which is guard's limit"
+                );
+                return Err(Failure::of(
+                    crate::report::words::shown(&configuration.root.module.folder),
+                    cause,
+                ));
             }
         }
         Ok(outline)
@@ -72,10 +77,13 @@ impl Outline {
 
     fn add(&mut self, path: &[Step], node: &Node) {
         let module = &*node.module;
-        let locate = |span: Span| module.file(span).filter(|_| !node.is_downloaded).map(|file| file.location(span));
+        let locate = |span: Span| {
+            module.file(span).filter(|_| !node.is_downloaded).map(|file| file.location(span))
+        };
         for definition in module.definitions.iter().filter(|definition| is_judged(definition)) {
             let step = Step { block: definition.address.as_str().into(), key: Key::None };
-            let code = Code { location: locate(definition.header), ..Code::of(definition, module, node) };
+            let code =
+                Code { location: locate(definition.header), ..Code::of(definition, module, node) };
             self.blocks.extend(Address::new(path, &[step]).map(|address| (address, code)));
         }
         self.moves.extend(module.moved.iter().map(|moved| Statement {
@@ -147,24 +155,40 @@ fn is_judged(definition: &Definition) -> bool {
 
 impl Code {
     fn of(definition: &Definition, module: &Module, node: &Node) -> Self {
-        const META: [&str; 7] = ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"];
+        const META: [&str; 7] = [
+            "count",
+            "for_each",
+            "provider",
+            "depends_on",
+            "lifecycle",
+            "provisioner",
+            "connection",
+        ];
         let body = &definition.body;
         let (count, for_each) = (body.get("count"), body.get("for_each"));
-        let nested = body.blocks.iter().map(|block| match (&*block.keyword.text, block.labels.first()) {
-            ("dynamic", Some(label)) => label,
-            _ => &block.keyword,
-        });
+        let nested =
+            body.blocks.iter().map(|block| match (&*block.keyword.text, block.labels.first()) {
+                ("dynamic", Some(label)) => label,
+                _ => &block.keyword,
+            });
         let names = body.attributes.iter().map(|attribute| &attribute.name).chain(nested);
         let references = config::references(body).into_iter().map(|reference| reference.address);
-        let text = |name| definition.get(name).and_then(|value| value.as_str()).unwrap_or_default().to_owned();
+        let text = |name| {
+            definition.get(name).and_then(|value| value.as_str()).unwrap_or_default().to_owned()
+        };
         Self {
             repeat: match (count, for_each) {
                 (_, Some(_)) => Repeat::ForEach,
                 (Some(_), None) => Repeat::Count,
                 (None, None) => Repeat::Single,
             },
-            arguments: names.map(|name| name.text.to_string()).filter(|name| !META.contains(&name.as_str())).collect(),
-            parents: references.filter(|address| module.definition(address).is_some_and(is_judged)).collect(),
+            arguments: names
+                .map(|name| name.text.to_string())
+                .filter(|name| !META.contains(&name.as_str()))
+                .collect(),
+            parents: references
+                .filter(|address| module.definition(address).is_some_and(is_judged))
+                .collect(),
             repeated_over: (count.or(for_each).into_iter().flat_map(config::references_in))
                 .map(|reference| reference.address)
                 .collect(),

@@ -29,7 +29,8 @@ pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
         predictor.plan.changes.push(change);
     }
     let changed_outputs = predictor.changed_outputs();
-    let mut plan = Plan { blocks: blocks(new.outline), has_state: true, is_predicted: true, ..predictor.plan };
+    let mut plan =
+        Plan { blocks: blocks(new.outline), has_state: true, is_predicted: true, ..predictor.plan };
     plan.side_effects.changed_outputs = changed_outputs;
     plan
 }
@@ -48,16 +49,25 @@ type Resolved<'a> = Vec<(&'a Leaf, Option<String>)>;
 impl<'a> Predictor<'a> {
     fn change(&mut self, address: &Address) -> Change {
         let stored = self.carried.get(address).copied();
-        let before = stored.and_then(|stored| self.old.inventory.objects.get(stored)).map(|leaves| as_stored(leaves));
+        let before = stored
+            .and_then(|stored| self.old.inventory.objects.get(stored))
+            .map(|leaves| as_stored(leaves));
         let after = self.new.inventory.objects.get(address).map(|leaves| self.as_planned(leaves));
-        let forcing = before.as_ref().zip(after.as_ref()).map(|(before, after)| triggered(before, after)).unwrap_or_default();
+        let forcing = before
+            .as_ref()
+            .zip(after.as_ref())
+            .map(|(before, after)| triggered(before, after))
+            .unwrap_or_default();
         let action = match (&before, &after) {
             (Some(before), Some(after)) if are_same(before, after) => Action::NoOp,
             (Some(_), Some(_)) if forcing.is_empty() => Action::Update,
             (Some(_), Some(_)) => Action::Replace,
             (Some(_), None) => self.departure(address, stored.unwrap_or(address)),
             // It may well be among the unknown instances that the old block had.
-            (None, _) if self.old.inventory.is_uncertain(address) && self.old.outline.first_misfit(address).is_none() => {
+            (None, _)
+                if self.old.inventory.is_uncertain(address)
+                    && self.old.outline.first_misfit(address).is_none() =>
+            {
                 Action::Untargeted
             }
             (None, _) => Action::Create,
@@ -88,7 +98,8 @@ impl<'a> Predictor<'a> {
             let modules = address.prefixes().take(address.module().len());
             modules.into_iter().any(|call| self.new.inventory.objects.contains_key(&call))
         };
-        let is_uncertain = || self.new.inventory.is_uncertain(address) || self.old.inventory.is_uncertain(stored);
+        let is_uncertain =
+            || self.new.inventory.is_uncertain(address) || self.old.inventory.is_uncertain(stored);
         if self.new.outline.removal(address) == Some(false) && !fits {
             Action::Forget
         } else if fits && (is_uncertain() || is_in_a_closed_call()) {
@@ -102,7 +113,9 @@ impl<'a> Predictor<'a> {
     /// In the words of a real plan.
     fn reason(&self, address: &Address) -> &'static str {
         let module = Address::new(address.module(), &[]);
-        let counts = module.filter(|module| self.new.outline.repeat(module).is_none_or(|repeat| repeat != Repeat::Single));
+        let counts = module.filter(|module| {
+            self.new.outline.repeat(module).is_none_or(|repeat| repeat != Repeat::Single)
+        });
         if counts.is_some_and(|module| !self.new.inventory.holds(&module)) {
             "delete_because_no_module"
         } else {
@@ -113,7 +126,12 @@ impl<'a> Predictor<'a> {
     fn as_planned<'l>(&self, leaves: &'l [Leaf]) -> Resolved<'l> {
         let resolve = |leaf: &'l Leaf| {
             let stored = leaf.instances.iter().map(|instance| self.carried.get(instance).copied());
-            (leaf, stored.collect::<Option<Vec<&Address>>>().map(|stored| Symbol::spelled(&leaf.text, stored)))
+            (
+                leaf,
+                stored
+                    .collect::<Option<Vec<&Address>>>()
+                    .map(|stored| Symbol::spelled(&leaf.text, stored)),
+            )
         };
         leaves.iter().map(resolve).collect()
     }
@@ -123,7 +141,11 @@ impl<'a> Predictor<'a> {
         let mut all: Vec<(Text, Text)> = Vec::with_capacity(leaves.len() + naming::HANDLES.len());
         let Plan { texts, labels, .. } = &mut self.plan;
         for (leaf, text) in leaves.iter().filter_map(|(leaf, text)| Some((leaf, text.as_ref()?))) {
-            let value = if leaf.kind == LeafKind::Secret { texts.digest(text) } else { texts.of_value(text) };
+            let value = if leaf.kind == LeafKind::Secret {
+                texts.digest(text)
+            } else {
+                texts.of_value(text)
+            };
             if let LeafKind::Symbol(label) = &leaf.kind
                 && label != text
             {
@@ -131,7 +153,9 @@ impl<'a> Predictor<'a> {
             }
             all.push((texts.of(&leaf.path), value));
         }
-        for (owner, handle) in owner.into_iter().flat_map(|owner| naming::HANDLES.map(|handle| (owner, handle))) {
+        for (owner, handle) in
+            owner.into_iter().flat_map(|owner| naming::HANDLES.map(|handle| (owner, handle)))
+        {
             if leaves.iter().all(|(leaf, _)| leaf.path != handle) {
                 all.push((texts.of(handle), texts.of_value(&format!("${{{owner}.{handle}}}"))));
             }
@@ -142,7 +166,9 @@ impl<'a> Predictor<'a> {
     fn changed_outputs(&self) -> Vec<Box<str>> {
         let (old, new) = (&self.old.inventory.outputs, &self.new.inventory.outputs);
         let is_changed = |name: &&String| {
-            old.get(*name).zip(new.get(*name)).is_none_or(|(old, new)| !are_same(&as_stored(old), &self.as_planned(new)))
+            old.get(*name)
+                .zip(new.get(*name))
+                .is_none_or(|(old, new)| !are_same(&as_stored(old), &self.as_planned(new)))
         };
         let added = new.keys().filter(|name| !old.contains_key(*name));
         old.keys().chain(added).filter(is_changed).map(|name| name.as_str().into()).collect()
@@ -164,10 +190,17 @@ fn are_same(before: &Resolved<'_>, after: &Resolved<'_>) -> bool {
 /// The arguments that exist to force a replacement, and that certainly change.
 fn triggered(before: &Resolved<'_>, after: &Resolved<'_>) -> Vec<&'static str> {
     let known = |leaves: &Resolved<'_>, trigger: &str| -> Option<Vec<(String, String)>> {
-        let within = leaves.iter().map(|(leaf, _)| leaf).filter(|leaf| argument(&leaf.path) == trigger);
-        within.map(|leaf| (leaf.kind == LeafKind::Known).then(|| (leaf.path.clone(), leaf.text.clone()))).collect()
+        let within =
+            leaves.iter().map(|(leaf, _)| leaf).filter(|leaf| argument(&leaf.path) == trigger);
+        within
+            .map(|leaf| {
+                (leaf.kind == LeafKind::Known).then(|| (leaf.path.clone(), leaf.text.clone()))
+            })
+            .collect()
     };
-    let changes = |trigger: &&str| known(before, trigger).zip(known(after, trigger)).is_some_and(|(old, new)| old != new);
+    let changes = |trigger: &&str| {
+        known(before, trigger).zip(known(after, trigger)).is_some_and(|(old, new)| old != new)
+    };
     naming::TRIGGERS.into_iter().filter(changes).collect()
 }
 

@@ -27,7 +27,13 @@ pub struct Style {
 }
 
 pub const STYLES: [Style; 6] = {
-    let plain = Style { flag: true, is_full: false, has_records: false, has_maps: false, has_capitals: false };
+    let plain = Style {
+        flag: true,
+        is_full: false,
+        has_records: false,
+        has_maps: false,
+        has_capitals: false,
+    };
     let records = Style { has_records: true, ..plain };
     [
         plain,
@@ -47,11 +53,15 @@ pub struct Sampler {
 impl Sampler {
     pub fn new(configurations: [&Configuration; 2]) -> Self {
         let mut guesses = BTreeSet::new();
-        let mut waiting: Vec<&Node> = configurations.map(|configuration| &*configuration.root).into();
+        let mut waiting: Vec<&Node> =
+            configurations.map(|configuration| &*configuration.root).into();
         let mut seen = BTreeSet::new();
         while let Some(node) = waiting.pop() {
             if seen.insert(std::ptr::from_ref(&*node.module)) {
-                node.module.definitions.iter().for_each(|definition| guess_in(&definition.body, &mut guesses));
+                node.module
+                    .definitions
+                    .iter()
+                    .for_each(|definition| guess_in(&definition.body, &mut guesses));
                 waiting.extend(node.calls.values().filter_map(|callee| match callee {
                     Callee::Loaded(child) => Some(&**child),
                     Callee::Opaque(_) => None,
@@ -66,7 +76,9 @@ impl Sampler {
         let default = variable.get("default").and_then(|default| eval::constant(default).ok());
         let ty = match (&constraint.ty, default.map(|default| default.ty())) {
             (Type::Dynamic, Some(Type::Tuple(_))) => Type::List(Type::Dynamic.into()),
-            (Type::Dynamic, Some(Type::Object(fields))) if fields.is_empty() => Type::Map(Type::Dynamic.into()),
+            (Type::Dynamic, Some(Type::Object(fields))) if fields.is_empty() => {
+                Type::Map(Type::Dynamic.into())
+            }
             (Type::Dynamic, Some(ty)) if ty != Type::Dynamic => ty,
             (Type::Dynamic, _) if style.has_maps => Type::Map(Type::Dynamic.into()),
             (Type::Dynamic, _) if style.has_records => Type::List(Type::Dynamic.into()),
@@ -78,8 +90,17 @@ impl Sampler {
     }
 
     /// Every text differs from every other, and lists are out of order, so that a sort shows.
-    fn of_type(&self, ty: &Type, stem: &str, path: &[&str], constraint: &Constraint, style: Style) -> Json {
-        let inner = |ty: &Type, part: &str| self.of_type(ty, &format!("{stem}{part}"), path, constraint, style);
+    fn of_type(
+        &self,
+        ty: &Type,
+        stem: &str,
+        path: &[&str],
+        constraint: &Constraint,
+        style: Style,
+    ) -> Json {
+        let inner = |ty: &Type, part: &str| {
+            self.of_type(ty, &format!("{stem}{part}"), path, constraint, style)
+        };
         match ty {
             Type::Bool => style.flag.into(),
             Type::Number => json!(2 + stem.matches('a').count()),
@@ -87,14 +108,25 @@ impl Sampler {
                 self.guesses.iter().map(|name| (name.clone(), format!("{stem}-{name}"))).collect()
             }
             Type::String | Type::Dynamic => stem.into(),
-            Type::List(element) | Type::Set(element) => json!([inner(element, "b"), inner(element, "a")]),
+            Type::List(element) | Type::Set(element) => {
+                json!([inner(element, "b"), inner(element, "a")])
+            }
             Type::Map(element) => json!({ "one": inner(element, "b"), "two": inner(element, "a") }),
-            Type::Tuple(elements) => elements.iter().zip(0..).map(|(ty, at): (_, usize)| inner(ty, &at.to_string())).collect(),
+            Type::Tuple(elements) => elements
+                .iter()
+                .zip(0..)
+                .map(|(ty, at): (_, usize)| inner(ty, &at.to_string()))
+                .collect(),
             Type::Object(fields) => {
                 let field = |(name, ty): (&Rc<str>, &Type)| {
                     let path = [path, &[&**name]].concat();
                     let is_wanted = style.is_full || !constraint.is_optional(&path);
-                    is_wanted.then(|| (name.to_string(), self.of_type(ty, &format!("{stem}-{name}"), &path, constraint, style)))
+                    is_wanted.then(|| {
+                        (
+                            name.to_string(),
+                            self.of_type(ty, &format!("{stem}-{name}"), &path, constraint, style),
+                        )
+                    })
                 };
                 fields.iter().filter_map(field).collect()
             }
@@ -109,7 +141,9 @@ pub fn value(json: &Json) -> Value {
         Json::Number(number) => Number::from(number.as_i64().unwrap_or_default()).into(),
         Json::String(text) => Value::string(text),
         Json::Array(elements) => Value::tuple(elements.iter().map(value)),
-        Json::Object(fields) => Value::object(fields.iter().map(|(name, field)| (name.as_str().into(), value(field)))),
+        Json::Object(fields) => {
+            Value::object(fields.iter().map(|(name, field)| (name.as_str().into(), value(field))))
+        }
     }
 }
 
@@ -129,15 +163,22 @@ pub fn assignments(samples: &BTreeMap<&str, Json>) -> String {
 
 /// Only what decides keys matters: `for_each`, `count` and local values.
 fn guess_in(body: &Body, guesses: &mut BTreeSet<String>) {
-    let deciding = body.attributes.iter().filter(|attribute| ["for_each", "count", "value"].contains(&&*attribute.name.text));
+    let deciding = body
+        .attributes
+        .iter()
+        .filter(|attribute| ["for_each", "count", "value"].contains(&&*attribute.name.text));
     for attribute in deciding {
-        attribute.value.walk(&mut |expr: &Expr| guesses.extend(attribute_read(expr).map(str::to_owned)));
+        attribute
+            .value
+            .walk(&mut |expr: &Expr| guesses.extend(attribute_read(expr).map(str::to_owned)));
     }
 }
 
 fn attribute_read(expr: &Expr) -> Option<&str> {
     match &expr.kind {
-        ExprKind::Call(call) if call.name.text == "lookup" && call.arguments.len() == 2 => call.arguments[1].as_str(),
+        ExprKind::Call(call) if call.name.text == "lookup" && call.arguments.len() == 2 => {
+            call.arguments[1].as_str()
+        }
         ExprKind::Access(access) => {
             let is_a_reference = matches!(&access.base.kind, ExprKind::Variable(name)
                 if ["var", "local", "module", "data", "count", "path"].contains(&&**name));

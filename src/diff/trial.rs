@@ -1,6 +1,9 @@
 //! What one set of inputs does to the objects of each old block.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::inventory::Side;
 use super::predict;
@@ -16,7 +19,10 @@ pub enum Caller {
     /// Every variable that a caller may set is a symbol.
     Anyone,
     /// Made up, and written as assignments. `is_rewritten` if the new types needed other values.
-    Sample { assignments: String, is_rewritten: bool },
+    Sample {
+        assignments: String,
+        is_rewritten: bool,
+    },
 }
 
 pub struct Trial {
@@ -24,7 +30,7 @@ pub struct Trial {
     /// By the block or module call, without keys, at which their addresses stop being right.
     pub breaks: BTreeMap<Address, Vec<Break>>,
     /// The blocks and calls that have objects under known keys, on both sides or lost.
-    pub tried: foldhash::HashSet<Address>,
+    pub tried: HashSet<Address>,
     /// For each site, `moved` blocks that would carry all its objects, whatever their keys.
     pub cures: BTreeMap<Address, Vec<Move>>,
 }
@@ -59,34 +65,57 @@ impl Trial {
 
     pub fn of(caller: Caller, plan: &Plan, old: Side<'_>, new: Side<'_>) -> Self {
         let matching = Matching::of(plan);
-        let growing: foldhash::HashSet<Address> = (plan.changes.iter())
+        let growing: HashSet<Address> = (plan.changes.iter())
             .filter(|change| change.action == Action::Create)
-            .flat_map(|change| change.address.prefixes().filter(|prefix| !old.inventory.holds(prefix)))
+            .flat_map(|change| {
+                change.address.prefixes().filter(|prefix| !old.inventory.holds(prefix))
+            })
             .map(|instance| instance.with_key(Key::None))
             .collect();
-        let mut trial = Self { caller, breaks: BTreeMap::new(), tried: Default::default(), cures: BTreeMap::new() };
+        let mut trial = Self {
+            caller,
+            breaks: BTreeMap::new(),
+            tried: Default::default(),
+            cures: BTreeMap::new(),
+        };
         for (number, change) in plan.changes.iter().enumerate() {
             let (from, landed) = (change.stored_address(), &change.address);
             if !old.inventory.objects.contains_key(from) || change.action == Action::Create {
                 continue;
             }
-            let is_uncertain = old.inventory.is_uncertain(from) || new.inventory.is_uncertain(landed);
+            let is_uncertain =
+                old.inventory.is_uncertain(from) || new.inventory.is_uncertain(landed);
             let found = matching.matches[number];
-            let wanted = found.filter(|found| !found.ambiguous).map(|found| &plan.changes[found.slot].address);
+            let wanted = found
+                .filter(|found| !found.ambiguous)
+                .map(|found| &plan.changes[found.slot].address);
             let at_fault = match (change.action, new.outline.first_misfit(landed)) {
-                (Action::Delete, Some(step)) if new.outline.code(&step).is_none() => Some((step, Cause::BlockIsGone)),
+                (Action::Delete, Some(step)) if new.outline.code(&step).is_none() => {
+                    Some((step, Cause::BlockIsGone))
+                }
                 (Action::Delete, Some(step)) => Some((step, Cause::OtherKindOfKey)),
-                (Action::Delete, None) => (landed.prefixes().find(|prefix| !new.inventory.holds(prefix)))
-                    .filter(|step| found.is_some() || growing.contains(&step.with_key(Key::None)))
+                (Action::Delete, None) => (landed
+                    .prefixes()
+                    .find(|prefix| !new.inventory.holds(prefix)))
+                .filter(|step| found.is_some() || growing.contains(&step.with_key(Key::None)))
+                .map(|step| (step, Cause::OtherKey)),
+                (Action::Untargeted, _) => becomes_computed(old, new, from, landed)
+                    .then(|| (landed.clone(), Cause::ComputedKey)),
+                _ => wanted
+                    .and_then(|wanted| first_difference(landed, wanted))
                     .map(|step| (step, Cause::OtherKey)),
-                (Action::Untargeted, _) => becomes_computed(old, new, from, landed).then(|| (landed.clone(), Cause::ComputedKey)),
-                _ => wanted.and_then(|wanted| first_difference(landed, wanted)).map(|step| (step, Cause::OtherKey)),
             };
             if !is_uncertain {
                 trial.tried.extend(from.without_keys().prefixes());
             }
             if let Some((step, cause)) = at_fault {
-                let object = Break { from: from.clone(), landed: landed.clone(), wanted: wanted.cloned(), cause, is_uncertain };
+                let object = Break {
+                    from: from.clone(),
+                    landed: landed.clone(),
+                    wanted: wanted.cloned(),
+                    cause,
+                    is_uncertain,
+                };
                 trial.breaks.entry(site(&step, from, landed)).or_default().push(object);
             }
         }
@@ -95,7 +124,7 @@ impl Trial {
     }
 
     fn find_cures(&mut self, plan: &Plan, old: Side<'_>, new: Side<'_>) {
-        let merger = std::cell::LazyCell::new(|| Merger::new(plan));
+        let merger = LazyCell::new(|| Merger::new(plan));
         // The one instance that stands for unknown keys must not be named.
         let is_general = |address: &Address, side: Side<'_>| {
             address.prefixes().all(|prefix| match prefix.key() {
@@ -105,8 +134,11 @@ impl Trial {
             })
         };
         for (site, breaks) in &self.breaks {
-            let pair = |object: &Break| Some(Move { from: object.from.clone(), to: object.wanted.clone()? });
-            let pairs: Vec<Move> = breaks.iter().filter_map(pair).filter(|pair| !pair.changes_type()).collect();
+            let pair = |object: &Break| {
+                Some(Move { from: object.from.clone(), to: object.wanted.clone()? })
+            };
+            let pairs: Vec<Move> =
+                breaks.iter().filter_map(pair).filter(|pair| !pair.changes_type()).collect();
             if !pairs.is_empty() {
                 let mut moves = merger.merge(&pairs, |_| false);
                 moves.retain(|Move { from, to }| is_general(from, old) && is_general(to, new));
@@ -131,5 +163,8 @@ fn becomes_computed(old: Side<'_>, new: Side<'_>, from: &Address, landed: &Addre
         keys.map(|keys| keys.origins.iter().all(|origin| *origin == Origin::Computed))
     };
     matches!(from.key(), Key::Name(_) | Key::Unknown)
-        && matches!((is_computed(old, from), is_computed(new, landed)), (None, Some(true)) | (Some(true), None))
+        && matches!(
+            (is_computed(old, from), is_computed(new, landed)),
+            (None, Some(true)) | (Some(true), None)
+        )
 }

@@ -119,7 +119,9 @@ pub fn title<'a>(
         |number| if number == 1 { "an object".to_owned() } else { count(number, "object") };
     let harm = match Losses::of(displaced) {
         Losses { destroyed, altered: 0, .. } => format!("destroy {} you kept", objects(destroyed)),
-        Losses { destroyed: 0, altered, verbs: [verb, _] } => format!("{verb} {} you kept", objects(altered)),
+        Losses { destroyed: 0, altered, verbs: [verb, _] } => {
+            format!("{verb} {} you kept", objects(altered))
+        }
         Losses { destroyed, altered, verbs: [verb, _] } => {
             format!("destroy {} you kept, and {verb} {altered} more", objects(destroyed))
         }
@@ -130,9 +132,8 @@ pub fn title<'a>(
 /// Such as "2 destroyed, 1 relabelled".
 pub fn tally<'a>(displaced: impl Iterator<Item = &'a Displaced>) -> String {
     let Losses { destroyed, altered, verbs: [_, verb] } = Losses::of(displaced);
-    let parts = [(destroyed, "destroyed"), (altered, verb)]
-        .into_iter()
-        .filter(|(number, _)| *number > 0);
+    let parts =
+        [(destroyed, "destroyed"), (altered, verb)].into_iter().filter(|(number, _)| *number > 0);
     parts.map(|(number, fate)| format!("{number} {fate}")).collect::<Vec<_>>().join(", ")
 }
 
@@ -147,7 +148,11 @@ impl Losses {
     fn of<'a>(displaced: impl Iterator<Item = &'a Displaced>) -> Self {
         let mut losses = Self { destroyed: 0, altered: 0, verbs: ["relabel", "relabelled"] };
         for object in displaced {
-            *if object.fate == Fate::Destroyed { &mut losses.destroyed } else { &mut losses.altered } += 1;
+            *if object.fate == Fate::Destroyed {
+                &mut losses.destroyed
+            } else {
+                &mut losses.altered
+            } += 1;
             if matches!(object.fate, Fate::Rewritten(_)) {
                 losses.verbs = ["replace or relabel", "replaced or relabelled"];
             }

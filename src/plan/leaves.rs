@@ -32,6 +32,11 @@ impl Leaves {
 
     fn push<E>(&mut self, filled: bool, value: &str) -> Result<(), E> {
         if filled {
+            // Room for a typical resource. Most marks and deleted sides need none at all.
+            if self.ends.is_empty() {
+                self.text.reserve(1024);
+                self.ends.reserve(32);
+            }
             self.text += &self.path[..self.path.floor_char_boundary(LONGEST_PATH)];
             let middle = self.text.len();
             self.text += value;
@@ -43,12 +48,7 @@ impl Leaves {
 
 impl<'de> Deserialize<'de> for Leaves {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Room for a typical resource.
-        let mut leaves = Self {
-            text: String::with_capacity(1024),
-            ends: Vec::with_capacity(32),
-            path: String::with_capacity(64),
-        };
+        let mut leaves = Self::default();
         deserializer.deserialize_any(&mut leaves)?;
         Ok(leaves)
     }
@@ -100,6 +100,7 @@ impl<'de> Visitor<'de> for &mut Leaves {
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         let outer = self.path.len();
+        self.path.reserve(64);
         while members.next_key_seed(Key(&mut self.path))?.is_some() {
             members.next_value_seed(&mut *self)?;
             self.path.truncate(outer);

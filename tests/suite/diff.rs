@@ -4,7 +4,9 @@ use crate::support::{Ran, Workspace, code_blocks};
 
 fn compare(old: &str, new: &str, flags: &[&str]) -> Ran {
     let workspace = Workspace::empty();
-    workspace.write("old/main.tf", old.replace("; ", "\n")).write("new/main.tf", new.replace("; ", "\n"));
+    workspace
+        .write("old/main.tf", old.replace("; ", "\n"))
+        .write("new/main.tf", new.replace("; ", "\n"));
     workspace.guard(&[&["diff", "new", "--old=old"], flags].concat())
 }
 
@@ -12,8 +14,11 @@ fn compare(old: &str, new: &str, flags: &[&str]) -> Ran {
 fn verdicts(old: &str, new: &str) -> Vec<String> {
     let ran = compare(old, new, &["--format=json"]);
     assert_ne!(ran.code, Some(2), "{ran:?}");
-    let [severities, rules, addresses] = ["severity", "rule", "address"].map(|field| ran.each(field));
-    (0..rules.len()).map(|at| format!("{} {} {}", severities[at], rules[at], addresses[at])).collect()
+    let [severities, rules, addresses] =
+        ["severity", "rule", "address"].map(|field| ran.each(field));
+    (0..rules.len())
+        .map(|at| format!("{} {} {}", severities[at], rules[at], addresses[at]))
+        .collect()
 }
 
 const USERS: &str = "variable \"users\" {; type = list(object({ name = string, team = string })); default = []; }; ";
@@ -39,30 +44,50 @@ fn keys_that_change_for_callers() {
     assert_eq!(verdicts(&keyed("u.name"), &keyed("i")), error);
     assert_eq!(verdicts(&keyed("u.name"), &keyed("lower(u.name)")), warning);
     let switch = "variable \"long\" { default = false }; ";
-    assert_eq!(verdicts(&(keyed("u.name") + switch), &(keyed("var.long ? u.team : u.name") + switch)), warning);
-    let untyped = |code: String| code.replace("type = list(object({ name = string, team = string })); ", "");
+    assert_eq!(
+        verdicts(&(keyed("u.name") + switch), &(keyed("var.long ? u.team : u.name") + switch)),
+        warning
+    );
+    let untyped =
+        |code: String| code.replace("type = list(object({ name = string, team = string })); ", "");
     assert_eq!(verdicts(&untyped(keyed("u.name")), &untyped(keyed("u.team"))), error);
 }
 
 #[test]
 fn rewrites_that_keep_the_keys_pass() {
-    let by_local = users("for_each = local.by_name", "each.key") + "locals { by_name = zipmap(var.users[*].name, var.users) }; ";
-    let with_new_switch = keyed("var.long ? u.team : u.name") + "variable \"long\" { default = false }; ";
-    let more_members = users("for_each = merge({ root = null }, { for u in var.users : u.name => u })", "each.key");
+    let by_local = users("for_each = local.by_name", "each.key")
+        + "locals { by_name = zipmap(var.users[*].name, var.users) }; ";
+    let with_new_switch =
+        keyed("var.long ? u.team : u.name") + "variable \"long\" { default = false }; ";
+    let more_members = users(
+        "for_each = merge({ root = null }, { for u in var.users : u.name => u })",
+        "each.key",
+    );
     for new in [by_local, with_new_switch, more_members] {
         assert_eq!(verdicts(&keyed("u.name"), &new), Vec::<String>::new(), "{new}");
     }
     let single = "variable \"on\" { type = bool }; resource \"t_user\" \"u\" {; REPEAT; }; ";
-    assert!(verdicts(&single.replace("REPEAT", ""), &single.replace("REPEAT", "count = var.on ? 1 : 0")).is_empty());
+    assert!(
+        verdicts(
+            &single.replace("REPEAT", ""),
+            &single.replace("REPEAT", "count = var.on ? 1 : 0")
+        )
+        .is_empty()
+    );
 }
 
 #[test]
 fn blocks_that_go() {
     let stateful = counted().replace("t_user", "aws_s3_bucket");
-    let removed = |ty: &str, destroy: bool| format!("{USERS}removed {{; from = {ty}.u; lifecycle {{ destroy = {destroy} }}; }}; ");
+    let removed = |ty: &str, destroy: bool| {
+        format!("{USERS}removed {{; from = {ty}.u; lifecycle {{ destroy = {destroy} }}; }}; ")
+    };
     assert_eq!(verdicts(&counted(), USERS), ["warning removed_block t_user.u"]);
     assert_eq!(verdicts(&stateful, USERS), ["error stateful_destroy aws_s3_bucket.u"]);
-    assert_eq!(verdicts(&stateful, &removed("aws_s3_bucket", true)), ["error stateful_destroy aws_s3_bucket.u"]);
+    assert_eq!(
+        verdicts(&stateful, &removed("aws_s3_bucket", true)),
+        ["error stateful_destroy aws_s3_bucket.u"]
+    );
     assert!(verdicts(&stateful, &removed("aws_s3_bucket", false)).is_empty());
     assert!(verdicts(&counted(), &removed("t_user", true)).is_empty());
     let moved = "moved {; from = t_user.first; to = t_user.u; }; ";
@@ -71,11 +96,21 @@ fn blocks_that_go() {
 
 #[test]
 fn modules_that_are_not_on_disk() {
-    let call = |label: &str, more: &str| format!("module \"{label}\" {{; source = \"acme/net/aws\"; name = \"prod\"; {more}; }}; ");
-    compare(&call("a", ""), &call("a", "size = 2"), &[]).exits(0).says("Not on disk, so not looked into: module.a");
-    assert_eq!(verdicts(&call("a", "version = \"1.0\""), &call("a", "version = \"2.0\"")), ["warning unverifiable module.a"]);
+    let call = |label: &str, more: &str| {
+        format!("module \"{label}\" {{; source = \"acme/net/aws\"; name = \"prod\"; {more}; }}; ")
+    };
+    compare(&call("a", ""), &call("a", "size = 2"), &[])
+        .exits(0)
+        .says("Not on disk, so not looked into: module.a");
+    assert_eq!(
+        verdicts(&call("a", "version = \"1.0\""), &call("a", "version = \"2.0\"")),
+        ["warning unverifiable module.a"]
+    );
     assert_eq!(verdicts(&call("a", ""), &call("b", "")), ["error unmoved_rename module.a"]);
-    assert_eq!(verdicts(&call("a", ""), &call("a", "count = 1")), ["error unmoved_rename module.a"]);
+    assert_eq!(
+        verdicts(&call("a", ""), &call("a", "count = 1")),
+        ["error unmoved_rename module.a"]
+    );
 }
 
 #[test]
@@ -86,7 +121,8 @@ fn no_secret_is_printed() {
              count = length({names}); name = \"${{var.key}}-${{{names}[count.index]}}\"; }}; "
         )
     };
-    let ran = compare(&code(r#"["a", "b", "c"]"#), &code(r#"["a", "c"]"#), &["--format=json"]).exits(1);
+    let ran =
+        compare(&code(r#"["a", "b", "c"]"#), &code(r#"["a", "c"]"#), &["--format=json"]).exits(1);
     assert_eq!(ran.each("rule"), ["index_shift"]);
     assert!(!ran.stdout.contains("S3CR3T"));
 }
@@ -95,11 +131,23 @@ fn no_secret_is_printed() {
 fn messages() {
     insta::assert_snapshot!("changed_keys", compare(&counted(), &keyed("u.name"), &[]).stdout);
     insta::assert_snapshot!("removed_block", compare(&counted(), USERS, &[]).stdout);
-    insta::assert_snapshot!("renamed_block", compare(&counted(), &counted().replace("\"u\"", "\"v\""), &[]).stdout);
-    let stray = counted().replace("\"u\"", "\"v\"") + "moved {; from = t_user.u; to = t_user.w; }; ";
+    insta::assert_snapshot!(
+        "renamed_block",
+        compare(&counted(), &counted().replace("\"u\"", "\"v\""), &[]).stdout
+    );
+    let stray =
+        counted().replace("\"u\"", "\"v\"") + "moved {; from = t_user.u; to = t_user.w; }; ";
     insta::assert_snapshot!("stray_move", compare(&counted(), &stray, &[]).stdout);
-    let listed = |names: &str| format!("variable \"prefix\" {{}}; resource \"t_user\" \"u\" {{; count = length({names}); name = \"${{var.prefix}}-${{{names}[count.index]}}\"; }}; ");
-    insta::assert_snapshot!("shift", compare(&listed(r#"["alice", "bob", "carol"]"#), &listed(r#"["bob", "carol"]"#), &[]).stdout);
+    let listed = |names: &str| {
+        format!(
+            "variable \"prefix\" {{}}; resource \"t_user\" \"u\" {{; count = length({names}); name = \"${{var.prefix}}-${{{names}[count.index]}}\"; }}; "
+        )
+    };
+    insta::assert_snapshot!(
+        "shift",
+        compare(&listed(r#"["alice", "bob", "carol"]"#), &listed(r#"["bob", "carol"]"#), &[])
+            .stdout
+    );
 }
 
 #[test]
@@ -110,19 +158,31 @@ fn what_cannot_be_compared_is_exit_2_and_a_new_module_is_not() {
     let workspace = Workspace::empty();
     workspace.write("main.tf", "").guard(&["diff", "--base=HEAD"]).exits(2).says("git");
     workspace.commit("").guard(&["diff", "--base=no-such-tag"]).exits(2).says("no-such-tag");
-    workspace.write("added/main.tf", "resource \"t\" \"n\" {}").guard(&["diff", "added", "--base=HEAD"]).exits(0);
+    workspace
+        .write("added/main.tf", "resource \"t\" \"n\" {}")
+        .guard(&["diff", "added", "--base=HEAD"])
+        .exits(0);
 }
 
 #[cfg(unix)]
 #[test]
 fn the_release_guide_and_the_hook_stop_a_breaking_change() {
-    let (workspace, pre_commit) = (Workspace::empty(), crate::support::tool("pip:pre-commit==4.3.0").join("bin/pre-commit"));
+    let (workspace, pre_commit) =
+        (Workspace::empty(), crate::support::tool("pip:pre-commit==4.3.0").join("bin/pre-commit"));
     let hooks = crate::support::read(crate::support::repository(".pre-commit-hooks.yaml"));
     workspace.write("hooks/.pre-commit-hooks.yaml", hooks).commit("hooks");
-    workspace.write("team/main.tf", counted().replace("; ", "\n")).commit("team").shell("cd team; git tag v1.0.0").exits(0);
+    workspace
+        .write("team/main.tf", counted().replace("; ", "\n"))
+        .commit("team")
+        .shell("cd team; git tag v1.0.0")
+        .exits(0);
     let gate = format!("cd team\n{}", code_blocks("docs/guides/releasing-a-module.md", "sh")[0]);
     workspace.shell(&gate).exits(0);
-    workspace.write("team/main.tf", keyed("u.name").replace("; ", "\n")).shell(&gate).exits(1).says("changed_keys");
+    workspace
+        .write("team/main.tf", keyed("u.name").replace("; ", "\n"))
+        .shell(&gate)
+        .exits(1)
+        .says("changed_keys");
     let hook = format!("cd team; {pre_commit:?} try-repo ../hooks guard-diff-system --all-files");
     workspace.shell(&hook).exits(1).says("changed_keys");
 }

@@ -1,7 +1,5 @@
 //! The roles of a plan's attributes.
 
-use std::cell::RefCell;
-
 use foldhash::HashMap;
 
 use super::keys;
@@ -11,7 +9,7 @@ use crate::identity::naming::{self, Role};
 
 pub struct Attributes<'a> {
     plan: &'a Plan,
-    roles: RefCell<HashMap<(Text, Text), Role>>,
+    roles: HashMap<(Text, Text), Role>,
     pub id: Option<Text>,
     /// The paths by which other objects refer to one.
     pub handles: Vec<Text>,
@@ -19,21 +17,21 @@ pub struct Attributes<'a> {
 
 impl<'a> Attributes<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let handles = naming::HANDLES
-            .into_iter()
-            .filter_map(|path| plan.texts.find(path))
-            .collect();
-        Self { plan, roles: RefCell::default(), id: plan.id_path(), handles }
+        let handles =
+            naming::HANDLES.into_iter().filter_map(|path| plan.texts.find(path)).collect();
+        let mut roles = HashMap::default();
+        for change in &plan.changes {
+            let after = change.after.paths().filter(|_| change.alters());
+            for path in change.before.paths().chain(after) {
+                roles.entry((change.ty, path)).or_insert_with(|| role(plan, change, path));
+            }
+        }
+        Self { plan, roles, id: plan.id_path(), handles }
     }
 
     /// By the attribute's name alone.
     pub fn role(&self, change: &Change, path: Text) -> Role {
-        *self.roles.borrow_mut().entry((change.ty, path)).or_insert_with(|| {
-            naming::role(
-                self.plan.text(change.ty),
-                &self.plan.text(path).split(SEPARATOR).collect::<Vec<_>>(),
-            )
-        })
+        self.roles.get(&(change.ty, path)).copied().unwrap_or_else(|| role(self.plan, change, path))
     }
 
     /// The paths of one side's names, the best first.
@@ -73,4 +71,8 @@ impl<'a> Attributes<'a> {
             object.before.get(path).is_some_and(|name| Some(name) != slot.after.get(path))
         })
     }
+}
+
+fn role(plan: &Plan, change: &Change, path: Text) -> Role {
+    naming::role(plan.text(change.ty), &plan.text(path).split(SEPARATOR).collect::<Vec<_>>())
 }

@@ -40,7 +40,8 @@ pub fn exchanged<'a>(from: &'a Address, to: &'a Address) -> Option<(&'a Key, &'a
 /// Whether `part` stands in `whole` with no letter or digit on either side.
 pub fn is_word_of(part: &str, whole: &str) -> bool {
     let is_edge = |neighbour: Option<char>| !neighbour.is_some_and(char::is_alphanumeric);
-    !part.is_empty()
+    (1..=whole.len()).contains(&part.len())
+        && whole.contains(part)
         && whole.match_indices(part).any(|(at, _)| {
             is_edge(whole[..at].chars().next_back())
                 && is_edge(whole[at + part.len()..].chars().next())

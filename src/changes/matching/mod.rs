@@ -14,9 +14,9 @@ mod pairing;
 mod retyped;
 mod siblings;
 
-use std::cell::Cell;
 use std::hash::Hash;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -80,10 +80,10 @@ pub struct Matching<'a> {
     in_doubt: Vec<bool>,
     /// The object keeps the name or the key that tells it from its siblings.
     pub keeps_name: Vec<bool>,
-    /// How many more candidates may be looked at, or nothing once a limit has cut the work short.
-    budget: Cell<Option<usize>>,
+    /// How many more candidates may be looked at, or less than none once a limit was reached.
+    budget: AtomicIsize,
     /// The paths that tell it from its siblings.
-    identity: Vec<Option<Rc<[Text]>>>,
+    identity: Vec<Option<Arc<[Text]>>>,
     at: HashMap<&'a Address, usize>,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Matching<'a> {
             claims: vec![None; total],
             doubts: Vec::new(),
             in_doubt: vec![false; total],
-            budget: Cell::new(Some(CANDIDATES_FOR_ANY_PLAN + CANDIDATES_PER_CHANGE * total)),
+            budget: ((CANDIDATES_FOR_ANY_PLAN + CANDIDATES_PER_CHANGE * total) as isize).into(),
             keeps_name: vec![false; total],
             identity: vec![None; total],
             at: current().map(|(change, number)| (&change.address, number)).collect(),
@@ -112,7 +112,7 @@ impl<'a> Matching<'a> {
             matching.match_siblings(block);
         }
         if (0..MAX_ROUNDS).all(|_| matching.match_once(&comparable)) {
-            matching.budget.set(None);
+            matching.budget.store(-1, Relaxed);
         }
         for by in [By::Name, By::Looks] {
             matching.match_across(&comparable, by, LookAlikes::Record);
@@ -132,13 +132,13 @@ impl<'a> Matching<'a> {
 
     /// Whether that many more candidates may be looked at.
     fn spend(&self, candidates: usize) -> bool {
-        self.budget.set(self.budget.get().and_then(|left| left.checked_sub(candidates)));
+        self.budget.fetch_sub(candidates as isize, Relaxed);
         self.is_complete()
     }
 
     /// False if a limit was reached, so that some pairs may be missing.
     pub fn is_complete(&self) -> bool {
-        self.budget.get().is_some()
+        self.budget.load(Relaxed) >= 0
     }
 
     fn change(&self, number: usize) -> &'a Change {

@@ -1,7 +1,7 @@
 //! Within one block: take the strongest attributes that tell the instances apart, and follow them.
 
 use std::cmp::Reverse;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -101,7 +101,7 @@ impl Matching<'_> {
             return;
         }
 
-        let shown: Rc<[Text]> = taken.iter().take(NAME_PARTS).map(|clue| clue.path).collect();
+        let shown: Arc<[Text]> = taken.iter().take(NAME_PARTS).map(|clue| clue.path).collect();
         let needed: HashSet<&str> =
             taken.iter().flat_map(|clue| prefixes(self.plan.text(clue.path))).collect();
         let keys_are_names = !is_named && keys_are_names(&siblings, &clues);

@@ -1,8 +1,9 @@
 //! What the findings of `index_shift`, `unmoved_rename` and `wrong_move` share.
 
-use std::cell::LazyCell;
+use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::{Context, Flagged, index_shift, unmoved_rename, wrong_move};
 use crate::address::{Address, Move};
@@ -20,13 +21,13 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
         |it| !context.excused[it],
         |it| context.holds_data(it),
     );
-    let index = LazyCell::new(|| Index::new(context, Merger::new(context.plan)));
+    let index = LazyLock::new(|| Index::new(context, Merger::new(context.plan)));
     let hit = |cause: &Cause| match cause.rule {
         Rule::IndexShift => index_shift::hit(context, &index, cause),
         Rule::WrongMove => wrong_move::hit(context, &index, cause),
         _ => unmoved_rename::hit(context, &index, cause),
     };
-    causes.iter().filter_map(hit).collect()
+    causes.par_iter().filter_map(hit).collect()
 }
 
 pub struct Index<'a> {

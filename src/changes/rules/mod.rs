@@ -14,6 +14,8 @@ mod unverifiable;
 mod value_shift;
 mod wrong_move;
 
+use rayon::prelude::*;
+
 use super::matching::Matching;
 use super::model::{Change, Plan};
 use super::{Options, fingerprint};
@@ -87,9 +89,12 @@ pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
     ];
     let mut findings = Vec::new();
     for rule in rules {
-        for Flagged { finding, changes, explains } in rule(&context) {
+        let mut flagged = rule(&context);
+        flagged.par_iter_mut().for_each(|Flagged { finding, changes, .. }| {
+            finding.fingerprint = fingerprint::of(plan, &context.matching, finding, changes);
+        });
+        for Flagged { finding, changes, explains } in flagged {
             let Some(mut finding) = options.severities.apply(finding) else { continue };
-            finding.fingerprint = fingerprint::of(plan, &context.matching, &finding, &changes);
             for number in changes {
                 context.explained[number] |= explains && finding.is_error();
             }

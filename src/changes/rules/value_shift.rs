@@ -125,8 +125,12 @@ pub fn pins(context: &Context<'_>, revalued: &[Revalued]) -> Fix {
 fn finding(context: &Context<'_>, revalued: &[Revalued], objects: &[usize]) -> Option<Finding> {
     let block = context.change(*objects.first()?).address.with_key(Key::None);
     let is_certain = revalued.iter().any(|each| is_forcing(context, each));
-    let (verb, severity) = if is_certain { ("would", Severity::Error) } else { ("may", Severity::Warning) };
-    let title = format!("Shifting values in {block} {verb} replace {} you kept", count(objects.len(), "object"));
+    let (verb, severity) =
+        if is_certain { ("would", Severity::Error) } else { ("may", Severity::Warning) };
+    let title = format!(
+        "Shifting values in {block} {verb} replace {} you kept",
+        count(objects.len(), "object")
+    );
     let row = |&Revalued { object, path, .. }: &Revalued| {
         let change = context.change(object);
         let [before, after] = [&change.before, &change.after].map(|side| {

@@ -6,7 +6,8 @@ use crate::report::{Finding, Rule, Severity};
 
 pub fn find(context: &Context<'_>) -> Vec<Finding> {
     let finding = |(address, code): (_, &Code)| {
-        let (old, new) = (context.old.outline.blocks.get(address)?.call.as_ref()?, code.call.as_ref()?);
+        let (old, new) =
+            (context.old.outline.blocks.get(address)?.call.as_ref()?, code.call.as_ref()?);
         if new.is_loaded || (&old.source, &old.version) == (&new.source, &new.version) {
             return None;
         }

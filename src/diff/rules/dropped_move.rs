@@ -10,7 +10,8 @@ use crate::report::{Finding, Rule, Severity};
 
 pub fn find(context: &Context<'_>) -> Vec<Finding> {
     let (old, new) = (context.old.outline, context.new.outline);
-    let kept: BTreeSet<_> = new.moves.iter().map(|statement| (&statement.module, &statement.written.from)).collect();
+    let kept: BTreeSet<_> =
+        new.moves.iter().map(|statement| (&statement.module, &statement.written.from)).collect();
     let is_dropped = |statement: &&Statement| {
         let is_the_users = statement.location.is_some();
         context.is_reusable
@@ -24,11 +25,16 @@ pub fn find(context: &Context<'_>) -> Vec<Finding> {
     }
     let finding = |(block, statements): (&Address, &Vec<&Statement>)| {
         let moves = || statements.iter().map(|statement| &statement.written);
-        let finding = Finding::error(Rule::DroppedMove, format!("{} from {block} would be dropped", count(statements.len(), "moved block")))
-            .with_severity(Severity::Warning)
-            .text("A caller who upgrades from a version before the move would lose these objects:")
-            .table(moves(), |Move { from, to }| vec![from.to_string(), format!("no longer moves to {to}")])
-            .text("Keep the blocks, or tell callers which version they must apply first.");
+        let finding = Finding::error(
+            Rule::DroppedMove,
+            format!("{} from {block} would be dropped", count(statements.len(), "moved block")),
+        )
+        .with_severity(Severity::Warning)
+        .text("A caller who upgrades from a version before the move would lose these objects:")
+        .table(moves(), |Move { from, to }| {
+            vec![from.to_string(), format!("no longer moves to {to}")]
+        })
+        .text("Keep the blocks, or tell callers which version they must apply first.");
         let location = statements.first().and_then(|statement| statement.location.clone());
         Finding { location, ..about(block, moves().map(|each| each.from.to_string()), finding) }
     };

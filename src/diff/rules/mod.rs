@@ -40,9 +40,11 @@ impl<'a> Site<'a> {
 
 /// Adds what the findings for the values at hand leave unsaid.
 pub fn complete(mut findings: Vec<Finding>, context: &Context<'_>) -> Vec<Finding> {
-    let is_a_loss = |finding: &Finding| matches!(finding.rule, Rule::StatefulDestroy | Rule::MassDestroy);
+    let is_a_loss =
+        |finding: &Finding| matches!(finding.rule, Rule::StatefulDestroy | Rule::MassDestroy);
     let is_a_displacement = |finding: &Finding| {
-        finding.is_error() && matches!(finding.rule, Rule::IndexShift | Rule::UnmovedRename | Rule::WrongMove)
+        finding.is_error()
+            && matches!(finding.rule, Rule::IndexShift | Rule::UnmovedRename | Rule::WrongMove)
     };
     let displaced = blocks_of(findings.iter().filter(|finding| is_a_displacement(finding)));
     let lost = blocks_of(findings.iter().filter(|finding| is_a_loss(finding)));
@@ -50,9 +52,15 @@ pub fn complete(mut findings: Vec<Finding>, context: &Context<'_>) -> Vec<Findin
     let mut sites: BTreeMap<&Address, Site<'_>> = BTreeMap::new();
     for trial in context.trials {
         for (block, breaks) in &trial.breaks {
-            let is_open = !breaks.iter().all(|object| covers(&displaced, &object.from) || context.options.excuses_address(&object.from));
+            let is_open = !breaks.iter().all(|object| {
+                covers(&displaced, &object.from) || context.options.excuses_address(&object.from)
+            });
             if is_open {
-                sites.entry(block).or_insert_with(|| Site { block, breaks: Vec::new() }).breaks.push((trial, breaks));
+                sites
+                    .entry(block)
+                    .or_insert_with(|| Site { block, breaks: Vec::new() })
+                    .breaks
+                    .push((trial, breaks));
             }
         }
     }
@@ -62,17 +70,26 @@ pub fn complete(mut findings: Vec<Finding>, context: &Context<'_>) -> Vec<Findin
             .or_else(|| changed_keys::find(context, site))
             .or_else(|| removed_block::find(context, site, |address| covers(&lost, address)))
     };
-    let added = sites.values().filter_map(of_site).chain(dropped_move::find(context)).chain(changed_call::find(context));
+    let added = sites
+        .values()
+        .filter_map(of_site)
+        .chain(dropped_move::find(context))
+        .chain(changed_call::find(context));
     let added: Vec<Finding> = added
         .filter(|finding| !context.options.ignore.cover(&finding.address))
         .filter_map(|finding| context.options.severities.apply(finding))
-        .map(|finding| Finding { mapping: Some(finding.mapping.clone().unwrap_or_default()), ..finding })
+        .map(|finding| Finding {
+            mapping: Some(finding.mapping.clone().unwrap_or_default()),
+            ..finding
+        })
         .collect();
 
     // A finding that knows the cause replaces one that only knows the loss or has a doubt.
-    let explained = blocks_of(added.iter().filter(|finding| finding.is_error() && !is_a_loss(finding)));
+    let explained =
+        blocks_of(added.iter().filter(|finding| finding.is_error() && !is_a_loss(finding)));
     findings.retain(|finding| {
-        let is_weaker = is_a_loss(finding) || (!finding.is_error() && finding.rule == Rule::UnmovedRename);
+        let is_weaker =
+            is_a_loss(finding) || (!finding.is_error() && finding.rule == Rule::UnmovedRename);
         !(is_weaker && finding.address.parse().is_ok_and(|address| covers(&explained, &address)))
     });
     findings.extend(added);
@@ -95,5 +112,8 @@ fn covers(blocks: &BTreeSet<Address>, address: &Address) -> bool {
 /// The fingerprint holds the block and these facts.
 fn about(block: &Address, facts: impl IntoIterator<Item = String>, finding: Finding) -> Finding {
     let address = block.to_string();
-    Finding { address: address.clone(), ..finding.identified_by([address].into_iter().chain(facts)) }
+    Finding {
+        address: address.clone(),
+        ..finding.identified_by([address].into_iter().chain(facts))
+    }
 }

@@ -8,18 +8,26 @@ use crate::report::{Finding, Rule, Severity};
 use crate::stateful;
 
 /// `is_reported` tells whether a finding about lost data already names the object.
-pub fn find(context: &Context<'_>, site: &Site<'_>, is_reported: impl Fn(&Address) -> bool) -> Option<Finding> {
-    let gone: Vec<&Break> = site.objects().filter(|object| object.cause == Cause::BlockIsGone).collect();
+pub fn find(
+    context: &Context<'_>,
+    site: &Site<'_>,
+    is_reported: impl Fn(&Address) -> bool,
+) -> Option<Finding> {
+    let gone: Vec<&Break> =
+        site.objects().filter(|object| object.cause == Cause::BlockIsGone).collect();
     if gone.iter().any(|object| is_reported(&object.from) || is_reported(&object.landed)) {
         return None;
     }
     let is_kept = |address: &Address| {
         let leaves = context.old.inventory.objects.get(address).into_iter().flatten();
-        let stored = |name: &str| leaves.clone().find(|leaf| leaf.path == name).map(|leaf| &leaf.text);
+        let stored =
+            |name: &str| leaves.clone().find(|leaf| leaf.path == name).map(|leaf| &leaf.text);
         stateful::is_kept(address.resource_type(), stored)
     };
     let mut with_data: Vec<Address> = (gone.iter().map(|object| &object.from))
-        .filter(|address| stateful::holds_data(address, &context.options.protect) && !is_kept(address))
+        .filter(|address| {
+            stateful::holds_data(address, &context.options.protect) && !is_kept(address)
+        })
         .map(Address::without_keys)
         .collect();
     with_data.sort();
@@ -29,14 +37,23 @@ pub fn find(context: &Context<'_>, site: &Site<'_>, is_reported: impl Fn(&Addres
     let block = site.block;
     let whose = if context.is_reusable { "its callers'" } else { "its" };
     let finding = if !with_data.is_empty() {
-        Finding::error(Rule::StatefulDestroy, format!("Removing {block} would destroy {whose} data"))
-            .text(format!("The objects of {} hold data, and the code no longer declares them.", listed(with_data.iter().map(Address::to_string))))
+        Finding::error(
+            Rule::StatefulDestroy,
+            format!("Removing {block} would destroy {whose} data"),
+        )
+        .text(format!(
+            "The objects of {} hold data, and the code no longer declares them.",
+            listed(with_data.iter().map(Address::to_string))
+        ))
     } else if is_announced {
         return None;
     } else {
-        Finding::error(Rule::RemovedBlock, format!("Removing {block} would destroy {whose} objects"))
-            .with_severity(Severity::Warning)
-            .text("It is gone from the code, and no new block looks like it.")
+        Finding::error(
+            Rule::RemovedBlock,
+            format!("Removing {block} would destroy {whose} objects"),
+        )
+        .with_severity(Severity::Warning)
+        .text("It is gone from the code, and no new block looks like it.")
     };
     let finding = finding
         .text("If it has a new address, add a moved block. To keep the objects outside Terraform, add this. With destroy = true, it says that they are meant to go:")

@@ -9,18 +9,28 @@ use crate::diff::trial::{Break, Caller, Cause};
 use crate::report::{Finding, Fix, Mapping, Rule};
 
 pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
-    let is_renamed = |object: &&Break| object.cause == Cause::BlockIsGone && object.wanted.is_some();
+    let is_renamed =
+        |object: &&Break| object.cause == Cause::BlockIsGone && object.wanted.is_some();
     let mut targets: BTreeMap<Address, BTreeSet<Address>> = BTreeMap::new();
     for object in site.objects().filter(is_renamed) {
-        targets.entry(object.from.without_keys()).or_default().extend(object.wanted.iter().map(Address::without_keys));
+        targets
+            .entry(object.from.without_keys())
+            .or_default()
+            .extend(object.wanted.iter().map(Address::without_keys));
     }
     let is_split = targets.values().any(|targets| targets.len() > 1);
-    let pairs = targets.iter().flat_map(|(from, targets)| targets.iter().map(|to| Move { from: from.clone(), to: to.clone() }));
+    let pairs = targets.iter().flat_map(|(from, targets)| {
+        targets.iter().map(|to| Move { from: from.clone(), to: to.clone() })
+    });
     let pairs: Vec<Move> = pairs.collect();
     pairs.first()?;
 
     let cure = cure(site).filter(|_| !is_split).unwrap_or_default();
-    let who = if context.is_reusable { "Every caller who has its objects would lose them" } else { "Its objects would be destroyed and created again" };
+    let who = if context.is_reusable {
+        "Every caller who has its objects would lose them"
+    } else {
+        "Its objects would be destroyed and created again"
+    };
     let finding = Finding::error(Rule::UnmovedRename, format!("A new address for {} would destroy objects you kept", site.block))
         .text(format!("No moved block tells Terraform that it is now declared under another address. {who}:"))
         .table(&pairs, |Move { from, to }| vec![from.to_string(), format!("is now {to}")])
@@ -30,7 +40,8 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
         )
         .fix("Add this to the top module:", Fix::AddMoves(cure));
     let facts: Vec<String> = pairs.iter().map(|pair| pair.to.to_string()).collect();
-    let mapping = Mapping { matches: if is_split { Vec::new() } else { pairs }, ambiguous: is_split };
+    let mapping =
+        Mapping { matches: if is_split { Vec::new() } else { pairs }, ambiguous: is_split };
     Some(Finding { mapping: Some(mapping), ..about(site.block, facts, finding) })
 }
 
@@ -40,5 +51,12 @@ fn cure(site: &Site<'_>) -> Option<Vec<Move>> {
     let (general, _) = site.breaks.iter().rfind(|(trial, _)| !is_sample(&trial.caller))?;
     let cure = general.cures.get(site.block)?;
     let mut samples = site.breaks.iter().filter(|(trial, _)| is_sample(&trial.caller));
-    samples.all(|(trial, _)| trial.cures.get(site.block).is_none_or(|moves| moves.iter().all(|each| cure.contains(each)))).then(|| cure.clone())
+    samples
+        .all(|(trial, _)| {
+            trial
+                .cures
+                .get(site.block)
+                .is_none_or(|moves| moves.iter().all(|each| cure.contains(each)))
+        })
+        .then(|| cure.clone())
 }

@@ -16,7 +16,9 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
     let step = outline.first_misfit(landed)?.without_keys();
     let why = match outline.repeat(&step) {
         None => format!("there is no {step} in the code"),
-        Some(Repeat::Single) => format!("{step} has neither count nor for_each, so it takes no key"),
+        Some(Repeat::Single) => {
+            format!("{step} has neither count nor for_each, so it takes no key")
+        }
         Some(Repeat::Count) => format!("{step} has count, so it needs an index"),
         Some(Repeat::ForEach) => format!("{step} has for_each, so it needs a string key"),
     };

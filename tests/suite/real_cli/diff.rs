@@ -16,7 +16,9 @@ fn bare_workspace() -> Workspace {
 }
 
 fn diff(workspace: &Workspace, flags: &[&str]) -> Ran {
-    workspace.guard(&[&["diff", "--base=HEAD", "--format=json", "--cli", workspace.cli()], flags].concat())
+    workspace.guard(
+        &[&["diff", "--base=HEAD", "--format=json", "--cli", workspace.cli()], flags].concat(),
+    )
 }
 
 /// Each pair with its rule.
@@ -25,7 +27,8 @@ fn verdicts(ran: &Ran) -> BTreeSet<String> {
     let of_finding = |finding: &serde_json::Value| -> Vec<String> {
         let pairs = finding["matches"].as_array().unwrap().iter();
         let head = format!("{} {}", finding["severity"], finding["rule"]);
-        let pairs: Vec<String> = pairs.map(|pair| format!("{head} {} {}", pair["from"], pair["to"])).collect();
+        let pairs: Vec<String> =
+            pairs.map(|pair| format!("{head} {} {}", pair["from"], pair["to"])).collect();
         if pairs.is_empty() { vec![format!("{head} {}", finding["address"])] } else { pairs }
     };
     report["findings"].as_array().unwrap().iter().flat_map(of_finding).collect()
@@ -41,11 +44,20 @@ fn it_agrees_with_check_on_random_edits_and_its_blocks_plan_clean() {
     after.iter().for_each(|team| team.write(&workspace));
 
     workspace.init().plan().passes();
-    let checked = verdicts(&workspace.guard(&["check", "tfplan", "--format=json", "--cli", workspace.cli()]).exits(1));
+    let checked = verdicts(
+        &workspace.guard(&["check", "tfplan", "--format=json", "--cli", workspace.cli()]).exits(1),
+    );
     let predicted = verdicts(&diff(&workspace, &[]).exits(1));
-    assert_eq!(Vec::from_iter(checked.symmetric_difference(&predicted)), Vec::<&String>::new(), "{predicted:#?}");
+    assert_eq!(
+        Vec::from_iter(checked.symmetric_difference(&predicted)),
+        Vec::<&String>::new(),
+        "{predicted:#?}"
+    );
     for rule in ["index_shift", "unmoved_rename"] {
-        assert!(checked.iter().filter(|verdict| verdict.contains(rule)).count() > 10, "{checked:#?}");
+        assert!(
+            checked.iter().filter(|verdict| verdict.contains(rule)).count() > 10,
+            "{checked:#?}"
+        );
     }
 
     // With the lists as they were, only new addresses are left.
@@ -60,10 +72,16 @@ fn it_agrees_with_check_on_random_edits_and_its_blocks_plan_clean() {
 /// `diff` destroys what Terraform destroys, whatever the `moved` blocks are.
 #[test]
 fn moves_apply_as_terraform_applies_them() {
-    let resource = |label: &str, repeat: &str| format!("resource \"terraform_data\" \"{label}\" {{\n{repeat}\n}}\n");
-    let call = |label: &str, repeat: &str| format!("module \"{label}\" {{\nsource = \"./child\"\n{repeat}\n}}\n");
+    let resource = |label: &str, repeat: &str| {
+        format!("resource \"terraform_data\" \"{label}\" {{\n{repeat}\n}}\n")
+    };
+    let call = |label: &str, repeat: &str| {
+        format!("module \"{label}\" {{\nsource = \"./child\"\n{repeat}\n}}\n")
+    };
     let (one, two, keyed) = ("count = 1", "count = 2", r#"for_each = toset(["0"])"#);
-    let between = |from: &str, to: &str| moved(&format!("terraform_data.{from}"), &format!("terraform_data.{to}"));
+    let between = |from: &str, to: &str| {
+        moved(&format!("terraform_data.{from}"), &format!("terraform_data.{to}"))
+    };
     let cases = [
         (resource("a", ""), resource("a", two)),
         (resource("b", two), resource("b", "")),
@@ -76,8 +94,14 @@ fn moves_apply_as_terraform_applies_them() {
         (call("i", ""), call("i", one)),
         (call("j", two), call("j2", two) + &moved("module.j", "module.j2")),
         (call("k", ""), call("k", keyed) + &moved("module.k", "module.k[\"0\"]")),
-        (resource("l", ""), call("l", keyed) + &moved("terraform_data.l", "module.l.terraform_data.new")),
-        (resource("m", ""), call("m", keyed) + &moved("terraform_data.m", "module.m[\"0\"].terraform_data.old")),
+        (
+            resource("l", ""),
+            call("l", keyed) + &moved("terraform_data.l", "module.l.terraform_data.new"),
+        ),
+        (
+            resource("m", ""),
+            call("m", keyed) + &moved("terraform_data.m", "module.m[\"0\"].terraform_data.old"),
+        ),
     ];
     let workspace = bare_workspace();
     workspace.write("child/main.tf", resource("old", ""));
@@ -91,18 +115,29 @@ fn moves_apply_as_terraform_applies_them() {
     let flags: Vec<&str> = allowed.iter().map(String::as_str).chain(["--max-destroy=0"]).collect();
     // A destroy that only `diff` sees is over the limit, and one that it misses is an unused approval.
     let rules = diff(&workspace, &flags).each("rule");
-    assert!(allowed.len() > 5 && !rules.iter().any(|rule| ["mass_destroy", "unused_approval"].contains(&&**rule)), "{allowed:?} {rules:?}");
+    assert!(
+        allowed.len() > 5
+            && !rules.iter().any(|rule| ["mass_destroy", "unused_approval"].contains(&&**rule)),
+        "{allowed:?} {rules:?}"
+    );
     diff(&workspace, &flags[1..]).says("limit is 0");
 }
 
 #[test]
 fn a_rename_under_unknown_keys_gets_a_block_that_serves_any_caller() {
-    let module = |block| Fleet { block, ..FLEET.of("var.names") }.resource() + "variable \"names\" { default = [] }\n";
+    let module = |block| {
+        Fleet { block, ..FLEET.of("var.names") }.resource()
+            + "variable \"names\" { default = [] }\n"
+    };
     let workspace = bare_workspace();
     workspace.write("team/main.tf", module("b"));
-    let workspace = workspace.start("module \"team\" {\nsource = \"./team\"\nnames = [\"x\", \"y\"]\n}\n");
+    let workspace =
+        workspace.start("module \"team\" {\nsource = \"./team\"\nnames = [\"x\", \"y\"]\n}\n");
     workspace.commit("").write("team/main.tf", module("c"));
-    assert_eq!(diff(&workspace, &["team", "--moved=team/moved.tf"]).exits(1).each("rule"), ["unmoved_rename"]);
+    assert_eq!(
+        diff(&workspace, &["team", "--moved=team/moved.tf"]).exits(1).each("rule"),
+        ["unmoved_rename"]
+    );
     workspace.plan().is_silent().changes(&[]);
     assert!(diff(&workspace, &["team"]).exits(0).each("rule").is_empty());
 }

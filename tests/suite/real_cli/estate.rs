@@ -25,7 +25,16 @@ impl Team {
         rng.shuffle(&mut names);
         names.truncate(rng.usize(2..=4));
         let [is_keyed, is_nested, has_dependent, replaces] = [(); 4].map(|()| rng.bool());
-        Self { number, call: "team", block: "member", names, is_keyed, is_nested, has_dependent, replaces }
+        Self {
+            number,
+            call: "team",
+            block: "member",
+            names,
+            is_keyed,
+            is_nested,
+            has_dependent,
+            replaces,
+        }
     }
 
     pub fn edited(&self, rng: &mut Rng) -> Self {
@@ -57,19 +66,29 @@ impl Team {
         } else {
             (self.resource(block, repeat, name), format!("terraform_data.{block}[{key}].id"))
         };
-        let dependent = format!("resource \"terraform_data\" \"key\" {{\n{repeat}\ninput = \"{number} ${{{id}}}\"\n}}\n");
-        format!("variable \"names\" {{}}\n{member}{}", if self.has_dependent { &dependent } else { "" })
+        let dependent = format!(
+            "resource \"terraform_data\" \"key\" {{\n{repeat}\ninput = \"{number} ${{{id}}}\"\n}}\n"
+        );
+        format!(
+            "variable \"names\" {{}}\n{member}{}",
+            if self.has_dependent { &dependent } else { "" }
+        )
     }
 
     fn resource(&self, label: &str, repeat: &str, name: &str) -> String {
         let argument = if self.replaces { "triggers_replace" } else { "input" };
-        format!("resource \"terraform_data\" \"{label}\" {{\n{repeat}\n{argument} = {{ name = {name} }}\n}}\n")
+        format!(
+            "resource \"terraform_data\" \"{label}\" {{\n{repeat}\n{argument} = {{ name = {name} }}\n}}\n"
+        )
     }
 
     pub fn write(&self, workspace: &Workspace) {
         let Self { number, call, .. } = self;
-        let names: Vec<String> = self.names.iter().map(|name| format!("{name}-of-{number}x")).collect();
-        let call = format!("module \"{call}{number}\" {{\nsource = \"./team{number}\"\nnames = {names:?}\n}}\n");
+        let names: Vec<String> =
+            self.names.iter().map(|name| format!("{name}-of-{number}x")).collect();
+        let call = format!(
+            "module \"{call}{number}\" {{\nsource = \"./team{number}\"\nnames = {names:?}\n}}\n"
+        );
         let one = self.resource("this", "", "var.name")
             + "variable \"name\" {}\noutput \"id\" { value = terraform_data.this.id }\n";
         workspace
