@@ -1,6 +1,6 @@
 //! `instances`: lists what the code declares, as `state list` would after an apply.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -157,19 +157,19 @@ fn opaque_modules(expansion: &Expansion) -> Vec<Reason> {
 fn why_unknown(symbol: &Symbol) -> String {
     let origins = symbol.origins.iter().map(|origin| match origin {
         Origin::Variable(name) => {
-            format!("var.{}, which has no value", name.trim_start_matches("var."))
+            format!("var.{} has no value", name.trim_start_matches("var."))
         }
-        Origin::Workspace => "terraform.workspace, which is not set".to_owned(),
-        Origin::Data(reference) => format!("{reference}, which a provider reads"),
-        Origin::Computed if symbol.instances.is_empty() => "what a provider computes".to_owned(),
+        Origin::Workspace => "terraform.workspace is not set".to_owned(),
+        Origin::Data(reference) => format!("a provider reads {reference}"),
+        Origin::Computed if symbol.instances.is_empty() => "a provider computes a value".to_owned(),
         Origin::Computed => {
             let blocks = symbol.instances.iter().map(|object| object.without_keys().to_string());
-            let blocks: std::collections::BTreeSet<_> = blocks.collect();
-            format!("what a provider computes for {}", listed(blocks))
+            let blocks: BTreeSet<_> = blocks.collect();
+            format!("a provider computes a value of {}", listed(blocks))
         }
-        Origin::Opaque(call) => format!("{call}, whose code is not on disk"),
-        Origin::Unstable(function) => format!("{function}, whose result differs from run to run"),
+        Origin::Opaque(call) => format!("the code of {call} is not on disk"),
+        Origin::Unstable(function) => format!("the result of {function} differs from run to run"),
         Origin::Other(words) => words.clone(),
     });
-    visible(&format!("its keys depend on {}", origins.collect::<Vec<_>>().join("; and on ")))
+    visible(&origins.collect::<Vec<_>>().join("; "))
 }

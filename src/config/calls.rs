@@ -118,7 +118,7 @@ impl Loader<'_> {
         if self.chain.contains(&folder) {
             let cycle = self.chain.iter().skip_while(|outer| **outer != folder).chain([&folder]);
             let cycle = cycle.map(|folder| shown(folder)).collect::<Vec<_>>().join(" -> ");
-            return Err(format!("modules call each other in a cycle: {cycle}. Remove one call."));
+            return Err(format!("modules call each other in a cycle ({cycle}). Remove one call."));
         }
         if self.chain.len() > DEEPEST_CALL {
             return Err(format!(

@@ -8,6 +8,7 @@ mod check_input;
 mod conventions;
 mod diff;
 mod findings;
+mod instances;
 mod lint;
 #[cfg(unix)]
 mod packaging;

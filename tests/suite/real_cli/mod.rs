@@ -11,6 +11,7 @@ mod functions;
 #[cfg(unix)]
 mod guides;
 mod install;
+mod instances;
 mod keys;
 mod lint;
 mod oldest;

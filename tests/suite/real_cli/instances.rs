@@ -1,0 +1,146 @@
+//! `instances` against the state of a real apply.
+
+use crate::support::{GUARD, Ran, Workspace};
+
+/// Applies, and compares the two lists with their order. `flags` are spelled as guard takes them.
+#[track_caller]
+fn agrees(workspace: &Workspace, flags: &[&str], environment: &[(&str, &str)]) -> String {
+    let run = |program: &str, arguments: &[&str], flags: &[&str]| {
+        let mut command = workspace.program(program);
+        Ran::from(command.args(arguments).args(flags).envs(environment.iter().copied())).exits(0)
+    };
+    run(workspace.cli(), &["init", "-no-color"], &[]);
+    let listed = run(GUARD, &["instances"], flags);
+    run(workspace.cli(), &["apply", "-auto-approve", "-no-color"], flags);
+    assert_eq!(listed.stderr, "");
+    assert_eq!(listed.stdout, run(workspace.cli(), &["state", "list"], &[]).stdout);
+    listed.stdout
+}
+
+fn keyed_by(name: &str, keys: &str) -> String {
+    format!("resource \"terraform_data\" \"{name}\" {{\n  for_each = toset({keys})\n}}\n")
+}
+
+#[test]
+fn variables_come_from_the_same_sources_in_the_same_order() {
+    // Each source sets its own variable and all later ones, so each wins exactly once.
+    let names = ["default", "env", "plain", "json", "auto_a", "auto_b", "flag_1", "file", "flag_2"];
+    let from = |first: usize, form: fn(&str, &str) -> String| -> Vec<String> {
+        names[first..].iter().map(|name| form(name, names[first])).collect()
+    };
+    let native = |first| from(first, |name, value| format!("{name} = \"{value}\"\n")).concat();
+    let json = |first| {
+        format!("{{{}}}", from(first, |name, value| format!("\"{name}\": \"{value}\"")).join(","))
+    };
+    let mut main =
+        from(0, |name, value| format!("variable \"{name}\" {{ default = \"{value}\" }}\n"))
+            .concat();
+    main += &names.map(|name| keyed_by(name, &format!("[var.{name}]"))).concat();
+    main += "variable \"untyped\" {}\nvariable \"any\" { type = any }\n";
+    main += "variable \"list\" { type = list(string) }\nvariable \"text\" { type = string }\n";
+    main += &keyed_by("typed", "concat([var.untyped, var.text], var.any, var.list)");
+    main += &keyed_by("workspace", "[terraform.workspace]");
+
+    let workspace = Workspace::empty();
+    workspace
+        .write("main.tf", main)
+        .write("terraform.tfvars", native(2) + "undeclared = 1\n")
+        .write("terraform.tfvars.json", json(3))
+        .write("a.auto.tfvars.json", json(4))
+        .write("b.auto.tfvars", native(5))
+        .write("named.tfvars", native(7))
+        .write("unnamed.tfvars", native(0));
+    workspace.run(&["workspace", "new", "staging"]).exits(0);
+
+    let variables = names.map(|name| format!("TF_VAR_{name}"));
+    let mut environment: Vec<_> = variables[1..].iter().map(|name| (&**name, "env")).collect();
+    environment.extend([("TF_VAR_list", "[1, true]"), ("TF_VAR_any", "[0]")]);
+    let flags = from(6, |name, value| format!("--var={name}={value}"));
+    let mut flags: Vec<&str> = flags.iter().map(String::as_str).collect();
+    flags.extend(["--var-file=named.tfvars", "--var=flag_2=flag_2", "--var=any=[\"x\"]"]);
+    flags.extend(["--var=untyped=[\"y\"]", "--var=text=a=b"]);
+
+    let listed = agrees(&workspace, &flags, &environment);
+    for name in names {
+        assert!(listed.contains(&format!(".{name}[\"{name}\"]")), "{listed}");
+    }
+    assert!(listed.contains("staging"));
+}
+
+#[test]
+fn the_same_files_are_chosen_and_merged() {
+    let workspace = Workspace::empty();
+    let main = r#"
+        variable "size" { default = 1 }
+        locals {
+          kept     = "kept"
+          replaced = "old"
+        }
+        resource "terraform_data" "sized" { count = var.size }
+        resource "terraform_data" "late" { count = 1 }
+        module "swapped" { source = "./missing" }"#;
+    let overrides = r#"
+        variable "size" { default = 11 }
+        locals { replaced = "new" }
+        module "swapped" { source = "./child" }"#;
+    workspace
+        .write("main.tf", main)
+        .write("locals.tf", keyed_by("locals", "[local.kept, local.replaced]"))
+        .write("override.tf", overrides)
+        .write("a_override.tf", r#"resource "terraform_data" "late" { count = 2 }"#)
+        .write("z_override.tf.json", r#"{"resource": {"terraform_data": {"late": {"count": 3}}}}"#)
+        .write("child/main.tf", keyed_by("inner", "[path.module]"))
+        .write("either.tf", keyed_by("either", r#"["terraform"]"#))
+        .write("either.tofu", keyed_by("either", r#"["tofu"]"#))
+        .write("folder.tf/readme", "");
+    for ignored in [".hidden.tf", "main.tf~", "#main.tf#", "main.tf.bak"] {
+        workspace.write(ignored, "not code {");
+    }
+    workspace.init().apply();
+    let listed = workspace.guard(&["instances", "--cli", workspace.cli()]).exits(0).stdout;
+    assert_eq!(listed, workspace.run(&["state", "list"]).stdout);
+    assert_eq!(listed.contains("tofu"), workspace.cli().ends_with("tofu"));
+}
+
+#[test]
+fn nested_and_downloaded_modules_are_found_where_init_left_them() {
+    for environment in [&[][..], &[("TF_DATA_DIR", "../data"), ("TF_WORKSPACE", "default")]] {
+        let workspace = Workspace::empty();
+        let leaf = "variable \"keys\" {}\n".to_owned() + &keyed_by("leaf", "var.keys");
+        let part =
+            "module \"leaf\" {\n source = \"../leaf\"\n keys = [file(\"${path.module}/key\")]\n}";
+        workspace
+            .write("../origin/leaf/main.tf", &leaf)
+            .write("../origin/part/main.tf", part)
+            .write("../origin/part/key", "from-a-file")
+            .commit("../origin");
+        let origin = workspace.path("../origin").canonicalize().unwrap();
+        let remote = format!("source = \"git::file://{}//part\"", origin.display());
+        let main = format!(
+            r#"
+            resource "terraform_data" "z" {{}}
+            module "a" {{
+              source = "./wrapper"
+              count  = 2
+            }}
+            module "b" {{ {remote} }}
+            module "c" {{
+              source   = "../shared"
+              for_each = {{ "x y" = ["B", "a"], w = [] }}
+              keys     = each.value
+            }}"#
+        );
+        workspace
+            .write("main.tf", main)
+            .write("wrapper/main.tf", format!("module \"b\" {{ {remote} }}"))
+            .write("../shared/main.tf", &leaf);
+        workspace.guard(&["instances"]).exits(0).says("module.a.module.b").says("terraform init");
+        assert_eq!(agrees(&workspace, &[], environment).matches("from-a-file").count(), 3);
+
+        workspace.edit("main.tf", "//part", "//part?ref=v2");
+        let mut stale = workspace.program(GUARD);
+        Ran::from(stale.arg("instances").envs(environment.iter().copied()))
+            .exits(0)
+            .says("module.b declares is not listed: it was downloaded from another source");
+    }
+}
