@@ -6,6 +6,10 @@
 mod address;
 #[path = "../../src/changes/mod.rs"]
 mod changes;
+#[path = "../../src/config/mod.rs"]
+mod config;
+#[path = "../../src/eval/mod.rs"]
+mod eval;
 #[path = "../../src/identity/mod.rs"]
 mod identity;
 #[path = "../../src/pattern.rs"]
@@ -18,6 +22,12 @@ mod report;
 mod state_mv;
 #[path = "../../src/stateful.rs"]
 mod stateful;
+#[path = "../../src/syntax/mod.rs"]
+mod syntax;
+
+mod code;
+
+pub use code::{eval, syntax};
 
 /// The wire values alone, without the server.
 #[path = "../../src/plugin"]
