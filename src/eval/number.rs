@@ -234,12 +234,16 @@ impl Number {
         if let Some(rest) = self.small(other, i64::checked_rem) {
             return Ok(Self { precision, ..rest });
         }
-        let Some((left, right)) = self.float().zip(other.float()) else {
-            return self.multiply(other);
-        };
-        let Some(ratio) = self.divide(other).ok().and_then(|ratio| ratio.float()) else {
+        if other.outline() == 0.0 {
             return Ok(self.clone());
+        }
+        let ratio = self.divide(other)?;
+        let [Some(left), Some(right), Some(ratio)] = [self, other, &ratio].map(Self::float) else {
+            return Err(Error::invalid("an infinity has no remainder"));
         };
+        if self.outline() == 0.0 {
+            return Self::special(self.outline() - 0.0 * other.outline(), precision);
+        }
         let taken = Float::whole(ratio.truncated()).rounded(precision).times(&right);
         Self::rounded(&left.plus(&taken.rounded(precision).negated()), precision)
     }

@@ -7,7 +7,7 @@ use super::Host;
 use super::signature::{
     Outcome, Stop, element_type, invalid, like, list, sequence, text, unfit, wrong_count,
 };
-use crate::address::Quoted;
+use crate::eval::access::is_identifier;
 use crate::eval::convert::convert;
 use crate::eval::{Data, Fields, Symbol, Type, Value};
 
@@ -63,7 +63,11 @@ fn look_into(source: &Value, symbol: &Symbol, key: &str, has_default: bool) -> O
     if has_default && ty.is_none() {
         return Err(Stop::Unknown);
     }
-    let step = symbol.step(&format!("[{}]", Quoted(key)));
+    let step = if is_identifier(key) {
+        symbol.attribute(key)
+    } else {
+        symbol.element(&Value::string(key))
+    };
     Ok(step.with_type(ty.unwrap_or_else(|| element_type(source))).into())
 }
 

@@ -8,6 +8,8 @@ mod sets;
 mod signature;
 mod table;
 mod text;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::path::Path;

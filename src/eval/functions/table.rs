@@ -32,7 +32,7 @@ pub static TABLE: &[Signature] = &[
     row("coalescelist", &[], Some(Nullable), Deep, Any, search::coalescelist),
     row("compact", &[Strings], None, Deep, Strings, lists::compact),
     row("concat", &[Any], Some(Any), Outer, Any, lists::concat),
-    row("contains", &[Any, Nullable], None, Deep, Bool, search::contains),
+    row("contains", &[Any, Open], None, Deep, Bool, search::contains),
     row("distinct", &[List], None, Deep, List, sets::distinct),
     row("element", &[Open, Number], None, Outer, Nullable, lists::element),
     row("ephemeralasnull", &[Nullable], None, Own, Nullable, types::ephemeralasnull),
