@@ -293,7 +293,11 @@ impl fmt::Display for Number {
         let sign = if self.is_negative() { "-" } else { "" };
         match (&self.form, self.float()) {
             (Form::Small(whole), _) if self.precision >= COUNTED_BITS => whole.fmt(f),
-            (_, Some(float)) => write!(f, "{sign}{}", float.shortest(self.precision).plain()),
+            (_, Some(float)) => write!(
+                f,
+                "{sign}{}",
+                float.rounded(self.precision).shortest(self.precision).plain()
+            ),
             (_, None) => f.write_str(if self.is_negative() { "-Inf" } else { "+Inf" }),
         }
     }

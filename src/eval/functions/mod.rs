@@ -7,9 +7,9 @@ mod search;
 mod sets;
 mod signature;
 mod table;
-mod text;
 #[cfg(test)]
 mod tests;
+mod text;
 mod types;
 
 use std::path::Path;
