@@ -16,6 +16,8 @@ mod paths;
 mod regexes;
 mod strings;
 mod table;
+#[cfg(test)]
+mod tests;
 mod yaml_decode;
 mod yaml_encode;
 
