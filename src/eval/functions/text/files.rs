@@ -24,14 +24,17 @@ pub fn locate(path: &str, call: &Call) -> PathBuf {
 pub fn explain(error: &io::Error) -> Stop {
     match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => invalid("there is no such file"),
-        ErrorKind::IsADirectory => invalid("the path names a folder"),
         ErrorKind::PermissionDenied => Stop::Unknown("a file that guard may not read"),
         _ => Stop::Unknown("a file that cannot be read"),
     }
 }
 
 fn open(call: &mut Call) -> Outcome<io::Result<Vec<u8>>> {
-    let content = call.host.files().read(&locate(outside_home(call.text(0)?)?, call));
+    let path = locate(outside_home(call.text(0)?)?, call);
+    let content = call.host.files().read(&path);
+    if content.is_err() && call.host.files().list(&path).is_ok() {
+        return Err(invalid("the path names a folder"));
+    }
     call.spend_bytes(content.as_ref().map_or(0, Vec::len))?;
     Ok(content)
 }

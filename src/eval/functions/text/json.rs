@@ -81,10 +81,14 @@ fn read(raw: &RawValue, depth: usize, call: &mut Call) -> Outcome {
             let members = serde_json::Deserializer::from_str(text).deserialize_map(Members);
             let mut fields = Fields::new();
             for (name, member) in members.map_err(unpaired)? {
+                // Some versions fail on a name that is not in composed form.
+                if *key(&name) != *name {
+                    return Err(Stop::Inexact);
+                }
                 let member = read(member, depth + 1, call)?;
                 // The last of a repeated name wins, but Terraform converts the others to its type.
                 if fields
-                    .insert(key(&name), member.clone())
+                    .insert(name.into(), member.clone())
                     .is_some_and(|old| old.ty() != member.ty())
                 {
                     return Err(Stop::Inexact);

@@ -42,6 +42,9 @@ impl Node {
 
 struct Reader<'a, 'c> {
     events: Parser<'c, StrInput<'c>>,
+    lines: usize,
+    /// Empty if the document ends with a line break.
+    last_line: &'c str,
     anchors: HashMap<usize, Node>,
     call: &'a mut Call<'c>,
 }
@@ -54,10 +57,16 @@ pub fn decode(call: &mut Call) -> Outcome {
         (character.is_control() && !"\t\r\n".contains(character))
             || "\u{2028}\u{2029}\u{feff}".contains(character)
     };
-    if text.contains(is_unusual) {
+    if text.contains(is_unusual) || text.split('\r').skip(1).any(|rest| !rest.starts_with('\n')) {
         return Err(Stop::Inexact);
     }
-    let mut reader = Reader { events: Parser::new_from_str(text), anchors: HashMap::new(), call };
+    let mut reader = Reader {
+        events: Parser::new_from_str(text),
+        lines: text.split('\n').count(),
+        last_line: text.rsplit('\n').next().unwrap_or_default(),
+        anchors: HashMap::new(),
+        call,
+    };
     let (Event::StreamStart, Event::DocumentStart(_)) = (reader.next()?, reader.next()?) else {
         return Err(invalid("there is no YAML document"));
     };
@@ -73,7 +82,20 @@ impl<'c> Reader<'_, 'c> {
     fn next(&mut self) -> Outcome<Event<'c>> {
         self.call.host.spend(1)?;
         let event = self.events.next().and_then(Result::ok);
-        event.map(|(event, _)| event).ok_or(Stop::Unknown("YAML that guard cannot read"))
+        let (mut event, span) = event.ok_or(Stop::Unknown("YAML that guard cannot read"))?;
+        if let Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, ..) = &mut event {
+            let is_cut_short = !self.last_line.is_empty()
+                && span.end.line() >= self.lines
+                && span.end.col() >= self.last_line.chars().count();
+            if text.trim().is_empty() || (is_cut_short && self.last_line.trim().is_empty()) {
+                return Err(Stop::Inexact);
+            }
+            // The crate ends a block with a line break even where the document has none.
+            if is_cut_short && text.ends_with('\n') {
+                text.to_mut().pop();
+            }
+        }
+        Ok(event)
     }
 
     fn node(&mut self, event: Event, depth: usize) -> Outcome<Node> {

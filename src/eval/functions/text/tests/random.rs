@@ -89,7 +89,7 @@ fn json_and_csv() {
         if random.bool() {
             return format!("csvdecode({})", quoted(random, "a¦b¦,¦\n¦\n¦\r\n¦\r¦\"¦\"c,\"¦ ", 7));
         }
-        let member = text(random, r#"1¦0¦-¦.5¦e2¦null¦"a"¦"\u00e9"¦[]¦[1,true]¦{"a":{}}¦ ¦,"#, 2);
+        let member = text(random, r#"1¦0¦-3¦.5¦e2¦null¦"a"¦"\u00e9"¦[]¦[1,true]¦{"a":{}}¦ ¦,"#, 2);
         let document = pick(random, r#"@¦[@]¦{"k":@}¦{"k":1,"k":@}"#).replace('@', &member);
         format!("jsondecode({})", Quoted(&document))
     });
@@ -97,13 +97,14 @@ fn json_and_csv() {
 
 #[test]
 fn yaml() {
-    let starts = "a: ¦b: ¦c: ¦- ¦  a: ¦  - ¦<<: ¦  ";
-    let values =
-        "1¦0x¦1e¦.5¦no¦x y¦~¦'q'¦\"\\t\"¦[1, b]¦{k: v}¦&x ¦*x¦|¦>¦|-¦ # c¦¦¦2001-01-02¦!!str ¦:¦-";
+    let values = "1¦0x¦0x1f¦1e¦.5¦no¦x y¦~¦'q'¦\"\\t\"¦[1, b]¦{k: v}¦&x {a: 1}¦*x¦ # c¦¦2001-01-02¦\
+                  !!str 1¦a:b¦-1¦|\n  é¦>\n  p\n  q\n\n  r¦|-\n  p¦|+\n  p\n¦\n  - 1¦\n  k: v¦p\n  q";
     check(|random| {
+        let starts = if random.bool() { "- " } else { "a: ¦b: ¦on: ¦'c': ¦<<: " };
         let lines = (0..random.usize(1..4))
-            .map(|_| pick(random, starts).to_owned() + &text(random, values, 2))
+            .map(|_| pick(random, starts).to_owned() + pick(random, values))
             .collect::<Vec<_>>();
-        format!("yamldecode({})", Quoted(&(lines.join("\n") + pick(random, "¦\n"))))
+        let document = lines.join("\n") + pick(random, "¦\n");
+        format!("yamldecode({})", Quoted(&document.replace('\n', pick(random, "\n¦\r\n"))))
     });
 }
