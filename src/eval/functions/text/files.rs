@@ -8,7 +8,7 @@ use super::call::{Call, Outcome, Stop, invalid, utf8};
 use super::hashes::Hash;
 use super::paths::{clean, outside_home};
 use crate::eval::convert::convert;
-use crate::eval::{Error, Symbol, Type, Value};
+use crate::eval::{Error, Symbol, Type};
 
 const MOST_NESTED_TEMPLATES: usize = 16;
 
