@@ -86,11 +86,12 @@ impl Evaluator<'_> {
                 return self.derived("try", &candidates, Type::Dynamic);
             }
         }
-        if candidates.is_empty() {
-            return Err(Error::invalid("every expression of this `try` fails"));
+        self.trail.may_fail |= !candidates.is_empty();
+        match &*candidates {
+            [] => Err(Error::invalid("every expression of this `try` fails")),
+            [only] => Ok(only.clone()),
+            several => self.derived("try", several, Type::Dynamic),
         }
-        self.trail.may_fail = true;
-        self.derived("try", &candidates, Type::Dynamic)
     }
 
     fn succeeds(&mut self, expr: &Expr, scope: &Scope) -> Result<Value, Error> {

@@ -58,7 +58,7 @@ pub struct Measure {
 
 #[derive(Default)]
 pub struct Budget {
-    steps: usize,
+    pub steps: usize,
     instances: usize,
     module_instances: usize,
     /// By the address of a collection's elements. The value keeps that address from being reused.

@@ -26,6 +26,8 @@ mod repetition;
 mod scope;
 mod symbol;
 mod template;
+#[cfg(test)]
+mod tests;
 mod unify;
 mod value;
 mod variables;

@@ -169,11 +169,11 @@ impl Symbol {
         for part in parts {
             symbol.has_text |= part.as_str().is_some_and(|text| !text.is_empty())
                 || part.as_symbol().is_some_and(|inner| inner.has_text);
-            match &part.data {
+            symbol.hiding_if(part.sensitive, |symbol| match &part.data {
                 Data::String(text) => symbol.push(&text.replace("${", "$${")),
                 Data::Symbol(inner) if inner.is_template => symbol.absorb(inner),
                 _ => symbol.push_all("${", std::slice::from_ref(part), "}"),
-            }
+            });
         }
         Value::from(symbol.shortened()).marked(parts.iter().any(Value::holds_a_secret))
     }
