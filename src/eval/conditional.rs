@@ -17,11 +17,50 @@ impl Evaluator<'_> {
         };
         let (taken, other) = if holds { (then, otherwise) } else { (otherwise, then) };
         let value = self.expression(taken, scope)?.marked(condition.sensitive);
-        let other = match self.attempt(|this| this.expression(other, scope))?.result {
-            Ok(other) => other,
-            Err(_) => stand_in(other),
-        };
+        let other = self.for_its_type(other, scope)?;
         Ok(self.suited_to(value, &other)?.marked(other.sensitive))
+    }
+
+    /// A branch that is not taken. One that fails still has a type, if its form gives one.
+    fn for_its_type(&mut self, branch: &Expr, scope: &Scope) -> Result<Value, Error> {
+        use BinaryOperator::*;
+        if let Ok(value) = self.attempt(|this| this.expression(branch, scope))?.result {
+            return Ok(value);
+        }
+        let ty = match &branch.bare().kind {
+            ExprKind::Template(_) => Type::String,
+            ExprKind::Unary(UnaryOperator::Negate, _)
+            | ExprKind::Binary(Add | Subtract | Multiply | Divide | Modulo, _) => Type::Number,
+            ExprKind::Unary(..) | ExprKind::Binary(..) => Type::Bool,
+            ExprKind::Tuple(all) => {
+                let all = all.iter().map(|each| self.for_its_type(each, scope));
+                return Ok(Value::tuple(all.collect::<Result<Vec<_>, _>>()?));
+            }
+            ExprKind::Object(items) => {
+                let mut fields = Vec::new();
+                for (key, value) in items {
+                    let Data::String(name) = self.for_its_type(key, scope)?.data else {
+                        return Ok(Value::null());
+                    };
+                    fields.push((name, self.for_its_type(value, scope)?));
+                }
+                return Ok(Value::object(fields));
+            }
+            ExprKind::Conditional(parts) => {
+                let [condition, then, otherwise] = &**parts;
+                let holds = self.attempt(|this| this.condition(condition, scope))?.result;
+                let [then, otherwise] =
+                    [then, otherwise].map(|each| self.for_its_type(each, scope));
+                let (taken, other) = match holds.ok().and_then(|holds| holds.as_bool()) {
+                    Some(false) => (otherwise?, then?),
+                    _ => (then?, otherwise?),
+                };
+                let suited = self.attempt(|this| this.suited_to(taken, &other))?.result;
+                return Ok(suited.unwrap_or_else(|_| Value::null()));
+            }
+            _ => Type::Dynamic,
+        };
+        Ok(Data::Null(ty).into())
     }
 
     pub(super) fn condition(&mut self, expr: &Expr, scope: &Scope) -> Result<Value, Error> {
@@ -55,6 +94,7 @@ impl Evaluator<'_> {
             Data::Symbol(symbol) => symbol.ty == Type::Dynamic,
             _ => false,
         };
+        // An untyped symbol might be a string, and turn a number into one. That changes no key.
         if is_untyped(other) || (is_untyped(&value) && !value.is_null()) {
             return Ok(value);
         }
@@ -88,17 +128,4 @@ fn is_open(ty: &Type) -> bool {
         Type::Tuple(elements) => elements.iter().any(is_open),
         Type::Object(fields) => fields.values().any(is_open),
     }
-}
-
-/// A branch that fails still has a type, if its form gives one.
-fn stand_in(failed: &Expr) -> Value {
-    use BinaryOperator::*;
-    let ty = match &failed.bare().kind {
-        ExprKind::Template(_) => Type::String,
-        ExprKind::Unary(UnaryOperator::Negate, _)
-        | ExprKind::Binary(Add | Subtract | Multiply | Divide | Modulo, _) => Type::Number,
-        ExprKind::Unary(..) | ExprKind::Binary(..) => Type::Bool,
-        _ => Type::Dynamic,
-    };
-    Data::Null(ty).into()
 }

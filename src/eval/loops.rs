@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::equality::is_unsettled_set;
 use super::scope::Scope;
-use super::{Data, Error, Evaluator, Number, Type, Value};
+use super::{Data, Error, Evaluator, Number, Symbol, Type, Value};
 use crate::syntax::{ForExpr, Name};
 
 /// The key and the value of each element. None if symbols hide their number or their order.
@@ -68,6 +68,12 @@ impl Evaluator<'_> {
             }
             return Ok(self.derived(operation, &operands, Type::Dynamic)?.never_null());
         };
+        if let (Some(condition), []) = (&each.condition, &*entries) {
+            // HCL checks the condition even where there is nothing to choose from.
+            let any = Symbol::derived("any", &[], Type::Dynamic);
+            let scope = bind(scope, names, [any.clone(), any]);
+            self.attempt(|this| this.condition(condition, &scope))?.result?;
+        }
         let mut sensitive = collection.sensitive;
         let mut rows = Vec::with_capacity(entries.len());
         for entry in entries {

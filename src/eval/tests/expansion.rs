@@ -6,7 +6,7 @@ use crate::eval::{Origin, Value};
 fn instances_and_outputs_agree_with_terraform() {
     let root = r#"
         module "a" {
-          source = "./modules/../m"
+          source = "./m/../m"
           first  = module.b["x"].second
           second = null
         }

@@ -30,6 +30,10 @@ fn corner_cases_agree_with_terraform() {
         [{ a = [1, 2] }, { a = [3] }][*].a[0]
         [{ a = [1, 2] }, { a = [3] }].*.a.0
         null[*]
+        "a${-0}"
+        true ? [] : [[][0]]
+        true ? {} : { a = [][0] }
+        true ? ["a", 1] : [[][0]]
         (true ? null : ["a"])[*]
         slice(tolist([{ a = 1 }]), 0, 0)[*].a
         ["a", "b"]["1"]
@@ -63,7 +67,12 @@ fn corner_cases_agree_with_terraform() {
 fn random_expressions_agree_with_terraform() {
     let mut generator = Generator { random: Rng::with_seed(1), references: Vec::new() };
     let cases: Vec<_> = (0..2000).map(|case| generator.any(1 + case % 3)).collect();
-    let comparisons = compare(&cases, &[]);
+    let mut comparisons = compare(&cases, &[]);
+    // Terraform's state, from which its answers are read, drops the sign of zero.
+    let negative_zero = regex::Regex::new(r"-0([], ])").unwrap();
+    for case in comparisons.iter_mut().filter(|case| case.real != case.ours) {
+        case.ours = negative_zero.replace_all(&case.ours, "0$1").into();
+    }
     let failures = comparisons.iter().filter(|case| case.real == "error").count();
     assert!((100..1000).contains(&failures), "{failures}");
     assert_same(comparisons);
@@ -73,7 +82,8 @@ fn covers(partial: &Value, whole: &Value) -> bool {
     if partial.as_symbol().is_some() || crate::eval::equality::is_unsettled_set(partial) {
         true
     } else if partial.children().next().is_none() {
-        our_text(partial) == our_text(whole)
+        // A branch that is not taken may turn a number or a bool into its text.
+        our_text(partial) == our_text(whole) || whole.as_str() == Some(&our_text(partial))
     } else {
         partial.children().count() == whole.children().count()
             && partial.fields().map(|all| Vec::from_iter(all.keys()))
