@@ -110,10 +110,6 @@ impl Number {
         }
     }
 
-    pub fn precision(&self) -> usize {
-        self.precision
-    }
-
     /// Stands in for it where only signs, zeros and infinities matter.
     fn outline(&self) -> f64 {
         match &self.form {
