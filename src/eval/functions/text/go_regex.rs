@@ -197,9 +197,7 @@ impl<'a> Translator<'a> {
         let name = if self.eat("{") { self.until("}")?.into() } else { self.next()?.to_string() };
         // Longer names are spelled and matched differently from one version of Go to the next.
         match name.as_bytes() {
-            [b'L' | b'M' | b'N' | b'P' | b'S' | b'Z', rest @ ..]
-                if matches!(rest, [] | [b'a'..=b'z']) =>
-            {
+            [category] | [category, b'a'..=b'z'] if b"LMNPSZ".contains(category) => {
                 Ok(Some(format!("{escape}{{gc={name}}}")))
             }
             _ => Err(Stop::Inexact),
