@@ -4,10 +4,10 @@ use std::io;
 use std::path::Path;
 
 use super::functions::{self, Host};
-use super::limits::{BYTES_PER_ELEMENT, check_size};
+use super::limits::{BYTES_PER_ELEMENT, LARGEST_VALUE, check_size, too_large};
 use super::loops::entries;
 use super::scope::Scope;
-use super::{Data, Error, Evaluator, Fields, Origin, Type, Value};
+use super::{Data, Error, Evaluator, Fields, Number, Origin, Type, Value};
 use crate::config::{Entry, Files};
 use crate::syntax::{self, Call, Expr};
 
@@ -47,8 +47,13 @@ impl Evaluator<'_> {
         for argument in arguments {
             self.budget.read(argument)?;
         }
+        // Inside `try`, Terraform's own cap on a range gives an error that is caught.
+        if name == "range" && !self.trail.is_attempt && is_huge_range(arguments) == Some(true) {
+            return Err(too_large());
+        }
         let result = functions::call(name, arguments, self)?;
-        self.trail.may_fail |= arguments.iter().chain([&result]).any(|v| v.as_symbol().is_some());
+        self.trail.may_fail |=
+            arguments.iter().chain([&result]).any(|value| value.as_symbol().is_some());
         self.budget.admit(result)
     }
 
@@ -103,6 +108,17 @@ impl Evaluator<'_> {
             result => Ok(result.is_ok().into()),
         }
     }
+}
+
+fn is_huge_range(arguments: &[Value]) -> Option<bool> {
+    let length = match &*arguments.iter().map(Value::as_number).collect::<Option<Vec<_>>>()? {
+        [end] => Number::clone(end),
+        [start, end] => end.subtract(start).ok()?,
+        [start, end, step] => end.subtract(start).ok()?.divide(step).ok()?,
+        _ => return None,
+    };
+    let largest = Number::from(LARGEST_VALUE);
+    Some(length > largest || length.negate() > largest)
 }
 
 impl Host for Evaluator<'_> {

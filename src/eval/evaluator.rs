@@ -37,6 +37,8 @@ pub(super) struct Trail {
     pub outermost_read: Option<usize>,
     /// Some values of its symbols would make it fail.
     pub may_fail: bool,
+    /// Its failure may be ignored, as inside `try`.
+    pub is_attempt: bool,
     /// The innermost part that failed.
     pub failed_at: Option<Span>,
 }

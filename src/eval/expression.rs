@@ -151,7 +151,9 @@ impl Evaluator<'_> {
         work: impl FnOnce(&mut Self) -> Result<Value, Error>,
     ) -> Result<Attempt, Error> {
         let might_fail = std::mem::take(&mut self.trail.may_fail);
+        let was_attempt = std::mem::replace(&mut self.trail.is_attempt, true);
         let result = work(self);
+        self.trail.is_attempt = was_attempt;
         if let Err(limit @ Error::Limit(_)) = result {
             return Err(limit);
         }

@@ -73,12 +73,13 @@ pub fn too_deep() -> Error {
     reached("expressions and references nest", DEEPEST_EVALUATION, "levels deep")
 }
 
+pub fn too_large() -> Error {
+    let unit = format!("elements ({BYTES_PER_ELEMENT} bytes of text count as one)");
+    reached("a value would have", LARGEST_VALUE, &unit)
+}
+
 pub fn check_size(size: usize) -> Result<(), Error> {
-    if size > LARGEST_VALUE {
-        let unit = format!("elements ({BYTES_PER_ELEMENT} bytes of text count as one)");
-        return Err(reached("a value would have", LARGEST_VALUE, &unit));
-    }
-    Ok(())
+    if size > LARGEST_VALUE { Err(too_large()) } else { Ok(()) }
 }
 
 impl Budget {

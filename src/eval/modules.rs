@@ -117,7 +117,8 @@ impl<'a> Evaluator<'a> {
             _ => {
                 let root = cleaned(&self.module(Self::ROOT).node.module.folder);
                 let own = cleaned(&node.module.folder);
-                let shared = root.iter().zip(&own).take_while(|(a, b)| a == b).count();
+                let shared =
+                    root.iter().zip(&own).take_while(|(left, right)| left == right).count();
                 let up = root.iter().skip(shared).map(|_| "..".to_owned());
                 up.chain(own.into_iter().skip(shared)).collect()
             }

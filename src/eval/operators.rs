@@ -116,7 +116,8 @@ impl Evaluator<'_> {
             self.trail.may_fail |= side.may_fail;
             return Ok(Value::from(deciding).marked(sensitive));
         }
-        let is_open = sides.iter().flat_map(|side| &side.result).any(|v| v.as_symbol().is_some());
+        let is_open =
+            sides.iter().flat_map(|side| &side.result).any(|value| value.as_symbol().is_some());
         if is_open {
             let operands = sides.map(|side| self.possible(side));
             self.trail.may_fail |= operands.iter().any(Value::is_null);

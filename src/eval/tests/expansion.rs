@@ -1,6 +1,8 @@
 use super::*;
+use crate::address::Address;
 use crate::eval::oracle::terraform;
-use crate::eval::{Origin, Value};
+use crate::eval::{Binding, Evaluator, Origin, Value};
+use crate::syntax::parse_expression;
 
 #[test]
 fn instances_and_outputs_agree_with_terraform() {
@@ -135,6 +137,18 @@ fn references_know_only_what_is_certain() {
         assert!(cause.origins.contains(&Origin::Variable("names".into())));
     })
     .unwrap();
+}
+
+#[test]
+fn any_expression_is_evaluated_in_a_module_instance() {
+    let root = "module \"m\" {\ncount = 2\nsource = \"./m\"\nname = \"n${count.index}\"\n}";
+    let configuration =
+        load(&folder_of(&[("main.tf", root), ("m/main.tf", "variable \"name\" {}")]));
+    let mut evaluator = Evaluator::new(&configuration, &Inputs::default());
+    let module = evaluator.module_at("module.m[1]".parse::<Address>().unwrap().steps()).unwrap();
+    let key = parse_expression("\"${var.name}-${each.key}\"").unwrap();
+    let binding = Binding::Each { key: Value::string("k"), value: Value::null() };
+    assert_eq!(evaluator.evaluate(&key, module, &binding), Ok(Value::string("n1-k")));
 }
 
 #[test]

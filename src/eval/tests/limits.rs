@@ -21,6 +21,8 @@ fn runaway_code_is_refused() {
         ("resource \"t\" \"n\" { count = 1e30 }".into(), "500000 instances"),
         (chain(40, "\"${@}${@}\"", "\"x\""), "4000000 elements"),
         (chain(40, "try([@, @], 1)", "1"), "4000000 elements"),
+        (chain(0, "", "range(1e9)"), "4000000 elements"),
+        (chain(0, "", "setproduct(range(999), range(999), range(999))"), "4000000 elements"),
         (chain(600, "[@]", "1"), "500 levels"),
         (chain(31_000, "@", "1"), "30000 levels"),
     ] {
