@@ -12,7 +12,7 @@ use crate::report::words::{quoted, visible};
 use crate::report::{Approved, Severities};
 use crate::{changes, lint};
 
-const FILE: &str = ".guard.toml";
+pub const FILE: &str = ".guard.toml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,6 +22,7 @@ struct Written {
     approve: Vec<String>,
     max_destroy: Option<usize>,
     ignore: Vec<String>,
+    exclude: Vec<String>,
     rules: BTreeMap<String, String>,
 }
 
@@ -32,6 +33,7 @@ pub struct Config {
     pub approve: Approved,
     pub max_destroy: Option<usize>,
     pub ignore: Vec<String>,
+    pub exclude: Vec<String>,
     pub severities: Severities,
 }
 
@@ -89,6 +91,7 @@ impl Config {
             allow: written.allow.iter().map(|it| lasting_approval(it)).collect::<Result<_, _>>()?,
             approve: Approved::new(&written.approve),
             ignore: written.ignore,
+            exclude: written.exclude,
             protect: written.protect,
             max_destroy: written.max_destroy,
             severities,

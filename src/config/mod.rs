@@ -21,6 +21,7 @@ mod version;
 
 pub use calls::Overrides;
 pub use disk::{Disk, read_regular_file};
+pub use downloads::Downloads;
 pub use files::{Entry, Files};
 pub use model::*;
 pub use module::{NO_FILES, holds_module, is_terraform_file};

@@ -129,6 +129,29 @@ pub fn role(ty: &str, keys: &[&str]) -> Role {
     }
 }
 
+/// Whether a name speaks of where an object runs, as opposed to which one it is.
+pub fn is_placement(name: &str) -> bool {
+    const PLACES: [&str; 14] = [
+        "zone",
+        "az",
+        "availability",
+        "subnet",
+        "subnetwork",
+        "vswitch",
+        "region",
+        "location",
+        "datacenter",
+        "dc",
+        "datastore",
+        "placement",
+        "fault",
+        "rack",
+    ];
+    let name = name.to_lowercase();
+    let mut words = name.split(|c: char| !c.is_alphanumeric());
+    words.any(|word| PLACES.contains(&word.strip_suffix('s').unwrap_or(word)))
+}
+
 /// `3`, `0.5`, `512Mi` or `true`.
 pub fn is_quantity(text: &str) -> bool {
     let number = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%');

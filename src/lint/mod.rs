@@ -1,8 +1,10 @@
-//! Finds positional code in one module.
+//! Finds positional code in modules.
 
 mod code;
+mod graph;
 mod ignores;
 mod names;
+mod order;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -10,14 +12,20 @@ pub mod trace;
 mod working_files;
 
 use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
 
-use crate::config::Module;
+use crate::config::{Configuration, Files, Module};
 use crate::pattern::Patterns;
-use crate::report::{Finding, Report, Rule, Severities};
+use crate::report::{Failure, Finding, Report, Rule, Severities};
+use graph::CallGraph;
 use ignores::Ignores;
 use rules::{Flagged, RULES};
 use trace::Flow;
 pub use working_files::WorkingFiles;
+
+/// Parsing and tracing recurse, and the limit on nesting was set for a main thread's stack.
+const STACK_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct Options {
@@ -29,14 +37,76 @@ pub fn rules() -> Vec<Rule> {
     RULES.iter().map(|rule| rule.rule).collect()
 }
 
-/// The findings are in the order of their files and lines.
-pub fn judge(module: &Module, options: &Options) -> Report {
+/// A report for each folder, with its findings in the order of their files and lines. The modules
+/// that they call are read too, and get no findings unless they are among the folders.
+pub fn judge(files: &dyn Files, folders: &[(&Path, &Options)]) -> Vec<Result<Report, Failure>> {
+    let paths: Vec<&Path> = folders.iter().map(|(folder, _)| *folder).collect();
+    let mut reports: Vec<_> = folders.iter().map(|_| Report::default()).collect();
+    let unreadable = in_parallel(|| {
+        let (graph, unreadable) = CallGraph::load(files, &paths);
+        let judged = trace::each_target(&graph, |member, flow| {
+            member.target.map(|target| (target, judge_module(flow, folders[target].1)))
+        });
+        for (number, judged) in judged {
+            let Some((target, mut found)) = judged else { continue };
+            found.failures.extend(graph.members[number].failures.iter().cloned());
+            merge(&mut reports[target], found);
+        }
+        unreadable
+    });
+    let mut results: Vec<_> = reports.into_iter().map(Ok).collect();
+    unreadable.into_iter().for_each(|(target, failure)| results[target] = Err(failure));
+    results
+}
+
+/// The module and address of each block that `positional_count` or `positional_key` reports,
+/// outside downloaded modules.
+#[cfg_attr(not(test), expect(dead_code, reason = "no command rewrites these blocks yet"))]
+pub fn positional_blocks(
+    configuration: &Configuration,
+    options: &Options,
+) -> Vec<(Arc<Module>, String)> {
+    let graph = CallGraph::of(configuration);
+    let judged = in_parallel(|| trace::each_target(&graph, |_, flow| judge_module(flow, options)));
+    let blocks = judged.into_iter().flat_map(|(number, report)| {
+        let module = &graph.members[number].module;
+        (report.findings.into_iter())
+            .filter(|finding| matches!(finding.rule, Rule::PositionalCount | Rule::PositionalKey))
+            .map(|finding| (module.clone(), finding.address))
+    });
+    blocks.collect()
+}
+
+fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
+}
+
+/// What both CLIs' readings of a folder have in common is said once.
+fn merge(all: &mut Report, mut more: Report) {
+    let key = |finding: &Finding| {
+        (
+            finding.location.as_ref().map(|at| (at.file.clone(), at.line)),
+            finding.fingerprint.to_string(),
+        )
+    };
+    let said: HashSet<_> = all.findings.iter().map(key).collect();
+    all.findings.extend(more.findings.into_iter().filter(|finding| !said.contains(&key(finding))));
+    all.findings.sort_by(|a, b| a.location.cmp(&b.location));
+    all.failures.append(&mut more.failures);
+    all.failures.sort();
+    all.failures.dedup();
+}
+
+fn judge_module(flow: &Flow<'_>, options: &Options) -> Report {
+    let module = flow.module;
     let (ignores, failures) = Ignores::of(module, &rules());
-    let flow = Flow::of(module);
     let (mut findings, mut said) = (Vec::new(), HashSet::new());
     for rule in RULES.iter().filter(|rule| options.severities.is_on(rule.rule, rule.on_by_default))
     {
-        for Flagged { definition, spans, finding } in (rule.find)(&flow) {
+        for Flagged { definition, spans, finding } in (rule.find)(flow) {
             let ignored = options.ignore.cover(&definition.address)
                 || spans
                     .iter()
@@ -57,6 +127,5 @@ pub fn judge(module: &Module, options: &Options) -> Report {
             findings.extend(options.severities.apply(finding.identified_by_code()));
         }
     }
-    findings.sort_by(|a, b| a.location.cmp(&b.location));
     Report { findings, failures, ..Report::default() }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{Mode, Settings, known_strings};
 use super::verdict;
-use crate::config::{Dialect, Module};
+
 use crate::lint::{self, Options, WorkingFiles};
 use crate::pattern::Patterns;
 use crate::plugin::{
@@ -123,11 +123,15 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
     }
     let folder = Path::new(config.get("path").as_str().unwrap_or_default());
     let options = options(config)?;
-    let (mut module, mut failures) = Module::load(&WorkingFiles, folder, Dialect::OpenTofu)
-        .map_err(|failure| unreadable(&[failure]))?;
-    module.files.iter_mut().for_each(|file| file.name = portable(Path::new(&file.name)));
-    let Report { findings, failures: mistyped, .. } = lint::judge(&module, &options);
-    failures.extend(mistyped);
+    let judged = lint::judge(&WorkingFiles, &[(folder, &options)]).pop().transpose();
+    let Report { mut findings, failures, .. } =
+        judged.map_err(|failure| unreadable(&[failure]))?.unwrap_or_default();
+    for Finding { location, excerpts, .. } in &mut findings {
+        let quoted = excerpts.iter_mut().map(|excerpt| &mut excerpt.file);
+        for file in quoted.chain(location.as_mut().map(|location| &mut location.file)) {
+            *file = portable(Path::new(file));
+        }
+    }
     if !failures.is_empty() {
         return Err(unreadable(&failures));
     }

@@ -20,6 +20,7 @@ pub enum Rule {
     TooFewKeys,
     PositionalCount,
     PositionalKey,
+    PositionalValue,
     UnstableKey,
     KeyedSplat,
     PositionalReference,
@@ -64,6 +65,9 @@ impl Rule {
                 ("positional_count", "Instances take their identity from a list by count.index")
             }
             Self::PositionalKey => ("positional_key", "for_each is keyed by list position"),
+            Self::PositionalValue => {
+                ("positional_value", "A keyed block has an argument made from a list position")
+            }
             Self::UnstableKey => {
                 ("unstable_key", "for_each is keyed by a computed or changing value")
             }

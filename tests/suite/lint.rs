@@ -77,7 +77,7 @@ fn a_wrong_path_or_setting_is_named() {
     workspace.write("docs/README.md", "").write("m/main.tf", BAD);
     lint(&workspace, &["nowhere"]).exits(2).says("nowhere: there is no such file or folder");
     lint(&workspace, &["docs"]).exits(2).says("docs: it holds no .tf");
-    lint(&workspace, &["docs/README.md"]).exits(2).says("no .tf");
+
     lint(&workspace, &["--config", "none.toml"]).exits(2).says("none.toml");
     for (settings, cause) in [
         ("\nignores = []", "line 2: unknown field `ignores`"),
@@ -86,6 +86,7 @@ fn a_wrong_path_or_setting_is_named() {
         ("allow = [\"module.m[0].t.n\"]", "numeric index"),
         ("allow = [\"carol\"]", "not an address"),
         ("max_destroy = -1", "line 1"),
+        ("exclude = [\"a/{b\"]", "in exclude is not a glob"),
     ] {
         lint(workspace.write(".guard.toml", settings), &[])
             .exits(2)
@@ -152,4 +153,78 @@ fn colour_follows_the_usual_variables() {
     };
     assert!(coloured(&[("CLICOLOR_FORCE", "1")]));
     assert!(!coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
+}
+
+#[test]
+fn a_list_of_changed_files_may_hold_deleted_and_other_files() {
+    let workspace = Workspace::empty();
+    workspace.write("m/main.tf", BAD).write("Makefile", "").write("LICENSE", "").commit(".");
+    std::fs::remove_file(workspace.path("Makefile")).unwrap();
+    workspace.commit(".");
+    let skipped = ["gone/main.tf", "gone.md", "Makefile", "LICENSE"];
+    lint(&workspace, &skipped).exits(0).says("skipped gone/main.tf").says("skipped LICENSE");
+    assert_eq!(
+        lint(&workspace, &[&skipped[..], &["m/main.tf"]].concat()).exits(1).each("file"),
+        ["m/main.tf"]
+    );
+    lint(&workspace, &["LICENSE", "modlues"]).exits(2).says("modlues: there is no such");
+}
+
+#[test]
+fn excluded_paths_count_from_their_settings() {
+    let workspace = Workspace::empty();
+    workspace.write(".guard.toml", "exclude = [\"examples\", \"./old/**\", \"*.made.tf\"]");
+    for file in ["a/examples/x/main.tf", "old/main.tf", "a/old/main.tf", "a/b.made.tf"] {
+        workspace.write(file, BAD);
+    }
+    workspace.write("a/main.tf", "").write("a/c.made.tf", "{").write("examples/main.tf", "{");
+    assert_eq!(lint(&workspace, &[]).exits(1).each("file"), ["a/old/main.tf"]);
+    lint(&workspace, &["old/main.tf", "a/examples"]).exits(0);
+}
+
+#[test]
+fn a_base_leaves_only_what_is_new() {
+    let workspace = Workspace::empty();
+    let child =
+        "variable \"v\" {}\nresource \"t\" \"k\" { for_each = { for n, x in var.v : n => x } }";
+    let call = |value| format!("module \"m\" {{\nsource = \"./m\"\nv = {value}\n}}\n{BAD}");
+    workspace.write("main.tf", call("{ a = 1 }")).write("m/main.tf", child);
+    lint(&workspace, &["--base", "HEAD"]).exits(2).says("not in a git repository");
+    workspace.commit(".").write("main.tf", format!("\n\n{}", call("{ b = 1 }")));
+    workspace
+        .guard(&["lint", "--base", "HEAD"])
+        .exits(0)
+        .says("left out 1 finding that HEAD has too");
+    workspace.write("main.tf", call("[1, 2]")).write("new/main.tf", BAD);
+    assert_eq!(
+        lint(&workspace, &["--base", "HEAD"]).exits(1).each("file"),
+        ["m/main.tf", "new/main.tf"]
+    );
+    lint(&workspace, &["--base", "nowhere"]).exits(2).says("git knows no revision");
+}
+
+#[test]
+fn a_downloaded_module_is_read_for_its_outputs_alone() {
+    let workspace = Workspace::empty();
+    let keyed = "resource \"t\" \"k\" { for_each = var.m }\noutput \"all\" { value = t.k }";
+    let manifest =
+        r#"{"Modules": [{"Key": "m", "Source": "acme/m/aws", "Dir": ".terraform/modules/m"}]}"#;
+    workspace.write(
+        "main.tf",
+        "module \"m\" { source = \"acme/m/aws\" }\noutput \"o\" { value = module.m.all[0] }",
+    );
+    lint(&workspace, &[]).exits(0);
+    workspace
+        .write(".terraform/modules/modules.json", manifest)
+        .write(".terraform/modules/m/main.tf", format!("{BAD}{keyed}"));
+    assert_eq!(lint(&workspace, &[]).exits(1).each("address"), ["output.o"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_modules_share_by_a_link_is_read() {
+    let workspace = Workspace::empty();
+    workspace.write("shared.tf", BAD).write("m/main.tf", "");
+    std::os::unix::fs::symlink("../shared.tf", workspace.path("m/shared.tf")).unwrap();
+    assert_eq!(lint(&workspace, &["m"]).exits(1).each("file"), ["m/shared.tf"]);
 }

@@ -5,13 +5,14 @@ mod legacy_splat;
 mod positional_count;
 mod positional_key;
 mod positional_reference;
+mod positional_value;
 mod rewrite;
 mod unchecked_switch;
 mod unstable_key;
 
-use super::trace::{Flow, Origin, Source};
+use super::trace::Flow;
 use crate::config::Definition;
-use crate::report::words::visible;
+
 use crate::report::{Finding, Rule};
 use crate::syntax::Span;
 
@@ -29,9 +30,10 @@ pub struct Flagged<'a> {
     pub finding: Finding,
 }
 
-pub const RULES: [LintRule; 7] = [
+pub const RULES: [LintRule; 8] = [
     LintRule { rule: Rule::PositionalCount, on_by_default: true, find: positional_count::find },
     LintRule { rule: Rule::PositionalKey, on_by_default: true, find: positional_key::find },
+    LintRule { rule: Rule::PositionalValue, on_by_default: true, find: positional_value::find },
     LintRule { rule: Rule::UnstableKey, on_by_default: true, find: unstable_key::find },
     LintRule { rule: Rule::KeyedSplat, on_by_default: true, find: keyed_splat::find },
     LintRule {
@@ -45,13 +47,3 @@ pub const RULES: [LintRule; 7] = [
 
 const NEEDS_MOVED_BLOCKS: &str = "Objects that exist already need a moved block each, or Terraform \
     destroys them. guard_instances and the check command print those blocks.";
-
-/// A collection as a message calls it.
-fn called(source: &Source) -> String {
-    match source.origin {
-        Origin::Literal if !source.name.starts_with("local.") => {
-            format!("the list in {}", source.name)
-        }
-        _ => visible(&source.name),
-    }
-}

@@ -1,9 +1,10 @@
 //! Would editing a collection make an existing index mean another object?
 
-use super::{Flagged, NEEDS_MOVED_BLOCKS, called, rewrite};
+use super::{Flagged, NEEDS_MOVED_BLOCKS, rewrite};
+use crate::identity::naming::{Role, is_placement};
 use crate::lint::names;
 use crate::lint::trace::{
-    CountIndex, Extent, Flow, Origin, Pick, Shape, Source, Traced, shapes_the_object,
+    CountIndex, Extent, Flow, Origin, Pick, Shape, Source, Traced, shapes_the_object, type_of,
 };
 use crate::report::words::visible;
 use crate::report::{Finding, Rule, Severity};
@@ -11,7 +12,7 @@ use crate::report::{Finding, Rule, Severity};
 /// What ties the number of instances to a list, from weak to strong.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Tie {
-    /// A plain number, but nothing except the list tells the instances apart.
+    /// A plain number, but the list names the instances, or nothing else tells them apart.
     Implied,
     /// A number that is named for the list, or the length of some other list.
     Indirect,
@@ -66,11 +67,14 @@ fn verdicts<'t, 'a>(trace: &'t Flow<'a>) -> Vec<Option<Verdict<'t, 'a>>> {
     let mut followers = vec![Vec::new(); trace.blocks.len()];
     let mut pending = Vec::new();
     for (number, block) in trace.blocks.iter().enumerate() {
+        let hangs_on_a_pool =
+            picks(block).any(|(count, _, source)| is_own_pool(trace, count, source));
+        let numbers_itself = block.seen.numbers_itself || hangs_on_a_pool;
         for (count, pick, source) in picks(block) {
             match source.origin {
                 Origin::Counted(leader) => followers[leader].push((number, count, pick, source)),
                 _ => pending.extend(
-                    tie(block, count, pick, source)
+                    tie(block, count, pick, source, numbers_itself)
                         .map(|tie| (number, Verdict { tie, pick, list: source, through: None })),
                 ),
             }
@@ -98,16 +102,38 @@ fn verdicts<'t, 'a>(trace: &'t Flow<'a>) -> Vec<Option<Verdict<'t, 'a>>> {
 fn rank(block: &Traced<'_>, verdict: &Verdict<'_, '_>) -> impl Ord {
     let Verdict { tie, pick, through, .. } = verdict;
     let same_size =
-        block.count.as_ref().is_some_and(|it| it.lengths == pick.collection.length.lengths);
-    (*tie, same_size, through.is_none(), names::is_a_name(pick.context.key))
+        block.count.as_ref().is_some_and(|count| count.lengths == pick.collection.length.lengths);
+    (
+        *tie,
+        same_size,
+        through.is_none(),
+        pick.context.role(type_of(block.definition)) >= Role::Label,
+    )
 }
 
 /// Whether the pick only says where an instance runs.
 fn spreads(pick: &Pick<'_>, list: &Source) -> bool {
-    names::is_a_place(pick.context.key) || (pick.index.wraps && names::is_a_place(&list.name))
+    is_placement(pick.context.key) || (pick.index.wraps && is_placement(&list.name))
 }
 
-fn tie(block: &Traced<'_>, count: &Extent, pick: &Pick<'_>, list: &Source) -> Option<Tie> {
+/// Whether the source is a numbered pool that has the same count.
+fn is_own_pool(trace: &Flow<'_>, count: &Extent, source: &Source) -> bool {
+    let Origin::Counted(number) = source.origin else { return false };
+    let pool = &trace.blocks[number];
+    pool.is_numbered_pool() && shares_a_number(pool, count)
+}
+
+fn shares_a_number(block: &Traced<'_>, count: &Extent) -> bool {
+    block.count.iter().flat_map(|own| &own.counters).any(|number| count.counters.contains(number))
+}
+
+fn tie(
+    block: &Traced<'_>,
+    count: &Extent,
+    pick: &Pick<'_>,
+    list: &Source,
+    numbers_itself: bool,
+) -> Option<Tie> {
     if count.scaled && spreads(pick, list) && (pick.index.wraps || block.seen.numbers_itself) {
         return None;
     }
@@ -115,22 +141,41 @@ fn tie(block: &Traced<'_>, count: &Extent, pick: &Pick<'_>, list: &Source) -> Op
         return Some(Tie::Length);
     }
     if !count.lengths.is_empty() {
-        let round_robin = pick.index.wraps && names::is_a_place(pick.context.key);
+        let round_robin = pick.index.wraps && is_placement(pick.context.key);
         return Some(if round_robin { Tie::Indirect } else { Tie::Parallel });
     }
     if !matches!(list.origin, Origin::Input | Origin::Literal) {
         return None;
     }
+    let role = pick.context.role(type_of(block.definition));
+    if !spreads(pick, list)
+        && count.counters.iter().any(|number| names::is_length_of(number, &list.name))
+    {
+        return Some(Tie::Indirect);
+    }
+    // Members that are called by their number are a pool, whatever lists supply their settings.
+    if block.seen.numbered_name.is_some_and(|numbered| numbered >= role) {
+        return None;
+    }
+    let is_written_out = |number: &str| *number == *block.definition.address;
     let named_for_it = |number: &str| {
-        *number != *block.definition.address
+        !is_written_out(number)
             && names::counts(number, &list.name)
-            && (names::is_a_place(number) || !spreads(pick, list))
+            && (is_placement(number) || !spreads(pick, list))
     };
     if count.counters.iter().any(|number| named_for_it(number)) {
         return Some(Tie::Indirect);
     }
-    let identifies = !pick.index.wraps || names::is_a_name(pick.context.key);
-    (identifies && !block.seen.numbers_itself && !spreads(pick, list)).then_some(Tie::Implied)
+    // `list[count.index]` fails past the end, so there is an element for each instance. So there
+    // is, most likely, where the author has counted them by hand.
+    let one_each = !pick.index.wraps || count.counters.iter().all(|number| is_written_out(number));
+    let identifies = match role {
+        _ if pick.index.cycles => false,
+        Role::Name | Role::Label => true,
+        Role::Setting => false,
+        _ => !numbers_itself && (one_each || !spreads(pick, list)),
+    };
+    identifies.then_some(Tie::Implied)
 }
 
 /// The tie of a block that picks instances of `leader`, which is positional.
@@ -140,22 +185,20 @@ fn inherited(
     leader: &Traced<'_>,
     verdict: Verdict<'_, '_>,
 ) -> Option<Tie> {
-    let same_number =
-        leader.count.iter().flat_map(|it| &it.counters).any(|it| count.counters.contains(it));
     match verdict.tie {
         Tie::Implied => None,
-        _ if count.scaled && pick.index.wraps && names::is_a_place(pick.context.key) => None,
+        _ if count.scaled && pick.index.wraps && is_placement(pick.context.key) => None,
         tie if count.lengths.contains(verdict.list) => Some(tie.max(Tie::Parallel)),
         tie if !count.lengths.is_empty() => Some(tie.min(Tie::Parallel)),
-        _ => same_number.then_some(Tie::Indirect),
+        _ => shares_a_number(leader, count).then_some(Tie::Indirect),
     }
 }
 
 fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>, verdict: Verdict<'_, 'a>) -> Option<Flagged<'a>> {
     let Verdict { tie, pick, list, through } = verdict;
-    let (definition, list) = (block.definition, called(list));
+    let (definition, list) = (block.definition, list.called());
     let count = definition.get("count")?.bare();
-    let route = through.map(|it| format!(", through {}", it.name)).unwrap_or_default();
+    let route = through.map(|leader| format!(", through {}", leader.name)).unwrap_or_default();
     let title = format!("{} takes its identity from a position in {list}", definition.address);
     let finding = Finding::error(Rule::PositionalCount, title)
         .with_severity(if tie >= Tie::Parallel { Severity::Error } else { Severity::Warning })

@@ -1,6 +1,6 @@
 //! `for_each` keyed by list position shifts exactly as `count` does.
 
-use super::{Flagged, NEEDS_MOVED_BLOCKS, called};
+use super::{Flagged, NEEDS_MOVED_BLOCKS};
 use crate::lint::code::snippet;
 use crate::lint::trace::{Facts, Flow, Shape, Traced};
 use crate::report::{Finding, Rule};
@@ -12,7 +12,7 @@ pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
 
 fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>) -> Option<Flagged<'a>> {
     let (definition, keys) = (block.definition, block.for_each.as_ref()?);
-    let list = called(keys.key_taint.position.as_ref()?.first()?);
+    let list = keys.key_taint.position.as_ref()?.first()?.called();
     let expression = definition.get("for_each")?.bare();
     let finding = Finding::error(Rule::PositionalKey, format!("{} is keyed by a position in {list}", definition.address))
         .text("Remove, insert or reorder an element, and the keys after it mean other objects, exactly as under count.");

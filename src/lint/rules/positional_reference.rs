@@ -1,6 +1,6 @@
 //! A reference that would point elsewhere after an edit to some collection.
 
-use super::{Flagged, called};
+use super::Flagged;
 use crate::lint::trace::{Flow, ListJoin, Origin, Pick, Shape, Source};
 use crate::report::{Finding, Rule, Severity};
 
@@ -45,7 +45,7 @@ fn unrelated(address: &str, join: &ListJoin) -> Option<Finding> {
     if !first.iter().chain(second).all(is_edited) || first.iter().any(|it| second.contains(it)) {
         return None;
     }
-    let (first, second) = (called(first.first()?), called(second.first()?));
+    let (first, second) = (first.first()?.called(), second.first()?.called());
     Some(Finding::error(Rule::PositionalReference, format!("{address} joins {first} and {second} by position")).text(
         "An edit to one list alone pairs every later element with the wrong partner. Keep them in one map, or in one list of objects.",
     ))

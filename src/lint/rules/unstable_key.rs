@@ -2,17 +2,21 @@
 
 use super::{Flagged, NEEDS_MOVED_BLOCKS};
 use crate::lint::code;
-use crate::lint::trace::{Flow, Origin, Traced};
+use crate::lint::trace::{Flow, Origin, Traced, Unstable};
 use crate::report::{Finding, Rule};
 
 pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
-    trace.objects().filter_map(|it| hit(trace, it)).collect()
+    trace.objects().filter_map(|block| hit(trace, block)).collect()
 }
 
 fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>) -> Option<Flagged<'a>> {
     let (definition, keys) = (block.definition, block.for_each.as_ref()?);
-    let (cause, whole) = (keys.key_taint.unstable?, definition.get("for_each")?.bare().span);
-    let value = code::snippet(trace.module, cause).unwrap_or_else(|| "a computed value".to_owned());
+    let Unstable { span: cause, elsewhere } = keys.key_taint.unstable.clone()?;
+    let whole = definition.get("for_each")?.bare().span;
+    let value = elsewhere
+        .map(|described| described.to_string())
+        .or_else(|| code::snippet(trace.module, cause));
+    let value = value.unwrap_or_else(|| "a computed value".to_owned());
     let finding = Finding::error(Rule::UnstableKey, format!("{} is keyed by {value}, which can change", definition.address))
         .text("While that value is unknown, Terraform cannot plan. When it changes, every instance gets a new address and is destroyed.");
     let finding = match &keys.sources[..] {
@@ -23,7 +27,6 @@ fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>) -> Option<Flagged<'a>> {
             "Use a map whose keys are written in the code, and put that value among its values.",
         ),
     };
-    let inside = cause.file == whole.file && (whole.start..whole.end).contains(&cause.start);
-    let spans = if inside { vec![cause] } else { vec![whole, cause] };
+    let spans = if whole.contains(cause) { vec![cause] } else { vec![whole, cause] };
     Some(Flagged { definition, spans, finding: finding.text(NEEDS_MOVED_BLOCKS) })
 }

@@ -1,8 +1,9 @@
 //! Attributes, indexes and splats.
 
 use super::evaluate::Tracer;
-use super::facts::extend;
-use super::{CountIndex, Facts, ListJoin, Pick, Shape, Splat, Taint};
+use super::origins::extend;
+use super::outline::Arrival;
+use super::{CountIndex, Facts, ListJoin, Pick, Shape, Spelling, Splat, Taint, Unstable};
 use crate::config::{Definition, Kind};
 use crate::lint::code;
 use crate::syntax::{Expr, Span, Step, StepKind};
@@ -49,7 +50,7 @@ impl<'a> Tracer<'_, 'a> {
                     self.seen.splats.push(Splat {
                         span: whole,
                         legacy: legacy_is_open,
-                        block: value.block.filter(|_| value.shape != Shape::Instance),
+                        keyed_block: value.keyed_block.clone(),
                     });
 
                     let element = if matches!(value.shape, Shape::Instance | Shape::Scalar) {
@@ -74,15 +75,21 @@ impl<'a> Tracer<'_, 'a> {
             pick.field.get_or_insert(name);
         }
         let mut field = value.field(name);
+        let call = value.block.filter(|_| value.shape == Shape::Instance);
+        if let Some(output) =
+            call.and_then(|call| self.trace.surroundings.outputs.get(&call)?.get(name))
+        {
+            field = output.onto(field, Arrival { span, call });
+        }
         if value.taint.count_index == Some(CountIndex::Picked) {
             field.taint.count_index = field.taint.count_index.or(value.taint.count_index);
-            field.taint.wraps = value.taint.wraps;
+            (field.taint.wraps, field.taint.cycles) = (value.taint.wraps, value.taint.cycles);
         }
         extend(&mut field.taint.picked_from, &value.taint.picked_from);
         if value.block.is_some_and(|it| {
             value.shape == Shape::Instance && is_computed(self.trace.blocks[it].definition, name)
         }) {
-            field.taint.unstable = Some(span);
+            field.taint.unstable = Some(Unstable { span, elsewhere: None });
         }
         field
     }
@@ -102,7 +109,11 @@ impl<'a> Tracer<'_, 'a> {
         let mut element = collection.element();
         element.taint.count_index =
             index.count_index.or(collection.taint.count_index).map(|_| CountIndex::Picked);
-        element.taint.wraps = index.wraps;
+        (element.taint.wraps, element.taint.cycles) = (index.wraps, index.cycles);
+        // A key such as "disk-${count.index}" names its element, whatever else the map holds.
+        if key.spelling == Spelling::Text {
+            return element;
+        }
         if index.numeric && literal.is_none() && index.count_index.is_none() {
             extend(&mut element.taint.picked_from, &collection.sources);
         }
@@ -114,9 +125,12 @@ impl<'a> Tracer<'_, 'a> {
                 lists: [lists.to_vec(), collection.sources.clone()],
             });
         }
-        if index.numeric || index.count_index.is_some() {
+        if index.numeric || index.count_index.is_some() || key.spelling == Spelling::Number {
+            let lengths = &key.number.lengths;
             self.seen.picks.push(Pick {
                 span: at.span,
+                spelling: key.spelling,
+                is_from_length: !lengths.is_empty() && *lengths == collection.length.lengths,
                 collection,
                 collection_span: at.collection_span,
                 index,

@@ -1,8 +1,10 @@
 //! Arguments, nested blocks and `dynamic`.
 
-use super::evaluate::{Tracer, key_and_value};
-use super::{Context, CountIndex, Facts, Taint, shapes_the_object};
-use crate::syntax::{Block, Body, Expr, ExprKind};
+use super::evaluate::Tracer;
+use super::scalars::key_and_value;
+use super::{Context, CountIndex, Facts, Shape, Taint, UsedPosition, shapes_the_object};
+use crate::identity::naming::Role;
+use crate::syntax::{Block, Body, Expr, ExprKind, Span};
 
 impl<'a> Tracer<'_, 'a> {
     pub fn argument(&mut self, name: &'a str, value: &'a Expr) -> Facts<'a> {
@@ -17,9 +19,26 @@ impl<'a> Tracer<'_, 'a> {
         self.block(block)
     }
 
-    pub fn note_numbering(&mut self, taint: &Taint) {
-        self.seen.numbers_itself |= taint.count_index == Some(CountIndex::Itself)
-            && shapes_the_object(self.context.argument);
+    /// Notes how a whole argument or nested block depends on positions.
+    pub fn note_use(&mut self, value: &Facts<'a>, span: Span) {
+        let argument = self.context.argument;
+        if let Some(lists) = value.taint.position.clone() {
+            self.seen.positions.push(UsedPosition { argument, span, lists });
+        }
+        if value.taint.count_index == Some(CountIndex::Itself) && shapes_the_object(argument) {
+            // A number in a description does not tell objects apart.
+            let is_remark =
+                value.shape == Shape::Scalar && self.context.role(self.ty) == Role::Remark;
+            self.seen.numbers_itself |= !is_remark;
+            self.note_name(&value.taint);
+        }
+    }
+
+    pub fn note_name(&mut self, taint: &Taint) {
+        if taint.count_index == Some(CountIndex::Itself) {
+            let role = Some(self.context.role(self.ty)).filter(|role| *role >= Role::Label);
+            self.seen.numbered_name = self.seen.numbered_name.max(role);
+        }
     }
 
     fn block(&mut self, block: &'a Block) -> Taint {
@@ -43,7 +62,9 @@ impl<'a> Tracer<'_, 'a> {
         let (outer_key, mut taint) = (self.context.key, Taint::default());
         for attribute in &body.attributes {
             self.context.key = &attribute.name.text;
-            taint = taint.and(&self.evaluate(&attribute.value).taint);
+            let value = self.evaluate(&attribute.value);
+            self.note_name(&value.taint);
+            taint = taint.and(&value.taint);
         }
         for block in &body.blocks {
             self.context.key = name_of(block);

@@ -2,15 +2,18 @@
 
 use std::rc::Rc;
 
-use super::facts::extend;
-use super::{Context, CountIndex, Extent, Facts, Flow, Origin, Seen, Shape, Source, Taint, Traced};
+use super::origins::extend;
+use super::scalars::{binary, count_index, has_a_letter, key_and_value, key_of, text};
+use super::{Context, Extent, Facts, Flow, Origin, Seen, Shape, Source, Spelling, Taint, Traced};
 use crate::lint::{code, names};
-use crate::syntax::{Access, BinaryOperator, Expr, ExprKind, Name, StepKind, TemplatePart};
+use crate::syntax::{Access, Expr, ExprKind, Name, StepKind, TemplatePart};
 
 pub struct Tracer<'t, 'a> {
     pub trace: &'t Flow<'a>,
     /// The address of the definition being read.
     pub address: Rc<str>,
+    /// Its resource type, if it has one.
+    pub ty: &'a str,
     pub bound: Vec<(&'a str, Facts<'a>)>,
     pub context: Context<'a>,
     pub seen: Seen<'a>,
@@ -21,7 +24,8 @@ impl<'t, 'a> Tracer<'t, 'a> {
         Self {
             trace,
             address: block.definition.address.as_str().into(),
-            bound: block.for_each.iter().map(|it| ("each", key_and_value(it))).collect(),
+            ty: super::type_of(block.definition),
+            bound: block.for_each.iter().map(|keys| ("each", key_and_value(keys))).collect(),
             context: Context::default(),
             seen: Seen::default(),
         }
@@ -33,6 +37,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
             ExprKind::Parentheses(inner) => self.evaluate(inner),
             ExprKind::Null => Facts::empty(),
             ExprKind::Bool(_) => Facts::scalar(Extent::switch()),
+            ExprKind::String(words) if has_a_letter(words) => {
+                Facts { spelling: Spelling::Text, ..self.literal(None) }
+            }
             ExprKind::Number(_) | ExprKind::String(_) => self.literal(code::number(expression)),
             ExprKind::Template(parts) => self.template(parts),
             ExprKind::Tuple(items) => {
@@ -42,7 +49,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             ExprKind::Object(items) => self.object(items),
             ExprKind::Variable(name) => self.bound_to(name).cloned().unwrap_or_default(),
             ExprKind::Access(access) => self.traversal(access),
-            ExprKind::Call(call) => self.call(expression.span, &call.name.text, &call.arguments),
+            ExprKind::Call(call) => self.call(expression.span, call),
             ExprKind::Binary(operator, sides) => {
                 let [left, right] = sides.each_ref().map(|side| self.evaluate(side));
                 binary(*operator, left, right)
@@ -81,11 +88,15 @@ impl<'t, 'a> Tracer<'t, 'a> {
                 }))
             }
         });
-        text(&values.collect::<Vec<_>>())
+        let whole = text(&values.collect::<Vec<_>>());
+        let is_text = parts
+            .iter()
+            .any(|part| matches!(part, TemplatePart::Text(words) if has_a_letter(words)));
+        Facts { spelling: if is_text { Spelling::Text } else { Spelling::Unknown }, ..whole }
     }
 
     pub fn all(&mut self, expressions: &'a [Expr]) -> Vec<Facts<'a>> {
-        expressions.iter().map(|it| self.evaluate(it)).collect()
+        expressions.iter().map(|expression| self.evaluate(expression)).collect()
     }
 
     pub fn under<T>(
@@ -109,6 +120,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         };
         Facts {
             taint: Taint { numeric: number.is_some(), ..Taint::default() },
+            spelling: number.map_or(Spelling::Unknown, |_| Spelling::Number),
             ..Facts::scalar(size)
         }
     }
@@ -129,14 +141,18 @@ impl<'t, 'a> Tracer<'t, 'a> {
 
     fn object(&mut self, items: &'a [(Expr, Expr)]) -> Facts<'a> {
         let (outer_key, mut key_taint) = (self.context.key, Taint::default());
-        let mut values = Vec::with_capacity(items.len());
+        let (mut values, mut keys_are_text) = (Vec::with_capacity(items.len()), true);
         for (key, value) in items {
             self.context.key = key.as_str().unwrap_or(outer_key);
-            key_taint = key_taint.and(&self.evaluate(key).taint);
-            values.push(self.evaluate(value));
+            let (key, value) = (self.evaluate(key), self.evaluate(value));
+            key_taint = key_taint.and(&key.taint);
+            keys_are_text &= key.spelling == Spelling::Text;
+            self.note_name(&value.taint);
+            values.push(value);
         }
         self.context.key = outer_key;
-        let object = Facts { key_taint, ..self.collection(Shape::Map, values.clone()) };
+        let object =
+            Facts { key_taint, keys_are_text, ..self.collection(Shape::Map, values.clone()) };
         object.with_fields(
             items.iter().zip(values).filter_map(|((key, _), it)| Some((key.as_str()?, it))),
         )
@@ -217,72 +233,16 @@ impl<'t, 'a> Tracer<'t, 'a> {
                 .for_each(|it| it.origin = Origin::Computed);
         }
         let shape = if key.is_some() { Shape::Map } else { Shape::List };
-        let key_taint = key.map(|it| it.taint).unwrap_or_default();
-        Facts { shape, sources, length: collection.length, key_taint, ..Facts::default() }
-            .holding(value)
-    }
-}
-
-fn count_index<'a>() -> Facts<'a> {
-    let taint = Taint { count_index: Some(CountIndex::Itself), numeric: true, ..Taint::default() };
-    Facts { taint, ..Facts::scalar(Extent::default()) }
-}
-
-/// A position in lists that someone edits. A pool's positions mean nothing but themselves.
-pub fn position_in<'a>(sources: &[Source]) -> Facts<'a> {
-    let lists: Rc<[Source]> =
-        sources.iter().filter(|it| !matches!(it.origin, Origin::Counted(_))).cloned().collect();
-    let taint = Taint {
-        position: Some(lists).filter(|it| !it.is_empty()),
-        numeric: true,
-        ..Taint::default()
-    };
-    Facts { taint, ..Facts::scalar(Extent::default()) }
-}
-
-pub fn key_of<'a>(collection: &Facts<'a>) -> Facts<'a> {
-    match collection.shape {
-        Shape::List => position_in(&collection.sources),
-        Shape::Set => collection.element(),
-        _ => Facts { taint: collection.key_taint.clone(), ..Facts::scalar(Extent::default()) },
-    }
-}
-
-pub fn key_and_value<'a>(collection: &Facts<'a>) -> Facts<'a> {
-    Facts::default().with_fields([("key", key_of(collection)), ("value", collection.element())])
-}
-
-/// A string made of these parts. It keeps their sources, for `split()` to find.
-pub fn text<'a>(parts: &[Facts<'a>]) -> Facts<'a> {
-    parts.iter().fold(Facts::scalar(Extent::default()), |mut whole, part| {
-        extend(&mut whole.sources, &part.sources);
+        let keys_are_text = key.as_ref().is_some_and(|key| key.spelling == Spelling::Text);
+        let key_taint = key.map(|key| key.taint).unwrap_or_default();
         Facts {
-            taint: whole.taint.and(&part.taint),
-            number: whole.number.plus(&part.number),
-            ..whole
+            shape,
+            sources,
+            length: collection.length,
+            key_taint,
+            keys_are_text,
+            ..Facts::default()
         }
-    })
-}
-
-fn binary<'a>(operator: BinaryOperator, left: Facts<'a>, right: Facts<'a>) -> Facts<'a> {
-    let multiplies = |factor: &Extent| factor.counters.iter().any(|name| !names::is_a_switch(name));
-    let (a, b) = (left.number, right.number);
-    let number = match operator {
-        BinaryOperator::Multiply => {
-            let scaled = [(&a, &b), (&b, &a)]
-                .iter()
-                .any(|(it, by)| it.scaled || (!it.lengths.is_empty() && multiplies(by)));
-            Extent { scaled, ..a.or(&b) }
-        }
-        // `1 - var.enabled` is how Terraform 0.11 turned a switch round.
-        BinaryOperator::Subtract if a.at_most_one => a,
-        BinaryOperator::Add
-        | BinaryOperator::Subtract
-        | BinaryOperator::Divide
-        | BinaryOperator::Modulo => a.plus(&b),
-        _ => return Facts::scalar(Extent::switch()),
-    };
-    let mut taint = left.taint.and(&right.taint);
-    taint.wraps |= operator == BinaryOperator::Modulo;
-    Facts { taint, ..Facts::scalar(number) }
+        .holding(value)
+    }
 }

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
+use super::origins::{Extent, Source, Taint, extend};
 use crate::lint::names;
 use crate::syntax::Span;
 
-const MAX_LISTED: usize = 12;
 const MAX_DEPTH: u8 = 8;
 const MAX_MERGED_FIELDS: usize = 64;
 
@@ -27,6 +27,10 @@ pub struct Facts<'a> {
     pub path: Option<Source>,
     /// The definition whose instance or instances this is.
     pub block: Option<usize>,
+    pub keyed_block: Option<KeyedBlock>,
+    pub spelling: Spelling,
+    /// No key can be a number.
+    pub keys_are_text: bool,
     /// For `keys(m)` and `values(m)`, where `m` stands.
     pub listed_map: Option<Span>,
     pub element: Option<Rc<Self>>,
@@ -47,106 +51,20 @@ pub enum Shape {
     Instance,
 }
 
+/// The instances of a block with `for_each`.
 #[derive(Clone, PartialEq)]
-pub struct Source {
-    pub origin: Origin,
+pub struct KeyedBlock {
     pub name: Rc<str>,
+    pub has_numeric_keys: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
-    /// A variable, or a file's contents.
-    Input,
-    /// Written out in the definition that `name` names.
-    Literal,
-    /// An attribute of a resource, a data source or a module.
-    Computed,
-    /// The instances of the definition with this number.
-    Counted(usize),
-    Keyed(usize),
-}
-
-#[derive(Clone, Default)]
-pub struct Extent {
-    pub at_most_one: bool,
-    /// The collections whose length goes into it.
-    pub lengths: Vec<Source>,
-    /// The plain numbers that go into it, by name. A literal is named after its definition.
-    pub counters: Vec<Rc<str>>,
-    /// A length is multiplied, as in workers per zone.
-    pub scaled: bool,
-}
-
-#[derive(Clone, Default)]
-pub struct Taint {
-    pub count_index: Option<CountIndex>,
-    /// Made from a position in these collections.
-    pub position: Option<Rc<[Source]>>,
-    /// Made from this expression, which is not known at plan time or changes between plans.
-    pub unstable: Option<Span>,
-    /// May be a plain number.
-    pub numeric: bool,
-    /// Has been through `%`.
-    pub wraps: bool,
-    /// Picked from these collections by a `for` expression's index.
-    pub picked_from: Vec<Source>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum CountIndex {
-    /// A value that `count.index` picked.
-    Picked,
-    Itself,
-}
-
-pub fn extend<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
-    for item in more {
-        if list.len() < MAX_LISTED && !list.contains(item) {
-            list.push(item.clone());
-        }
-    }
-}
-
-impl Extent {
-    pub fn switch() -> Self {
-        Self { at_most_one: true, ..Self::default() }
-    }
-
-    pub fn of(source: Source) -> Self {
-        Self { lengths: vec![source], ..Self::default() }
-    }
-
-    /// One of the two.
-    pub fn or(mut self, other: &Self) -> Self {
-        self.at_most_one &= other.at_most_one;
-        self.scaled |= other.scaled;
-        extend(&mut self.lengths, &other.lengths);
-        extend(&mut self.counters, &other.counters);
-        self
-    }
-
-    pub fn plus(self, other: &Self) -> Self {
-        Self { at_most_one: false, ..self.or(other) }
-    }
-}
-
-impl Taint {
-    pub fn and(mut self, other: &Self) -> Self {
-        self.count_index = self.count_index.max(other.count_index);
-        self.position = self.position.or_else(|| other.position.clone());
-        self.unstable = self.unstable.or(other.unstable);
-        self.numeric |= other.numeric;
-        self.wraps |= other.wraps;
-        extend(&mut self.picked_from, &other.picked_from);
-        self
-    }
-
-    /// A fallback, as in `try(it.name, index)`, may never be taken, so both must be bad.
-    fn or(self, other: &Self) -> Self {
-        let position = other.position.as_ref().and(self.position.clone());
-        let unstable = other.unstable.and(self.unstable);
-        Self { position, unstable, ..self.and(other) }
-    }
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Spelling {
+    #[default]
+    Unknown,
+    Number,
+    /// It has a letter in it, so it can be a key but no index.
+    Text,
 }
 
 impl<'a> Facts<'a> {
@@ -171,7 +89,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn shaped(self, shape: Shape) -> Self {
-        Self { shape, block: None, listed_map: None, fields: None, ..self }
+        Self { shape, block: None, keyed_block: None, listed_map: None, fields: None, ..self }
     }
 
     pub fn holding(mut self, element: Self) -> Self {
@@ -207,8 +125,10 @@ impl<'a> Facts<'a> {
 
     /// Of an object's attributes, the one that most likely names it.
     pub fn naming_field(&self) -> Option<&'a str> {
-        let fields = self.fields.iter().flat_map(|it| it.keys().copied());
-        fields.filter(|it| names::is_a_name(it)).min_by_key(|it| (*it != "name", it.len(), *it))
+        let fields = self.fields.iter().flat_map(|fields| fields.keys().copied());
+        fields
+            .filter(|field| names::is_a_name(field))
+            .min_by_key(|field| (*field != "name", field.len(), *field))
     }
 
     fn further(&self, step: &str) -> Self {
@@ -249,6 +169,13 @@ impl<'a> Facts<'a> {
             key_taint: taints(self.key_taint, &other.key_taint),
             path: self.path.or(other.path),
             block: self.block.filter(|_| self.block == other.block),
+            keyed_block: self.keyed_block.filter(|block| Some(block) == other.keyed_block.as_ref()),
+            spelling: if self.spelling == other.spelling {
+                self.spelling
+            } else {
+                Spelling::Unknown
+            },
+            keys_are_text: self.keys_are_text && other.keys_are_text,
             listed_map: None,
             element,
             fields: merged(self.fields, other.fields),

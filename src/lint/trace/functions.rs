@@ -1,14 +1,16 @@
 //! What Terraform's functions do to order, size and keys.
 
 use super::access::{Indexing, Subscript};
-use super::evaluate::{Tracer, key_of, position_in, text};
-use super::facts::extend;
-use super::{Extent, Facts, ListJoin, Origin, Shape, Taint};
+use super::evaluate::Tracer;
+use super::origins::extend;
+use super::scalars::{has_a_letter, key_of, position_in, text};
+use super::{Extent, Facts, ListJoin, Origin, Shape, Spelling, Taint, Unstable};
 use crate::eval::functions::is_unstable;
-use crate::syntax::{Expr, Span};
+use crate::syntax::{Call, Span};
 
 impl<'a> Tracer<'_, 'a> {
-    pub fn call(&mut self, span: Span, name: &'a str, arguments: &'a [Expr]) -> Facts<'a> {
+    pub fn call(&mut self, span: Span, call: &'a Call) -> Facts<'a> {
+        let (name, arguments) = (call.name.text.as_str(), &*call.arguments);
         let name = name.strip_prefix("core::").unwrap_or(name);
         if let ("element" | "lookup", [collection, key, fallback @ ..]) = (name, arguments) {
             let at = Indexing {
@@ -23,13 +25,27 @@ impl<'a> Tracer<'_, 'a> {
         }
         let outer = self.context.forgiving;
         self.context.forgiving |= matches!(name, "try" | "can");
-        let values = self.all(arguments);
+        let mut values = self.all(arguments);
+        if call.expands_last
+            && matches!(name, "concat" | "setunion")
+            && let Some(lists) = values.pop()
+        {
+            values.push(unnested(lists));
+        }
         self.context.forgiving = outer;
 
         let first = || values.first().cloned().unwrap_or_default();
         let one_of = || values.iter().cloned().fold(Facts::empty(), Facts::or);
         match name {
-            "length" => Facts::scalar(first().length),
+            "length" => Facts { spelling: Spelling::Number, ..Facts::scalar(first().length) },
+            "format"
+                if arguments
+                    .first()
+                    .and_then(|pattern| pattern.as_str()?.split('%').next())
+                    .is_some_and(has_a_letter) =>
+            {
+                Facts { spelling: Spelling::Text, ..text(&values) }
+            }
             "min" if values.iter().any(|it| it.number.at_most_one) => {
                 Facts::scalar(Extent::switch())
             }
@@ -80,6 +96,7 @@ impl<'a> Tracer<'_, 'a> {
                     .push(ListJoin { span, lists: [keys.sources.clone(), items.sources.clone()] });
                 Facts {
                     key_taint: keys.element().taint,
+                    keys_are_text: keys.element().spelling == Spelling::Text,
                     ..keys.shaped(Shape::Map).holding(items.element())
                 }
             }
@@ -129,9 +146,13 @@ impl<'a> Tracer<'_, 'a> {
                     ..Facts::opaque(self.written_here(Origin::Input))
                 }
             }
-            _ if is_unstable(name) => {
-                Facts { taint: Taint { unstable: Some(span), ..Taint::default() }, ..text(&[]) }
-            }
+            _ if is_unstable(name) => Facts {
+                taint: Taint {
+                    unstable: Some(Unstable { span, elsewhere: None }),
+                    ..Taint::default()
+                },
+                ..text(&[])
+            },
             "cidrsubnets" => Facts::default(),
             "provider::guard::strict_set" => set(first()),
             _ if name.contains("::") => Facts::default(),
@@ -143,7 +164,7 @@ impl<'a> Tracer<'_, 'a> {
     fn joined(&self, parts: Vec<Facts<'a>>) -> Facts<'a> {
         let filled = parts.iter().filter(|it| it.shape != Shape::Empty).count();
         let mut whole = parts.into_iter().fold(Facts::empty(), Facts::and);
-        whole.block = None;
+        (whole.block, whole.keyed_block) = (None, None);
         if filled > 1 && std::mem::take(&mut whole.length.at_most_one) && whole.sources.is_empty() {
             // Optional items strung together: each slides when one before it is switched off.
             whole.sources.push(self.written_here(Origin::Literal));
@@ -154,7 +175,8 @@ impl<'a> Tracer<'_, 'a> {
 }
 
 fn set(collection: Facts<'_>) -> Facts<'_> {
-    Facts { key_taint: collection.element().taint, ..collection.shaped(Shape::Set) }
+    let Facts { taint: key_taint, spelling, .. } = collection.element();
+    Facts { key_taint, keys_are_text: spelling == Spelling::Text, ..collection.shaped(Shape::Set) }
 }
 
 /// The collections inside a list as one, whose order follows both levels.

@@ -1,19 +1,27 @@
 //! Follows references through a module, and notes what the rules ask about.
 
 mod access;
+mod across;
 mod blocks;
 mod evaluate;
 mod facts;
 mod functions;
-mod order;
+mod origins;
+mod outline;
+mod scalars;
 mod variables;
 
 use std::rc::Rc;
 
+use super::{code, order};
 use crate::config::{Definition, Kind, Module};
+use crate::identity::naming::{self, Role};
 use crate::syntax::{Attribute, Expr, Span};
+use across::Surroundings;
+pub use across::each_target;
 use evaluate::Tracer;
-pub use facts::{CountIndex, Extent, Facts, Origin, Shape, Source, Taint};
+pub use facts::{Facts, KeyedBlock, Shape, Spelling};
+pub use origins::{CountIndex, Extent, Origin, Source, Taint, Unstable};
 
 pub struct Flow<'a> {
     pub module: &'a Module,
@@ -22,6 +30,7 @@ pub struct Flow<'a> {
 
     /// What a reference to each definition gives.
     values: Vec<Facts<'a>>,
+    surroundings: Surroundings<'a>,
 }
 
 pub struct Traced<'a> {
@@ -29,6 +38,8 @@ pub struct Traced<'a> {
     pub count: Option<Extent>,
     pub for_each: Option<Facts<'a>>,
     pub seen: Seen<'a>,
+    /// Of a module call or an output, whose values leave the module.
+    arguments: Vec<(&'a str, Facts<'a>)>,
 }
 
 #[derive(Default)]
@@ -38,6 +49,16 @@ pub struct Seen<'a> {
     pub joins: Vec<ListJoin>,
     /// `count.index` itself goes into an argument, as in `worker-3`.
     pub numbers_itself: bool,
+    /// The strongest name that `count.index` itself goes into.
+    pub numbered_name: Option<Role>,
+    pub positions: Vec<UsedPosition<'a>>,
+}
+
+/// An argument that is made from a position in some lists.
+pub struct UsedPosition<'a> {
+    pub argument: &'a str,
+    pub span: Span,
+    pub lists: Rc<[Source]>,
 }
 
 /// An element taken by a number: `list[i]`, `element(list, i)` and their like.
@@ -48,6 +69,9 @@ pub struct Pick<'a> {
     pub index: Taint,
     /// The index, where it is written out.
     pub literal: Option<f64>,
+    pub spelling: Spelling,
+    /// The index is made from the collection's own length.
+    pub is_from_length: bool,
     /// The attribute that is then read from the element.
     pub field: Option<&'a str>,
     pub context: Context<'a>,
@@ -65,17 +89,30 @@ pub struct Context<'a> {
     pub forgiving: bool,
 }
 
+impl Context<'_> {
+    /// What the attribute's name says, in a resource of this type.
+    pub fn role(&self, ty: &str) -> Role {
+        let path = [self.argument, self.key];
+        naming::role(ty, if self.argument == self.key { &path[..1] } else { &path })
+    }
+}
+
 pub struct Splat {
     pub span: Span,
     pub legacy: bool,
-    /// The definition whose instances it runs over.
-    pub block: Option<usize>,
+    /// What it runs over, if that is one.
+    pub keyed_block: Option<KeyedBlock>,
 }
 
 /// Two lists whose elements belong together by position alone.
 pub struct ListJoin {
     pub span: Span,
     pub lists: [Vec<Source>; 2],
+}
+
+/// Empty for all but a resource or a data source.
+pub fn type_of(definition: &Definition) -> &str {
+    if let [ty, _] = &definition.labels[..] { &ty.text } else { "" }
 }
 
 /// These run commands or order the work. They are no part of what an object is.
@@ -93,18 +130,45 @@ fn decides_the_value(definition: &Definition, argument: &str) -> bool {
     }
 }
 
+impl Traced<'_> {
+    /// Its instances differ by their number, and no list decides how many there are.
+    pub fn is_numbered_pool(&self) -> bool {
+        self.seen.numbers_itself
+            && self.count.as_ref().is_some_and(|count| count.lengths.is_empty())
+    }
+}
+
 impl<'a> Flow<'a> {
+    /// With no other module in sight.
     pub fn of(module: &'a Module) -> Self {
+        Self::within(module, Surroundings::default())
+    }
+
+    fn within(module: &'a Module, surroundings: Surroundings<'a>) -> Self {
         let definitions = &module.definitions;
-        let block =
-            |definition| Traced { definition, count: None, for_each: None, seen: Seen::default() };
+        let block = |definition| Traced {
+            definition,
+            count: None,
+            for_each: None,
+            seen: Seen::default(),
+            arguments: Vec::new(),
+        };
         let mut trace = Self {
             module,
             blocks: definitions.iter().map(block).collect(),
 
             values: vec![Facts::default(); definitions.len()],
+            surroundings,
         };
-        for number in order::dependencies_first(&trace) {
+        let needs = |number: usize| {
+            let definition = &definitions[number];
+            (definition.body.attributes.iter())
+                .filter(|argument| decides_the_value(definition, &argument.name.text))
+                .flat_map(|argument| code::addresses(&argument.value))
+                .filter_map(|address| module.positions.get(&address).copied())
+                .collect()
+        };
+        for number in order::dependencies_first(definitions.len(), needs) {
             trace.values[number] = trace.value(number);
         }
         (0..definitions.len()).for_each(|number| trace.read_body(number));
@@ -113,7 +177,7 @@ impl<'a> Flow<'a> {
 
     /// The resources and module calls.
     pub fn objects(&self) -> impl Iterator<Item = &Traced<'a>> {
-        self.blocks.iter().filter(|it| it.definition.holds_objects())
+        self.blocks.iter().filter(|block| block.definition.holds_objects())
     }
 
     pub fn find(&self, address: &str) -> Option<&Traced<'a>> {
@@ -129,15 +193,16 @@ impl<'a> Flow<'a> {
         let definition = self.blocks[number].definition;
         let name: Rc<str> = definition.address.as_str().into();
         if definition.kind == Kind::Variable {
-            return variables::facts(definition, Source { origin: Origin::Input, name });
+            let passed = self.surroundings.passed.and_then(|passed| passed.get(definition.name()));
+            return variables::facts(definition, Source { origin: Origin::Input, name }, passed);
         }
         let mut tracer = Tracer::new(self, &self.blocks[number]);
         let mut argument = |name| {
             let expression = definition.get(name).filter(|_| decides_the_value(definition, name));
-            expression.map(|it| tracer.argument(name, it))
+            expression.map(|value| tracer.argument(name, value))
         };
         let (value, count, for_each) = (argument("value"), argument("count"), argument("for_each"));
-        let (count, seen) = (count.map(|it| it.number), tracer.seen);
+        let (count, seen) = (count.map(|count| count.number), tracer.seen);
 
         let source = |origin| Source { origin, name: name.clone() };
         let instance = Facts {
@@ -158,11 +223,16 @@ impl<'a> Flow<'a> {
                 all(Shape::List, Origin::Counted(number), count).holding(instance)
             }
             (.., Some(keys)) => {
-                all(Shape::Map, Origin::Keyed(number), &keys.length).holding(instance)
+                let has_numeric_keys = keys.key_taint.numeric;
+                Facts {
+                    keyed_block: Some(KeyedBlock { name: name.clone(), has_numeric_keys }),
+                    keys_are_text: keys.keys_are_text,
+                    ..all(Shape::Map, Origin::Keyed(number), &keys.length).holding(instance)
+                }
             }
             _ => instance,
         };
-        self.blocks[number] = Traced { definition, count, for_each, seen };
+        self.blocks[number] = Traced { definition, count, for_each, seen, arguments: Vec::new() };
         facts
     }
 
@@ -173,16 +243,21 @@ impl<'a> Flow<'a> {
         }
         let seen = std::mem::take(&mut self.blocks[number].seen);
         let mut tracer = Tracer { seen, ..Tracer::new(self, &self.blocks[number]) };
+        let mut arguments = Vec::new();
         for Attribute { name, value } in &definition.body.attributes {
             if !decides_the_value(definition, &name.text) {
                 let facts = tracer.argument(&name.text, value);
-                tracer.note_numbering(&facts.taint);
+                tracer.note_use(&facts, value.bare().span);
+                if matches!(definition.kind, Kind::Module | Kind::Output) {
+                    arguments.push((name.text.as_str(), facts));
+                }
             }
         }
         for block in &definition.body.blocks {
             let taint = tracer.outermost_block(block);
-            tracer.note_numbering(&taint);
+            tracer.note_use(&Facts { taint, ..Facts::default() }, block.keyword.span);
         }
         self.blocks[number].seen = tracer.seen;
+        self.blocks[number].arguments = arguments;
     }
 }

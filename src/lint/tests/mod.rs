@@ -1,15 +1,42 @@
 //! Idioms, each with its verdict, and whole messages.
 
+mod calls;
+mod positions;
+
+use std::collections::BTreeSet;
+use std::fs;
+
 use super::*;
 use crate::config::{Dialect, SourceFile};
 use crate::report::Format;
 
+fn saved(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// Of all the folders that hold the files.
+fn report_on_disk(files: &[(&str, &str)], options: &Options) -> Report {
+    let top = saved(files);
+    let folders: BTreeSet<_> =
+        files.iter().map(|(name, _)| top.path().join(Path::new(name).parent().unwrap())).collect();
+    let folders: Vec<_> = folders.iter().map(|folder| (folder.as_path(), options)).collect();
+    let mut all = Report::default();
+    judge(&WorkingFiles, &folders).into_iter().for_each(|report| merge(&mut all, report.unwrap()));
+    all
+}
+
 fn report(files: &[(&str, &str)], options: &Options) -> Report {
-    let files =
-        files.iter().map(|(name, text)| SourceFile::new(name.to_string(), text.to_string()));
-    let (module, failures) = Module::parse(".".into(), files.collect(), Dialect::OpenTofu);
-    let mut report = judge(&module, options);
-    report.failures.extend(failures);
+    let [(name, text)] = files else { return report_on_disk(files, options) };
+    let file = SourceFile::new(name.to_string(), text.to_string());
+    let (module, failures) = Module::parse(".".into(), vec![file], Dialect::OpenTofu);
+    let mut report = Report { failures, ..Report::default() };
+    merge(&mut report, judge_module(&Flow::of(&module), options));
     report
 }
 
@@ -235,6 +262,12 @@ fn comments_silence_one_rule_on_one_item() {
     check(&format!("# guard:ignore keyed_splat\n{bad}"), ERROR);
     check(&format!("# guard:ignore positional_count\n{}{bad}", block("b", POSITIONAL)), ERROR);
     check(&format!("locals {{ a = \"# guard:ignore positional_count\" }}\n{bad}"), ERROR);
+    let two = "locals {\n  a = \"}\"\n  b = t.k[0]\n}\n";
+    check(&format!("{KEYED}# guard:ignore keyed_splat\n{two}"), &[]);
+    check(
+        &format!("# guard:ignore positional_count\nmoved {{\nfrom = t.b\nto = t.a\n}}\n{bad}"),
+        ERROR,
+    );
     let typo = report(&[("main.tf", "\n# guard:ignore positional_cont\n")], &Options::default());
     assert!(
         typo.failures[0]
@@ -252,7 +285,12 @@ fn json_tofu_and_override_files() {
     }
     let ignored = json.replace("{\"count", "{\"//\": \"guard:ignore positional_count\", \"count");
     assert!(verdicts_of(&[("a.tf.json", &ignored)], &options).is_empty());
-    assert!(verdicts_of(&[("a.tf", &bad), ("a.tofu", "")], &options).is_empty());
+    for [terraform, tofu] in [[&*bad, ""], ["", &*bad]] {
+        assert_eq!(verdicts_of(&[("a.tf", terraform), ("a.tofu", tofu)], &options), ERROR);
+    }
+    assert_eq!(verdicts_of(&[("a.tf", ""), ("a.tofu", ""), ("b.tf", &bad)], &options), ERROR);
+    let backend = r#"{"terraform": {"backend": {"local": {"path": "${env:HOME}/state"}}}}"#;
+    assert!(verdicts_of(&[("a.tf.json", backend)], &options).is_empty());
     assert!(
         verdicts_of(&[("z.tf", &bad), ("a_override.tf", &block("a", "count = 1"))], &options)
             .is_empty()
