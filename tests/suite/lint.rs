@@ -117,6 +117,7 @@ fn input_past_the_limits_is_refused() {
         many("1 + ") + "1",
         many("a ? b : ") + "1",
         many("!") + "a",
+        "b".to_owned() + &many("[*].c"),
     ] {
         lint(workspace.write("main.tf", format!("locals {{\na = {deep}\n}}")), &[])
             .exits(2)
@@ -126,8 +127,7 @@ fn input_past_the_limits_is_refused() {
         .exits(2)
         .says("guard's limit");
     lint(workspace.write("main.tf", vec![b' '; 17 << 20]), &[]).exits(2).says("16 MiB");
-    lint(workspace.write("main.tf", format!("locals {{\na = b{}\n}}", many("[*].c"))), &[])
-        .exits(0);
+
     workspace.write("a.tf.json", format!("{{\"locals\":{{\"a\":{}{}}}}}", many("["), many("]")));
     lint(&workspace, &[]).exits(2).says("guard's limit");
 }

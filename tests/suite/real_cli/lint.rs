@@ -64,7 +64,7 @@ fn bad_input_never_passes() {
     guarded("resource", "path = terraform_data.a[0].id").plan().is_refused_by(&["unverifiable"]);
     let workspace = guarded("data", "path = \"other\"\nmode = \"silent\"");
     workspace.write("other/notes.txt", "").plan().fails().says("holds no .tf");
-    workspace.write("other/main.tf", "\nlocals {").plan().fails().says("other/main.tf:2:8");
+    workspace.write("other/main.tf", "\nlocals {").plan().fails().says("other/main.tf:2:9");
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn each_rule_page_shows_code_that_breaks_the_rule_and_code_that_plans() {
     let index = read(crate::support::repository("docs/commands/lint.md"));
     let rules: Vec<&str> =
         index.split("](../rules/").skip(1).map(|it| it.split_once(".md").unwrap().0).collect();
-    assert_eq!(rules.len(), 7);
+    assert_eq!(rules.len(), 8);
     for rule in rules {
         let [bad, fixed] = &code_blocks(&format!("docs/rules/{rule}.md"), "terraform")[..] else {
             panic!("{rule}")

@@ -99,5 +99,5 @@ fn a_module_that_cannot_be_read_prints_nothing() {
     let workspace = Workspace::empty();
     workspace.guard(&["protect"]).exits(2).says("holds no .tf");
     workspace.write("a.tf", "resource \"aws_s3_bucket\" \"b\" {}").write("b.tf", "locals {");
-    assert_eq!(workspace.guard(&["protect"]).exits(2).says("b.tf:1:8").stdout, "");
+    assert_eq!(workspace.guard(&["protect"]).exits(2).says("b.tf:1:9").stdout, "");
 }
