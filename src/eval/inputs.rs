@@ -114,7 +114,12 @@ fn named_file(files: &dyn Files, path: &Path) -> Result<SourceFile, Failure> {
 fn values_in(file: &SourceFile) -> Result<Vec<(String, Given)>, Failure> {
     let is_json = file.is_json() || file.text.trim_start().starts_with('{');
     let parse = if is_json { syntax::parse_json_values } else { syntax::parse_native };
-    let body = parse(&file.text, 0).map_err(|error| file.failure(error.offset, error.cause))?.body;
+    let parsed = parse(&file.text, 0).map_err(|error| {
+        // A word that the parser found may be part of a secret.
+        let cause = error.cause.split(", but found `").next().unwrap_or_default();
+        file.failure(error.offset, cause.to_owned())
+    });
+    let body = parsed?.body;
     if let Some(block) = body.blocks.first() {
         let cause = "a file of variables holds no blocks. Write NAME = VALUE.";
         return Err(file.failure(block.span.range().start, cause.to_owned()));

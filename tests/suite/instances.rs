@@ -9,7 +9,9 @@ variable "users" { type = list(string) }
 resource "t" "user" { for_each = toset(var.users) }
 "#;
 
-fn listed(files: &[(&str, &str)], flags: &[&str]) -> Ran {
+type Files<'a> = &'a [(&'a str, &'a str)];
+
+fn listed(files: Files, flags: &[&str]) -> Ran {
     let workspace = Workspace::empty();
     for (name, text) in files {
         workspace.write(name, text);
@@ -68,7 +70,7 @@ fn files_may_be_saved_in_any_usual_way() {
 #[test]
 fn bad_input_names_its_cause_and_no_value() {
     let (large, back) = ("#".repeat((16 << 20) + 1), call("back", "../"));
-    let cases: &[(&[(&str, &str)], &[&str])] = &[
+    let cases: &[(Files, &[&str])] = &[
         (&[("b.tf", "locals {\n  a = \n}")], &[]),
         (&[("b.tf", "\nresource \"t\" \"user\" {}")], &[]),
         (&[("b.tf", "resource \"t\" {}")], &[]),
@@ -78,6 +80,7 @@ fn bad_input_names_its_cause_and_no_value() {
         (&[("b.tf", &call("a", "./a")), ("a/main.tf", &back)], &[]),
         (&[("terraform.tfvars", "users = [hunter2]")], &[]),
         (&[("terraform.tfvars", "variable \"users\" {}")], &[]),
+        (&[("terraform.tfvars", "users = 1 hunter2")], &[]),
         (&[("other/main.tofu", "")], &["other", "--cli", "terraform"]),
         (&[("empty/readme", "")], &["empty"]),
         (&[], &["missing"]),
