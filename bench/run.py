@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import check
+import diff
 import lint
 import provider
 from measure import Figure
@@ -17,6 +18,9 @@ BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "keys": provider.keys,
     "lint": lint.against_tflint,
     "check": check.against_jq,
+    "diff": diff.against_plan,
+    "growth": diff.growth,
+    "memory": diff.memory,
 }
 
 
