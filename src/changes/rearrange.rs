@@ -1,6 +1,6 @@
 //! From a plan and its findings to the moves in state that would undo them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::matching::Matching;
 use super::model::{Action, Change, Plan};
@@ -21,7 +21,13 @@ pub fn state_moves(plan: &Plan, findings: &[Finding]) -> Result<Request, String>
     if plan.is_predicted && findings.iter().any(|finding| finding.rule == Rule::IndexShift) {
         return Err("a script for a shift must compare ids, which only a plan has. Run `check --state-mv` on one".to_owned());
     }
-    let (matching, certain) = (Matching::of(plan), certain_pairs(findings));
+    let (matching, mut certain) = (Matching::of(plan), certain_pairs(findings));
+    let stored: HashSet<&Address> = plan.changes.iter().map(Change::stored_address).collect();
+    let declared =
+        plan.changes.iter().filter(|change| change.is_declared()).map(|change| &change.address);
+    let declared: HashSet<&Address> = declared.collect();
+    // `diff` also pairs whole blocks.
+    certain.retain(|from, to| stored.contains(from) && declared.contains(to));
     let mut request = Request::default();
     let (mut modules, mut guards) = (Modules::default(), Vec::new());
     for (number, change) in plan.changes.iter().enumerate() {
@@ -94,7 +100,9 @@ fn is_complete(plan: &Plan) -> Result<(), String> {
 }
 
 fn certain_pairs(findings: &[Finding]) -> HashMap<&Address, &Address> {
-    let errors = findings.iter().filter(|finding| finding.is_error());
+    let errors = findings
+        .iter()
+        .filter(|finding| finding.is_error() && finding.rule != Rule::StatefulDestroy);
     let mappings = errors.filter_map(|finding| finding.mapping.as_ref());
     let pairs = mappings.filter(|mapping| !mapping.ambiguous).flat_map(|mapping| &mapping.matches);
     pairs

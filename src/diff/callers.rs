@@ -51,15 +51,17 @@ pub fn trials(old: &Revision<'_>, new: &Revision<'_>) -> Result<Vec<Trial>, Fail
     let sampler = Sampler::new([old.configuration, new.configuration]);
     for (style, chosen) in choices(&free, &deciding, &sampler).into_iter().take(MOST_SAMPLES) {
         let mut is_rewritten = false;
+        let loses_a_variable = chosen.keys().any(|name| !new.declares(name));
         let rewritten = new.variables().filter_map(|variable| {
             let accepts = |json: &Json| {
                 Constraint::of(variable)
                     .is_ok_and(|constraint| constraint.apply(&samples::value(json)).is_ok())
             };
             let name = variable.name();
+            let is_a_successor = loses_a_variable && !old.declares(name);
             let is_needed = deciding.contains(name)
-                && variable.get("default").is_none()
-                && new.is_free(variable);
+                && new.is_free(variable)
+                && (is_a_successor || variable.get("default").is_none());
             match chosen.get(name) {
                 Some(json) if accepts(json) => return Some((name, samples::value(json))),
                 None if !is_needed => return None,
@@ -146,6 +148,10 @@ fn choices<'a>(
 impl<'a> Revision<'a> {
     fn variables(&self) -> impl Iterator<Item = &'a Definition> {
         self.configuration.root.module.all(Kind::Variable)
+    }
+
+    fn declares(&self, variable: &str) -> bool {
+        self.configuration.root.module.definition(&format!("var.{variable}")).is_some()
     }
 
     /// Whether some caller may give it another value.

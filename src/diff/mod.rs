@@ -8,6 +8,7 @@ pub mod outline;
 mod predict;
 mod rules;
 mod samples;
+mod successor;
 mod trial;
 
 use crate::address::Address;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::inventory::Side;
+use super::inventory::{Inventory, Side};
 use super::outline::Statement;
 use crate::address::{Address, Key, Step};
 use crate::config::Dialect;
@@ -44,7 +44,9 @@ impl<'a> Mover<'a> {
             let key =
                 (!statement.is_for_whole_block()).then(|| statement.written.from.key().clone());
             mover.named.extend([from.clone(), statement.block(&statement.written.to)]);
-            mover.taken_apart.extend(key.as_ref().map(|_| from.clone()));
+            let leads_somewhere =
+                new.outline.blocks.contains_key(&statement.block(&statement.written.to));
+            mover.taken_apart.extend((key.is_some() && leads_somewhere).then(|| from.clone()));
             mover.statements.entry((from, key)).or_default().push(statement);
         }
         mover
@@ -59,17 +61,17 @@ impl<'a> Mover<'a> {
 
     /// From where each object ends up to where it was. Terraform skips a move to an address that
     /// another object keeps.
-    pub fn carry<'o>(
-        &self,
-        objects: impl Iterator<Item = &'o Address>,
-    ) -> BTreeMap<Address, &'o Address> {
-        let (staying, moving): (Vec<_>, Vec<_>) = objects
-            .map(|address| (self.destination(address), address))
-            .partition(|(to, from)| to == *from);
+    pub fn carry<'o>(&self, old: &'o Inventory) -> BTreeMap<Address, &'o Address> {
+        let ends = old.objects.keys().map(|address| (self.destination(address), address));
+        let (staying, moving): (Vec<_>, Vec<_>) = ends.partition(|(to, from)| to == *from);
         let mut carried: BTreeMap<Address, &Address> = staying.into_iter().collect();
         for (to, from) in moving {
-            let is_taken = carried.contains_key(&to);
-            let end = if is_taken && !carried.contains_key(from) { from.clone() } else { to };
+            let end = match carried.get(&to) {
+                None => to,
+                // Blocks that are merged into one are mostly never both on.
+                Some(occupant) if old.is_uncertain(occupant) || old.is_uncertain(from) => continue,
+                Some(_) => from.clone(),
+            };
             carried.entry(end).or_insert(from);
         }
         carried

@@ -41,6 +41,13 @@ pub struct Call {
     pub is_loaded: bool,
 }
 
+impl Call {
+    /// Without the `?ref=` that picks a revision.
+    pub fn unpinned_source(&self) -> &str {
+        self.source.split('?').next().unwrap_or_default()
+    }
+}
+
 /// A `moved` block. It applies in every instance of its module.
 #[derive(Clone)]
 pub struct Statement {

@@ -16,7 +16,7 @@ use crate::identity::naming;
 
 pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
     let mover = Mover::new(new);
-    let carried = mover.carry(old.inventory.objects.keys());
+    let carried = mover.carry(old.inventory);
     let mut predictor = Predictor { old, new, carried: &carried, plan: Plan::default() };
     let mut addresses: Vec<&Address> = carried.keys().chain(new.inventory.objects.keys()).collect();
     addresses.sort();
@@ -77,7 +77,7 @@ impl<'a> Predictor<'a> {
         // Calls that are not on disk are of one type if they have one source.
         let code = self.new.outline.code(address).or_else(|| self.old.outline.code(stored?));
         if let Some(call) = code.and_then(|code| code.call.as_ref()) {
-            change.ty = self.plan.texts.of(call.source.split('?').next().unwrap_or_default());
+            change.ty = self.plan.texts.of(call.unpinned_source());
         }
         let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
         let unknown = after.iter().filter(|(_, text)| text.is_none());

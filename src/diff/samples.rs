@@ -74,6 +74,14 @@ impl Sampler {
     pub fn sample(&self, variable: &Definition, style: Style) -> Option<Json> {
         let constraint = Constraint::of(variable).ok()?;
         let default = variable.get("default").and_then(|default| eval::constant(default).ok());
+        // Old code switches a block with `count = var.enabled`.
+        if default
+            .as_ref()
+            .and_then(|default| default.as_number()?.to_usize())
+            .is_some_and(|number| number <= 1)
+        {
+            return Some(usize::from(style.flag).into());
+        }
         let ty = match (&constraint.ty, default.map(|default| default.ty())) {
             (Type::Dynamic, Some(Type::Tuple(_))) => Type::List(Type::Dynamic.into()),
             (Type::Dynamic, Some(Type::Object(fields))) if fields.is_empty() => {
@@ -101,11 +109,19 @@ impl Sampler {
         let inner = |ty: &Type, part: &str| {
             self.of_type(ty, &format!("{stem}{part}"), path, constraint, style)
         };
+        let record =
+            || self.guesses.iter().map(|name| (name.clone(), format!("{stem}-{name}"))).collect();
         match ty {
             Type::Bool => style.flag.into(),
             Type::Number => json!(2 + stem.matches('a').count()),
-            Type::Dynamic if style.has_records => {
-                self.guesses.iter().map(|name| (name.clone(), format!("{stem}-{name}"))).collect()
+            Type::Dynamic if style.has_records => record(),
+            // Before `optional`, a record inside a collection was declared as a map.
+            Type::Map(element)
+                if style.has_records
+                    && stem.len() > 1
+                    && matches!(**element, Type::String | Type::Dynamic) =>
+            {
+                record()
             }
             Type::String | Type::Dynamic => stem.into(),
             Type::List(element) | Type::Set(element) => {

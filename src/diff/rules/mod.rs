@@ -10,6 +10,7 @@ mod stray_move;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::inventory::Side;
+use super::successor::Successors;
 use super::trial::{Break, Trial};
 use crate::address::Address;
 use crate::changes::Options;
@@ -64,11 +65,14 @@ pub fn complete(mut findings: Vec<Finding>, context: &Context<'_>) -> Vec<Findin
             }
         }
     }
+    let successors = Successors::new(context.old, context.new);
     let of_site = |site: &Site<'_>| {
         (stray_move::find(context, site))
             .or_else(|| renamed_block::find(context, site))
             .or_else(|| changed_keys::find(context, site))
-            .or_else(|| removed_block::find(context, site, |address| covers(&lost, address)))
+            .or_else(|| {
+                removed_block::find(context, site, &successors, |address| covers(&lost, address))
+            })
     };
     let added = sites
         .values()

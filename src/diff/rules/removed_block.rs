@@ -1,16 +1,18 @@
 //! `removed_block`: a block goes, and no `removed` or `moved` block says what becomes of its objects.
 
 use super::{Context, Site, about};
-use crate::address::Address;
+use crate::address::{Address, Move};
+use crate::diff::successor::Successors;
 use crate::diff::trial::{Break, Cause};
 use crate::report::words::listed;
-use crate::report::{Finding, Rule, Severity};
+use crate::report::{Finding, Mapping, Rule, Severity, removed_block};
 use crate::stateful;
 
 /// `is_reported` tells whether a finding about lost data already names the object.
 pub fn find(
     context: &Context<'_>,
     site: &Site<'_>,
+    successors: &Successors<'_>,
     is_reported: impl Fn(&Address) -> bool,
 ) -> Option<Finding> {
     let gone: Vec<&Break> =
@@ -55,8 +57,18 @@ pub fn find(
         .with_severity(Severity::Warning)
         .text("It is gone from the code, and no new block looks like it.")
     };
+    let successor = successors.of(block);
+    let finding = match successor {
+        Some(new) => finding.text(format!("{new} is new, and has the same type and much the same arguments. If it stands for the same objects, add moved blocks.")),
+        None => finding.text("If it has a new address, add a moved block."),
+    };
     let finding = finding
-        .text("If it has a new address, add a moved block. To keep the objects outside Terraform, add this. With destroy = true, it says that they are meant to go:")
-        .code(crate::report::removed_block(block));
-    Some(about(block, [], finding))
+        .text("To keep the objects outside Terraform, add this. With destroy = true, it says that they are meant to go:")
+        .code(removed_block(block));
+    let matches =
+        successor.map(|new| Move { from: block.clone(), to: new.clone() }).into_iter().collect();
+    Some(Finding {
+        mapping: Some(Mapping { matches, ambiguous: false }),
+        ..about(block, [], finding)
+    })
 }

@@ -1,9 +1,10 @@
 //! `wrong_move`: a `moved` block takes an object to an address that no input could declare.
 
 use super::{Context, Site, about};
+use crate::address::Move;
 use crate::diff::trial::{Break, Cause};
 use crate::eval::Repeat;
-use crate::report::{Finding, Rule};
+use crate::report::{Finding, Mapping, Rule};
 
 pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
     let outline = context.new.outline;
@@ -29,5 +30,8 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
         landed.without_keys().steps().starts_with(statement.block(&statement.written.to).steps())
     });
     let location = statement.and_then(|statement| statement.location.clone());
-    Some(Finding { location, ..about(site.block, [landed.to_string()], finding) })
+    let target =
+        outline.code(landed).map(|_| Move { from: from.without_keys(), to: landed.without_keys() });
+    let mapping = Some(Mapping { matches: target.into_iter().collect(), ambiguous: false });
+    Some(Finding { location, mapping, ..about(site.block, [landed.to_string()], finding) })
 }

@@ -1,0 +1,85 @@
+//! The new block that most likely takes an old one's place, where no value shows it.
+
+use std::collections::BTreeMap;
+
+use super::inventory::Side;
+use super::leaves::{Leaf, LeafKind};
+use super::outline::{Code, Outline};
+use crate::address::Address;
+use crate::changes::model::SEPARATOR;
+use crate::identity::naming::{self, Role};
+
+/// The blocks that only one side has, by type.
+pub struct Successors<'a> {
+    old: Side<'a>,
+    new: Side<'a>,
+    by_type: BTreeMap<&'a str, [Vec<&'a Address>; 2]>,
+}
+
+/// With more blocks of one type than this, no likeness of their code says much.
+const MOST_CANDIDATES: usize = 50;
+
+impl<'a> Successors<'a> {
+    pub fn new(old: Side<'a>, new: Side<'a>) -> Self {
+        let mut by_type: BTreeMap<&str, [Vec<&Address>; 2]> = BTreeMap::new();
+        let mut add = |at: usize, own: &'a Outline, other: &Outline| {
+            for (address, code) in
+                own.blocks.iter().filter(|(address, _)| !other.blocks.contains_key(address))
+            {
+                let ty = code
+                    .call
+                    .as_ref()
+                    .map_or(address.resource_type(), |call| call.unpinned_source());
+                by_type.entry(ty).or_default()[at].push(address);
+            }
+        };
+        add(0, old.outline, new.outline);
+        add(1, new.outline, old.outline);
+        Self { old, new, by_type }
+    }
+
+    /// Each of the two must be the other's only best likeness.
+    pub fn of(&self, block: &Address) -> Option<&'a Address> {
+        let call = self.old.outline.blocks.get(block)?.call.as_ref();
+        let [gone, added] =
+            self.by_type.get(call.map_or(block.resource_type(), |call| call.unpinned_source()))?;
+        if gone.len().max(added.len()) > MOST_CANDIDATES {
+            return None;
+        }
+        let successor = best(added, |candidate| self.likeness(block, candidate))?;
+        (best(gone, |candidate| self.likeness(candidate, successor))? == block).then_some(successor)
+    }
+
+    /// Nothing if they share under half of their arguments, or are plainly named apart.
+    fn likeness(&self, old: &Address, new: &Address) -> Option<(bool, usize)> {
+        let [Code { arguments: before, .. }, Code { arguments: after, .. }] =
+            [self.old.outline.blocks.get(old)?, self.new.outline.blocks.get(new)?];
+        let shared = before.intersection(after).count();
+        let are_named_apart = fixed_name(self.old, old)
+            .zip(fixed_name(self.new, new))
+            .is_some_and(|(old, new)| old != new);
+        (shared > 0 && 2 * shared >= before.len().min(after.len()) && !are_named_apart).then(|| {
+            (old.last_block() == new.last_block(), 100 * shared / before.union(after).count())
+        })
+    }
+}
+
+fn best<'a, Score: Ord>(
+    candidates: &[&'a Address],
+    score: impl Fn(&Address) -> Option<Score>,
+) -> Option<&'a Address> {
+    let mut scored: Vec<(Score, &Address)> =
+        candidates.iter().filter_map(|&candidate| Some((score(candidate)?, candidate))).collect();
+    scored.sort();
+    let (top, candidate) = scored.pop()?;
+    scored.last().is_none_or(|(next, _)| *next < top).then_some(candidate)
+}
+
+/// The name of a single object, if the code spells it out.
+fn fixed_name<'a>(side: Side<'a>, block: &Address) -> Option<&'a str> {
+    let is_name = |leaf: &&Leaf| {
+        let keys: Vec<&str> = leaf.path.split(SEPARATOR).collect();
+        leaf.kind == LeafKind::Known && naming::role(block.resource_type(), &keys) == Role::Name
+    };
+    side.inventory.objects.get(block)?.iter().find(is_name).map(|leaf| leaf.text.as_str())
+}
