@@ -56,6 +56,10 @@ fn collect(value: &Value, path: &str, within_a_secret: bool, leaves: &mut Vec<Le
         Data::Symbol(symbol) => {
             let label = LeafKind::Symbol(interpolated(symbol, &symbol.label));
             push(interpolated(symbol, &symbol.identity), label, &symbol.instances);
+            // The name in `merge({ Name = ... }, var.tags)` tells objects apart, whatever the tags are.
+            if let Some(likely) = &symbol.likely {
+                collect(&Data::Object(likely.clone()).into(), path, is_secret, leaves);
+            }
         }
         Data::List(_, elements) | Data::Set(_, elements) | Data::Tuple(elements) => {
             elements.iter().for_each(|element| collect(element, path, is_secret, leaves));

@@ -30,6 +30,8 @@ pub struct Symbol {
     pub is_not_null: bool,
     /// For a resource or a data source, the arguments that its block sets.
     pub known: Option<Rc<Fields>>,
+    /// For a `merge`, the entries that the code spells out. The unknown maps may override them.
+    pub likely: Option<Rc<Fields>>,
     /// For a block whose keys are unknown, the key and the object that stand for any instance.
     pub any_instance: Option<Rc<[Value; 2]>>,
 }
@@ -105,6 +107,7 @@ impl Symbol {
             is_not_null: false,
             has_text: false,
             known: None,
+            likely: None,
             any_instance: None,
         }
     }

@@ -153,7 +153,7 @@ fn messages() {
 #[test]
 fn what_cannot_be_compared_is_exit_2_and_a_new_module_is_not() {
     compare(&counted(), "resource \"t\" {", &[]).exits(2).says("new/main.tf:1:");
-    compare(&counted(), "module \"again\" { source = \"./\" }", &[]).exits(2).says("module.again");
+    compare(&counted(), "module \"again\" { source = \"./\" }", &[]).exits(2).says("cycle");
     compare(&counted(), "resource \"t\" \"n\" { count = 1e9 }", &[]).exits(2).says("limit");
     let workspace = Workspace::empty();
     workspace.write("main.tf", "").guard(&["diff", "--base=HEAD"]).exits(2).says("git");

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::modules::module_target;
+use super::modules::{Modules, module_target};
 use super::{Groups, Match, Matching, group};
 use crate::address::{Address, Key, Step};
 use crate::changes::model::{Action, Change};
@@ -59,6 +59,7 @@ impl<'a> Matching<'a> {
             };
             let with_parent = by_value
                 .chain(self.neighbours(object, object.address.key(), size.changes))
+                .chain(self.called_neighbours(object, &modules))
                 .filter(lines_up);
             let targets = with_module
                 .into_iter()
@@ -123,6 +124,21 @@ impl<'a> Matching<'a> {
                 parents.chain(children.filter(move |&it| changes || same_list(it)))
             },
         )
+    }
+
+    /// For each module call that its code refers to, an object that shows where the instance with
+    /// the same key goes.
+    fn called_neighbours<'m>(
+        &'m self,
+        change: &'a Change,
+        modules: &'m Modules<'a>,
+    ) -> impl Iterator<Item = usize> + 'm {
+        let parents = self.plan.configuration(change).into_iter().flat_map(|own| &own.parents);
+        parents.filter(|parent| parent.starts_with("module.")).filter_map(move |call| {
+            let instance = Step { block: (&**call).into(), key: change.address.key().clone() };
+            let instance = [change.address.module(), &[instance]].concat();
+            modules.get(&instance[..]).copied().flatten().map(|(leader, _)| leader)
+        })
     }
 
     /// A block that is gone from the code has no references left, so this starts from the new

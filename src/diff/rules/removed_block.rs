@@ -55,7 +55,7 @@ pub fn find(
             format!("Removing {block} would destroy {whose} objects"),
         )
         .with_severity(Severity::Warning)
-        .text("It is gone from the code, and no new block looks like it.")
+        .text("It is gone from the code, and no new block has the same objects.")
     };
     let successor = successors.of(block);
     let finding = match successor {

@@ -72,15 +72,26 @@ fn look_into(source: &Value, symbol: &Symbol, key: &str, has_default: bool) -> O
 }
 
 pub fn merge(arguments: &[Value], host: &mut dyn Host) -> Outcome {
-    let (mut merged, mut sensitive) = (Fields::new(), false);
+    let (mut merged, mut sensitive, mut is_known) = (Fields::new(), false, true);
     for argument in arguments {
         if matches!(argument.data, Data::Null(Type::Dynamic | Type::Map(_) | Type::Object(_))) {
             continue;
         }
-        let fields = fields(argument)?;
+        is_known &= argument.as_symbol().is_none();
+        let fields = match argument.as_symbol() {
+            Some(Symbol { likely: Some(likely), .. }) => likely,
+            Some(_) => continue,
+            None => fields(argument)?,
+        };
         host.spend(fields.len())?;
         merged.extend(fields.iter().map(|(name, field)| (name.clone(), field.clone())));
         sensitive |= argument.sensitive;
+    }
+    if !is_known {
+        let unknown = Symbol::derived("merge", arguments, Type::Dynamic);
+        let symbol = unknown.as_symbol().ok_or(Stop::Unknown)?.clone();
+        let symbol = Symbol { likely: Some(merged.into()), is_not_null: true, ..symbol };
+        return Ok(Value::from(symbol).marked(unknown.sensitive));
     }
     let mut element_types = arguments.iter().map(|argument| match &argument.data {
         Data::Map(ty, _) => Some(ty),
