@@ -54,7 +54,7 @@ fn collect(value: &Value, path: &str, within_a_secret: bool, leaves: &mut Vec<Le
         Data::Number(number) => push(number.to_string(), LeafKind::Known, &[]),
         Data::String(text) => push(text.to_string(), LeafKind::Known, &[]),
         Data::Symbol(symbol) => {
-            let label = LeafKind::Symbol(interpolated(symbol, &symbol.label));
+            let label = LeafKind::Symbol(interpolated(symbol, &symbol.label).replace("${", "{"));
             push(interpolated(symbol, &symbol.identity), label, &symbol.instances);
             // The name in `merge({ Name = ... }, var.tags)` tells objects apart, whatever the tags are.
             if let Some(likely) = &symbol.likely {

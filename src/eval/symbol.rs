@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::{Data, Fields, Type, Value};
 use crate::address::{Address, Quoted};
+use crate::identity::naming;
 
 /// Stands in [`Symbol::identity`] for each of [`Symbol::instances`].
 const INSTANCE: char = '\u{1}';
@@ -136,6 +137,9 @@ impl Symbol {
 
     pub fn attribute(&self, name: &str) -> Self {
         let mut symbol = self.step(&format!(".{name}"));
+        if self.known.is_some() && naming::HANDLES.contains(&name) {
+            symbol.ty = Type::String;
+        }
         if symbol.origins.remove(&Origin::Data(self.label.clone())) {
             symbol.origins.insert(Origin::Data(symbol.label.clone()));
         }
