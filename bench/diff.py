@@ -10,7 +10,7 @@ from measure import LINEAR, Command, Figure, medians, ratio
 
 INSTANCES = 5_000
 MODULES = 200
-FILE_LIMIT = 16 << 20
+FILE_LIMIT = 8 << 20
 USERS = """
 variable "users" { type = list(string) }
 
@@ -77,4 +77,4 @@ def memory(guard: Path, scratch: Path) -> Iterator[Figure]:
     for what, filling in FILLINGS.items():
         (scratch / "main.tf").write_text(filled(*filling))
         peak = Command([guard, "diff", ".", "--old", "."], scratch).peak_megabytes()
-        yield Figure(f"peak memory on 16 MiB of {what}, MB", peak, at_most=1000)
+        yield Figure(f"peak memory on 8 MiB of {what}, MB", peak, at_most=1000)

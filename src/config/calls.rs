@@ -107,7 +107,9 @@ impl Loader<'_> {
             return Ok(module.clone());
         }
         let (module, failures) = Module::load(self.files, folder, self.dialect)?;
-        if let Some(first) = failures.into_iter().next() {
+        if let Some(first) =
+            failures.into_iter().next().or_else(|| module.conflicts.first().cloned())
+        {
             return Err(first);
         }
         Ok(self.modules.entry(folder.to_owned()).or_insert(Arc::new(module)).clone())

@@ -69,14 +69,18 @@ impl<'a> Builder<'a> {
         for block in parsed.body.blocks {
             let header = block.keyword.span;
             if let Err(cause) = self.add_block(block) {
-                self.fail(header, cause);
+                self.failures.extend(self.failure(header, cause));
             }
         }
     }
 
-    fn fail(&mut self, span: Span, cause: String) {
-        let file = self.files.get(span.file as usize);
-        self.failures.extend(file.map(|file| file.failure(span.range().start, cause)));
+    fn failure(&self, span: Span, cause: String) -> Option<Failure> {
+        Some(self.files.get(span.file as usize)?.failure(span.range().start, cause))
+    }
+
+    fn add_conflicting(&mut self, definition: Definition, cause: String) {
+        self.module.conflicts.extend(self.failure(definition.header, cause));
+        self.module.definitions.push(definition);
     }
 
     fn add_block(&mut self, block: Block) -> Result<(), String> {
@@ -109,7 +113,7 @@ impl<'a> Builder<'a> {
         let Module { definitions, positions, .. } = &mut self.module;
         let identity = identity(&definition);
         let position = identity.as_ref().and_then(|identity| positions.get(identity));
-        let Definition { address, header, .. } = &definition;
+        let address = &definition.address;
         match position.and_then(|&position| definitions.get_mut(position)) {
             Some(base) if self.is_overriding => merge::merge(base, definition),
             Some(first) => {
@@ -117,16 +121,14 @@ impl<'a> Builder<'a> {
                 let place = file.map(|file| file.location(first.header));
                 let place = place.map(|at| format!(" at {}:{}", at.file, at.line));
                 let cause = format!("{address} is already declared{}", place.unwrap_or_default());
-                self.fail(*header, cause + ". Rename or remove one of them.");
+                self.add_conflicting(definition, cause + ". Rename or remove one of them.");
             }
             None if self.is_overriding
                 && identity.is_some()
                 && definition.kind != Kind::Provider =>
             {
-                // Otherwise, what it overrides may stand in a file that was left out.
-                if self.failures.is_empty() {
-                    self.fail(*header, format!("this overrides {address}, which no file declares"));
-                }
+                let cause = format!("this overrides {address}, which no file declares");
+                self.add_conflicting(definition, cause);
             }
             None => {
                 positions

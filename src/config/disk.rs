@@ -38,9 +38,17 @@ impl Disk {
         folders.any(|above| inside.contains(above))
     }
 
+    fn is_a_link_to_code(&self, path: &Path, real_path: &Path) -> bool {
+        is_terraform_file(path)
+            && is_terraform_file(real_path)
+            && path.parent().is_some_and(|folder| self.holds(&real(folder)))
+    }
+
     fn confined(&self, path: &Path) -> io::Result<PathBuf> {
         match fs::canonicalize(Path::new(".").join(path)) {
             Ok(real_path) if self.holds(&real_path) => Ok(real_path),
+            // Modules often share a file by a link, also where there is no repository around them.
+            Ok(real_path) if self.is_a_link_to_code(path, &real_path) => Ok(real_path),
             Err(error) if self.holds(&real(path)) => Err(error),
             // Not even whether it exists is told.
             _ => Err(outside()),

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub const MAX_FILE_BYTES: u64 = 16 << 20;
+pub const MAX_FILE_BYTES: u64 = 8 << 20;
 
 /// Paths are as the user would give them, from the working directory. What lies outside the
 /// repository, or outside the root module and its modules if there is none, is refused with
@@ -25,7 +25,7 @@ pub struct Entry {
 }
 
 pub fn too_large() -> io::Error {
-    io::Error::other("it is larger than 16 MiB, which is guard's limit")
+    io::Error::other("it is larger than 8 MiB, which is guard's limit")
 }
 
 pub fn not_regular() -> io::Error {

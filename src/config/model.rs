@@ -54,6 +54,8 @@ pub struct Module {
     pub moved: Vec<Moved>,
     pub removed: Vec<Removed>,
     pub comments: Vec<Comment>,
+    /// Definitions that repeat another, or override none. They can be linted, but not evaluated.
+    pub conflicts: Vec<Failure>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +102,6 @@ pub struct Removed {
     pub from: Address,
     /// False if the objects are only forgotten.
     pub destroys: bool,
-    pub span: Span,
 }
 
 impl Module {

@@ -19,7 +19,7 @@ pub fn removed(block: &Block, dialect: Dialect) -> Result<Removed, String> {
         Some(ExprKind::String(text)) => text != "false",
         Some(_) => true,
     };
-    Ok(Removed { from: argument(block, "from")?, destroys, span: block.span })
+    Ok(Removed { from: argument(block, "from")?, destroys })
 }
 
 fn argument(block: &Block, name: &str) -> Result<Address, String> {

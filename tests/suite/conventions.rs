@@ -9,7 +9,7 @@ use crate::support::{Ran, Workspace, code_blocks, read, repository, tool};
 fn version_and_help() {
     let workspace = Workspace::empty();
     workspace.guard(&["--version"]).exits(0).says(env!("CARGO_PKG_VERSION"));
-    for command in ["install", "protect", "check", "lint", "completions"] {
+    for command in ["install", "protect", "check", "diff", "instances", "lint", "completions"] {
         workspace.guard(&[]).exits(0).says(command);
         workspace.guard(&[command, "--help"]).exits(0).says("Examples:");
     }

@@ -126,7 +126,7 @@ fn input_past_the_limits_is_refused() {
     lint(workspace.write("main.tf", many("a {\n") + &many("}\n")), &[])
         .exits(2)
         .says("guard's limit");
-    lint(workspace.write("main.tf", vec![b' '; 17 << 20]), &[]).exits(2).says("16 MiB");
+    lint(workspace.write("main.tf", vec![b' '; 17 << 20]), &[]).exits(2).says("8 MiB");
 
     workspace.write("a.tf.json", format!("{{\"locals\":{{\"a\":{}{}}}}}", many("["), many("]")));
     lint(&workspace, &[]).exits(2).says("guard's limit");
@@ -227,4 +227,11 @@ fn a_file_that_modules_share_by_a_link_is_read() {
     workspace.write("shared.tf", BAD).write("m/main.tf", "");
     std::os::unix::fs::symlink("../shared.tf", workspace.path("m/shared.tf")).unwrap();
     assert_eq!(lint(&workspace, &["m"]).exits(1).each("file"), ["m/shared.tf"]);
+}
+
+#[test]
+fn a_folder_of_snippets_that_repeat_a_name_is_still_judged() {
+    let workspace = Workspace::empty();
+    let ran = workspace.write("a.tf", BAD).write("b.tf", BAD).guard(&["lint", "--format=json"]);
+    assert!(ran.exits(1).each("rule").contains(&"positional_count".to_owned()));
 }
