@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::{Files, SourceFile};
 use crate::address::{Address, Move};
+use crate::report::Failure;
 use crate::syntax::{Body, Comment, Expr, Name, Span};
 
 /// A root module and all that it calls.
