@@ -103,6 +103,11 @@ impl Address {
         (1..=self.0.len()).map(|length| Self(self.0[..length].into()))
     }
 
+    /// Such an address may mean another object after the next edit to a list.
+    pub fn has_index(&self) -> bool {
+        self.0.iter().any(|step| matches!(step.key, Key::Index(_)))
+    }
+
     pub fn is_data_source(&self) -> bool {
         self.resource_type() == "data"
     }
@@ -162,6 +167,9 @@ fn take_key(rest: &mut &str) -> Option<Key> {
     }
     let (digits, after) = inside.split_once(']')?;
     *rest = after;
+    if digits == "?" {
+        return Some(Key::Unknown);
+    }
     digits.parse().ok().map(Key::Index)
 }
 

@@ -19,6 +19,7 @@ mod plugin;
 mod protect;
 mod provider;
 mod report;
+mod snapshot;
 mod state_mv;
 mod stateful;
 mod syntax;

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use crate::address::Address;
 use crate::pattern::Patterns;
 use crate::report::words::count;
-use crate::report::{Report, Severities};
+use crate::report::{Report, Severities, Venue};
 pub use matching::Matching;
 pub use merge::Merger;
 pub use model::Plan;
@@ -34,6 +34,7 @@ pub struct Options {
     pub max_destroy: Option<usize>,
     pub refactor: bool,
     pub severities: Severities,
+    pub venue: Venue,
 }
 
 impl Options {

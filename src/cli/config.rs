@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use serde::Deserialize;
 
-use crate::address::{Address, Key};
+use crate::address::Address;
 use crate::report::words::{quoted, visible};
 use crate::report::{Approved, Severities};
 use crate::{changes, lint};
@@ -103,7 +103,7 @@ fn lasting_approval(text: &str) -> anyhow::Result<Address> {
     let address: Address =
         text.parse().map_err(|_| anyhow!("{} in allow is not an address", quoted(text)))?;
     anyhow::ensure!(
-        !address.steps().iter().any(|step| matches!(step.key, Key::Index(_))),
+        !address.has_index(),
         "{address} in allow has a numeric index, which may mean another object next week; approve it for one run with --allow"
     );
     Ok(address)

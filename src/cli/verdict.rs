@@ -10,7 +10,7 @@ use super::output::Output;
 use crate::address::Address;
 use crate::changes::{self, Options, Plan};
 use crate::pattern::Patterns;
-use crate::report::{Approved, Mapping, Report, Subject};
+use crate::report::{Approved, Mapping, Report, Subject, Venue};
 
 #[derive(clap::Args)]
 #[group(id = "verdict")]
@@ -64,6 +64,7 @@ impl Arguments {
             max_destroy: self.max_destroy.or(config.max_destroy),
             refactor: self.refactor,
             severities: config.severities,
+            venue: Venue::Cli,
         };
         Ok(Settings { options, approved: config.approve })
     }

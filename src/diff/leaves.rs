@@ -22,6 +22,10 @@ pub enum LeafKind {
     Symbol(String),
     /// It is compared, but never shown.
     Secret,
+    /// The text is a digest, of a known value or of a symbol.
+    Hidden {
+        is_known: bool,
+    },
 }
 
 /// In the value's own order. `stand_in` gives each object the address that the inventory has.

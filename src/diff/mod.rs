@@ -67,6 +67,11 @@ pub fn judge(
     ))
 }
 
+/// Asks only the first question.
+pub fn judge_at_hand(old: Side<'_>, new: Side<'_>, options: &Options) -> Judgement {
+    judge_sides(old, new, Vec::new(), false, options)
+}
+
 fn judge_sides(
     old: Side<'_>,
     new: Side<'_>,

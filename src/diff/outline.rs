@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::address::{Address, Key, Move, Step};
+use crate::address::{Address, Key, Move, Step, is_local_source};
 use crate::config::{self, Callee, Configuration, Definition, Dialect, Kind, Module, Node};
 use crate::eval::Repeat;
 use crate::report::{Failure, Location};
@@ -42,6 +42,10 @@ pub struct Call {
 }
 
 impl Call {
+    pub fn is_downloaded(&self) -> bool {
+        !is_local_source(&self.source)
+    }
+
     /// Without the `?ref=` that picks a revision.
     pub fn unpinned_source(&self) -> &str {
         self.source.split('?').next().unwrap_or_default()

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::inventory::Side;
 use super::leaves::{Leaf, LeafKind};
 use super::moves::Mover;
-use super::outline::Outline;
-use crate::address::{Address, is_local_source};
+use super::outline::{Call, Outline};
+use crate::address::Address;
 use crate::changes::model::{Action, Block, Change, Plan, Values, argument};
 use crate::changes::texts::Text;
 use crate::eval::{Repeat, Symbol};
@@ -141,7 +141,7 @@ impl<'a> Predictor<'a> {
         let mut all: Vec<(Text, Text)> = Vec::with_capacity(leaves.len() + naming::HANDLES.len());
         let Plan { texts, labels, .. } = &mut self.plan;
         for (leaf, text) in leaves.iter().filter_map(|(leaf, text)| Some((leaf, text.as_ref()?))) {
-            let value = if leaf.kind == LeafKind::Secret {
+            let value = if matches!(leaf.kind, LeafKind::Secret | LeafKind::Hidden { .. }) {
                 texts.digest(text)
             } else {
                 texts.of_value(text)
@@ -194,7 +194,8 @@ fn triggered(before: &Resolved<'_>, after: &Resolved<'_>) -> Vec<&'static str> {
             leaves.iter().map(|(leaf, _)| leaf).filter(|leaf| argument(&leaf.path) == trigger);
         within
             .map(|leaf| {
-                (leaf.kind == LeafKind::Known).then(|| (leaf.path.clone(), leaf.text.clone()))
+                matches!(leaf.kind, LeafKind::Known | LeafKind::Hidden { is_known: true })
+                    .then(|| (leaf.path.clone(), leaf.text.clone()))
             })
             .collect()
     };
@@ -213,7 +214,7 @@ fn blocks(outline: &Outline) -> HashMap<String, Block> {
             parents: boxed(&code.parents),
             children: Vec::new(),
             repeated_over: boxed(&code.repeated_over),
-            is_downloaded: code.call.as_ref().is_some_and(|call| !is_local_source(&call.source)),
+            is_downloaded: code.call.as_ref().is_some_and(Call::is_downloaded),
         };
         blocks.insert(address.to_string(), block);
     }

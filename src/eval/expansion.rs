@@ -41,7 +41,8 @@ pub struct Expanded<'a> {
     pub instances: Vec<Instance>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Repeat {
     /// Also under OpenTofu's `enabled`, which may leave it no instance.
     Single,

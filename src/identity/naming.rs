@@ -60,7 +60,12 @@ const REMARKS: [&str; 8] = [
     "description",
     "comment",
 ];
-const CONTENTS: [&str; 14] = [
+const CONTENTS: [&str; 19] = [
+    "secret",
+    "passphrase",
+    "credentials",
+    "certificate",
+    "pass",
     "content",
     "contents",
     "body",
@@ -120,6 +125,8 @@ pub fn role(ty: &str, keys: &[&str]) -> Role {
             Role::Label
         }
         [key] | ["metadata", key] if SCOPES.contains(key) => Role::Scope,
+        // A secret must not pass for a setting because of another word in its name.
+        [.., key] if key.ends_with("_key") || key.ends_with("password") => Role::Content,
         _ if any_has_word(&SETTINGS) => Role::Setting,
         [key, ..] | ["metadata", key, ..] if REMARKS.contains(key) => Role::Remark,
         [.., key] if has_word(key, &["port", "ports"]) => Role::Port,

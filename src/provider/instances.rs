@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::instances_input as input;
 use super::settings::{Mode, Settings};
-use super::verdict;
+use super::{teardown, verdict};
 use crate::instances::{self, Memory, Telling};
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type};
 use crate::report::Finding;
@@ -90,21 +90,14 @@ fn plan(
     let outputs = if is_final { verdict::outputs(errors) } else { Object::default() };
 
     let mode = settings.mode_of(config)?;
-    let blocks_teardown = mode == Mode::Enforce && teardown_allowed();
     let findings = findings.into_iter().map(|finding| {
-        let stops_the_plan = blocks_teardown && finding.is_error();
-        finding.text_if(
-            stops_the_plan,
-            "GUARD_ALLOW_TEARDOWN only lets a guard be removed, and destroy first runs a normal \
-             plan like this one. To get past it, run destroy with -refresh=false, or set \
-             mode = \"warn\" in provider \"guard\".",
-        )
+        teardown::with_hint(settings.explained.shorten(finding, &memory.address), mode)
     });
     Ok(Evaluation { outputs, diagnostics: verdict::diagnostics(findings, mode) })
 }
 
 fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, Diagnostic> {
-    if teardown_allowed() {
+    if teardown::is_allowed() {
         return Ok(Vec::new());
     }
     let (memory, mode) = (input::memory(state)?, settings.mode_of(state)?);
@@ -116,9 +109,4 @@ fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, 
         && !full.is_empty()
         && settings.removal_explained.swap(true, Ordering::Relaxed);
     Ok(verdict::diagnostics(if is_repeat { findings(Telling::Brief) } else { full }, mode))
-}
-
-/// The one approval that the environment can give: a removal is not planned again during apply.
-fn teardown_allowed() -> bool {
-    std::env::var_os("GUARD_ALLOW_TEARDOWN").is_some_and(|value| value == "1")
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use super::explained::Explained;
 use crate::plugin::{Attribute, Diagnostic, Object, Schema, Type, Value};
 use crate::report::words::quoted;
 use crate::report::{Approved, Finding};
@@ -17,6 +18,7 @@ pub struct Settings {
     pub approve_pending: bool,
     /// Whether this plan has already explained at length why a guard may not go.
     pub removal_explained: Arc<AtomicBool>,
+    pub explained: Arc<Explained>,
 }
 
 /// From strict to loose.
@@ -41,7 +43,7 @@ pub fn schema() -> Schema {
             Attribute::optional(
                 "allow_destroy",
                 Type::list(Type::String),
-                "Objects that any `guard_instances` may lose, each by id or name. With it, a \
+                "Objects that any guard may lose, each by id or name. With it, a \
                  module's caller approves a loss without editing the module.",
             ),
             Attribute::optional(
@@ -62,6 +64,7 @@ impl Settings {
             allow_destroy_pending: !config.get("allow_destroy").is_wholly_known(),
             approve_pending: !config.get("approve").is_wholly_known(),
             removal_explained: Arc::default(),
+            explained: Arc::default(),
         })
     }
 

@@ -74,7 +74,7 @@ impl Digest {
         Subject::Change.mark().to_owned() + &self.clone().hex(SCOPE_BYTES)
     }
 
-    fn hex(self, bytes: usize) -> String {
+    pub fn hex(self, bytes: usize) -> String {
         self.0.finish().as_ref().iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
     }
 }

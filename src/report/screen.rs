@@ -28,8 +28,9 @@ struct Cut {
 }
 
 /// Where a finding is shown, which decides how it is approved and where the rest of it is.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Venue {
+    #[default]
     Cli,
     Provider,
 }

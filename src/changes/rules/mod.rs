@@ -21,7 +21,7 @@ use super::model::{Change, Plan};
 use super::{Options, fingerprint};
 use crate::address::Address;
 use crate::report::words::{bare, shell_quoted};
-use crate::report::{Finding, Rule};
+use crate::report::{Finding, Rule, Venue};
 use crate::stateful;
 
 pub const RULES: [Rule; 10] = [
@@ -127,6 +127,9 @@ impl<'a> Context<'a> {
     /// Ends a finding with the flags that approve these changes.
     fn with_approval(&self, finding: Finding, lead: &str, numbers: &[usize]) -> Finding {
         const MOST_FLAGS: usize = 8;
+        if self.options.venue == Venue::Provider {
+            return finding;
+        }
         if numbers.len() > MOST_FLAGS {
             return finding.text(format!(
                 "{lead} pass --allow ADDRESS for each, or --ignore with a pattern that covers them."

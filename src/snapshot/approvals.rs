@@ -1,0 +1,49 @@
+//! `allow_destroy` for `guard_config`: which objects its entries name.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
+use crate::address::{Address, Key};
+use crate::changes::model::SEPARATOR;
+use crate::diff::inventory::Inventory;
+use crate::diff::leaves::{Leaf, LeafKind};
+use crate::identity::naming::{self, Role};
+
+/// An object's names, its `for_each` keys and its address. An index approves nothing, since it
+/// will mean another object after the next edit.
+pub fn handles(address: &Address, leaves: &[Leaf], takes_keys: bool) -> Vec<String> {
+    let role = |leaf: &Leaf| {
+        naming::role(address.resource_type(), &leaf.path.split(SEPARATOR).collect::<Vec<_>>())
+    };
+    let shown = || {
+        leaves
+            .iter()
+            .filter(|leaf| leaf.kind == LeafKind::Known && !naming::is_quantity(&leaf.text))
+    };
+    let has_name = shown().any(|leaf| role(leaf) >= Role::Label);
+    let names = shown().filter(|leaf| {
+        if has_name { role(leaf) >= Role::Label } else { role(leaf) != Role::Scope }
+    });
+    let keys = address.steps().iter().filter_map(|step| match &step.key {
+        Key::Name(key) if takes_keys => Some(key.to_string()),
+        _ => None,
+    });
+    let own = (!address.has_index()).then(|| address.to_string());
+    names.map(|leaf| leaf.text.clone()).chain(keys).chain(own).collect()
+}
+
+/// The provider block speaks for every guard, so it takes no keys.
+pub fn named(inventory: &Inventory, guard: &[String], provider: &[String]) -> BTreeSet<Address> {
+    let lists =
+        [(guard, true), (provider, false)].into_iter().filter(|(entries, _)| !entries.is_empty());
+    let of_list = |(entries, takes_keys): (&[String], bool)| -> Vec<Address> {
+        let entries: HashSet<&String> = entries.iter().collect();
+        let objects = inventory.objects.iter();
+        let named = objects.filter(|(address, leaves)| {
+            handles(address, leaves, takes_keys).iter().any(|handle| entries.contains(handle))
+        });
+        named.map(|(address, _)| address.clone()).collect()
+    };
+    lists.flat_map(of_list).collect()
+}

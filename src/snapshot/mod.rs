@@ -1,0 +1,62 @@
+//! What `guard_config` remembers of a configuration, and its verdict on the next one.
+
+mod approvals;
+pub mod basis;
+pub mod deferral;
+mod disguise;
+mod entries;
+mod verdict;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::address::Address;
+use crate::config::{Configuration, Kind};
+use crate::diff::inventory::Inventory;
+use crate::diff::outline::Outline;
+use crate::eval::{self, Inputs, Origin, Symbol};
+use crate::report::Failure;
+pub use entries::{Entries, Unreadable};
+pub use verdict::{Policy, judge, removal};
+
+#[derive(Default)]
+pub struct Snapshot {
+    outline: Outline,
+    inventory: Inventory,
+    /// The variables that decide keys or names and have no value, each with a block that needs it.
+    missing: BTreeMap<String, Address>,
+    /// The blocks whose keys or names rest on something unknown.
+    pub unverified: BTreeSet<Address>,
+    /// An earlier release wrote it, and may have evaluated the same code differently.
+    is_outdated: bool,
+}
+
+/// A provider cannot see `-var`, so not even a default says what a variable holds.
+pub fn blank_inputs(configuration: &Configuration) -> Inputs {
+    let symbol =
+        |name: &str| Symbol::new(format!("var.{name}"), Origin::Variable(name.to_owned())).into();
+    let variables = configuration.root.module.all(Kind::Variable).map(|variable| variable.name());
+    Inputs {
+        variables: variables.map(|name| (name.to_owned(), symbol(name))).collect(),
+        ..Inputs::default()
+    }
+}
+
+impl Snapshot {
+    pub fn take(configuration: &Configuration, inputs: &Inputs) -> Result<Self, Failure> {
+        let (outline, expansion) =
+            (Outline::of(configuration)?, eval::expand(configuration, inputs)?);
+        let mut snapshot =
+            Self { inventory: Inventory::of(&outline, &expansion), outline, ..Self::default() };
+        for (block, basis) in basis::of(configuration, &expansion) {
+            for origin in basis.keys.iter().chain(&basis.names) {
+                if let Origin::Variable(name) = origin {
+                    snapshot.missing.entry(name.clone()).or_insert_with(|| block.clone());
+                }
+            }
+            snapshot.unverified.insert(block);
+        }
+        snapshot.unverified.extend(snapshot.inventory.open.keys().map(Address::without_keys));
+        disguise::hide_values(&mut snapshot.inventory);
+        Ok(snapshot)
+    }
+}

@@ -1,0 +1,125 @@
+//! The findings of `guard_config`.
+
+use foldhash::HashSet;
+
+use super::{Snapshot, approvals, disguise};
+use crate::address::{Address, Quoted};
+use crate::changes::Options;
+use crate::diff::inventory::Side;
+use crate::diff::{self, Judgement};
+use crate::pattern::Patterns;
+use crate::report::words::{by_number, count, listed, listed_quoted};
+use crate::report::{Finding, Rule, Severity, Venue};
+
+#[derive(Default)]
+pub struct Policy<'a> {
+    pub allow_destroy: &'a [String],
+    /// The provider block's.
+    pub shared_allow_destroy: &'a [String],
+    pub protect: Patterns,
+    pub ignore: Patterns,
+}
+
+/// `old` is absent on a first plan, and where nothing has changed.
+pub fn judge(old: Option<Snapshot>, mut new: Snapshot, policy: Policy<'_>) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(missing_values(&new, &policy.ignore));
+    let mut used = HashSet::default();
+    if let Some(mut old) = old {
+        disguise::reconcile([&mut old.inventory, &mut new.inventory]);
+        let options = Options {
+            always_allow: approvals::named(
+                &old.inventory,
+                policy.allow_destroy,
+                policy.shared_allow_destroy,
+            ),
+            protect: policy.protect,
+            ignore: policy.ignore,
+            venue: Venue::Provider,
+            ..Options::default()
+        };
+        let Judgement { report, plan } = diff::judge_at_hand(old.side(), new.side(), &options);
+        let altered = plan
+            .changes
+            .iter()
+            .filter(|change| change.alters())
+            .map(|change| change.stored_address());
+        let approved = altered.filter(|address| options.always_allow.contains(address));
+        used.extend(
+            approved
+                .filter_map(|address| {
+                    Some(approvals::handles(address, old.inventory.objects.get(address)?, true))
+                })
+                .flatten(),
+        );
+        findings.extend(report.findings);
+        if old.is_outdated {
+            findings = findings.into_iter().map(after_an_upgrade).collect();
+        }
+    }
+    findings.extend(unused(
+        policy.allow_destroy.iter().filter(|entry| !used.contains(*entry)).collect(),
+    ));
+    findings
+}
+
+impl Snapshot {
+    fn side(&self) -> Side<'_> {
+        Side { outline: &self.outline, inventory: &self.inventory }
+    }
+}
+
+fn after_an_upgrade(finding: Finding) -> Finding {
+    let is_error = finding.is_error();
+    finding.with_severity(Severity::Warning).text_if(
+        is_error,
+        "This is only a warning, because another release of guard read the last configuration, and that alone may be the cause. Check the plan before you apply it.",
+    )
+}
+
+fn missing_values(snapshot: &Snapshot, ignore: &Patterns) -> Option<Finding> {
+    let missing: Vec<(&String, &Address)> =
+        snapshot.missing.iter().filter(|(_, block)| !ignore.cover(&block.to_string())).collect();
+    missing.first()?;
+    let names = || missing.iter().map(|(name, _)| format!("var.{name}"));
+    let width = names().map(|name| name.chars().count() + 2).max()?;
+    let lines: String =
+        names().map(|name| format!("{:width$} = {name}\n", Quoted(&name).to_string())).collect();
+    let finding = Finding::error(Rule::Unverifiable, format!("guard_config needs the value of {}", listed(names())))
+        .identified_by(names())
+        .text(format!(
+            "{} the keys or the names of objects, and a provider cannot see variables by itself:",
+            by_number(missing.len(), "It decides", "They decide")
+        ))
+        .table(&missing, |(name, block)| vec![format!("var.{name}"), format!("in {block}")])
+        .text("Add this to values in data \"guard_config\", or let `terraform-provider-guard protect --write` do it:")
+        .code(lines);
+    Some(finding)
+}
+
+fn unused(entries: Vec<&String>) -> Option<Finding> {
+    entries.first()?;
+    let finding = Finding::error(Rule::UnusedApproval, "An approval in guard_config approves nothing in this plan")
+        .with_severity(Severity::Warning)
+        .identified_by(&entries)
+        .text(format!(
+            "This plan changes no object with the name, key or address {}. Once the loss has been applied, take that out of allow_destroy, or the next loss would be approved too. An index approves nothing.",
+            listed_quoted(entries.iter().map(|entry| entry.as_str()))
+        ));
+    Some(finding)
+}
+
+/// `guard_removed`: nothing would be left to see what happens to the objects.
+pub fn removal(snapshot: &Snapshot, policy: &Policy<'_>) -> Option<Finding> {
+    let approved = approvals::named(&snapshot.inventory, &[], policy.shared_allow_destroy);
+    let is_exposed = |address: &&Address| {
+        !approved.contains(address) && !policy.ignore.cover(&address.to_string())
+    };
+    let exposed: Vec<&Address> = snapshot.inventory.objects.keys().filter(is_exposed).collect();
+    exposed.first()?;
+    let finding = Finding::error(Rule::GuardRemoved, "This plan would remove guard_config")
+        .identified_by(exposed.iter().map(ToString::to_string))
+        .text(format!("It protects {}, which may be destroyed with it:", count(exposed.len(), "object")))
+        .table(&exposed, |address| vec![address.to_string()])
+        .text("If the guard was renamed, add a moved block for it. To stop guarding and destroy nothing, add a removed block for it with destroy = false. To destroy everything, plan with GUARD_ALLOW_TEARDOWN=1.");
+    Some(finding)
+}
