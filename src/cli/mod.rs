@@ -14,6 +14,7 @@ mod new_file;
 mod output;
 mod plan_input;
 mod protect;
+mod rewrite;
 mod verdict;
 
 use std::process::ExitCode;

@@ -1,57 +1,127 @@
-//! `protect`: prints guards for one module.
+//! `protect`: prints or writes the guards that a configuration lacks.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use anyhow::{anyhow, bail};
+use anyhow::Context;
 
 use super::config::{self, Config};
+use super::evaluation;
 use super::install::DEFAULT_SOURCE;
-use super::output::{self, print};
-use crate::config::{Dialect, Module};
-use crate::lint::WorkingFiles;
-use crate::pattern::Patterns;
-use crate::protect;
+use super::output::{note, print};
+use super::rewrite::{self, Change};
+use crate::config::Disk;
+use crate::eval;
+use crate::protect::{self, Addition, Request, providers};
+use crate::report::Failure;
+use crate::report::words::shown;
 
-/// Print a guard_instances block for each resource that holds data and has no guard
+/// Print or write the guards that a configuration lacks, and say what they cover
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  terraform-provider-guard protect >> guards.tf
-  terraform-provider-guard protect modules/team --protect 'aws_iam_user'")]
+  terraform-provider-guard protect --write
+  terraform-provider-guard protect envs/prod --write --var-file prod.tfvars
+  terraform-provider-guard protect --protect 'aws_iam_user' >> guards.tf
+
+Exit codes: 0 done, 2 could not read the code or write a file.")]
 pub struct Arguments {
     /// The module's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Write guards.tf here and in the local modules below, and add guard to required_providers
+    #[arg(long)]
+    write: bool,
+    /// Leave out guard_config, which guards the addresses in all modules
+    #[arg(long)]
+    no_config: bool,
     /// Guard more resource types or addresses
     #[arg(long, value_name = "GLOB")]
     protect: Vec<String>,
+    #[command(flatten)]
+    evaluation: evaluation::Arguments,
+    /// Read the code as this program would: terraform or tofu. It is not run
+    #[arg(long, value_name = "PROGRAM")]
+    cli: Option<PathBuf>,
     #[command(flatten)]
     config: config::Argument,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let config = Config::load(arguments.config.file_for(&arguments.dir).as_deref())?;
-    let (module, failures) = Module::load(&WorkingFiles, &arguments.dir, Dialect::OpenTofu)
-        .map_err(|failure| anyhow!("{failure}"))?;
-    if let Some(failure) = failures.first() {
-        bail!("{failure}");
+    eval::with_deep_stack(|| protect(arguments)).map(|()| ExitCode::SUCCESS)
+}
+
+fn protect(arguments: &Arguments) -> anyhow::Result<()> {
+    let Arguments { dir, evaluation, .. } = arguments;
+    let settings = Config::load(arguments.config.file_for(dir).as_deref())?;
+    let failed = |failure: Failure| anyhow::anyhow!("{failure}");
+    let files = Arc::new(Disk::around(dir));
+    let configuration = evaluation.load(files, dir, arguments.cli.as_deref()).map_err(failed)?;
+    evaluation.check_declared(&[&configuration]).map_err(failed)?;
+    let real_dir = dir.canonicalize().with_context(|| shown(dir))?;
+    let is_inside =
+        |folder: &Path| folder.canonicalize().is_ok_and(|real| real.starts_with(&real_dir));
+    let request = Request {
+        protect: [settings.protect, arguments.protect.clone()].concat(),
+        ignore: settings.ignore,
+        wants_config: !arguments.no_config,
+        writes: arguments.write,
+        is_inside: &is_inside,
+    };
+    let inputs = evaluation.inputs(&configuration).map_err(failed)?;
+    let proposal = protect::propose(&configuration, &inputs, &request).map_err(failed)?;
+    let source = providers::source(&configuration).unwrap_or(DEFAULT_SOURCE);
+    if arguments.write {
+        let written = write(&proposal.additions, source)?;
+        print(&format!("{written}\n{}", proposal.coverage))?;
+    } else {
+        proposal.additions.iter().try_for_each(|addition| show(addition, source))?;
+        proposal.coverage.to_string().lines().for_each(note);
     }
-    let extra = Patterns::new(&[config.protect, arguments.protect.clone()].concat())?;
-    let mut sections = protect::missing_guards(&module, &extra, &Patterns::new(&config.ignore)?);
+    Ok(())
+}
+
+/// Says what it did.
+fn write(additions: &[Addition<'_>], source: &str) -> anyhow::Result<String> {
+    const UNTOUCHED: &str = "no file was changed";
+    let mut changes = Vec::new();
+    for addition in additions {
+        let files = addition.files(source);
+        for file in files.map_err(anyhow::Error::msg).context(UNTOUCHED)? {
+            changes.push(Change::of_text(&file.path, file.old, &file.new).context(UNTOUCHED)?);
+        }
+    }
+    rewrite::write_all(&changes)?;
+    let line = |change: &Change| {
+        let path = change.path.strip_prefix(".").unwrap_or(&change.path);
+        format!("{} {}\n", if change.old.is_some() { "Updated" } else { "Created" }, shown(path))
+    };
+    let next = match changes.is_empty() {
+        true => "There is nothing to add.\n",
+        false => "Run init, then apply: a guard protects from its first apply on.\n",
+    };
+    Ok(changes.iter().map(line).collect::<String>() + next)
+}
+
+/// Prints only what can be appended to a file.
+fn show(addition: &Addition<'_>, source: &str) -> anyhow::Result<()> {
+    let mut sections = addition.blocks.clone();
     if sections.is_empty() {
-        output::note("No resource here holds data without a guard. --protect GLOB adds types.");
-    } else if !protect::requires_guard(&module) {
+        note("There is no guard to add in this folder. --protect GLOB adds types.");
+        return Ok(());
+    }
+    if !providers::requires_guard(addition.module) {
         // A module may have only one such block, so this cannot be printed as code.
-        let note = format!(
-            "# Add this to required_providers in the terraform block, then run init:\n#   guard = {{ source = \"{DEFAULT_SOURCE}\" }}\n"
+        let hint = format!(
+            "# Add this to required_providers in the terraform block, then run init:\n#   {}\n",
+            providers::one_line_entry(source)
         );
         if !std::io::stdout().is_terminal() {
-            output::note(note.trim_end());
+            hint.lines().for_each(note);
         }
-        sections.insert(0, note);
+        sections.insert(0, hint);
     }
-    print(&sections.join("\n"))?;
-    Ok(ExitCode::SUCCESS)
+    Ok(print(&format!("{}{}", addition.separator(), sections.join("\n")))?)
 }

@@ -66,8 +66,10 @@ fn keep_chosen<T>(files: &mut Vec<T>, path_of: fn(&T) -> &Path, dialect: Dialect
     files.retain(|_| verdicts.next().unwrap_or(true));
 }
 
-fn is_override(file: &SourceFile) -> bool {
-    FileName::of(Path::new(&file.name)).is_some_and(FileName::is_override)
+impl SourceFile {
+    pub fn is_override(&self) -> bool {
+        FileName::of(Path::new(&self.name)).is_some_and(FileName::is_override)
+    }
 }
 
 impl Module {
@@ -98,12 +100,12 @@ impl Module {
         dialect: Dialect,
     ) -> (Self, Vec<Failure>) {
         keep_chosen(&mut files, |file| Path::new(&file.name), dialect);
-        files.sort_by_cached_key(|file| (is_override(file), file.name.clone()));
+        files.sort_by_cached_key(|file| (file.is_override(), file.name.clone()));
         let mut builder = Builder::new(&files, dialect);
         for (file, number) in files.iter().zip(0..) {
             let parse = if file.is_json() { syntax::parse_json } else { syntax::parse_native };
             match parse(&file.text, number) {
-                Ok(parsed) => builder.add_file(parsed, is_override(file)),
+                Ok(parsed) => builder.add_file(parsed, file.is_override()),
                 Err(error) => builder.failures.push(file.failure(error.offset, error.cause)),
             }
         }

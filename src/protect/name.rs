@@ -1,133 +1,178 @@
 //! Which attribute of a resource will do for `names`.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::config::{self, Kind};
-use crate::eval::functions::is_unstable;
+use super::estate::type_of;
+use crate::config::{self, Definition, Module};
+use crate::eval::{Expanded, Instance, Origin, Type, Value};
 use crate::identity::naming::{self, Role};
-use crate::lint::trace::{Flow, Traced};
-use crate::syntax::{Body, Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind};
 
-/// Past this many references, a value is taken to be unknown.
-const MAX_REFERENCES: usize = 200;
 const META_ARGUMENTS: [&str; 4] = ["count", "for_each", "provider", "depends_on"];
+/// They look like names, but their provider's schema marks them as sensitive.
+const SECRET_NAMES: [(&str, &str); 2] = [
+    ("google_public_ca_external_account_key", "key_id"),
+    ("vault_rabbitmq_secret_backend", "username"),
+];
 
 struct Candidate<'a> {
     role: Role,
-    /// As it is written after the resource's address.
-    access: String,
-    value: &'a Expr,
-    /// What must be known for `value` to be.
-    whole: &'a Expr,
+    path: Path<'a>,
+    code: &'a Expr,
 }
 
-/// The best that the code sets, that is known at plan time, and that differs between instances.
-pub fn attribute<'a>(trace: &Flow<'a>, block: &Traced<'a>, ty: &str) -> Option<String> {
+#[derive(Clone, Copy)]
+enum Path<'a> {
+    Argument(&'a str),
+    /// A map, and a key of it.
+    Entry(&'a str, &'a str),
+    /// An argument of Kubernetes' `metadata` block.
+    Metadata(&'a str),
+}
+
+/// The best that the code sets, that differs between instances, and that for every caller is
+/// known on a first apply and no secret. It is given as it is written after the block's address.
+pub fn attribute(module: &Module, block: &Definition, all: &[&Expanded<'_>]) -> Option<String> {
     let is_repeated =
-        block.for_each.is_some() || block.count.as_ref().is_some_and(|it| !it.at_most_one);
-    let fits = |it: &Candidate<'a>| {
-        let names_it = it.role >= Role::Label
-            || (is_repeated
-                && it.role > Role::Setting
-                && it.role != Role::Content
-                && trace.is_scalar(block, it.value));
-        names_it
-            && (!is_repeated || varies(it.value))
-            && is_known_and_public(trace, block, it.whole)
+        block.get("for_each").is_some() || block.get("count").is_some_and(may_exceed_one);
+    let fits = |candidate: &Candidate<'_>| {
+        let instances = all.iter().flat_map(|evaluated| &evaluated.instances);
+        let names: Option<Vec<&Value>> = instances.map(|one| candidate.path.read(one)).collect();
+        let Some(names) = names.filter(|names| !names.is_empty()) else { return false };
+        let is_text = |name: &&Value| matches!(name.ty(), Type::String | Type::Number);
+        let may_be_text = |name: &&Value| is_text(name) || name.ty() == Type::Dynamic;
+        let tells_apart = || {
+            varies(candidate.code) && all.iter().all(|evaluated| candidate.path.differs(evaluated))
+        };
+        names.iter().all(|name| !name.is_null() && may_be_text(name))
+            && (candidate.role >= Role::Scope || names.iter().any(is_text))
+            && if is_repeated { tells_apart() } else { candidate.role >= Role::Label }
     };
-    let best = candidates(block, ty)
-        .into_iter()
-        .filter(fits)
-        .min_by_key(|it| (std::cmp::Reverse(it.role), it.access.len()));
-    best.map(|it| it.access)
+    let fitting = candidates(module, block).into_iter().filter(fits);
+    let ranked = fitting.map(|candidate| (Reverse(candidate.role), candidate.path.written()));
+    ranked.min_by_key(|(role, written)| (*role, written.len())).map(|(_, written)| written)
 }
 
-fn candidates<'a>(block: &Traced<'a>, ty: &str) -> Vec<Candidate<'a>> {
-    let mut candidates = Vec::new();
-    let body = &block.definition.body;
-    for argument in
-        body.attributes.iter().filter(|argument| !META_ARGUMENTS.contains(&&*argument.name.text))
-    {
-        let (name, whole) = (&*argument.name.text, argument.value.bare());
-        let role = naming::role(ty, &[name]);
-        // Any other argument of a real object may be a secret, which a guard would print.
-        if role >= Role::Scope || (ty == "terraform_data" && role == Role::Other) {
-            candidates.push(Candidate { role, access: name.to_owned(), value: whole, whole });
-        }
-        let maps = match &whole.kind {
-            ExprKind::Call(call) if call.name.text == "merge" => &call.arguments[..],
-            _ => std::slice::from_ref(whole),
-        };
-        let entries = maps.iter().filter_map(|it| {
-            if let ExprKind::Object(entries) = &it.bare().kind { Some(entries) } else { None }
-        });
-        for (key, value) in
-            entries.flatten().filter_map(|(key, value)| Some((key.as_str()?, value)))
-        {
-            let (access, whole) = if name == "metadata" {
-                (format!("metadata[0].{key}"), value)
-            } else {
-                (format!("{name}.{key}"), whole)
-            };
-            candidates.extend(
-                Some(Candidate { role: naming::role(ty, &[name, key]), access, value, whole })
-                    .filter(|it| it.role >= Role::Scope),
-            );
+impl Path<'_> {
+    fn written(self) -> String {
+        match self {
+            Self::Argument(name) => name.to_owned(),
+            Self::Entry(map, key) => format!("{map}.{key}"),
+            Self::Metadata(key) => format!("metadata[0].{key}"),
         }
     }
-    for argument in body.blocks_named("metadata").flat_map(|metadata| &metadata.body.attributes) {
-        let (key, value) = (&*argument.name.text, &argument.value);
-        let (role, access) = (naming::role(ty, &["metadata", key]), format!("metadata[0].{key}"));
-        candidates.extend((role >= Role::Scope).then_some(Candidate {
-            role,
-            access,
-            value,
-            whole: value,
-        }));
+
+    /// `None` unless it is known on a first apply, and public.
+    fn read(self, instance: &Instance) -> Option<&Value> {
+        let argument = |name: &str| instance.arguments.get(name);
+        let value = match self {
+            Self::Argument(name) => argument(name),
+            // A provider may plan a whole map as unknown when one of its entries is.
+            Self::Entry(map, key) => {
+                let map = argument(map).filter(|map| is_known_and_public(map))?;
+                map.fields().or_else(|| map.as_symbol()?.likely.as_deref())?.get(key)
+            }
+            Self::Metadata(key) => {
+                let blocks = argument("metadata").filter(|blocks| !blocks.sensitive)?;
+                blocks.elements().and_then(<[_]>::first).unwrap_or(blocks).fields()?.get(key)
+            }
+        };
+        value.filter(|value| is_known_and_public(value))
+    }
+
+    fn differs(self, block: &Expanded<'_>) -> bool {
+        let mut seen = HashSet::new();
+        let mut names = block.instances.iter().filter_map(|one| self.read(one)?.as_str());
+        names.all(|name| seen.insert(name))
+    }
+}
+
+/// Any data source may give a secret, and the code does not show which.
+fn is_known_and_public(value: &Value) -> bool {
+    let is_input = |origin: &Origin| matches!(origin, Origin::Variable(_) | Origin::Workspace);
+    !value.sensitive
+        && value.as_symbol().is_none_or(|symbol| symbol.origins.iter().all(is_input))
+        && value.children().all(is_known_and_public)
+}
+
+fn candidates<'a>(module: &Module, block: &'a Definition) -> Vec<Candidate<'a>> {
+    let ty = type_of(block);
+    let is_json = module.file(block.span).is_some_and(|file| file.is_json());
+    let has_metadata_block = ty.starts_with("kubernetes_");
+    let mut candidates = Vec::new();
+    let mut offer = |keys: &[&str], path, code| {
+        let role = naming::role(ty, keys);
+        // Any other argument of a real object may be a secret, which a guard would print.
+        let least = match path {
+            Path::Argument(_) if ty == "terraform_data" => Role::Other,
+            Path::Entry(..) => Role::Label,
+            _ => Role::Scope,
+        };
+        candidates.extend((role >= least).then_some(Candidate { role, path, code }));
+    };
+    for argument in &block.body.attributes {
+        let (name, code) = (&*argument.name.text, argument.value.bare());
+        if META_ARGUMENTS.contains(&name) || SECRET_NAMES.contains(&(ty, name)) {
+            continue;
+        }
+        offer(&[name], Path::Argument(name), code);
+        for (key, code) in entries(code) {
+            // In JSON, a nested block looks like a map.
+            match (name == "metadata" && is_json, has_metadata_block) {
+                (true, true) => offer(&[name, key], Path::Metadata(key), code),
+                (false, _) if !may_drift(block, name) => {
+                    offer(&[name, key], Path::Entry(name, key), code);
+                }
+                _ => {}
+            }
+        }
+    }
+    let metadata = block.body.blocks_named("metadata").filter(|_| has_metadata_block);
+    for argument in metadata.flat_map(|metadata| &metadata.body.attributes) {
+        let key = &*argument.name.text;
+        offer(&["metadata", key], Path::Metadata(key), &argument.value);
     }
     candidates
 }
 
-fn varies(value: &Expr) -> bool {
-    config::references_in(value).iter().any(|reference| {
-        reference.address.starts_with("each.") || reference.address == "count.index"
-    })
+/// Those that a map has whatever the variables are.
+fn entries(map: &Expr) -> impl Iterator<Item = (&str, &Expr)> {
+    let parts = match &map.kind {
+        ExprKind::Call(call) if call.name.text == "merge" => &call.arguments[..],
+        _ => std::slice::from_ref(map),
+    };
+    let spelled = parts.iter().filter_map(|part| match &part.bare().kind {
+        ExprKind::Object(entries) => Some(entries),
+        _ => None,
+    });
+    spelled.flatten().filter_map(|(key, value)| Some((key.as_str()?, value)))
 }
 
-/// Whether it is made from variables, constants and data sources that are made from those.
-fn is_known_and_public<'a>(trace: &Flow<'a>, block: &Traced<'a>, value: &'a Expr) -> bool {
-    let (mut pending, mut seen, mut known) = (vec![value], HashSet::new(), true);
-    while let Some(expression) = pending.pop().filter(|_| known) {
-        expression.walk(&mut |inner| {
-            if let ExprKind::Call(call) = &inner.kind {
-                known &= !is_unstable(&call.name.text) && call.name.text != "sensitive";
+/// Under `ignore_changes`, a map may lack a key that the code gives it.
+fn may_drift(block: &Definition, map: &str) -> bool {
+    let mut found = false;
+    let lifecycles = block.body.blocks_named("lifecycle");
+    for ignored in lifecycles.filter_map(|rules| rules.body.get("ignore_changes")) {
+        ignored.walk(&mut |inner| {
+            if let ExprKind::Variable(name) | ExprKind::String(name) = &inner.kind {
+                found |= *name == map || *name == "all";
             }
         });
-        for config::Reference { address, .. } in config::references_in(expression) {
-            let (definition, is_element) =
-                (trace.module.definition(&address), address == "each.value");
-            if !seen.insert(address) {
-                continue;
-            }
-            match definition {
-                Some(variable) if variable.kind == Kind::Variable => {
-                    known &= variable
-                        .get("sensitive")
-                        .is_none_or(|flag| matches!(flag.kind, ExprKind::Bool(false)));
-                }
-                Some(source) if matches!(source.kind, Kind::Local | Kind::Data) => {
-                    push_values(&source.body, &mut pending);
-                }
-                Some(_) => known = false,
-                None => pending.extend(block.definition.get("for_each").filter(|_| is_element)),
-            }
-        }
-        known &= seen.len() <= MAX_REFERENCES;
     }
-    known
+    found
 }
 
-fn push_values<'a>(body: &'a Body, values: &mut Vec<&'a Expr>) {
-    values.extend(body.attributes.iter().map(|attribute| &attribute.value));
-    body.blocks.iter().for_each(|block| push_values(&block.body, values));
+fn may_exceed_one(count: &Expr) -> bool {
+    match &count.bare().kind {
+        ExprKind::Number(number) => *number != "0" && *number != "1",
+        ExprKind::Conditional(parts) => parts.iter().skip(1).any(may_exceed_one),
+        _ => true,
+    }
+}
+
+fn varies(code: &Expr) -> bool {
+    config::references_in(code).iter().any(|reference| {
+        reference.address.starts_with("each.") || reference.address == "count.index"
+    })
 }

@@ -3,6 +3,7 @@
 mod body;
 mod collection;
 mod cursor;
+pub mod edit;
 mod expression;
 mod json;
 mod json_schema;

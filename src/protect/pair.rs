@@ -1,0 +1,162 @@
+//! The data source and the resource `guard_config`: new ones, or what existing ones lack.
+
+use std::collections::BTreeSet;
+
+use super::coverage::Coverage;
+use super::estate::type_of;
+use super::{Addition, Request, insert, values};
+use crate::address::Quoted;
+use crate::config::{Configuration, Definition, Kind};
+use crate::eval::Inputs;
+use crate::report::Failure;
+use crate::syntax::edit::Edit;
+use crate::syntax::{Expr, ExprKind};
+
+const NOT_A_ROOT: &str = "guard_config was left out. It belongs in a root module, and this folder \
+    has no backend, provider block, lock file or state. If you run apply here, pass --root.";
+
+pub fn add(
+    configuration: &Configuration,
+    inputs: &Inputs,
+    request: &Request<'_>,
+    top: &mut Addition<'_>,
+    coverage: &mut Coverage,
+) -> Result<(), Failure> {
+    let find =
+        |kind| configuration.root.module.all(kind).find(|block| type_of(block) == "guard_config");
+    let (source, resource) = (find(Kind::Data), find(Kind::Resource));
+    if resource.is_none() && !(request.wants_config && configuration.is_root) {
+        coverage.note(match request.wants_config {
+            true => NOT_A_ROOT,
+            false => "guard_config was left out, because of --no-config.",
+        });
+        return Ok(());
+    }
+    let (needed, seen) = values::needed(configuration, inputs)?;
+    let mut given: BTreeSet<String> = written(source, "values").collect();
+    let mut ignore: Vec<String> = written(resource, "ignore").collect();
+    let missing: Vec<String> = needed.difference(&given).cloned().collect();
+    let lists = [("protect", &request.protect), ("ignore", &request.ignore)];
+    let lists = lists.map(|(name, globs)| {
+        let mut known: BTreeSet<String> = written(resource, name).collect();
+        let new = globs.iter().filter(|glob| known.insert((*glob).clone()));
+        (name, new.map(|glob| Quoted(glob).to_string()).collect::<Vec<_>>())
+    });
+
+    let mut editor = Editor { top, coverage, may_edit: request.writes && request.wants_config };
+    let has_values = match source {
+        Some(source) => editor.extend(source, "values", &missing),
+        None => editor.append(source_block(&missing)),
+    };
+    let [_, has_ignore] = match resource {
+        Some(resource) => lists.map(|(name, globs)| editor.extend(resource, name, &globs)),
+        None => [editor.append(resource_block(source.map_or("this", Definition::name), &lists)); 2],
+    };
+    given.extend(missing.into_iter().filter(|_| has_values));
+    ignore.extend(request.ignore.iter().filter(|_| has_ignore).cloned());
+    let mode = resource.and_then(|resource| resource.get("mode")?.as_str());
+    if let Some(mode @ ("warn" | "off")) = mode {
+        coverage.note(format!("guard_config has mode = \"{mode}\", so it refuses nothing."));
+    }
+    coverage.configured(&seen, &given, &super::patterns(&ignore)?);
+    Ok(())
+}
+
+/// The keys of a map, or the elements of a list, that an argument spells out.
+fn written<'a>(block: Option<&'a Definition>, name: &str) -> impl Iterator<Item = String> + 'a {
+    let all: Vec<&Expr> = match block.and_then(|block| block.get(name)).map(|code| &code.kind) {
+        Some(ExprKind::Object(entries)) => entries.iter().map(|(key, _)| key).collect(),
+        Some(ExprKind::Tuple(elements)) => elements.iter().collect(),
+        _ => Vec::new(),
+    };
+    all.into_iter().filter_map(Expr::as_str).map(str::to_owned)
+}
+
+/// Each method says whether the code will have what it was given.
+struct Editor<'e, 'a> {
+    top: &'e mut Addition<'a>,
+    coverage: &'e mut Coverage,
+    may_edit: bool,
+}
+
+impl Editor<'_, '_> {
+    fn append(&mut self, block: String) -> bool {
+        self.top.blocks.push(block);
+        true
+    }
+
+    fn extend(&mut self, block: &Definition, name: &str, new: &[String]) -> bool {
+        if new.is_empty() {
+            return true;
+        }
+        let file = self.top.module.file(block.span).filter(|file| !file.is_json());
+        let edits = file
+            .filter(|_| !block.is_overridden)
+            .and_then(|file| edits(&file.text, block, name, new));
+        let how = match edits {
+            Some(edits) if self.may_edit => {
+                self.top.edits.entry(block.span.file).or_default().extend(edits);
+                return true;
+            }
+            Some(_) => "lacks these in",
+            None => "is not plain enough to edit. See that it has these in",
+        };
+        let lines = if name == "values" { insert::aligned(&entries(new), 0) } else { new.to_vec() };
+        let lines: String = lines.iter().map(|line| format!("\n  {line}")).collect();
+        self.coverage.note(format!("{} {how} {name}:{lines}", block.address));
+        false
+    }
+}
+
+fn edits(text: &str, block: &Definition, name: &str, new: &[String]) -> Option<Vec<Edit>> {
+    let is_map = name == "values";
+    let Some(argument) = block.get(name) else {
+        let mut lines = if is_map { values_argument(new) } else { vec![list_argument(name, new)] };
+        lines.insert(0, String::new());
+        let head = block.labels.last()?.span.range().end;
+        let edit = insert::lines(text, block.span, head, &lines)?;
+        // Two arguments cannot both unfold a block of one line.
+        return edit.range.is_empty().then(|| vec![edit]);
+    };
+    match &argument.kind {
+        ExprKind::Object(old) if is_map => insert::entries(text, argument.span, old, &entries(new)),
+        ExprKind::Tuple(old) if !is_map => Some(vec![insert::elements(argument.span, old, new)]),
+        _ => None,
+    }
+}
+
+fn entries(references: &[String]) -> Vec<(String, String)> {
+    references.iter().map(|reference| (Quoted(reference).to_string(), reference.clone())).collect()
+}
+
+fn values_argument(references: &[String]) -> Vec<String> {
+    let lines = insert::aligned(&entries(references), 0).into_iter();
+    let inner = lines.map(|line| format!("  {line}"));
+    ["values = {".to_owned()].into_iter().chain(inner).chain(["}".to_owned()]).collect()
+}
+
+fn list_argument(name: &str, elements: &[String]) -> String {
+    format!("{name} = [{}]", elements.join(", "))
+}
+
+fn source_block(references: &[String]) -> String {
+    let mut lines = vec!["path = path.module".to_owned(), "root = path.root".to_owned()];
+    if !references.is_empty() {
+        lines.push(String::new());
+        lines.extend(values_argument(references));
+    }
+    block("data", &lines)
+}
+
+fn resource_block(source: &str, lists: &[(&str, Vec<String>)]) -> String {
+    let mut arguments = vec![("snapshot".into(), format!("data.guard_config.{source}.snapshot"))];
+    for (name, globs) in lists.iter().filter(|(_, globs)| !globs.is_empty()) {
+        arguments.push(((*name).to_owned(), format!("[{}]", globs.join(", "))));
+    }
+    block("resource", &insert::aligned(&arguments, 0))
+}
+
+fn block(keyword: &str, lines: &[String]) -> String {
+    let body: String = lines.iter().map(|line| insert::indented("", line)).collect();
+    format!("{keyword} \"guard_config\" \"this\" {{\n{body}}}\n")
+}

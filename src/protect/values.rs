@@ -1,0 +1,105 @@
+//! The references that `guard_config` needs in `values`, and may store.
+
+use std::collections::BTreeSet;
+
+use crate::config::{Configuration, Definition, Kind};
+use crate::eval::{self, Expansion, Inputs, Origin};
+use crate::report::Failure;
+use crate::snapshot::{self, basis, deferral};
+
+const WORKSPACE: &str = "terraform.workspace";
+
+/// Attributes of data sources that say where something runs, and hold no secret.
+const PUBLIC_DATA: [(&str, &[&str]); 13] = [
+    ("aws_availability_zones", &["names", "zone_ids"]),
+    ("aws_caller_identity", &["account_id"]),
+    ("aws_partition", &["partition", "dns_suffix"]),
+    ("aws_region", &["name", "region", "id"]),
+    ("aws_regions", &["names"]),
+    ("azuread_client_config", &["tenant_id"]),
+    ("azurerm_client_config", &["subscription_id", "tenant_id"]),
+    ("azurerm_subscription", &["subscription_id"]),
+    ("google_client_config", &["project", "region", "zone"]),
+    ("google_compute_regions", &["names"]),
+    ("google_compute_zones", &["names"]),
+    ("google_project", &["project_id", "number"]),
+    ("openstack_compute_availability_zones_v2", &["names"]),
+];
+
+/// With the configuration as the provider sees it once it has them. One value can bring another
+/// into play, as when it chooses a branch, so this goes on until no more come.
+pub fn needed<'a>(
+    configuration: &'a Configuration,
+    at_hand: &Inputs,
+) -> Result<(BTreeSet<String>, Expansion<'a>), Failure> {
+    let mut inputs = snapshot::blank_inputs(configuration);
+    let mut references = BTreeSet::new();
+    loop {
+        let expansion = eval::expand(configuration, &inputs)?;
+        let bases = basis::of(configuration, &expansion).into_values();
+        let origins: BTreeSet<Origin> =
+            bases.flat_map(|basis| basis.keys.into_iter().chain(basis.names)).collect();
+        let before = references.len();
+        for origin in origins {
+            let Some(reference) = reference_to(configuration, &origin) else { continue };
+            if let Origin::Variable(name) = origin {
+                inputs.variables.remove(&name);
+                let value = at_hand.variables.get(&name).cloned();
+                inputs.variables.extend(value.map(|value| (name, value)));
+            } else if let Some(value) = at_hand.given.get(&reference) {
+                inputs.given.insert(reference.clone(), value.clone());
+            }
+            references.insert(reference);
+        }
+        if references.len() == before {
+            return Ok((references, expansion));
+        }
+    }
+}
+
+/// `None` for what must stay out of `values`.
+fn reference_to(configuration: &Configuration, origin: &Origin) -> Option<String> {
+    let module = &configuration.root.module;
+    match origin {
+        Origin::Workspace => Some(WORKSPACE.to_owned()),
+        Origin::Variable(name) => {
+            let variable = module.definition(&format!("var.{name}"))?;
+            let is_secret = ["sensitive", "ephemeral"].iter().any(|flag| may_be_on(variable, flag));
+            (!is_secret).then(|| variable.address.clone())
+        }
+        Origin::Data(reference) => {
+            let steps: Vec<&str> = reference.split('.').collect();
+            let ["data", ty, name, attribute] = steps[..] else { return None };
+            let source = module.definition(&format!("data.{ty}.{name}"))?;
+            let fits = (PUBLIC_DATA.iter())
+                .any(|(listed, public)| *listed == ty && public.contains(&attribute))
+                && is_single(source)
+                && !module.all(Kind::Check).any(|check| check.span.contains(source.span))
+                && deferral::resource_behind(configuration, &source.address).is_none();
+            fits.then(|| reference.clone())
+        }
+        _ => None,
+    }
+}
+
+/// Whether the provider learns this unknown from these entries of `values`.
+pub fn gives(references: &BTreeSet<String>, origin: &Origin) -> bool {
+    match origin {
+        Origin::Workspace => references.contains(WORKSPACE),
+        Origin::Variable(name) => references.contains(&format!("var.{name}")),
+        Origin::Data(reference) => references.contains(reference),
+        _ => false,
+    }
+}
+
+fn may_be_on(variable: &Definition, flag: &str) -> bool {
+    variable.get(flag).is_some_and(|code| {
+        !eval::constant(code)
+            .is_ok_and(|value| value.as_bool() == Some(false) || value.as_str() == Some("false"))
+    })
+}
+
+fn is_single(source: &Definition) -> bool {
+    ["count", "for_each"].iter().all(|name| source.get(name).is_none())
+        && source.body.blocks_named("lifecycle").all(|rules| rules.body.get("enabled").is_none())
+}
