@@ -9,8 +9,6 @@ use crate::config::{Callee, Configuration, Definition, Node};
 use crate::eval::{Expanded, Expansion};
 
 pub struct Estate<'a> {
-    /// The top module comes first.
-    pub places: Vec<Place<'a>>,
     evaluations: HashMap<*const Definition, Vec<&'a Expanded<'a>>>,
 }
 
@@ -27,16 +25,12 @@ impl Place<'_> {
 }
 
 impl<'a> Estate<'a> {
-    pub fn new(
-        configuration: &'a Configuration,
-        at_hand: &'a Expansion<'a>,
-        blank: &'a Expansion<'a>,
-    ) -> Self {
+    pub fn new(at_hand: &'a Expansion<'a>, blank: &'a Expansion<'a>) -> Self {
         let mut evaluations: HashMap<_, Vec<_>> = HashMap::new();
         for block in at_hand.blocks.iter().chain(&blank.blocks) {
             evaluations.entry(ptr::from_ref(block.definition)).or_default().push(block);
         }
-        Self { places: places(configuration), evaluations }
+        Self { evaluations }
     }
 
     /// For each caller, with the values at hand and with any values.
@@ -53,6 +47,7 @@ impl<'a> Estate<'a> {
     }
 }
 
+/// The top module comes first.
 pub fn places(configuration: &Configuration) -> Vec<Place<'_>> {
     let mut pending = vec![Place { node: &configuration.root, prefix: String::new() }];
     let (mut places, mut entered, mut listed) = (Vec::new(), HashSet::new(), HashSet::new());

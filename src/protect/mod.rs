@@ -48,14 +48,14 @@ pub fn propose<'a>(
 ) -> Result<Proposal<'a>, Failure> {
     let at_hand = eval::expand(configuration, inputs)?;
     let blank = eval::expand(configuration, &snapshot::blank_inputs(configuration))?;
-    let estate = Estate::new(configuration, &at_hand, &blank);
+    let estate = Estate::new(&at_hand, &blank);
     let (protect, ignore) = (patterns(&request.protect)?, patterns(&request.ignore)?);
     let mut coverage = Coverage::new(&at_hand);
     let mut top = Addition::to(&configuration.root.module);
     pair::add(configuration, inputs, request, &mut top, &mut coverage)?;
 
     let mut additions = vec![top];
-    for place in &estate.places {
+    for place in &estate::places(configuration) {
         let guards = guards_in(place, &estate, request, [&protect, &ignore], &mut coverage);
         match additions.first_mut() {
             Some(top) if place.is_top() => top.blocks.extend(guards),
