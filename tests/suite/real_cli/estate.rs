@@ -39,14 +39,16 @@ impl Team {
 
     pub fn edited(&self, rng: &mut Rng) -> Self {
         let (mut team, length) = (self.clone(), self.names.len());
+        let is_new = |name: &&str| !self.names.contains(name);
+        let newcomer = ["zoe", "yann", "xena", "walt"].into_iter().find(is_new).unwrap();
         match rng.u8(..8) {
-            0 => drop(team.names.remove(rng.usize(..length))),
-            1 => team.names.insert(rng.usize(..=length), "zoe"),
-            2 => team.names.push("zoe"),
+            0 if length > 1 => drop(team.names.remove(rng.usize(..length))),
+            1 => team.names.insert(rng.usize(..=length), newcomer),
+            0 | 2 => team.names.push(newcomer),
             3 => team.names.rotate_left(1),
             4 | 5 => team.is_keyed = !team.is_keyed,
-            6 => team.block = "person",
-            _ => team.call = "crew",
+            6 => team.block = if self.block == "member" { "person" } else { "member" },
+            _ => team.call = if self.call == "team" { "crew" } else { "team" },
         }
         team
     }

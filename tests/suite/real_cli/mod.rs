@@ -2,6 +2,7 @@ mod approve;
 mod bad_input;
 mod check;
 mod check_input;
+mod config;
 mod demo;
 mod diff;
 mod estate;

@@ -13,7 +13,12 @@ fn frozen_state_opens_whole() {
         let workspace = Workspace::new();
         workspace.copy(folder.unwrap().path().to_str().unwrap());
         workspace.write("terraform.tfstate", read(workspace.path("state.json"))).init();
-        workspace.run(&["plan", "-detailed-exitcode"]).exits(0);
+        // A snapshot names the release and the CLI that took it, so that much may be updated.
+        if workspace.state().contains("guard_config") {
+            workspace.plan().is_silent().changes(&[]);
+        } else {
+            workspace.run(&["plan", "-detailed-exitcode"]).exits(0);
+        }
     }
 }
 

@@ -1,0 +1,126 @@
+//! Renames, wrong moves and losses in each kind of module, and the fixes that the plan prints.
+
+use super::super::fleet::{FLEET, THREE, moved};
+use super::places::{Site, counted, install, keyed, sites};
+use super::{
+    HOLDS_DATA, approve, error_about, guarded, has_nothing_to_plan, rule_about, write_pair,
+};
+
+fn crossed(site: Site) -> String {
+    let step = |(index, key): (u8, &str)| {
+        let block = site.address("terraform_data.b");
+        moved(&format!("{block}[{index}]"), &format!("{block}[{key:?}]"))
+    };
+    [(0, "alice"), (1, "carol"), (2, "bob")].map(step).concat()
+}
+
+#[test]
+fn new_addresses_are_refused_until_the_printed_blocks_are_pasted() {
+    let workspace = guarded(&[], "");
+    let [block, call, cross, upgrade] = ["block", "call", "cross", "upgrade"].map(sites);
+    for site in [block, call, cross, upgrade].concat() {
+        site.write_module(&workspace, &counted("b")).write_call(&workspace, THREE, "");
+    }
+    install(&workspace).apply().is_silent();
+
+    for site in block {
+        site.write_module(&workspace, &counted("c"));
+    }
+    for site in call {
+        site.write_call(&workspace, THREE, "_new");
+    }
+    for site in cross {
+        site.write_module(&workspace, &keyed("b"));
+    }
+    // The module's author can move the block, but only its caller knows the keys.
+    for site in upgrade {
+        site.write_module(
+            &workspace,
+            &(keyed("c") + &moved("terraform_data.b", "terraform_data.c")),
+        );
+    }
+    workspace.write("moved.tf", cross.map(crossed).concat());
+    let refusal = install(&workspace).plan().fails();
+    for site in [block, call, upgrade].concat() {
+        assert_eq!(rule_about(&refusal, &site.call()), "unmoved_rename");
+    }
+    for site in cross {
+        assert_eq!(rule_about(&refusal, &site.call()), "wrong_move");
+    }
+    assert_eq!(refusal.errors.len(), 12, "{}", refusal.text());
+    insta::assert_snapshot!("renamed_call", error_about(&refusal, "module.call_nested"));
+    insta::assert_snapshot!("upgrade", error_about(&refusal, "module.upgrade_git"));
+    insta::assert_snapshot!("crossed_move", error_about(&refusal, "module.cross_local"));
+
+    let right = |site: Site| {
+        let block = site.address("terraform_data.b");
+        moved(&format!("{block}[0]"), &format!("{block}[\"alice\"]"))
+    };
+    workspace.write("moved.tf", cross.map(right).concat() + &refusal.paste("moved"));
+    workspace.plan().is_silent().changes(&[]);
+    workspace.apply_plan().is_silent();
+    has_nothing_to_plan(&workspace);
+}
+
+#[test]
+fn a_loss_is_refused_until_the_printed_line_is_pasted() {
+    let workspace = guarded(&[], HOLDS_DATA);
+    let [lost, emptied] = ["lost", "emptied"].map(sites);
+    for site in [lost, emptied].concat() {
+        site.write_module(&workspace, &keyed("b")).write_call(&workspace, THREE, "");
+    }
+    install(&workspace).apply().is_silent();
+
+    for site in lost {
+        site.write_call(&workspace, r#"["alice", "carol"]"#, "");
+    }
+    for site in emptied {
+        site.write_call(&workspace, "[]", "");
+    }
+    let refusal = workspace.plan().fails();
+    for (sites, rule) in [(lost, "stateful_destroy"), (emptied, "mass_destroy")] {
+        sites.iter().for_each(|site| assert_eq!(rule_about(&refusal, &site.call()), rule));
+    }
+    insta::assert_snapshot!("lost_data", error_about(&refusal, "module.lost_git"));
+    insta::assert_snapshot!("emptied", error_about(&refusal, "module.emptied_local"));
+
+    assert_eq!(approve(&workspace, &refusal).plan().is_silent().changes.len(), 12);
+    workspace.apply_plan().is_silent();
+
+    for site in lost {
+        site.write_call(&workspace, r#"["alice"]"#, "");
+    }
+    let allowing = |entries: &[&str]| {
+        write_pair(&workspace, &[], &format!("{HOLDS_DATA}\nallow_destroy = {entries:?}")).plan()
+    };
+    allowing(&["lost_local-carol", &lost[1].address("terraform_data.b[\"carol\"]")])
+        .is_refused_by(&["stateful_destroy"])
+        .says("lost_nested-carol");
+    allowing(&["carol"]).is_silent();
+    workspace.apply_plan().is_silent();
+    workspace.plan().is_warned_by(&["unused_approval"]);
+}
+
+#[test]
+fn the_guards_own_removal_is_refused() {
+    let workspace = guarded(&[], "").start(FLEET.resource());
+    workspace.plan_with(&["-destroy"], &[]).is_refused_by(&["guard_removed"]);
+    workspace.plan_with(&["-destroy"], &[("GUARD_ALLOW_TEARDOWN", "1")]).is_silent();
+
+    let refusal = workspace.write("guard.tf", "").plan().is_refused_by(&["guard_removed"]);
+    insta::assert_snapshot!("guard_removed", refusal.text());
+    approve(&workspace, &refusal).plan().is_silent().changes(&[]);
+    workspace.apply_plan().is_silent();
+}
+
+#[test]
+fn one_mistake_gives_one_screen_beside_guard_instances() {
+    let workspace = guarded(&[], "").start(FLEET.hcl());
+    let refusal = workspace.edit("main.tf", "\"bob\", ", "").plan().fails();
+    let tables = refusal.errors.iter().filter(|error| error.contains("[2]"));
+    assert_eq!(tables.count(), 1, "{}", refusal.text());
+    insta::assert_snapshot!("beside_guard_instances", refusal.text());
+
+    approve(&workspace, &refusal).plan().is_silent();
+    workspace.apply_plan().is_silent();
+}
