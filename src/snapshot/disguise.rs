@@ -18,6 +18,22 @@ const LONGEST_SHOWN: usize = 120;
 /// Past this, an object keeps its names and one digest for each argument.
 const MOST_LEAVES: usize = 64;
 
+/// The blocks whose objects cannot be told apart once what is sensitive is left out.
+pub fn named_by_secrets(inventory: &Inventory) -> impl Iterator<Item = Address> {
+    let is_named_by_a_secret = |(address, leaves): &(&Address, &Vec<Leaf>)| {
+        let is_name = |leaf: &&Leaf| {
+            let keys: Vec<&str> = leaf.path.split(SEPARATOR).collect();
+            naming::role(address.resource_type(), &keys) >= Role::Label
+        };
+        let is_secret = |leaf: &Leaf| leaf.kind == LeafKind::Secret;
+        let mut names = leaves.iter().filter(is_name).peekable();
+        leaves.iter().any(is_secret)
+            && (names.peek().is_some() || address.has_index())
+            && names.all(is_secret)
+    };
+    inventory.objects.iter().filter(is_named_by_a_secret).map(|(address, _)| address.without_keys())
+}
+
 pub fn hide_values(inventory: &mut Inventory) {
     inventory.outputs.clear();
     let mut blocks: HashMap<Address, Vec<&mut Vec<Leaf>>> = HashMap::default();
@@ -66,7 +82,9 @@ fn may_be_shown(leaf: &Leaf, role: Role, stands_for_a_name: bool) -> bool {
             Role::Name | Role::Label => true,
             Role::Content => false,
             _ => {
+                // A URL may hold a password, or be a secret itself, as a webhook's is.
                 !naming::is_prose(text)
+                    && !text.contains("://")
                     && (role == Role::Scope
                         || stands_for_a_name
                         || is_a_number()

@@ -155,7 +155,7 @@ impl Snapshot {
                 });
             }
             ("removed", block) => {
-                drop(self.outline.removed.insert(address(block)?, decode(value)?))
+                self.outline.removed.insert(address(block)?, decode(value)?);
             }
             ("open", block) => {
                 drop(self.inventory.open.insert(address(block)?, Default::default()))

@@ -56,6 +56,7 @@ impl Snapshot {
             snapshot.unverified.insert(block);
         }
         snapshot.unverified.extend(snapshot.inventory.open.keys().map(Address::without_keys));
+        snapshot.unverified.extend(disguise::named_by_secrets(&snapshot.inventory));
         disguise::hide_values(&mut snapshot.inventory);
         Ok(snapshot)
     }

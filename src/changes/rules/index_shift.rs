@@ -14,7 +14,7 @@ use crate::changes::model::{Action, block_path};
 use crate::identity::explain::{self, Row};
 use crate::identity::naming;
 use crate::report::words::{bare, listed};
-use crate::report::{Finding, Fix, Rename, Rule};
+use crate::report::{Finding, Fix, Rename, Rule, Venue};
 
 /// From a block's path to its new name, such as `aws_s3_bucket.audit_v2`.
 type Renames = BTreeMap<String, String>;
@@ -109,16 +109,26 @@ fn values_left_by_position(
 
 fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Finding {
     let is_certain = cause.cases().all(|case| !case.displaced.ambiguous);
+    let (script, next_plan) = match context.options.venue {
+        Venue::Cli => (
+            "`terraform-provider-guard check PLAN --state-mv FILE` writes a script that does",
+            "check the next plan, for which guard prints the moved blocks",
+        ),
+        Venue::Provider => (
+            "plan with -out=tfplan, even though that fails, and `terraform-provider-guard check tfplan --state-mv fix.sh` writes a script that does",
+            "plan again; guard will print the moved blocks",
+        ),
+    };
     let shifted =
         cause.cases().filter(|case| case.rule == Rule::IndexShift).flat_map(|case| &case.sites);
     if let Some(call) = shifted.filter_map(|site| context.plan.downloaded_call(site)).next() {
         return finding
             .text(format!("{call} is downloaded, so its blocks are not yours to edit. Keep each entry of its lists in its place, and add new ones at the end."))
-            .text_if(is_certain, "Or move the objects in the state: `terraform-provider-guard check PLAN --state-mv FILE` writes a script that does.");
+            .text_if(is_certain, format!("Or move the objects in the state: {script}."));
     }
-    let finding = finding.text(
-        "To fix it for good, key the instances by name with for_each and check the next plan, for which guard prints the moved blocks.",
-    );
+    let finding = finding.text(format!(
+        "To fix it for good, key the instances by name with for_each and {next_plan}."
+    ));
     // Whatever is left out of these blocks is destroyed, so it is all or none.
     // A plan that errored lacks some of the dependents.
     if !is_certain || context.plan.side_effects.errored {
@@ -153,9 +163,15 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
             .any(|it| renames.contains_key(it))
     };
     let steps = renames.iter().map(|(path, name)| Rename { block: path.clone(), to: name.clone() });
+    let keep = match context.options.venue {
+        Venue::Cli => {
+            "`check --state-mv FILE` writes a script that moves the objects in the state".to_owned()
+        }
+        Venue::Provider => format!("move the objects in the state: {script}"),
+    };
     finding
         .fix(
-            "To keep the present keys, `check --state-mv FILE` writes a script that moves the objects in the state. Or rename, in the references too:",
+            &format!("To keep the present keys, {keep}. Or rename, in the references too:"),
             Fix::RenameBlocks(steps.collect()),
         )
         .text_if(

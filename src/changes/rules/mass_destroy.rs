@@ -78,8 +78,11 @@ fn collections(context: &Context<'_>) -> Vec<Flagged> {
                 .reason
                 .is_some_and(|it| context.plan.text(it) == "delete_because_no_module")
         });
-        let in_a_lost_module =
-            (0..outer.len()).any(|at| collections.contains_key(&(&outer[..at], &outer[at].block)));
+        // A call without a key is no collection, and may well stay while all that it held goes.
+        let in_a_lost_module = outer.iter().enumerate().any(|(at, call)| {
+            (call.key != Key::None || context.plan.blocks.is_empty())
+                && collections.contains_key(&(&outer[..at], &call.block))
+        });
         let Some(address) = Address::new(outer, &[Step { block: block.clone(), key: Key::None }])
         else {
             continue;

@@ -3,9 +3,10 @@
 use super::displacement::{self, Index};
 use super::{Context, Flagged};
 use crate::address::Move;
-use crate::changes::causes::Cause;
+use crate::changes::causes::{Cause, Displacement};
 use crate::changes::matching::group;
 use crate::identity::explain::{self, Carried};
+use crate::report::Fix;
 
 pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Flagged> {
     let site = displacement::site(cause)?;
@@ -25,15 +26,36 @@ pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Fl
         is_right: context.matching.matches[number].is_none()
             && !context.matching.is_dropped(number),
     };
+    let finding = displacement::with_dependents(
+        explain::wrong_move(site, &displacement::lead(cause), &dropped),
+        cause,
+    );
+    if let Some(moves) = onward_moves(context, cause) {
+        let lead = "Leave the moved blocks that are there. Add these to the root module, to take each object the rest of the way:";
+        return displacement::finish(cause, finding.fix(lead, Fix::AddMoves(moves)));
+    }
     let finding = explain::with_corrections(
-        displacement::with_dependents(
-            explain::wrong_move(site, &displacement::lead(cause), &dropped),
-            cause,
-        ),
+        finding,
         site,
         displacement::certain(cause),
         carried.iter().map(as_written).collect(),
         |moves| index.merger.merge(&moves, |_| false),
     );
     displacement::finish(cause, finding)
+}
+
+/// A module can rename its block, but only its caller knows the new keys. The module's `moved`
+/// block is then not the reader's to delete, and Terraform follows further ones from where it ends.
+fn onward_moves(context: &Context<'_>, cause: &Cause) -> Option<Vec<Move>> {
+    let onward = |case: &Displacement| {
+        let (object, slot) = (context.change(case.object), context.change(case.slot));
+        let (stored, landed) = (object.previous.as_ref()?, &object.address);
+        let is_the_modules_own = !stored.module().is_empty()
+            && landed.module().starts_with(stored.module())
+            && (stored.key() == landed.key() || context.plan.downloaded_call(stored).is_some());
+        let is_open = !object.is_declared() && !slot.is_stored() && !case.displaced.ambiguous;
+        (is_the_modules_own && is_open && !case.displaced.wanted.changes_type())
+            .then(|| Move { from: landed.clone(), to: slot.address.clone() })
+    };
+    cause.cases().map(onward).collect()
 }

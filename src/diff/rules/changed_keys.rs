@@ -65,14 +65,13 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
     let cure = single_move(site).into_iter().collect::<Vec<_>>();
     let finding = finding.table(objects, row).text_if(
         cure.is_empty(),
-        "No moved block here can cover every set of values. Keep the old keys. Or release this as a major version: `diff --moved`, run with the real values, then writes the blocks.",
+        context.without_keys("No moved block here can cover every set of values. Keep the old keys. Or release this as a major version: `diff --moved`, run with the real values, then writes the blocks."),
     );
     let mapping = Mapping { matches: cure.clone(), ambiguous: false };
     let facts = objects.iter().map(|object| {
         format!("{} {:?}", object.from, object.wanted.as_ref().map(Address::to_string))
     });
-    let finding =
-        about(block, facts, finding.fix("Add this to the top module:", Fix::AddMoves(cure)));
+    let finding = about(block, facts, finding.fix(context.where_to_add(), Fix::AddMoves(cure)));
     Some(Finding { mapping: Some(mapping), ..finding })
 }
 

@@ -14,7 +14,7 @@ use super::successor::Successors;
 use super::trial::{Break, Trial};
 use crate::address::Address;
 use crate::changes::Options;
-use crate::report::{Finding, Rule};
+use crate::report::{Finding, Rule, Venue};
 
 pub const RULES: [Rule; 3] = [Rule::ChangedKeys, Rule::RemovedBlock, Rule::DroppedMove];
 
@@ -25,6 +25,25 @@ pub struct Context<'a> {
     pub trials: &'a [Trial],
     pub is_reusable: bool,
     pub options: &'a Options,
+}
+
+impl Context<'_> {
+    /// What to do where the code does not tell the keys. A reader of a plan has no `diff` to run.
+    fn without_keys(&self, in_the_cli: &'static str) -> &'static str {
+        match self.options.venue {
+            Venue::Cli => in_the_cli,
+            Venue::Provider => {
+                "To get the moved blocks, plan with -out=tfplan, even though that fails, and run `terraform-provider-guard check tfplan --moved moved.tf`."
+            }
+        }
+    }
+
+    fn where_to_add(&self) -> &'static str {
+        match self.options.venue {
+            Venue::Cli => "Add this to the top module:",
+            Venue::Provider => "Add this to the root module:",
+        }
+    }
 }
 
 /// An old block or module call, and what goes wrong there in each trial.

@@ -36,9 +36,9 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
         .table(&pairs, |Move { from, to }| vec![from.to_string(), format!("is now {to}")])
         .text_if(
             cure.is_empty(),
-            "No one block can be offered, since the type or the keys change too, or are unknown. With the real values, `diff --var-file FILE` or `check` prints the blocks.",
+            format!("No one block can be offered, since the type or the keys change too, or are unknown. {}", context.without_keys("With the real values, `diff --var-file FILE` or `check` prints the blocks.")),
         )
-        .fix("Add this to the top module:", Fix::AddMoves(cure));
+        .fix(context.where_to_add(), Fix::AddMoves(cure));
     let facts: Vec<String> = pairs.iter().map(|pair| pair.to.to_string()).collect();
     let mapping =
         Mapping { matches: if is_split { Vec::new() } else { pairs }, ambiguous: is_split };

@@ -25,7 +25,7 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
     };
     let finding = Finding::error(Rule::WrongMove, format!("The moved block for {} would destroy its objects", site.block))
         .text(format!("It takes {from} to {landed}, but {why}. Terraform accepts the move, finds no instance there, and destroys the object."))
-        .text("Move each instance to its whole new address, with every key. Where the keys depend on a caller's values, only the caller can write those blocks, and `diff --moved` in their root module does.");
+        .text(format!("Move each instance to its whole new address, with every key. {}", context.without_keys("Where the keys depend on a caller's values, only the caller can write those blocks, and `diff --moved` in their root module does.")));
     let statement = outline.moves.iter().find(|statement| {
         landed.without_keys().steps().starts_with(statement.block(&statement.written.to).steps())
     });

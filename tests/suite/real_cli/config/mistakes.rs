@@ -41,10 +41,10 @@ fn new_addresses_are_refused_until_the_printed_blocks_are_pasted() {
     }
     workspace.write("moved.tf", cross.map(crossed).concat());
     let refusal = install(&workspace).plan().fails();
-    for site in [block, call, upgrade].concat() {
+    for site in [block, call].concat() {
         assert_eq!(rule_about(&refusal, &site.call()), "unmoved_rename");
     }
-    for site in cross {
+    for site in [cross, upgrade].concat() {
         assert_eq!(rule_about(&refusal, &site.call()), "wrong_move");
     }
     assert_eq!(refusal.errors.len(), 12, "{}", refusal.text());
@@ -56,6 +56,7 @@ fn new_addresses_are_refused_until_the_printed_blocks_are_pasted() {
         let block = site.address("terraform_data.b");
         moved(&format!("{block}[0]"), &format!("{block}[\"alice\"]"))
     };
+    assert!(!error_about(&refusal, "module.upgrade_git").contains("Replace"));
     workspace.write("moved.tf", cross.map(right).concat() + &refusal.paste("moved"));
     workspace.plan().is_silent().changes(&[]);
     workspace.apply_plan().is_silent();
@@ -99,6 +100,45 @@ fn a_loss_is_refused_until_the_printed_line_is_pasted() {
     allowing(&["carol"]).is_silent();
     workspace.apply_plan().is_silent();
     workspace.plan().is_warned_by(&["unused_approval"]);
+}
+
+#[test]
+fn a_module_that_is_emptied_is_refused_even_if_it_holds_no_data() {
+    let workspace = guarded(&[], "");
+    let write = |names: &str| {
+        sites("emptied").map(|site| {
+            site.write_module(&workspace, &keyed("b")).write_call(&workspace, names, "")
+        })
+    };
+    write(THREE);
+    install(workspace.write("main.tf", FLEET.resource())).apply();
+    write("[]");
+    let refusal = workspace.plan().is_refused_by(&["mass_destroy"; 3]);
+    approve(&workspace, &refusal).plan().is_silent();
+    let check = workspace.guard(&["check", "tfplan", "--format=json", "--cli", workspace.cli()]);
+    assert_eq!(check.each("rule"), ["mass_destroy"; 3]);
+}
+
+#[test]
+fn where_the_keys_are_unknown_the_printed_command_writes_the_blocks() {
+    let names = "data.terraform_remote_state.other.outputs.names";
+    let source = "data \"terraform_remote_state\" \"other\" {\nbackend = \"local\"\nconfig = { path = \"other.json\" }\n}\n";
+    let workspace = guarded(&[], "");
+    workspace.write("other.json", super::other_state(THREE)).write("main.tf", source);
+    let [renamed, rekeyed] = ["renamed", "rekeyed"].map(|scenario| sites(scenario)[0]);
+    for site in [renamed, rekeyed] {
+        site.write_module(&workspace, &counted("b")).write_call(&workspace, names, "");
+    }
+    workspace.init().apply().is_silent();
+    renamed.write_module(&workspace, &counted("c"));
+    rekeyed.write_module(&workspace, &keyed("b"));
+    let refusal = workspace.plan().is_refused_by(&["changed_keys", "unmoved_rename"]);
+    insta::assert_snapshot!("unknown_keys", error_about(&refusal, &rekeyed.call()));
+
+    workspace.write("pasted.tf", refusal.paste("moved")).plan().is_refused_by(&["changed_keys"]);
+    workspace.guard(&["check", "tfplan", "--cli", workspace.cli(), "--moved", "moved.tf"]);
+    workspace.plan().is_silent().changes(&[]);
+    workspace.apply_plan().is_silent();
 }
 
 #[test]

@@ -37,10 +37,10 @@ fn on_random_edits_it_agrees_with_check_and_a_plan_that_passed_applies() {
         let check =
             workspace.guard(&["check", "tfplan", "--format=json", "--cli", workspace.cli()]);
         let findings =
-            check.each("severity").into_iter().zip(check.each("rule")).zip(check.each("title"));
+            check.each("severity").into_iter().zip(check.each("rule")).zip(check.each("address"));
         let checked: BTreeSet<String> = findings
             .filter(|((severity, _), _)| severity == "error")
-            .map(|((_, rule), title)| format!("{rule} {}", subject(&title)))
+            .map(|((_, rule), address)| format!("{rule} {address}"))
             .collect();
         assert_eq!(refused, checked, "{}", plan.text());
         workspace.apply_plan();

@@ -65,10 +65,8 @@ const CHILD: &str = r#"
 #[test]
 fn a_sensitive_variable_in_values_stays_out_of_the_snapshot() {
     let workspace = guarded(&["var.token", "var.tokens"], "");
-    let workspace = {
-        workspace.write("child/main.tf", CHILD);
-        workspace.start(ROOT)
-    };
+    workspace.write("child/main.tf", CHILD);
+    let workspace = workspace.start(ROOT);
     let snapshot = super::stored_snapshot(&workspace.state()).to_string();
     assert!(snapshot.contains("alice") && !snapshot.to_uppercase().contains("HUSH"), "{snapshot}");
 }
@@ -90,8 +88,7 @@ fn secrets_stay_out() {
     is_clean(serde_json::to_string_pretty(&stored_pair(&workspace.state())).unwrap());
 
     workspace.edit("main.tf", "\"alice\", ", "").edit("main.tf", "\"from_output\"", "\"renamed\"");
-    let refusal =
-        workspace.plan().fails().says("terraform_data.literal").says("terraform_data.renamed");
+    let refusal = workspace.plan().fails().says("terraform_data.literal").says("from_output");
     is_clean(refusal.text());
 
     approve(&workspace, &refusal).plan().passes();

@@ -3,6 +3,7 @@
 use super::super::fleet::THREE;
 use super::places::{Place, Site, counted, install, sites};
 use super::{error_about, guarded, other_state, rule_about};
+use crate::support::read;
 
 const TWO: &str = r#"["alice", "carol"]"#;
 const SOURCES: [(&str, &str); 4] = [
@@ -72,12 +73,10 @@ fn a_shift_is_refused_and_each_printed_fix_plans_clean() {
         .says("Wrote a script");
     workspace.shell("./fix.sh").exits(0);
 
-    let bob = |site: &Site| {
-        let index = if site.place == Place::Git { 3 } else { 1 };
-        format!("delete {}", site.address(&format!("terraform_data.b[{index}]")))
-    };
-    let mut deleted: Vec<String> = all.iter().map(bob).collect();
-    deleted.sort();
-    assert_eq!(plan(TWO).is_silent().changes, deleted);
+    let changes = plan(TWO).is_silent().changes;
+    assert!(changes.iter().all(|change| change.starts_with("delete")), "{changes:?}");
+    assert_eq!(changes.len(), all.len());
     workspace.apply_plan().is_silent();
+    let state = read(workspace.path("terraform.tfstate.d/prod/terraform.tfstate"));
+    assert!(state.contains("-carol") && !state.contains("-bob"));
 }
