@@ -68,7 +68,9 @@ pub fn find(
             block.first().map(|case| {
                 let follows =
                     matching.matches[case.object].is_some_and(|found| found.leader.is_some());
-                (follows, !leads(case.object), !destroys)
+                // A snapshot hides most values, so one block may have names to show and another none.
+                let is_unnamed = plan.is_predicted && case.displaced.name == UNNAMED;
+                (follows, !leads(case.object), !destroys, is_unnamed)
             })
         });
         let has = |rule: &Rule| blocks.iter().flatten().any(|it| it.rule == *rule);
