@@ -1,6 +1,8 @@
 //! The `protect` command.
 
-use crate::support::Workspace;
+use std::fs;
+
+use crate::support::{Workspace, read, tool};
 
 const MODULE: &str = r#"
 variable "names" { default = ["alice", "bob", "carol"] }
@@ -36,11 +38,12 @@ resource "guard_instances" "keyed" {
 #[test]
 fn its_output_is_formatted_valid_and_protects() {
     let workspace = Workspace::new();
-    let protect = || workspace.guard(&["protect", "--protect", "terraform_*"]).exits(0).stdout;
+    let arguments = ["protect", "--no-config", "--protect", "terraform_*"];
+    let protect = || workspace.guard(&arguments).exits(0).stdout;
     workspace.write("main.tf", MODULE);
     let guards = protect();
     insta::assert_snapshot!(guards);
-    assert_eq!(std::fs::read_dir(workspace.path("")).unwrap().count(), 2);
+    assert_eq!(fs::read_dir(workspace.path("")).unwrap().count(), 2);
 
     workspace.write("guards.tf", guards).init().validate().is_silent();
     workspace.run(&["fmt", "-check", "guards.tf"]).exits(0);
@@ -52,7 +55,7 @@ fn its_output_is_formatted_valid_and_protects() {
 #[test]
 fn it_picks_a_stable_id_and_a_name_for_each_type() {
     let workspace = Workspace::empty();
-    workspace.write("m/.guard.toml", "protect = ['aws_iam_user']\nignore = ['*.scratch']").write(
+    workspace.write("m/.guard.toml", "protect = ['aws_iam_user', 'acme_*']\nignore = ['*.scratch']").write(
         "m/main.tf",
         r#"
         data "aws_caller_identity" "me" {}
@@ -86,11 +89,32 @@ fn it_picks_a_stable_id_and_a_name_for_each_type() {
           }
         }
         resource "postgresql_database" "app" { name = "app" }
+        resource "vault_mount" "kv" { path = "kv" }
+        resource "azurerm_key_vault_secret" "key" { name = "key" }
+        resource "azurerm_storage_container" "files" {
+          for_each = var.disks
+          name     = "files"
+          metadata = { project = each.key }
+        }
+        resource "aws_db_instance" "copied" {
+          blue_green_update { enabled = true }
+        }
+        data "aws_secretsmanager_secret_version" "db" { secret_id = "db" }
+        resource "aws_db_instance" "secret" {
+          username = jsondecode(data.aws_secretsmanager_secret_version.db.secret_string).user
+        }
+        resource "acme_disk" "unheard_of" { name = "disk" }
+        variable "on" {}
+        variable "tags" {}
+        variable "disks" {}
+        variable "namespaces" {}
+        resource "aws_s3_bucket" "other" { for_each = var.disks }
         "#,
     );
     let ran = workspace.guard(&["protect", "m"]).exits(0);
     assert!(ran.stderr.contains("required_providers"));
     insta::assert_snapshot!(ran.stdout);
+    insta::assert_snapshot!("coverage_of_a_module", ran.stderr);
     workspace.write("guards.tf", ran.stdout).run(&["fmt", "-check", "guards.tf"]).exits(0);
 }
 
@@ -100,4 +124,206 @@ fn a_module_that_cannot_be_read_prints_nothing() {
     workspace.guard(&["protect"]).exits(2).says("holds no .tf");
     workspace.write("a.tf", "resource \"aws_s3_bucket\" \"b\" {}").write("b.tf", "locals {");
     assert_eq!(workspace.guard(&["protect"]).exits(2).says("b.tf:1:9").stdout, "");
+}
+
+const ROOT: &str = r#"
+variable "users" { default = ["ann", "bob", "cy"] }
+variable "size" { default = 1 }
+variable "token" {
+  default   = "hunter2"
+  sensitive = true
+}
+module "open" {
+  source = "./store"
+  users  = var.users
+  size   = var.size
+  label  = "open"
+}
+module "closed" {
+  source = "./store"
+  users  = []
+  size   = 1
+  label  = var.token
+}
+"#;
+
+const STORE: &str = r#"
+variable "users" {}
+variable "size" {}
+variable "label" {}
+resource "terraform_data" "home" {
+  count            = length(var.users)
+  input            = { size = var.size }
+  triggers_replace = { name = var.users[count.index] }
+}
+resource "terraform_data" "vault" { input = { name = var.label } }
+"#;
+
+const WRITE: [&str; 5] = ["protect", "--write", "--root", "--protect", "terraform_data"];
+
+#[test]
+fn an_estate_is_guarded_by_one_run_and_a_second_adds_only_what_is_new() {
+    let workspace = Workspace::new();
+    workspace.write("main.tf", ROOT).write("store/main.tf", STORE);
+    let guards = || ["guards.tf", "store/guards.tf"].map(|file| read(workspace.path(file)));
+    let report = workspace.guard(&WRITE).exits(0).stdout;
+    let first = guards();
+    insta::assert_snapshot!(format!("{report}---\n{}", first.join("---\n")));
+    workspace.guard(&WRITE).exits(0).says("nothing to add");
+    assert_eq!(guards(), first);
+
+    workspace.init().apply().is_silent();
+    workspace.edit("main.tf", "default = 1", "default = 2").apply().is_silent();
+    let shifted = workspace.plan_with(&["-var", r#"users=["ann","cy"]"#], &[]).fails();
+    assert!(!shifted.says("index_shift").text().contains("hunter2"));
+
+    workspace.write(
+        "more.tf",
+        r#"variable "long_teams" { default = ["a"] }
+        resource "terraform_data" "team" { for_each = toset(var.long_teams) }"#,
+    );
+    workspace.guard(&["protect"]).exits(0).says(r#""var.long_teams" = var.long_teams"#);
+    workspace.guard(&[&WRITE[..], &["--protect", "acme_*"]].concat()).exits(0).says("Updated");
+    insta::assert_snapshot!("second_run", read(workspace.path("guards.tf")));
+    workspace.run(&["fmt", "-check", "guards.tf", "store/guards.tf"]).exits(0);
+    workspace.plan().is_silent();
+}
+
+#[test]
+fn values_holds_what_decides_keys_and_is_safe_to_store() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "envs/prod/main.tf",
+        r#"
+        provider "aws" {}
+        variable "unused" {}
+        variable "secret" { sensitive = true }
+        data "aws_availability_zones" "all" {}
+        data "aws_availability_zones" "late" { depends_on = [aws_vpc.main] }
+        data "aws_ssm_parameter" "list" { name = "list" }
+        resource "aws_vpc" "main" { tags = { Name = terraform.workspace } }
+        resource "aws_subnet" "all" { for_each = toset(data.aws_availability_zones.all.names) }
+        resource "aws_subnet" "late" { for_each = toset(data.aws_availability_zones.late.names) }
+        resource "aws_eip" "listed" { count = length(data.aws_ssm_parameter.list.value) }
+        resource "aws_eip" "secret" { count = var.secret }
+        module "absent" { source = "acme/absent/aws" }
+        module "fetched" { source = "acme/fetched/aws" }
+        module "shared" { source = "../../shared" }
+        "#,
+    );
+    let (bucket, fetched) = (r#"resource "aws_s3_bucket" "b" {}"#, ".terraform/modules/fetched");
+    let manifest = serde_json::json!({ "Modules": [
+        { "Key": "fetched", "Source": "registry.terraform.io/acme/fetched/aws", "Dir": fetched }
+    ]});
+    workspace.write("envs/prod/.terraform/modules/modules.json", manifest.to_string());
+    workspace.write(&format!("envs/prod/{fetched}/main.tf"), bucket).write("shared/main.tf", bucket);
+    let report = workspace.guard(&["protect", "envs/prod", "--write"]).exits(0).stdout;
+    insta::assert_snapshot!(report + "---\n" + &read(workspace.path("envs/prod/guards.tf")));
+    assert!(!workspace.path("shared/guards.tf").exists());
+    assert!(!workspace.path(&format!("envs/prod/{fetched}/guards.tf")).exists());
+}
+
+#[test]
+fn files_keep_their_form_and_a_module_takes_the_roots_source() {
+    let workspace = Workspace::empty();
+    let requiring = |inner: &str| format!("terraform {{\n  required_providers {{{inner}}}\n}}\n");
+    let layouts = [
+        requiring(""),
+        requiring(r#" aws = { source = "hashicorp/aws" } "#),
+        requiring("\n    a   = \"1\"\n    aws = \"2\" # pinned\n  "),
+    ];
+    let mut root = requiring(r#" guard = { source = "example.com/acme/guard" } "#);
+    for (number, layout) in layouts.iter().enumerate() {
+        root += &format!("module \"m{number}\" {{ source = \"./m{number}\" }}\n");
+        workspace.write(&format!("m{number}/versions.tf"), layout);
+        workspace.write(&format!("m{number}/main.tf"), "resource \"terraform_data\" \"a\" {}\n");
+    }
+    let windows = format!("\u{feff}{}", layouts[2].trim_end().replace('\n', "\r\n"));
+    workspace.write("main.tf", root).write("windows/guards.tofu", &windows);
+    workspace.write("windows/main.tf", "resource \"terraform_data\" \"a\" {}");
+    workspace.guard(&WRITE).exits(0);
+    workspace.run(&["fmt", "-check", "-diff", "m0", "m1", "m2"]).exits(0);
+    for number in 0..layouts.len() {
+        assert!(read(workspace.path(&format!("m{number}/versions.tf"))).contains("acme/guard"));
+    }
+
+    workspace.guard(&[&WRITE[..], &["windows"]].concat()).exits(0);
+    let written = read(workspace.path("windows/guards.tofu"));
+    assert!(written.starts_with('\u{feff}') && written.contains("}\r\n\r\ndata \"guard_config\""));
+    assert!(!written.replace("\r\n", "").contains('\n'));
+    assert!(!workspace.path("windows/guards.tf").exists());
+}
+
+#[test]
+fn a_file_that_cannot_be_edited_leaves_all_files_as_they_were() {
+    let native = "\u{feff}terraform {\n  required_providers {\n  }\n}\n";
+    let utf16 = native.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let json = br#"{"terraform": {"required_providers": {"aws": "1"}}}"#.to_vec();
+    for (file, content, cause) in [("v.tf", utf16, "UTF-16"), ("v.tf.json", json, "edit JSON")] {
+        let workspace = Workspace::empty();
+        workspace.write("main.tf", ROOT).write("store/main.tf", STORE);
+        workspace.write(&format!("store/{file}"), content).guard(&WRITE).exits(2).says(cause);
+        assert!(!workspace.path("guards.tf").exists());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_stays_a_link_and_keeps_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let workspace = Workspace::empty();
+    workspace.write("main.tf", ROOT).write("store/main.tf", STORE);
+    workspace.write("versions.tf", "terraform {\n  required_providers {}\n}\n");
+    let (file, link) = (workspace.path("versions.tf"), workspace.path("store/versions.tf"));
+    fs::set_permissions(&file, PermissionsExt::from_mode(0o640)).unwrap();
+    symlink("../versions.tf", &link).unwrap();
+    workspace.guard(&WRITE).exits(0);
+    assert!(link.is_symlink());
+    assert_eq!(read(&link).matches("guard = ").count(), 1);
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_resource_that_opentofu_may_switch_off_is_guarded_on_and_off() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "main.tofu",
+        r#"variable "on" { default = false }
+        resource "terraform_data" "db" {
+          input = { name = "orders" }
+          lifecycle { enabled = var.on }
+        }"#,
+    );
+    workspace.guard(&[&WRITE[..], &["--no-config"]].concat()).exits(0);
+    assert!(read(workspace.path("guards.tf")).contains("one(terraform_data.db[*].id)"));
+    // Terraform has no `enabled`.
+    if workspace.cli().ends_with("tofu") {
+        workspace.init().apply().is_silent();
+        workspace.edit("main.tofu", "false", "true").apply().is_silent();
+        workspace.edit("main.tofu", "true", "false").plan().fails().says("terraform_data.db");
+    }
+}
+
+#[test]
+fn its_guards_are_valid_for_the_real_aws_provider() {
+    let workspace =
+        Workspace::with_mirrors(&[tool("terraform-provider-aws=6.46.0").join("plugins")]);
+    workspace.write(
+        "main.tf",
+        r#"
+        resource "aws_codecommit_repository" "code" { repository_name = "code" }
+        resource "aws_s3tables_table_bucket" "tables" { name = "tables" }
+        resource "aws_dsql_cluster" "sql" { tags = { Name = "sql" } }
+        resource "aws_iam_user" "ann" { name = "ann" }
+        resource "aws_iam_role_policies_exclusive" "no_id" {
+          role_name    = "app"
+          policy_names = []
+        }
+        "#,
+    );
+    // Terraform and OpenTofu each take `hashicorp/aws` from their own registry.
+    workspace.edit("versions.tf", "guard =", "aws = { source = \"registry.terraform.io/hashicorp/aws\" }\nguard =");
+    let ran = workspace.guard(&["protect", "--write", "--protect", "aws_iam_*"]).exits(0);
+    ran.says("guard_instances  4 blocks").says("aws_iam_role_policies_exclusive.no_id");
+    workspace.init().validate().is_silent();
 }
