@@ -127,7 +127,10 @@ fn a_module_that_cannot_be_read_prints_nothing() {
 }
 
 const ROOT: &str = r#"
-variable "users" { default = ["ann", "bob", "cy"] }
+variable "users" {
+  type    = list(string)
+  default = ["ann", "bob", "cy"]
+}
 variable "size" { default = 1 }
 variable "token" {
   default   = "hunter2"
@@ -216,7 +219,9 @@ fn values_holds_what_decides_keys_and_is_safe_to_store() {
         { "Key": "fetched", "Source": "registry.terraform.io/acme/fetched/aws", "Dir": fetched }
     ]});
     workspace.write("envs/prod/.terraform/modules/modules.json", manifest.to_string());
-    workspace.write(&format!("envs/prod/{fetched}/main.tf"), bucket).write("shared/main.tf", bucket);
+    workspace
+        .write(&format!("envs/prod/{fetched}/main.tf"), bucket)
+        .write("shared/main.tf", bucket);
     let report = workspace.guard(&["protect", "envs/prod", "--write"]).exits(0).stdout;
     insta::assert_snapshot!(report + "---\n" + &read(workspace.path("envs/prod/guards.tf")));
     assert!(!workspace.path("shared/guards.tf").exists());
@@ -322,7 +327,11 @@ fn its_guards_are_valid_for_the_real_aws_provider() {
         "#,
     );
     // Terraform and OpenTofu each take `hashicorp/aws` from their own registry.
-    workspace.edit("versions.tf", "guard =", "aws = { source = \"registry.terraform.io/hashicorp/aws\" }\nguard =");
+    workspace.edit(
+        "versions.tf",
+        "guard =",
+        "aws = { source = \"registry.terraform.io/hashicorp/aws\" }\nguard =",
+    );
     let ran = workspace.guard(&["protect", "--write", "--protect", "aws_iam_*"]).exits(0);
     ran.says("guard_instances  4 blocks").says("aws_iam_role_policies_exclusive.no_id");
     workspace.init().validate().is_silent();
