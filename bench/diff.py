@@ -35,10 +35,14 @@ def against_plan(guard: Path, scratch: Path) -> Iterator[Figure]:
     yield ratio("speed against terraform plan", *times, at_least=50)
 
 
-def write_instances(folder: Path, size: int, first: int) -> None:
+def write_users(folder: Path, size: int, first: int) -> None:
     users = [f"user-{number}" for number in range(first, size)]
-    (folder / "main.tf").write_text(USERS)
     (folder / "terraform.tfvars").write_text(f"users = {json.dumps(users)}\n")
+
+
+def write_instances(folder: Path, size: int, first: int) -> None:
+    (folder / "main.tf").write_text(USERS)
+    write_users(folder, size, first)
 
 
 def write_modules(folder: Path, size: int, first: int) -> None:

@@ -12,6 +12,7 @@ from measure import Command, tool
 from provider import terraform
 
 ZONES = ["a", "b", "c"]
+SPARE_ZONE = "d"
 TIERS = ["public", "private", "database", "elasticache", "redshift", "intra", "outpost"]
 # Variables for each tier, which bring the module to the size of terraform-aws-vpc.
 SETTINGS = 26
@@ -118,8 +119,9 @@ def write_module(module: Path) -> None:
 def set_zones(root: Path, zones: list[str]) -> None:
     """Each zone keeps its address ranges, whichever others there are."""
     lists = {"azs": [f"us-east-1{zone}" for zone in zones]}
+    places = [[*ZONES, SPARE_ZONE].index(zone) for zone in zones]
     for number, tier in enumerate(TIERS[:3], 1):
-        lists[f"{tier}_subnets"] = [f"10.0.{number}{ZONES.index(zone)}.0/24" for zone in zones]
+        lists[f"{tier}_subnets"] = [f"10.0.{number}{place}.0/24" for place in places]
     arguments = "".join(f"  {name} = {json.dumps(values)}\n" for name, values in lists.items())
     head = 'module "vpc" {\n  source = "./vpc"\n  name = "main"\n  cidr = "10.0.0.0/16"\n'
     (root / "main.tf").write_text(head + arguments + "}\n")
@@ -129,6 +131,11 @@ def commit(root: Path) -> None:
     identity = ["-c", "user.name=bench", "-c", "user.email=bench@localhost"]
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "bench"]):
         Command(["git", *identity, *words], root).run()
+
+
+def initialise(root: Path, *mirrors: Path) -> None:
+    folders = [tool("terraform-provider-aws=6.46.0") / "plugins", *mirrors]
+    terraform(root, "init", *(f"-plugin-dir={folder}" for folder in folders)).run()
 
 
 def initialised_root(root: Path) -> Path:
@@ -142,14 +149,16 @@ def initialised_root(root: Path) -> Path:
     (root / "provider.tf").write_text(PROVIDER.replace("ENDPOINTS", endpoints))
     (root / ".gitignore").write_text(".terraform\n.terraform.d\n")
     set_zones(root, ZONES)
-    plugins = tool("terraform-provider-aws=6.46.0") / "plugins"
-    terraform(root, "init", f"-plugin-dir={plugins}").run()
+    initialise(root)
     commit(root)
     return root
 
 
-def plan(root: Path, *flags: str) -> Command:
+def confined(command: Command) -> Command:
     """The variables turn the services that the provider block does not name to loopback too."""
-    command = terraform(root, "plan", "-refresh=false", *flags)
-    confined = ["env", f"AWS_ENDPOINT_URL={LOOPBACK}", "AWS_EC2_METADATA_DISABLED=true"]
-    return Command([*confined, *command.words], root)
+    prefix = ["env", f"AWS_ENDPOINT_URL={LOOPBACK}", "AWS_EC2_METADATA_DISABLED=true"]
+    return Command([*prefix, *command.words], command.folder, command.exit_code)
+
+
+def plan(root: Path, *flags: str) -> Command:
+    return confined(terraform(root, "plan", "-refresh=false", *flags))

@@ -29,14 +29,16 @@ def installed(guard: Path, mirror: Path) -> Path:
     return mirror
 
 
-def own_seconds(plan: Command) -> Callable[[], float]:
+def logged_seconds(log: bytes) -> float:
     """The time that guard logs for all the calls of one plan, decoding and encoding included."""
+    calls = re.findall(rb"micros=(\d+)", log)
+    if not calls:
+        raise SystemExit(f"guard logged no call:\n{log[-2000:]!r}")
+    return sum(map(int, calls)) / 1e6
 
-    def measure() -> float:
-        log = plan.run(TF_LOG_PROVIDER="debug").stderr
-        return sum(map(int, re.findall(rb"micros=(\d+)", log))) / 1e6
 
-    return measure
+def own_seconds(plan: Command) -> Callable[[], float]:
+    return lambda: logged_seconds(plan.run(TF_LOG_PROVIDER="debug").stderr)
 
 
 def startup(guard: Path, scratch: Path) -> Iterator[Figure]:

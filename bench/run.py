@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import check
+import config
 import diff
 import lint
 import provider
@@ -16,6 +17,8 @@ BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "startup": provider.startup,
     "instances": provider.instances,
     "keys": provider.keys,
+    "config": config.against_unguarded,
+    "fleet": config.own_time,
     "lint": lint.against_tflint,
     "check": check.against_jq,
     "diff": diff.against_plan,

@@ -8,10 +8,9 @@ variable "public_ports" {
   default = [443]
 }
 
-resource "aws_s3_bucket" "audit" {
-  count         = length(var.teams)
-  bucket        = "acme-audit-${var.teams[count.index]}"
-  force_destroy = true
+module "archive" {
+  source = "./archive"
+  teams  = var.teams
 }
 
 resource "aws_iam_user" "auditor" {

@@ -8,7 +8,7 @@ fn the_demo_ends_with_one_destroy_and_leaves_home_alone() {
     Ran::from(&mut demo)
         .exits(0)
         .says("acme-audit-carol  still listed, but destroyed and created again as [1]")
-        .says("terraform_data.audit[1] will be destroyed")
+        .says("module.audit.terraform_data.bucket[1] will be destroyed")
         .says("1 to destroy");
     for folder in [workspace.home(), workspace.path("")] {
         assert_eq!(std::fs::read_dir(folder).unwrap().count(), 0);

@@ -1,0 +1,4 @@
+module "audit" {
+  source = "./audit"
+  owners = ["alice", "bob", "carol"]
+}
