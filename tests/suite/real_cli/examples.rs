@@ -22,6 +22,19 @@ fn the_provider_block() {
 }
 
 #[test]
+fn guard_config_sees_a_shift_that_comes_from_the_command_line() {
+    for (example, variable) in [
+        ("resources", r#"owners=["alice","carol"]"#),
+        ("data-sources", r#"zones=["a","c"]"#),
+    ] {
+        let workspace = Workspace::new();
+        workspace.copy(&format!("examples/{example}/guard_config")).init().apply().is_silent();
+        workspace.run(&["plan", "-detailed-exitcode"]).exits(0);
+        workspace.plan_with(&["-var", variable], &[]).is_refused_by(&["index_shift"]);
+    }
+}
+
+#[test]
 fn the_keys_resource_blocks_before_anything_exists() {
     with_bad(Workspace::new(), "resources/guard_keys", r#"policies={alice="r",Bob="w"}"#)
         .is_refused_by(&["missing_key"])
