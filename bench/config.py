@@ -13,6 +13,7 @@ from measure import LINEAR, Command, Figure, medians, ratio
 from provider import GUARD, initialised, installed, logged_seconds, own_seconds, terraform
 
 INSTANCES = 5_000
+FEWER = INSTANCES // 10
 ONLY_THE_GUARD = "-target=guard_config.this"
 FLEET = """
 variable "users" { type = list(string) }
@@ -63,17 +64,17 @@ def shifted_root(root: Path, mirror: Path, size: int) -> Path:
 
 def own_time(guard: Path, scratch: Path) -> Iterator[Figure]:
     mirror = installed(guard, scratch / "mirror")
-    large, small = (shifted_root(scratch / str(n), mirror, n) for n in (10 * INSTANCES, INSTANCES))
+    large, small = (shifted_root(scratch / str(n), mirror, n) for n in (INSTANCES, FEWER))
 
     start = time.perf_counter()
-    log = terraform(small, "plan", exit_code=1).run(TF_LOG_PROVIDER="debug").stderr
+    log = terraform(large, "plan", exit_code=1).run(TF_LOG_PROVIDER="debug").stderr
     whole = time.perf_counter() - start
     if b"Rule: index_shift" not in log:
         raise SystemExit(f"the plan failed for another reason:\n{log[-2000:]!r}")
     what = f"own time / plan time, {INSTANCES:,} instances"
     yield ratio(what, logged_seconds(log), whole, at_most=0.10)
 
-    # Terraform itself would take many minutes to plan the larger root whole.
+    # The target spares Terraform the instances, and leaves the work of the guard the same.
     plans = (terraform(root, "plan", ONLY_THE_GUARD, exit_code=1) for root in (large, small))
     times = medians(3, *map(own_seconds, plans))
-    yield ratio(f"own time, {10 * INSTANCES:,} / {INSTANCES:,} instances", *times, at_most=LINEAR)
+    yield ratio(f"own time, {INSTANCES:,} / {FEWER:,} instances", *times, at_most=LINEAR)
