@@ -1,4 +1,4 @@
-# Without this, guard_instances would refuse the test's clean-up.
+# Without this, guard_instances would refuse the test's clean-up on any system but Linux.
 provider "guard" {
   mode = "silent"
 }
