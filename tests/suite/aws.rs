@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use crate::support::{Ran, Workspace, tool};
 
-const LOSSES: [&str; 2] = ["delete aws_iam_user.auditor[1]", "delete aws_s3_bucket.audit[1]"];
+const LOSSES: [&str; 2] =
+    ["delete aws_iam_user.auditor[1]", "delete module.archive.aws_s3_bucket.audit[1]"];
 
 struct Moto {
     server: Child,
@@ -66,39 +67,34 @@ fn a_bucket_survives_its_neighbours_removal_and_an_open_port_is_caught() {
     workspace
         .copy("examples/aws")
         .write("terraform.tfvars", format!("endpoint = \"{}\"", moto.endpoint));
-    let guards = workspace.guard(&["protect", "--protect", "aws_iam_user"]).exits(0).stdout;
-    workspace.write("guards.tf", guards).init().apply().is_silent();
+    workspace.guard(&["protect", "--write"]).exits(0).says("archive/guards.tf");
+    workspace.init().apply().is_silent();
     let object = "Bucket='acme-audit-carol', Key='report'";
     moto.s3(&workspace, &format!("put_object({object}, Body='the only copy')"));
 
+    // The users hold no data, so only guard_config watches them.
     workspace
         .edit("main.tf", "\"bob\", ", "")
         .plan()
-        .is_refused_by(&["index_shift", "index_shift"])
+        .fails()
+        .says("Index shift in aws_iam_user.auditor")
         .says("acme-audit-carol");
 
-    workspace.edit("main.tf", "count ", "for_each ").edit(
-        "main.tf",
-        "length(var.teams)",
-        "toset(var.teams)",
-    );
-    let refusal = workspace.edit("main.tf", "var.teams[count.index]", "each.key").plan();
-    let refusal =
-        refusal.is_refused_by(&["destroy", "destroy", "unmoved_rename", "unmoved_rename"]);
-    workspace.write("moved.tf", refusal.paste("moved"));
-    for approval in refusal.paste("allow_destroy").lines() {
-        let address = if approval.contains("auditor") {
-            "\"aws_iam_user.auditor\""
-        } else {
-            "\"aws_s3_bucket.audit\""
-        };
-        workspace.edit("guards.tf", address, &format!("{address}\n{approval}"));
+    for file in ["main.tf", "archive/main.tf"] {
+        workspace
+            .edit(file, "count ", "for_each ")
+            .edit(file, "length(var.teams)", "toset(var.teams)")
+            .edit(file, "var.teams[count.index]", "each.key");
     }
+    let refusal = workspace.plan().fails().says("Rule: unmoved_rename").says("acme-audit-bob");
+    println!("{}", refusal.text());
+    workspace.write("moved.tf", refusal.paste("moved"));
+    workspace.write("approvals.tf", "provider \"guard\" { allow_destroy = [\"acme-audit-bob\"] }");
     workspace.plan().is_silent().changes(&LOSSES);
     let check = |flags: &[&str]| {
         workspace.guard(&[&["check", "tfplan", "--cli", workspace.cli()], flags].concat())
     };
-    check(&["--allow", "aws_s3_bucket.audit[1]"]).exits(0).says("no findings");
+    check(&["--allow", "module.archive.aws_s3_bucket.audit[1]"]).exits(0).says("no findings");
     workspace.apply_plan();
     moto.s3(&workspace, &format!("get_object({object})['Body'].read()")).says("the only copy");
 

@@ -23,10 +23,9 @@ fn the_provider_block() {
 
 #[test]
 fn guard_config_sees_a_shift_that_comes_from_the_command_line() {
-    for (example, variable) in [
-        ("resources", r#"owners=["alice","carol"]"#),
-        ("data-sources", r#"zones=["a","c"]"#),
-    ] {
+    for (example, variable) in
+        [("resources", r#"owners=["alice","carol"]"#), ("data-sources", r#"zones=["a","c"]"#)]
+    {
         let workspace = Workspace::new();
         workspace.copy(&format!("examples/{example}/guard_config")).init().apply().is_silent();
         workspace.run(&["plan", "-detailed-exitcode"]).exits(0);

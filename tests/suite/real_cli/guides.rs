@@ -33,39 +33,48 @@ fn agreeing(workspace: &Workspace, script: &str) -> Ran {
         .exits(0)
 }
 
-/// Its blocks count as holding data, and providers come from its own home alone.
-fn estate() -> Workspace {
+/// Providers come from its own home alone.
+fn newcomer() -> Workspace {
     let workspace = Workspace::empty();
     std::fs::create_dir_all(workspace.home().join(".terraform.d/plugins")).unwrap();
     workspace.use_only_mirrors(&[workspace.home().join(".terraform.d/plugins")]);
+    workspace
+}
+
+/// Its blocks count as holding data.
+fn estate() -> Workspace {
+    let workspace = newcomer();
     workspace.write(".guard.toml", "protect = ['terraform_data']");
     workspace.start(&code_blocks("docs/guides/count-to-for-each.md", "terraform")[0])
 }
 
 #[test]
 fn the_readme() {
-    let (workspace, steps) = (estate(), code_blocks("README.md", "sh"));
-    workspace.write("versions.tf", &code_blocks("README.md", "terraform")[1]);
-    agreeing(&workspace, &format!("{}\n{}", steps[1].lines().last().unwrap(), steps[2]))
-        .says("1 added");
-    workspace.edit("main.tf", "\"bob\", ", "").plan().is_refused_by(&["index_shift"]);
+    let (workspace, steps) = (newcomer(), code_blocks("README.md", "sh"));
+    workspace.copy("examples/demo").init().apply();
+    agreeing(&workspace, &format!("{}\n{}", steps[2].lines().last().unwrap(), steps[0]))
+        .says("1 added, 0 changed, 0 destroyed");
+    let refusal = workspace.edit("main.tf", "\"bob\", ", "").run(&["plan", "-no-color"]).exits(1);
+    let shown = code_blocks("README.md", "text")[0].clone();
+    shown.lines().fold(refusal, Ran::says);
 }
 
 #[test]
 fn adopting() {
     let page = "docs/guides/adopting.md";
     let (workspace, steps) = (estate(), code_blocks(page, "sh"));
-    agreeing(workspace.write("guard.tf", &code_blocks(page, "terraform")[0]), &steps[0])
-        .says("1 added, 0 changed, 0 destroyed");
-    workspace.edit("main.tf", "\"bob\", ", "").plan().is_warned_by(&["index_shift"]);
-    workspace.edit("guard.tf", "mode = \"warn\"", "").plan().is_refused_by(&["index_shift"]);
+    agreeing(&workspace, &steps[0]).says("2 added, 0 changed, 0 destroyed");
+    workspace.edit("main.tf", "\"bob\", ", "").plan().fails().says("Rule: index_shift");
+    workspace.write("warn.tf", &code_blocks(page, "terraform")[0]);
+    workspace.plan().passes().says("Rule: index_shift");
+    std::fs::remove_file(workspace.path("warn.tf")).unwrap();
     workspace.edit("main.tf", "\"carol\"", "\"bob\", \"carol\"");
     agreeing(&workspace, &steps[1]).says("Success");
 
     workspace.guard(&["install", "--source=example.com/acme/guard"]).exits(0);
-    agreeing(workspace.edit("guard.tf", "terraform.local/local", "example.com/acme"), &steps[2])
+    agreeing(workspace.edit("guards.tf", "terraform.local/local", "example.com/acme"), &steps[2])
         .says("No changes");
-    agreeing(&workspace, &steps[3]).says("1 destroyed");
+    agreeing(&workspace, &steps[3]).says("2 destroyed");
     workspace.plan().is_silent().changes(&[]);
 }
 
