@@ -87,7 +87,6 @@ fn a_bucket_survives_its_neighbours_removal_and_an_open_port_is_caught() {
             .edit(file, "var.teams[count.index]", "each.key");
     }
     let refusal = workspace.plan().fails().says("Rule: unmoved_rename").says("acme-audit-bob");
-    println!("{}", refusal.text());
     workspace.write("moved.tf", refusal.paste("moved"));
     workspace.write("approvals.tf", "provider \"guard\" { allow_destroy = [\"acme-audit-bob\"] }");
     workspace.plan().is_silent().changes(&LOSSES);

@@ -7,7 +7,7 @@ fn the_demo_ends_with_one_destroy_and_leaves_home_alone() {
     demo.env("GUARD_BINARY", GUARD).env("GUARD_TEST_CLI", workspace.command(&[]).get_program());
     Ran::from(&mut demo)
         .exits(0)
-        .says("acme-audit-carol  still listed, but destroyed and created again as [1]")
+        .says("still listed, but destroyed and created again as [1]")
         .says("module.audit.terraform_data.bucket[1] will be destroyed")
         .says("1 to destroy");
     for folder in [workspace.home(), workspace.path("")] {

@@ -23,7 +23,10 @@ fn the_settings_page_and_the_command_pages() {
         .write("main.tf", "resource \"terraform_data\" \"a\" {}");
     workspace.shell(&code_blocks("docs/commands/check.md", "sh")[0]).exits(0).says("**Passed");
     workspace.shell(&code_blocks("docs/commands/lint.md", "sh")[0]).exits(0).says("2 modules");
-    workspace.shell(&code_blocks("docs/commands/protect.md", "sh")[0]).exits(0).says("No resource");
+    workspace
+        .shell(&code_blocks("docs/commands/protect.md", "sh")[0])
+        .exits(0)
+        .says("no guard to add");
 }
 
 /// Answers `yes` wherever the CLI asks.
