@@ -140,6 +140,7 @@ impl Traced<'_> {
 
 impl<'a> Flow<'a> {
     /// With no other module in sight.
+    #[cfg(test)]
     pub fn of(module: &'a Module) -> Self {
         Self::within(module, Surroundings::default())
     }
@@ -182,11 +183,6 @@ impl<'a> Flow<'a> {
 
     pub fn find(&self, address: &str) -> Option<&Traced<'a>> {
         self.module.positions.get(address).map(|&number| &self.blocks[number])
-    }
-
-    /// Whether an expression within a block is surely a string or a number.
-    pub fn is_scalar(&self, block: &Traced<'a>, expression: &'a Expr) -> bool {
-        Tracer::new(self, block).evaluate(expression).shape == Shape::Scalar
     }
 
     fn value(&mut self, number: usize) -> Facts<'a> {
