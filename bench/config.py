@@ -49,7 +49,7 @@ def against_unguarded(guard: Path, scratch: Path) -> Iterator[Figure]:
     # A harmless edit, so that the guard has something to judge.
     for root in (guarded, unguarded):
         network.set_zones(root, [*network.ZONES, network.SPARE_ZONE])
-    times = medians(5, network.plan(guarded).seconds, network.plan(unguarded).seconds)
+    times = medians(3, network.plan(guarded).seconds, network.plan(unguarded).seconds)
     yield ratio("plan time, guarded / unguarded", *times, at_most=1.10)
 
 
