@@ -5,7 +5,7 @@ use crate::address::{Address, Key, Move};
 use crate::diff::trial::{Break, Caller, Cause, Trial};
 use crate::eval::Repeat;
 use crate::identity::explain::place;
-use crate::report::{Finding, Fix, Mapping, Rule, Severity};
+use crate::report::{Finding, Fix, Mapping, Rule, Severity, Venue};
 
 pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
     let at_hand = site.breaks.iter().filter(|(trial, _)| trial.caller == Caller::AtHand);
@@ -63,7 +63,10 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
         vec![place(block, &object.from), fate]
     };
     let cure = single_move(site).into_iter().collect::<Vec<_>>();
-    let finding = finding.table(objects, row).text_if(
+    // One stand-in for unknown keys would read as the only object at risk.
+    let is_a_stand_in = context.options.venue == Venue::Provider && !is_concrete(objects);
+    let finding = if is_a_stand_in { finding } else { finding.table(objects, row) };
+    let finding = finding.text_if(
         cure.is_empty(),
         context.without_keys("No moved block here can cover every set of values. Keep the old keys. Or release this as a major version: `diff --moved`, run with the real values, then writes the blocks."),
     );

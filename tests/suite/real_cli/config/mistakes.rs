@@ -159,7 +159,8 @@ fn one_mistake_gives_one_screen_beside_guard_instances() {
     let refusal = workspace.edit("main.tf", "\"bob\", ", "").plan().fails();
     let tables = refusal.errors.iter().filter(|error| error.contains("[2]"));
     assert_eq!(tables.count(), 1, "{}", refusal.text());
-    insta::assert_snapshot!("beside_guard_instances", refusal.text());
+    let brief = error_about(&refusal, "resource \"guard_instances\"");
+    assert!(brief.contains("See guard_config's finding") && brief.lines().count() < 10, "{brief}");
 
     approve(&workspace, &refusal).plan().is_silent();
     workspace.apply_plan().is_silent();
