@@ -1,0 +1,76 @@
+//! From the edits of definitions to whole files, and a view of the folder with those files in it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::align::aligned;
+use super::edits::Edited;
+use crate::config::{Entry, Files, Kind, Module};
+use crate::syntax::edit::{self, Edit};
+use crate::syntax::{self, Span};
+
+#[derive(Clone)]
+pub struct Rewritten {
+    pub path: PathBuf,
+    pub old: String,
+    pub new: String,
+}
+
+/// Nothing if edits collide. A block that was aligned is aligned again.
+pub fn rewritten(module: &Module, edited: &[Edited<'_>]) -> Option<Vec<Rewritten>> {
+    let mut by_file: BTreeMap<u32, Vec<&Edited<'_>>> = BTreeMap::new();
+    edited.iter().for_each(|each| by_file.entry(each.definition.span.file).or_default().push(each));
+    let of_file = |(number, edited): (u32, Vec<&Edited<'_>>)| {
+        let file = module.files.get(number as usize)?;
+        let blocks = syntax::parse_native(&file.text, number).ok()?.body.blocks;
+        let mut by_block: BTreeMap<Span, Vec<&Edited<'_>>> = BTreeMap::new();
+        for each in edited {
+            let at = blocks.partition_point(|block| block.span.end < each.definition.span.end);
+            by_block.entry(blocks.get(at)?.span).or_default().push(each);
+        }
+        let edits = by_block.into_iter().map(|(span, edited)| block_edits(&file.text, span, &edited));
+        let new = edit::apply(&file.text, &edits.collect::<Option<Vec<_>>>()?.concat())?;
+        Some(Rewritten { path: module.folder.join(Path::new(&file.name).file_name()?), old: file.text.clone(), new })
+    };
+    by_file.into_iter().map(of_file).collect()
+}
+
+fn block_edits(text: &str, span: Span, edited: &[&Edited<'_>]) -> Option<Vec<Edit>> {
+    let (range, start) = (span.range(), span.range().start);
+    let old = format!("{}\n", text.get(range.clone())?);
+    let shifted = |edit: &Edit| Some(Edit { range: edit.range.start.checked_sub(start)?..edit.range.end.checked_sub(start)?, text: edit.text.clone() });
+    let edits: Vec<Edit> = edited.iter().flat_map(|each| &each.edits).map(shifted).collect::<Option<_>>()?;
+    let new = edit::apply(&old, &edits)?;
+    let new = if aligned(&old).as_ref() == Some(&old) { aligned(&new).unwrap_or(new) } else { new };
+    let preludes = edited.iter().filter(|each| each.definition.kind != Kind::Local).filter_map(|each| each.prelude.as_ref());
+    let preludes = preludes.map(|prelude| Edit::insert(start_of_comments(text, start), prelude));
+    Some(preludes.chain([Edit { range, text: new.trim_end().to_owned() }]).collect())
+}
+
+/// Where the comment lines directly above an offset begin.
+fn start_of_comments(text: &str, offset: usize) -> usize {
+    let above = text[..offset].split_inclusive('\n').rev();
+    let comments = above.take_while(|line| ["#", "//"].iter().any(|mark| line.starts_with(mark)) && !line.contains("*/"));
+    offset - comments.map(str::len).sum::<usize>()
+}
+
+pub struct Overlay {
+    pub below: Arc<dyn Files>,
+    pub texts: BTreeMap<PathBuf, String>,
+}
+
+impl Files for Overlay {
+    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+        self.below.list(folder)
+    }
+
+    fn read(&self, file: &Path) -> io::Result<Vec<u8>> {
+        self.texts.get(file).map_or_else(|| self.below.read(file), |text| Ok(text.clone().into_bytes()))
+    }
+
+    fn enter_module(&self, folder: &Path) -> io::Result<PathBuf> {
+        self.below.enter_module(folder)
+    }
+}
