@@ -13,6 +13,7 @@ mod identity;
 mod instances;
 mod keys;
 mod lint;
+mod migrate;
 mod pattern;
 mod plan;
 mod plugin;

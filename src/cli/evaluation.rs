@@ -1,5 +1,7 @@
 //! The flags that all commands which evaluate code share.
 
+use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -33,6 +35,15 @@ impl Arguments {
 
     pub fn inputs(&self, configuration: &Configuration) -> Result<Inputs, Failure> {
         inputs::read(configuration, &self.assignments.0)
+    }
+
+    /// The same values for `terraform plan`, which may run in another folder.
+    pub fn cli_arguments(&self) -> io::Result<Vec<OsString>> {
+        let flags = self.assignments.0.iter().map(|assignment| match assignment {
+            Assignment::Variable(pair) => Ok(["-var".into(), pair.into()]),
+            Assignment::File(path) => Ok(["-var-file".into(), std::path::absolute(path)?.into()]),
+        });
+        Ok(flags.collect::<io::Result<Vec<[OsString; 2]>>>()?.concat())
     }
 
     /// Fails on a `--var` that none of the configurations declares.

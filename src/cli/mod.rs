@@ -10,12 +10,15 @@ mod fix_files;
 mod install;
 mod instances;
 mod lint;
+mod migrate;
+mod migrate_report;
 mod new_file;
 mod output;
 mod plan_input;
 mod protect;
 mod rewrite;
 mod verdict;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -48,6 +51,7 @@ enum Command {
     Diff(diff::Arguments),
     Lint(lint::Arguments),
     Instances(instances::Arguments),
+    Migrate(migrate::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -58,6 +62,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
         Some(Command::Instances(arguments)) => instances::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
+        Some(Command::Migrate(arguments)) => migrate::run(&arguments),
         Some(Command::Protect(arguments)) => protect::run(&arguments),
         Some(Command::Completions(arguments)) => completions::run(&arguments, Arguments::command()),
         None => {

@@ -33,23 +33,21 @@ pub fn load(path: &Path, cli: Option<&Path>) -> anyhow::Result<Plan> {
             Err(Fault { cause: Cause::Bookmark, .. }) if !is_stdin => "terraform",
             result => return Ok(result?),
         };
-        return show(path, &[cli.unwrap_or(Path::new(writer))]);
+        return show(path, planned_folder(path), &[cli.unwrap_or(Path::new(writer))]);
     }
     if is_stdin {
         bail!("this is a saved plan. Pass its path, or the output of `terraform show -json`.");
     }
     show(
         path,
+        planned_folder(path),
         &cli.map_or_else(|| vec![Path::new("terraform"), Path::new("tofu")], |cli| vec![cli]),
     )
 }
 
 /// Only the CLI that wrote a plan can read it, so each is tried in turn.
-fn show(path: &Path, clis: &[&Path]) -> anyhow::Result<Plan> {
+pub fn show(path: &Path, folder: &Path, clis: &[&Path]) -> anyhow::Result<Plan> {
     let path = std::path::absolute(path)?;
-    // `show` needs the providers of the folder that was planned, where a plan usually lies.
-    let folder =
-        path.parent().filter(|parent| parent.join(".terraform").is_dir()).unwrap_or(Path::new("."));
     let mut complaints = Vec::new();
     for cli in clis {
         let program =
@@ -94,4 +92,11 @@ fn first_error(output: &[u8]) -> String {
     let output = String::from_utf8_lossy(output);
     let error = output.lines().find_map(|line| line.split_once("Error: "));
     error.map_or("it printed no plan", |parts| parts.1).to_owned()
+}
+
+/// `show` needs the providers of the folder that was planned, where a plan usually lies.
+fn planned_folder(plan: &Path) -> &Path {
+    plan.parent()
+        .filter(|folder| folder.join(".terraform").is_dir() && !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }

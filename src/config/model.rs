@@ -105,6 +105,12 @@ pub struct Removed {
     pub destroys: bool,
 }
 
+impl Callee {
+    pub fn node(&self) -> Option<&Node> {
+        if let Self::Loaded(node) = self { Some(node) } else { None }
+    }
+}
+
 impl Module {
     pub fn definition(&self, address: &str) -> Option<&Definition> {
         self.definitions.get(*self.positions.get(address)?)

@@ -33,13 +33,7 @@ pub fn trials(old: &Revision<'_>, new: &Revision<'_>) -> Result<Vec<Trial>, Fail
             .filter(|variable| free.contains_key(variable.name()))
             .map(|variable| {
                 let name = variable.name();
-                (
-                    name,
-                    Value::from(Symbol::new(
-                        format!("var.{name}"),
-                        Origin::Variable(name.to_owned()),
-                    )),
-                )
+                (name, Value::from(Symbol::variable(name)))
             });
         revision.inventory_with(symbols)
     });

@@ -7,7 +7,7 @@ mod moves;
 pub mod outline;
 mod predict;
 mod rules;
-mod samples;
+pub mod samples;
 mod successor;
 mod trial;
 

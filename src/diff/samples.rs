@@ -62,10 +62,7 @@ impl Sampler {
                     .definitions
                     .iter()
                     .for_each(|definition| guess_in(&definition.body, &mut guesses));
-                waiting.extend(node.calls.values().filter_map(|callee| match callee {
-                    Callee::Loaded(child) => Some(&**child),
-                    Callee::Opaque(_) => None,
-                }));
+                waiting.extend(node.calls.values().filter_map(Callee::node));
             }
         }
         Self { guesses: guesses.into_iter().take(MOST_GUESSES).collect() }

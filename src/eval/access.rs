@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::equality::is_unsettled_set;
 use super::scope::Scope;
 use super::{Data, Error, Evaluator, Number, Origin, Symbol, Type, Value};
-use crate::syntax::{Expr, ExprKind, Step, StepKind};
+use crate::syntax::{Expr, ExprKind, Step, StepKind, is_identifier};
 
 /// How many of the steps after `.*` it applies to each element.
 fn dotted(steps: &[Step]) -> usize {
@@ -188,9 +188,4 @@ impl Evaluator<'_> {
         };
         self.budget.admit(Value::from(data).marked(source.sensitive))
     }
-}
-
-pub(super) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && name.chars().all(|next| next.is_ascii_alphanumeric() || matches!(next, '_' | '-'))
 }

@@ -60,6 +60,11 @@ impl Symbol {
         Self { identity: label.clone(), label, origins: [origin].into(), ..Self::blank() }
     }
 
+    /// A variable of the root module that has no value.
+    pub fn variable(name: &str) -> Self {
+        Self::new(format!("var.{name}"), Origin::Variable(name.to_owned()))
+    }
+
     /// A managed object.
     pub fn instance(address: Address, known: Rc<Fields>) -> Self {
         Self {

@@ -61,7 +61,6 @@ pub fn judge(files: &dyn Files, folders: &[(&Path, &Options)]) -> Vec<Result<Rep
 
 /// The module and address of each block that `positional_count` or `positional_key` reports,
 /// outside downloaded modules.
-#[cfg_attr(not(test), expect(dead_code, reason = "no command rewrites these blocks yet"))]
 pub fn positional_blocks(
     configuration: &Configuration,
     options: &Options,

@@ -28,7 +28,12 @@ pub fn aligned(text: &str) -> Option<String> {
         let end = comment.span.range().start;
         let (line, before) = (lines.number(end), lines.before(end));
         let start = end - (before.len() - before.trim_end().len());
-        (!before.trim().is_empty() && !text[end..].starts_with("/*")).then_some(Gap { line, last_line: line, start, end })
+        (!before.trim().is_empty() && !text[end..].starts_with("/*")).then_some(Gap {
+            line,
+            last_line: line,
+            start,
+            end,
+        })
     });
     edit::apply(&text, &lines.line_up(&trailing.collect::<Vec<_>>()))
 }
@@ -55,7 +60,10 @@ struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     fn of(text: &'a str) -> Self {
-        Self { text, starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect() }
+        Self {
+            text,
+            starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect(),
+        }
     }
 
     fn number(&self, offset: usize) -> usize {
@@ -71,7 +79,12 @@ impl<'a> Lines<'a> {
         let runs = gaps.chunk_by(|above, below| above.last_line + 1 == below.line);
         let of_run = |run: &[Gap]| -> Vec<Edit> {
             let widest = run.iter().map(width).max().unwrap_or_default();
-            run.iter().map(|gap| Edit { range: gap.start..gap.end, text: " ".repeat(1 + widest - width(gap)) }).collect()
+            run.iter()
+                .map(|gap| Edit {
+                    range: gap.start..gap.end,
+                    text: " ".repeat(1 + widest - width(gap)),
+                })
+                .collect()
         };
         runs.flat_map(of_run).collect()
     }

@@ -21,7 +21,12 @@ pub struct Code<'a> {
 
 impl<'a> Code<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let mut code = Self { module, references: HashMap::default(), users: HashMap::default(), names: HashSet::default() };
+        let mut code = Self {
+            module,
+            references: HashMap::default(),
+            users: HashMap::default(),
+            names: HashSet::default(),
+        };
         for definition in &module.definitions {
             for reference in config::references(&definition.body) {
                 let users = code.users.entry(reference.address.clone()).or_default();
@@ -59,7 +64,9 @@ impl<'a> Code<'a> {
 
     /// The definition that the expression names, with no step after it.
     pub fn named(&self, expr: &Expr) -> Option<&'a Definition> {
-        self.module.definition(&self.reference(expr.bare()).filter(|reference| reference.rest.is_empty())?.address)
+        self.module.definition(
+            &self.reference(expr.bare()).filter(|reference| reference.rest.is_empty())?.address,
+        )
     }
 
     pub fn users(&self, address: &str) -> &[&'a Definition] {
@@ -73,8 +80,12 @@ impl<'a> Code<'a> {
     /// Through local values that only pass it on.
     pub fn resolved(&self, mut expr: &'a Expr) -> &'a Expr {
         for _ in 0..LONGEST_CHAIN {
-            let local = self.named(expr).filter(|definition| definition.kind == config::Kind::Local);
-            match local.and_then(|local| local.get("value")).filter(|value| !self.is_json(value.span)) {
+            let local =
+                self.named(expr).filter(|definition| definition.kind == config::Kind::Local);
+            match local
+                .and_then(|local| local.get("value"))
+                .filter(|value| !self.is_json(value.span))
+            {
                 Some(value) => expr = value,
                 None => break,
             }
@@ -84,10 +95,27 @@ impl<'a> Code<'a> {
 
     /// The first of these names that hides nothing.
     pub fn fresh(&self, wishes: &[&str]) -> String {
-        const RESERVED: [&str; 14] = ["var", "local", "module", "data", "each", "count", "self", "path", "terraform", "for", "in", "if", "null", "resource"];
+        const RESERVED: [&str; 14] = [
+            "var",
+            "local",
+            "module",
+            "data",
+            "each",
+            "count",
+            "self",
+            "path",
+            "terraform",
+            "for",
+            "in",
+            "if",
+            "null",
+            "resource",
+        ];
         let numbered = (2..).map(|number| format!("{}{number}", wishes.last().unwrap_or(&"item")));
         let mut candidates = wishes.iter().map(|wish| (*wish).to_owned()).chain(numbered);
-        candidates.find(|name| !self.names.contains(name.as_str()) && !RESERVED.contains(&name.as_str())).unwrap_or_default()
+        candidates
+            .find(|name| !self.names.contains(name.as_str()) && !RESERVED.contains(&name.as_str()))
+            .unwrap_or_default()
     }
 }
 
@@ -99,7 +127,9 @@ pub fn each_expression<'a>(body: &'a Body, visit: &mut impl FnMut(&'a Expr)) {
 /// The arguments of a call to this function.
 pub fn call<'a>(expr: &'a Expr, function: &str) -> Option<&'a [Expr]> {
     match &expr.bare().kind {
-        ExprKind::Call(call) if call.name.text == function && !call.expands_last => Some(&call.arguments),
+        ExprKind::Call(call) if call.name.text == function && !call.expands_last => {
+            Some(&call.arguments)
+        }
         _ => None,
     }
 }

@@ -32,7 +32,12 @@ pub struct Draft {
 }
 
 /// The error says what would differ.
-pub fn proved<'a>(configuration: &'a Configuration, modules: &[Code<'a>], families: &[&Keyable<'a>], witnesses: &mut Witnesses<'a>) -> Result<Draft, String> {
+pub fn proved<'a>(
+    configuration: &'a Configuration,
+    modules: &[Code<'a>],
+    families: &[&Keyable<'a>],
+    witnesses: &mut Witnesses<'a>,
+) -> Result<Draft, String> {
     let mut draft = Draft::default();
     let mut by_module = std::collections::BTreeMap::<usize, Vec<&Keyable<'a>>>::new();
     families.iter().for_each(|family| by_module.entry(family.module).or_default().push(family));
@@ -40,7 +45,9 @@ pub fn proved<'a>(configuration: &'a Configuration, modules: &[Code<'a>], famili
         let code = &modules[number];
         let schemes = schemes(code, &families);
         let edited = edits::of(code, &schemes);
-        draft.files.extend(files::rewritten(code.module, &edited).ok_or("two edits would overlap")?);
+        draft
+            .files
+            .extend(files::rewritten(code.module, &edited).ok_or("two edits would overlap")?);
         draft.migrated.extend(edited.iter().filter_map(|edited| {
             Some(Migrated {
                 block: Block::of(code, edited.definition),
@@ -53,8 +60,10 @@ pub fn proved<'a>(configuration: &'a Configuration, modules: &[Code<'a>], famili
 
     let texts = draft.files.iter().map(|file| (file.path.clone(), file.new.clone())).collect();
     let overlay = Arc::new(Overlay { below: configuration.files.clone(), texts });
-    let overrides = Overrides { dialect: Some(configuration.dialect), is_root: configuration.is_root };
-    let new = Configuration::load(overlay, &configuration.root.module.folder, overrides).map_err(|failure| format!("the new code would not load: {}", failure.cause))?;
+    let overrides =
+        Overrides { dialect: Some(configuration.dialect), is_root: configuration.is_root };
+    let new = Configuration::load(overlay, &configuration.root.module.folder, overrides)
+        .map_err(|failure| format!("the new code would not load: {}", failure.cause))?;
     let compare = |witness: &mut Witness<'a>| {
         let Some(rekeying) = rekeying(modules, families, witness) else { return Ok(None) };
         let expansion = eval::expand(&new, &witness.inputs).map_err(|failure| failure.cause)?;
@@ -70,19 +79,32 @@ pub fn proved<'a>(configuration: &'a Configuration, modules: &[Code<'a>], famili
 
 fn schemes<'a>(code: &Code<'a>, families: &[&Keyable<'a>]) -> Schemes<'a> {
     let mut taken = HashSet::default();
-    let members = families.iter().flat_map(|family| family.members.iter().map(|member| (member, &family.key)));
+    let members = families
+        .iter()
+        .flat_map(|family| family.members.iter().map(|member| (member, &family.key)));
     let scheme = |(member, key): (&Member<'a>, &Key)| {
         let stem = local_stem(member.definition);
-        let mut names = [format!("{stem}_keys")].into_iter().chain((2..).map(|number| format!("{stem}_keys_{number}")));
-        let local = names.find(|name| code.module.definition(&format!("local.{name}")).is_none() && taken.insert(name.clone()));
-        (member.address(), Scheme::new(code, member.clone(), key.clone(), local.unwrap_or_default()))
+        let mut names = [format!("{stem}_keys")]
+            .into_iter()
+            .chain((2..).map(|number| format!("{stem}_keys_{number}")));
+        let local = names.find(|name| {
+            code.module.definition(&format!("local.{name}")).is_none() && taken.insert(name.clone())
+        });
+        (
+            member.address(),
+            Scheme::new(code, member.clone(), key.clone(), local.unwrap_or_default()),
+        )
     };
     members.map(scheme).collect()
 }
 
 /// `public_subnet` for `aws_subnet.public`.
 fn local_stem(definition: &Definition) -> String {
-    let ty = definition.labels.first().filter(|_| definition.kind != Kind::Module).map_or("", |label| &label.text);
+    let ty = definition
+        .labels
+        .first()
+        .filter(|_| definition.kind != Kind::Module)
+        .map_or("", |label| &label.text);
     let noun = ty.split_once('_').map_or(ty, |(_, noun)| noun);
     match definition.name() {
         name if noun.is_empty() || name.contains(noun) => name.to_owned(),
@@ -93,10 +115,17 @@ fn local_stem(definition: &Definition) -> String {
 }
 
 /// Nothing if these values give a key twice, or none.
-fn rekeying<'a>(modules: &[Code<'a>], families: &[&Keyable<'a>], witness: &mut Witness<'a>) -> Option<Rekeying> {
+fn rekeying<'a>(
+    modules: &[Code<'a>],
+    families: &[&Keyable<'a>],
+    witness: &mut Witness<'a>,
+) -> Option<Rekeying> {
     let mut rekeying = Rekeying::default();
     for Keyable { module, members, key } in families {
-        for Keyed { block, values } in members.iter().flat_map(|member| witness.keys(&modules[*module], member, &key.snippet.expr)) {
+        for Keyed { block, values } in members
+            .iter()
+            .flat_map(|member| witness.keys(&modules[*module], member, &key.snippet.expr))
+        {
             let mut seen = HashSet::default();
             for (old, value) in values {
                 let is_known = is_certain(&block.with_key(old.clone()));

@@ -19,24 +19,48 @@ pub struct Member<'a> {
 
 /// `wanted` are rewritten, with all that lines up with them. `positional` may follow one of those
 /// from another list.
-pub fn families<'a>(code: &Code<'a>, wanted: &HashSet<&str>, positional: &HashSet<&str>) -> Vec<Vec<Member<'a>>> {
-    let repeated = code.module.definitions.iter().filter(|definition| matches!(definition.kind, Kind::Resource | Kind::Module | Kind::Data));
-    let members: Vec<Member<'a>> = repeated.filter_map(|definition| Member::of(code, definition)).collect();
+pub fn families<'a>(
+    code: &Code<'a>,
+    wanted: &HashSet<&str>,
+    positional: &HashSet<&str>,
+) -> Vec<Vec<Member<'a>>> {
+    let repeated =
+        code.module.definitions.iter().filter(|definition| {
+            matches!(definition.kind, Kind::Resource | Kind::Module | Kind::Data)
+        });
+    let members: Vec<Member<'a>> =
+        repeated.filter_map(|definition| Member::of(code, definition)).collect();
     let numbers: HashMap<&str, usize> = members.iter().map(Member::address).zip(0..).collect();
-    let positions: Vec<String> = members.iter().map(|member| member.repetition.positions(code)).collect();
+    let positions: Vec<String> =
+        members.iter().map(|member| member.repetition.positions(code)).collect();
 
-    let (mut joined, mut followers) = (UnionFind::new(members.len()), HashMap::<usize, Vec<usize>>::default());
-    let links = || members.iter().enumerate().flat_map(|(number, member)| {
-        member.partners.iter().filter_map(|partner| numbers.get(partner)).map(move |&partner| (number, partner))
-    });
-    links().filter(|&(number, partner)| positions[number] == positions[partner]).for_each(|(number, partner)| {
-        joined.union(number, partner);
-    });
-    for (number, partner) in links().filter(|&(number, _)| positional.contains(members[number].address())) {
+    let (mut joined, mut followers) =
+        (UnionFind::new(members.len()), HashMap::<usize, Vec<usize>>::default());
+    let links = || {
+        members.iter().enumerate().flat_map(|(number, member)| {
+            member
+                .partners
+                .iter()
+                .filter_map(|partner| numbers.get(partner))
+                .map(move |&partner| (number, partner))
+        })
+    };
+    links().filter(|&(number, partner)| positions[number] == positions[partner]).for_each(
+        |(number, partner)| {
+            joined.union(number, partner);
+        },
+    );
+    for (number, partner) in
+        links().filter(|&(number, _)| positional.contains(members[number].address()))
+    {
         followers.entry(joined.find(partner)).or_default().push(joined.find(number));
     }
 
-    let mut waiting: Vec<usize> = wanted.iter().filter_map(|address| numbers.get(address)).map(|&number| joined.find(number)).collect();
+    let mut waiting: Vec<usize> = wanted
+        .iter()
+        .filter_map(|address| numbers.get(address))
+        .map(|&number| joined.find(number))
+        .collect();
     let mut chosen = HashSet::default();
     while let Some(family) = waiting.pop() {
         if chosen.insert(family) {
@@ -44,7 +68,9 @@ pub fn families<'a>(code: &Code<'a>, wanted: &HashSet<&str>, positional: &HashSe
         }
     }
     let mut families = indexmap::IndexMap::<usize, Vec<Member<'a>>>::new();
-    for (number, member) in members.into_iter().enumerate().filter(|(number, _)| chosen.contains(&joined.find(*number))) {
+    for (number, member) in
+        members.into_iter().enumerate().filter(|(number, _)| chosen.contains(&joined.find(*number)))
+    {
         families.entry(joined.find(number)).or_default().push(member);
     }
     families.into_values().collect()
@@ -53,7 +79,8 @@ pub fn families<'a>(code: &Code<'a>, wanted: &HashSet<&str>, positional: &HashSe
 impl<'a> Member<'a> {
     fn of(code: &Code<'a>, definition: &'a Definition) -> Option<Self> {
         let repetition = Repetition::of(code, definition)?;
-        let mut partners: Vec<&str> = Vec::from_iter(chained(code, &repetition).map(|parent| parent.address.as_str()));
+        let mut partners: Vec<&str> =
+            Vec::from_iter(chained(code, &repetition).map(|parent| parent.address.as_str()));
         each_expression(&definition.body, &mut |expr| {
             expr.walk(&mut |inner| partners.extend(partner(code, inner, repetition.position())));
         });
@@ -77,7 +104,9 @@ fn partner<'a>(code: &Code<'a>, expr: &Expr, position: &str) -> Option<&'a str> 
     let is_own = |index: &Expr| code.spelling(index) == position;
     let reference = match call(expr, "element") {
         Some([list, index]) if is_own(index) => code.reference(list.bare())?,
-        _ => code.reference(expr).filter(|reference| reference.rest.iter().find_map(index_of).is_some_and(is_own))?,
+        _ => code
+            .reference(expr)
+            .filter(|reference| reference.rest.iter().find_map(index_of).is_some_and(is_own))?,
     };
     code.module.definition(&reference.address).map(|definition| definition.address.as_str())
 }

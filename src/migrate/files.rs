@@ -30,9 +30,14 @@ pub fn rewritten(module: &Module, edited: &[Edited<'_>]) -> Option<Vec<Rewritten
             let at = blocks.partition_point(|block| block.span.end < each.definition.span.end);
             by_block.entry(blocks.get(at)?.span).or_default().push(each);
         }
-        let edits = by_block.into_iter().map(|(span, edited)| block_edits(&file.text, span, &edited));
+        let edits =
+            by_block.into_iter().map(|(span, edited)| block_edits(&file.text, span, &edited));
         let new = edit::apply(&file.text, &edits.collect::<Option<Vec<_>>>()?.concat())?;
-        Some(Rewritten { path: module.folder.join(Path::new(&file.name).file_name()?), old: file.text.clone(), new })
+        Some(Rewritten {
+            path: module.folder.join(Path::new(&file.name).file_name()?),
+            old: file.text.clone(),
+            new,
+        })
     };
     by_file.into_iter().map(of_file).collect()
 }
@@ -40,11 +45,20 @@ pub fn rewritten(module: &Module, edited: &[Edited<'_>]) -> Option<Vec<Rewritten
 fn block_edits(text: &str, span: Span, edited: &[&Edited<'_>]) -> Option<Vec<Edit>> {
     let (range, start) = (span.range(), span.range().start);
     let old = format!("{}\n", text.get(range.clone())?);
-    let shifted = |edit: &Edit| Some(Edit { range: edit.range.start.checked_sub(start)?..edit.range.end.checked_sub(start)?, text: edit.text.clone() });
-    let edits: Vec<Edit> = edited.iter().flat_map(|each| &each.edits).map(shifted).collect::<Option<_>>()?;
+    let shifted = |edit: &Edit| {
+        Some(Edit {
+            range: edit.range.start.checked_sub(start)?..edit.range.end.checked_sub(start)?,
+            text: edit.text.clone(),
+        })
+    };
+    let edits: Vec<Edit> =
+        edited.iter().flat_map(|each| &each.edits).map(shifted).collect::<Option<_>>()?;
     let new = edit::apply(&old, &edits)?;
     let new = if aligned(&old).as_ref() == Some(&old) { aligned(&new).unwrap_or(new) } else { new };
-    let preludes = edited.iter().filter(|each| each.definition.kind != Kind::Local).filter_map(|each| each.prelude.as_ref());
+    let preludes = edited
+        .iter()
+        .filter(|each| each.definition.kind != Kind::Local)
+        .filter_map(|each| each.prelude.as_ref());
     let preludes = preludes.map(|prelude| Edit::insert(start_of_comments(text, start), prelude));
     Some(preludes.chain([Edit { range, text: new.trim_end().to_owned() }]).collect())
 }
@@ -52,7 +66,9 @@ fn block_edits(text: &str, span: Span, edited: &[&Edited<'_>]) -> Option<Vec<Edi
 /// Where the comment lines directly above an offset begin.
 fn start_of_comments(text: &str, offset: usize) -> usize {
     let above = text[..offset].split_inclusive('\n').rev();
-    let comments = above.take_while(|line| ["#", "//"].iter().any(|mark| line.starts_with(mark)) && !line.contains("*/"));
+    let comments = above.take_while(|line| {
+        ["#", "//"].iter().any(|mark| line.starts_with(mark)) && !line.contains("*/")
+    });
     offset - comments.map(str::len).sum::<usize>()
 }
 
@@ -67,7 +83,9 @@ impl Files for Overlay {
     }
 
     fn read(&self, file: &Path) -> io::Result<Vec<u8>> {
-        self.texts.get(file).map_or_else(|| self.below.read(file), |text| Ok(text.clone().into_bytes()))
+        self.texts
+            .get(file)
+            .map_or_else(|| self.below.read(file), |text| Ok(text.clone().into_bytes()))
     }
 
     fn enter_module(&self, folder: &Path) -> io::Result<PathBuf> {

@@ -23,12 +23,24 @@ pub struct Key {
 
 /// `inherited` are the keys of the blocks that it follows from another list. The error is why the
 /// most promising candidate fails.
-pub fn choose<'a>(code: &Code<'a>, family: &[Member<'a>], inherited: &[String], witnesses: &mut Witnesses<'a>) -> Result<Key, String> {
+pub fn choose<'a>(
+    code: &Code<'a>,
+    family: &[Member<'a>],
+    inherited: &[String],
+    witnesses: &mut Witnesses<'a>,
+) -> Result<Key, String> {
     let picks = ranked_picks(code, family, witnesses);
-    let candidates = candidates(&picks, witnesses.has_siblings(family)).into_iter().chain(inherited.iter().cloned());
-    let guessed = counted_element(code, family).filter(|guess| !picks.iter().any(|pick| squeezed(&pick.element) == squeezed(guess)));
+    let candidates = candidates(&picks, witnesses.has_siblings(family))
+        .into_iter()
+        .chain(inherited.iter().cloned());
+    let guessed = counted_element(code, family)
+        .filter(|guess| !picks.iter().any(|pick| squeezed(&pick.element) == squeezed(guess)));
     let mut first_fault = None;
-    for (text, is_guess) in candidates.take(MOST_TRIED).map(|text| (text, false)).chain(guessed.map(|text| (text, true))) {
+    for (text, is_guess) in candidates
+        .take(MOST_TRIED)
+        .map(|text| (text, false))
+        .chain(guessed.map(|text| (text, true)))
+    {
         match given(code, family, &text, witnesses) {
             Ok(key) if !is_guess || key.fitness.is_seen => return Ok(key),
             Ok(_) => {}
@@ -38,9 +50,16 @@ pub fn choose<'a>(code: &Code<'a>, family: &[Member<'a>], inherited: &[String], 
     Err(first_fault.unwrap_or_else(|| "nothing that the code sets names its instances: it takes only settings, contents or other objects by position".to_owned()))
 }
 
-pub fn given<'a>(code: &Code<'a>, family: &[Member<'a>], text: &str, witnesses: &mut Witnesses<'a>) -> Result<Key, String> {
+pub fn given<'a>(
+    code: &Code<'a>,
+    family: &[Member<'a>],
+    text: &str,
+    witnesses: &mut Witnesses<'a>,
+) -> Result<Key, String> {
     let snippet = Snippet::parse(text).ok_or("the key is not an expression")?;
-    let fitness = witnesses.assess(code, family, &snippet.expr).map_err(|fault| format!("the key {text} {fault}"))?;
+    let fitness = witnesses
+        .assess(code, family, &snippet.expr)
+        .map_err(|fault| format!("the key {text} {fault}"))?;
     Ok(Key { snippet, fitness })
 }
 
@@ -51,12 +70,21 @@ fn counted_element<'a>(code: &Code<'a>, family: &[Member<'a>]) -> Option<String>
     Some(format!("{}[{INDEX}]", code.text(collection)))
 }
 
-fn ranked_picks<'a>(code: &Code<'a>, family: &[Member<'a>], witnesses: &mut Witnesses<'a>) -> Vec<Pick> {
+fn ranked_picks<'a>(
+    code: &Code<'a>,
+    family: &[Member<'a>],
+    witnesses: &mut Witnesses<'a>,
+) -> Vec<Pick> {
     let mut picks: Vec<Pick> = family.iter().flat_map(|member| picks::of(code, member)).collect();
     picks.truncate(MOST_TRIED * MOST_TRIED);
-    let mut elements: Vec<&Pick> = picks.iter().filter(|pick| pick.is_counted || pick.text == pick.element).collect();
+    let mut elements: Vec<&Pick> =
+        picks.iter().filter(|pick| pick.is_counted || pick.text == pick.element).collect();
     elements.dedup_by_key(|pick| pick.element.clone());
-    let implied: Vec<Pick> = elements.into_iter().take(MOST_TRIED).flat_map(|pick| implied(pick, family, witnesses)).collect();
+    let implied: Vec<Pick> = elements
+        .into_iter()
+        .take(MOST_TRIED)
+        .flat_map(|pick| implied(pick, family, witnesses))
+        .collect();
     picks.extend(implied);
 
     // An address is printed everywhere, and must not change when a size does.
@@ -72,14 +100,27 @@ fn implied<'a>(pick: &Pick, family: &[Member<'a>], witnesses: &mut Witnesses<'a>
     let Some(element) = Snippet::parse(&pick.element) else { return Vec::new() };
     let mut map = None;
     element.expr.walk(&mut |inner| map = map.or(call(inner, "values").and_then(<[_]>::first)));
-    if let Some(map) = map.filter(|_| pick.index == INDEX).and_then(|map| element.text.get(map.span.range())) {
+    if let Some(map) =
+        map.filter(|_| pick.index == INDEX).and_then(|map| element.text.get(map.span.range()))
+    {
         let text = one_line(format!("keys({map})[{INDEX}]"));
-        return vec![Pick { element: text.clone(), text, role: Role::Name, is_optional: false, ..pick.clone() }];
+        return vec![Pick {
+            element: text.clone(),
+            text,
+            role: Role::Name,
+            is_optional: false,
+            ..pick.clone()
+        }];
     }
     let attribute = |name: String| {
         let role = naming::role("", &[&name]);
         let is_wanted = is_identifier(&name) && (role >= Role::Label || pick.text == pick.element);
-        is_wanted.then(|| Pick { text: format!("{}.{name}", pick.element), role, is_optional: true, ..pick.clone() })
+        is_wanted.then(|| Pick {
+            text: format!("{}.{name}", pick.element),
+            role,
+            is_optional: true,
+            ..pick.clone()
+        })
     };
     witnesses.attributes(family, &element.expr).into_iter().filter_map(attribute).collect()
 }
@@ -99,24 +140,34 @@ fn rank(pick: &Pick) -> u8 {
 /// Single values where they name an object, or are seen to be unique. Otherwise several together.
 fn candidates(picks: &[Pick], has_siblings: bool) -> Vec<String> {
     let picks: Vec<&Pick> = picks.iter().filter(|pick| rank(pick) > 0).collect();
-    let joined = |parts: &[&Pick]| format!("\"{}\"", parts.iter().map(|pick| format!("${{{}}}", pick.text)).collect::<Vec<_>>().join("-"));
+    let joined = |parts: &[&Pick]| {
+        format!(
+            "\"{}\"",
+            parts.iter().map(|pick| format!("${{{}}}", pick.text)).collect::<Vec<_>>().join("-")
+        )
+    };
     let mut factors: Vec<&Pick> = Vec::new();
     for pick in picks.iter().filter(|pick| pick.is_counted) {
         factors.extend(factors.iter().all(|factor| factor.index != pick.index).then_some(pick));
     }
-    let is_a_product = factors.len() > 1 && factors.iter().any(|factor| factor.index.contains(['%', '/']));
+    let is_a_product =
+        factors.len() > 1 && factors.iter().any(|factor| factor.index.contains(['%', '/']));
     let product = is_a_product.then(|| joined(&factors));
 
-    let (sure, unsure): (Vec<&Pick>, Vec<&Pick>) = picks.iter().partition(|pick| rank(pick) >= 4 || pick.text == pick.element);
-    let mut parts: Vec<&Pick> = picks.iter().copied().filter(|pick| !pick.is_optional).take(MOST_PARTS).collect();
+    let (sure, unsure): (Vec<&Pick>, Vec<&Pick>) =
+        picks.iter().partition(|pick| rank(pick) >= 4 || pick.text == pick.element);
+    let mut parts: Vec<&Pick> =
+        picks.iter().copied().filter(|pick| !pick.is_optional).take(MOST_PARTS).collect();
     if parts.len() < 2 {
         parts = picks.iter().copied().take(MOST_PARTS).collect();
     }
     let pairs = (0..parts.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
     let pairs = pairs.map(|(first, second)| joined(&[parts[first], parts[second]]));
     let all = (parts.len() > 1).then(|| joined(&parts));
-    let texts = |picks: Vec<&Pick>| picks.into_iter().map(|pick| pick.text.clone()).collect::<Vec<_>>();
+    let texts =
+        |picks: Vec<&Pick>| picks.into_iter().map(|pick| pick.text.clone()).collect::<Vec<_>>();
     let fewest_first: Vec<String> = texts(unsure).into_iter().chain(pairs).collect();
-    let (early, late) = if has_siblings { (fewest_first, Vec::new()) } else { (Vec::new(), fewest_first) };
+    let (early, late) =
+        if has_siblings { (fewest_first, Vec::new()) } else { (Vec::new(), fewest_first) };
     product.into_iter().chain(texts(sure)).chain(early).chain(all).chain(late).collect()
 }

@@ -72,45 +72,72 @@ pub struct Declined {
 
 impl Block {
     fn of(code: &Code<'_>, definition: &Definition) -> Self {
-        let location = code.module.file(definition.header).map(|file| file.location(definition.header));
+        let location =
+            code.module.file(definition.header).map(|file| file.location(definition.header));
         Self { address: definition.address.clone(), location }
     }
 }
 
 impl Declined {
     fn of(code: &Code<'_>, family: &[Member<'_>], reason: String) -> Self {
-        Self { blocks: family.iter().map(|member| Block::of(code, member.definition)).collect(), reason }
+        Self {
+            blocks: family.iter().map(|member| Block::of(code, member.definition)).collect(),
+            reason,
+        }
     }
 }
 
 /// Use it inside [`crate::eval::with_deep_stack`].
-pub fn migrate(configuration: &Configuration, inputs: &Inputs, request: &Request) -> Result<Migration, Failure> {
+pub fn migrate(
+    configuration: &Configuration,
+    inputs: &Inputs,
+    request: &Request,
+) -> Result<Migration, Failure> {
     let selections = selection::of(configuration, request)?;
     if selections.is_empty() {
         return Ok(Migration::default());
     }
     let mut witnesses = Witnesses::new(configuration, inputs)?;
-    let modules: Vec<Code<'_>> = selections.iter().map(|selection| Code::new(selection.module)).collect();
+    let modules: Vec<Code<'_>> =
+        selections.iter().map(|selection| Code::new(selection.module)).collect();
     let (mut families, mut declined) = (Vec::new(), Vec::new());
     for (number, (code, selection)) in modules.iter().zip(&selections).enumerate() {
         let unread = obstacles::unread_files(code, &*configuration.files);
         let mut keys: HashMap<&str, String> = HashMap::default();
-        for members in in_order(family::families(code, &selection.wanted(), &selection.positional())) {
-            let is_named = request.blocks.is_empty() || members.iter().any(|member| selection.wanted.contains(member.address()));
-            let inherited: Vec<String> = members.iter().flat_map(|member| &member.partners).filter_map(|partner| keys.get(partner).cloned()).collect();
-            let key = match (obstacles::find(code, &members, &unread), request.key.as_ref().filter(|_| is_named)) {
+        for members in
+            in_order(family::families(code, &selection.wanted(), &selection.positional()))
+        {
+            let is_named = request.blocks.is_empty()
+                || members.iter().any(|member| selection.wanted.contains(member.address()));
+            let inherited: Vec<String> = members
+                .iter()
+                .flat_map(|member| &member.partners)
+                .filter_map(|partner| keys.get(partner).cloned())
+                .collect();
+            let key = match (
+                obstacles::find(code, &members, &unread),
+                request.key.as_ref().filter(|_| is_named),
+            ) {
                 (Some(obstacle), _) => Err(obstacle),
                 (None, Some(key)) => keys::given(code, &members, key, &mut witnesses),
-                (None, None) => keys::choose(code, &members, &inherited, &mut witnesses)
-                    .map_err(|fault| format!("{fault}. Give each instance a name in the list, or pass one with --key")),
+                (None, None) => {
+                    keys::choose(code, &members, &inherited, &mut witnesses).map_err(|fault| {
+                        format!(
+                            "{fault}. Give each instance a name in the list, or pass one with --key"
+                        )
+                    })
+                }
             };
             let key = key.and_then(|key| {
-                let has_values = request.leaves_moves || has_values(configuration, code, &members, &key, &mut witnesses);
+                let has_values = request.leaves_moves
+                    || has_values(configuration, code, &members, &key, &mut witnesses);
                 has_values.then_some(key).ok_or_else(|| NO_VALUES.to_owned())
             });
             match key {
                 Ok(key) => {
-                    keys.extend(members.iter().map(|member| (member.address(), key.snippet.text.clone())));
+                    keys.extend(
+                        members.iter().map(|member| (member.address(), key.snippet.text.clone())),
+                    );
                     families.push(Keyable { module: number, members, key });
                 }
                 Err(reason) => declined.push(Declined::of(code, &members, reason)),
@@ -118,46 +145,77 @@ pub fn migrate(configuration: &Configuration, inputs: &Inputs, request: &Request
         }
     }
 
-    let mut prove = |families: &[&Keyable<'_>]| draft::proved(configuration, &modules, families, &mut witnesses);
     let all: Vec<&Keyable<'_>> = families.iter().collect();
     let mut accepted = (Vec::new(), Draft::default());
     let mut waiting = vec![&all[..]];
     // All at once, and by halves only where that fails.
     while let Some(batch) = waiting.pop().filter(|batch| !batch.is_empty()) {
         let tried = [&accepted.0[..], batch].concat();
-        match (prove(&tried), batch) {
+        match (draft::proved(configuration, &modules, &tried, &mut witnesses), batch) {
             (Ok(draft), _) => accepted = (tried, draft),
             (Err(difference), [family]) => {
-                let reason = format!("guard's rewrite does not keep everything as it is: {difference}. Make this one by hand");
+                let reason = format!(
+                    "guard's rewrite does not keep everything as it is: {difference}. Make this one by hand"
+                );
                 declined.push(Declined::of(&modules[family.module], &family.members, reason));
             }
             (Err(_), _) => waiting.extend([&batch[batch.len() / 2..], &batch[..batch.len() / 2]]),
         }
     }
     let Draft { files, moves, migrated } = accepted.1;
-    Ok(Migration { files, moves: if request.leaves_moves { Vec::new() } else { moves }, migrated, declined })
+    Ok(Migration {
+        files,
+        moves: if request.leaves_moves { Vec::new() } else { moves },
+        migrated,
+        declined,
+    })
 }
 
 const NO_VALUES: &str = "the values that decide its instances are not at hand, so there can be no moved blocks. Pass them with --var-file or --var, or pass --no-moved if callers will run `diff`";
 
 /// A reusable module whose defaults give it no instance says nothing of its callers' values.
-fn has_values<'a>(configuration: &Configuration, code: &Code<'a>, family: &[Member<'a>], key: &keys::Key, witnesses: &mut Witnesses<'a>) -> bool {
+fn has_values<'a>(
+    configuration: &Configuration,
+    code: &Code<'a>,
+    family: &[Member<'a>],
+    key: &keys::Key,
+    witnesses: &mut Witnesses<'a>,
+) -> bool {
     let stored = family.iter().filter(|member| member.definition.kind != Kind::Data);
-    let blocks: Vec<_> = stored.flat_map(|member| witnesses.at_hand.keys(code, member, &key.snippet.expr)).collect();
-    let mut instances = blocks.iter().flat_map(|keyed| keyed.values.iter().map(|(old, new)| (keyed.block.with_key(old.clone()), new))).peekable();
+    let blocks: Vec<_> =
+        stored.flat_map(|member| witnesses.at_hand.keys(code, member, &key.snippet.expr)).collect();
+    let mut instances = blocks
+        .iter()
+        .flat_map(|keyed| {
+            keyed.values.iter().map(|(old, new)| (keyed.block.with_key(old.clone()), new))
+        })
+        .peekable();
     (configuration.is_root || instances.peek().is_some())
-        && instances.all(|(address, key)| draft::is_certain(&address) && key.as_ref().and_then(witness::text).is_some())
+        && instances.all(|(address, key)| {
+            draft::is_certain(&address) && key.as_ref().and_then(witness::text).is_some()
+        })
 }
 
 /// Each family after those that it takes instances of, whose keys it may need.
 fn in_order(families: Vec<Vec<Member<'_>>>) -> Vec<Vec<Member<'_>>> {
-    let numbers: HashMap<&str, usize> = families.iter().zip(0..).flat_map(|(family, number)| family.iter().map(move |member| (member.address(), number))).collect();
+    let numbers: HashMap<&str, usize> = families
+        .iter()
+        .zip(0..)
+        .flat_map(|(family, number)| family.iter().map(move |member| (member.address(), number)))
+        .collect();
     let mut graph = petgraph::Graph::<(), (), petgraph::Directed, usize>::default();
     let nodes: Vec<_> = families.iter().map(|_| graph.add_node(())).collect();
     for (family, &node) in families.iter().zip(&nodes) {
-        let partners = family.iter().flat_map(|member| &member.partners).filter_map(|partner| numbers.get(partner));
+        let partners = family
+            .iter()
+            .flat_map(|member| &member.partners)
+            .filter_map(|partner| numbers.get(partner));
         graph.extend_with_edges(partners.map(|&partner| (node, nodes[partner])));
     }
     let mut families: Vec<Option<_>> = families.into_iter().map(Some).collect();
-    petgraph::algo::kosaraju_scc(&graph).into_iter().flatten().filter_map(|node| families[node.index()].take()).collect()
+    petgraph::algo::kosaraju_scc(&graph)
+        .into_iter()
+        .flatten()
+        .filter_map(|node| families[node.index()].take())
+        .collect()
 }

@@ -11,10 +11,16 @@ use crate::syntax::{Block, Expr, ExprKind};
 
 /// The files of the folder that only the other CLI reads.
 pub fn unread_files(code: &Code<'_>, files: &dyn Files) -> Vec<SourceFile> {
-    let is_read = |path: &Path| code.module.files.iter().any(|file| Path::new(&file.name).file_name() == path.file_name());
+    let is_read = |path: &Path| {
+        code.module.files.iter().any(|file| Path::new(&file.name).file_name() == path.file_name())
+    };
     let entries = files.list(&code.module.folder).unwrap_or_default().into_iter();
-    let unread = entries.filter(|entry| !entry.is_folder && config::is_terraform_file(&entry.path) && !is_read(&entry.path));
-    unread.filter_map(|entry| Some(SourceFile::decode(&entry.path, &files.read(&entry.path).ok()?))).collect()
+    let unread = entries.filter(|entry| {
+        !entry.is_folder && config::is_terraform_file(&entry.path) && !is_read(&entry.path)
+    });
+    unread
+        .filter_map(|entry| Some(SourceFile::decode(&entry.path, &files.read(&entry.path).ok()?)))
+        .collect()
 }
 
 /// Why the family must stay as it is, with what would help.
@@ -32,7 +38,10 @@ pub fn find<'a>(code: &Code<'a>, family: &[Member<'a>], unread: &[SourceFile]) -
 fn unsafe_file(code: &Code<'_>, definition: &Definition) -> Option<String> {
     let (file, address) = (code.module.file(definition.span)?, &definition.address);
     if file.is_json() {
-        Some(format!("{address} is in {}, and guard does not edit JSON. Write it in a .tf file", file.name))
+        Some(format!(
+            "{address} is in {}, and guard does not edit JSON. Write it in a .tf file",
+            file.name
+        ))
     } else if definition.is_overridden {
         Some(format!("an override file changes {address}. Merge the override into the block"))
     } else {
@@ -41,10 +50,21 @@ fn unsafe_file(code: &Code<'_>, definition: &Definition) -> Option<String> {
 }
 
 /// `replace_triggered_by` takes only `each.key` or a literal as an index.
-fn fixed_trigger<'a>(code: &Code<'a>, user: &Definition, target: &Member<'a>, family: &[Member<'a>]) -> Option<String> {
+fn fixed_trigger<'a>(
+    code: &Code<'a>,
+    user: &Definition,
+    target: &Member<'a>,
+    family: &[Member<'a>],
+) -> Option<String> {
     let is_kin = family.iter().any(|member| member.address() == user.address);
-    let entries = user.body.blocks_named("lifecycle").filter_map(|block| block.body.get("replace_triggered_by")).flat_map(Expr::children);
-    let mut references = entries.filter_map(|entry| code.reference(entry)).filter(|reference| reference.address == target.address());
+    let entries = user
+        .body
+        .blocks_named("lifecycle")
+        .filter_map(|block| block.body.get("replace_triggered_by"))
+        .flat_map(Expr::children);
+    let mut references = entries
+        .filter_map(|entry| code.reference(entry))
+        .filter(|reference| reference.address == target.address());
     let lines_up = |index: &Expr| is_kin && code.spelling(index) == target.repetition.position();
     references.any(|reference| reference.rest.first().is_some_and(|step| !index_of(step).is_some_and(lines_up))).then(|| {
         format!("replace_triggered_by in {} names one instance by its position. Name the whole block there", user.address)
@@ -54,13 +74,18 @@ fn fixed_trigger<'a>(code: &Code<'a>, user: &Definition, target: &Member<'a>, fa
 /// A provisioner that runs on destroy sees `each.key`, but no `each.value` and no variable.
 fn position_at_destroy(member: &Member<'_>) -> Option<String> {
     let body = &member.definition.body;
-    let is_on_destroy = |block: &&Block| block.body.get("when").is_some_and(|when| matches!(&when.kind, ExprKind::Variable(word) | ExprKind::String(word) if word == "destroy"));
-    let provisioners: Vec<&Block> = body.blocks_named("provisioner").filter(is_on_destroy).collect();
+    let is_on_destroy = |block: &&Block| {
+        block.body.get("when").is_some_and(|when| matches!(&when.kind, ExprKind::Variable(word) | ExprKind::String(word) if word == "destroy"))
+    };
+    let provisioners: Vec<&Block> =
+        body.blocks_named("provisioner").filter(is_on_destroy).collect();
     let connections = body.blocks_named("connection").filter(|_| !provisioners.is_empty());
     let mut reads_position = false;
     for block in provisioners.iter().copied().chain(connections) {
         each_expression(&block.body, &mut |expr| {
-            reads_position |= config::references_in(expr).iter().any(|reference| reference.address == member.repetition.position());
+            reads_position |= config::references_in(expr)
+                .iter()
+                .any(|reference| reference.address == member.repetition.position());
         });
     }
     reads_position.then(|| format!("a provisioner of {} reads its position on destroy, where only the key is known. Store the value in an argument, and read it from self", member.address()))

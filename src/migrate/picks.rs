@@ -62,10 +62,14 @@ impl<'a> Finder<'a, '_> {
             match (&*block.keyword.text, block.labels.first()) {
                 ("lifecycle", _) => {}
                 ("content", _) => self.body(&block.body, is_optional),
-                ("dynamic", Some(label)) => self.within(&label.text, |finder| finder.body(&block.body, true)),
+                ("dynamic", Some(label)) => {
+                    self.within(&label.text, |finder| finder.body(&block.body, true))
+                }
                 (keyword, _) => {
                     let is_aside = ["provisioner", "connection"].contains(&keyword);
-                    self.within(keyword, |finder| finder.body(&block.body, is_optional || is_aside));
+                    self.within(keyword, |finder| {
+                        finder.body(&block.body, is_optional || is_aside)
+                    });
                 }
             }
         }
@@ -83,38 +87,65 @@ impl<'a> Finder<'a, '_> {
         }
         match &expr.kind {
             ExprKind::Object(items) => items.iter().for_each(|(key, value)| {
-                self.within(key.as_str().unwrap_or_default(), |finder| finder.expr(value, is_optional));
+                self.within(key.as_str().unwrap_or_default(), |finder| {
+                    finder.expr(value, is_optional)
+                });
             }),
             kind => {
-                let may_skip = matches!(kind, ExprKind::Conditional(_)) || call(expr, "try").or(call(expr, "can")).is_some();
+                let may_skip = matches!(kind, ExprKind::Conditional(_))
+                    || call(expr, "try").or(call(expr, "can")).is_some();
                 expr.children().for_each(|child| self.expr(child, is_optional || may_skip));
             }
         }
     }
 
     fn taken(&self, expr: &'a Expr) -> Option<Taken<'a>> {
-        let own = |element: &str, index: &Expr| Taken { element: element.to_owned(), index: self.code.spelling(index), attribute: None, has_default: false };
+        let own = |element: &str, index: &Expr| Taken {
+            element: element.to_owned(),
+            index: self.code.spelling(index),
+            attribute: None,
+            has_default: false,
+        };
         if let Some([list, index]) = call(expr, "element") {
-            return self.is_position(index).then(|| own(self.code.text(expr.bare()), index)).filter(|_| !self.has_pick(list));
+            return self
+                .is_position(index)
+                .then(|| own(self.code.text(expr.bare()), index))
+                .filter(|_| !self.has_pick(list));
         }
         if let Some([element, key, default @ ..]) = call(expr, "lookup") {
-            return Some(Taken { attribute: Some(key.as_str()?), has_default: !default.is_empty(), ..self.taken(element.bare())? });
+            return Some(Taken {
+                attribute: Some(key.as_str()?),
+                has_default: !default.is_empty(),
+                ..self.taken(element.bare())?
+            });
         }
         let ExprKind::Access(access) = &expr.kind else { return None };
-        let up_to = |at: usize| self.code.source(expr.span).get(access.base.span.to(access.steps[at].span).range());
-        let positional = access.steps.iter().enumerate().find_map(|(at, step)| Some((at, index_of(step).filter(|index| self.is_position(index))?)));
+        let up_to = |at: usize| {
+            self.code.source(expr.span).get(access.base.span.to(access.steps[at].span).range())
+        };
+        let positional = access.steps.iter().enumerate().find_map(|(at, step)| {
+            Some((at, index_of(step).filter(|index| self.is_position(index))?))
+        });
         let (taken, rest) = match (positional, self.code.reference(expr)) {
             (Some((at, index)), _) => (own(up_to(at)?, index), &access.steps[at + 1..]),
-            (None, Some(reference)) if reference.address == "each.value" => {
-                (Taken { element: reference.address.clone(), index: INDEX.to_owned(), attribute: None, has_default: false }, reference.rest)
-            }
+            (None, Some(reference)) if reference.address == "each.value" => (
+                Taken {
+                    element: reference.address.clone(),
+                    index: INDEX.to_owned(),
+                    attribute: None,
+                    has_default: false,
+                },
+                reference.rest,
+            ),
             (None, _) => (self.taken(access.base.bare())?, &access.steps[..]),
         };
         let mut attribute = taken.attribute;
         for step in rest {
             attribute = match &step.kind {
                 StepKind::Attribute(name) => Some(name),
-                StepKind::Index(key) if config::references_in(key).is_empty() => key.as_str().or(Some("")),
+                StepKind::Index(key) if config::references_in(key).is_empty() => {
+                    key.as_str().or(Some(""))
+                }
                 StepKind::LegacyIndex(_) => Some(""),
                 _ => return None,
             };
@@ -125,7 +156,8 @@ impl<'a> Finder<'a, '_> {
     /// Made from the block's position, and not from an element.
     fn is_position(&self, index: &'a Expr) -> bool {
         let position = self.member.repetition.position();
-        config::references_in(index).iter().any(|reference| reference.address == position) && !self.has_pick(index)
+        config::references_in(index).iter().any(|reference| reference.address == position)
+            && !self.has_pick(index)
     }
 
     fn has_pick(&self, expr: &'a Expr) -> bool {
@@ -136,11 +168,19 @@ impl<'a> Finder<'a, '_> {
     fn is_plain_data(&self, expr: &Expr) -> bool {
         config::references_in(expr).iter().all(|reference| {
             let definition = self.code.module.definition(&reference.address);
-            reference.address != "self" && definition.is_none_or(|definition| definition.get("count").is_none() && definition.kind != Kind::Ephemeral)
+            reference.address != "self"
+                && definition.is_none_or(|definition| {
+                    definition.get("count").is_none() && definition.kind != Kind::Ephemeral
+                })
         })
     }
 
-    fn add(&mut self, expr: &Expr, Taken { element, index, attribute, has_default }: Taken<'a>, is_optional: bool) {
+    fn add(
+        &mut self,
+        expr: &Expr,
+        Taken { element, index, attribute, has_default }: Taken<'a>,
+        is_optional: bool,
+    ) {
         let ty = self.member.definition.labels.first().map_or("", |label| &label.text);
         let of_argument = naming::role(ty, &self.path);
         let role = match attribute.map(|name| naming::role(ty, &[name])) {
@@ -150,12 +190,15 @@ impl<'a> Finder<'a, '_> {
         let references = config::references_in(expr);
         self.found.push(Pick {
             text: one_line(self.code.text(expr.bare()).to_owned()),
-            is_counted: squeezed(&element) == "each.value" || references.iter().any(|reference| self.sources.contains(&reference.address)),
+            is_counted: squeezed(&element) == "each.value"
+                || references.iter().any(|reference| self.sources.contains(&reference.address)),
             element: one_line(element),
             index,
             role,
             is_optional: is_optional || has_default,
-            is_trigger: self.path.first().is_some_and(|argument| naming::TRIGGERS.contains(argument) || *argument == "triggers"),
+            is_trigger: self.path.first().is_some_and(|argument| {
+                naming::TRIGGERS.contains(argument) || *argument == "triggers"
+            }),
         });
     }
 }

@@ -27,14 +27,25 @@ pub struct Renderer<'a, 'b> {
 }
 
 impl<'a, 'b> Renderer<'a, 'b> {
-    pub fn new(code: &'b Code<'a>, schemes: &'b Schemes<'a>, own: Option<(&'b Scheme<'a>, Patterns)>) -> Self {
+    pub fn new(
+        code: &'b Code<'a>,
+        schemes: &'b Schemes<'a>,
+        own: Option<(&'b Scheme<'a>, Patterns)>,
+    ) -> Self {
         Self { code, schemes, own, reads_position: Cell::new(false), depth: 0 }
     }
 
     /// For code that is copied from another block, such as its `count`.
     pub fn elsewhere(&self) -> impl Fn(&Expr) -> String {
-        let inner = Renderer { depth: self.depth + 1, ..Renderer::new(self.code, self.schemes, None) };
-        move |expr| if inner.depth > DEEPEST { inner.code.text(expr).to_owned() } else { inner.render(expr) }
+        let inner =
+            Renderer { depth: self.depth + 1, ..Renderer::new(self.code, self.schemes, None) };
+        move |expr| {
+            if inner.depth > DEEPEST {
+                inner.code.text(expr).to_owned()
+            } else {
+                inner.render(expr)
+            }
+        }
     }
 
     pub fn target(&self, expr: &Expr) -> Option<(&'b Scheme<'a>, &'b Reference<'a>)> {
@@ -47,30 +58,41 @@ impl<'a, 'b> Renderer<'a, 'b> {
         self.own.as_ref().is_some_and(|(own, _)| {
             self.code.spelling(index) == own.member.repetition.position()
                 && own.lineage.1 == target.lineage.1
-                && (own.lineage.0 == target.lineage.0 || (!wraps && own.member.repetition.position() == INDEX))
+                && (own.lineage.0 == target.lineage.0
+                    || (!wraps && own.member.repetition.position() == INDEX))
         })
     }
 
     fn instance(&self, target: &Scheme<'a>, step: &Step) -> Option<String> {
         let key = match &step.kind {
             StepKind::Index(index) if self.lines_up(target, index, false) => "each.key".to_owned(),
-            StepKind::Index(index) => target.key_at(self.code, &self.render(index), &self.elsewhere()),
-            StepKind::LegacyIndex(index) => target.key_at(self.code, &index.to_string(), &self.elsewhere()),
+            StepKind::Index(index) => {
+                target.key_at(self.code, &self.render(index), &self.elsewhere())
+            }
+            StepKind::LegacyIndex(index) => {
+                target.key_at(self.code, &index.to_string(), &self.elsewhere())
+            }
             _ => return None,
         };
         Some(format!("{}[{key}]", target.member.address()))
     }
 
     fn reference(&self, target: &Scheme<'a>, steps: &[Step]) -> String {
-        let all = |each: &[Step]| target.all(self.code, &self.render_steps(each), &self.elsewhere());
+        let all =
+            |each: &[Step]| target.all(self.code, &self.render_steps(each), &self.elsewhere());
         let is_counted = matches!(target.member.repetition, Repetition::Counted(_));
         let Some((first, rest)) = steps.split_first() else { return all(&[]) };
         match first.kind {
             StepKind::Splat if is_counted => all(rest),
             StepKind::LegacySplat if is_counted => {
                 let (each, after) = rest.split_at(dotted(rest));
-                match after.split_first().and_then(|(step, more)| Some((self.instance(target, step)?, more))) {
-                    Some((instance, more)) => instance + &self.render_steps(each) + &self.render_steps(more),
+                match after
+                    .split_first()
+                    .and_then(|(step, more)| Some((self.instance(target, step)?, more)))
+                {
+                    Some((instance, more)) => {
+                        instance + &self.render_steps(each) + &self.render_steps(more)
+                    }
                     None => all(each) + &self.render_steps(after),
                 }
             }
@@ -92,20 +114,32 @@ impl<'a, 'b> Renderer<'a, 'b> {
         let each = match rest.split_first() {
             None => &[][..],
             Some((Step { kind: StepKind::Splat, .. }, each)) => each,
-            Some((Step { kind: StepKind::LegacySplat, .. }, each)) if dotted(each) == each.len() => each,
+            Some((Step { kind: StepKind::LegacySplat, .. }, each))
+                if dotted(each) == each.len() =>
+            {
+                each
+            }
             Some(_) => return None,
         };
         let address = target.member.address();
         match index {
-            Some(index) => self.lines_up(target, index, true).then(|| format!("{address}[each.key]{}", self.render_steps(each))),
-            None => each.iter().all(|step| index_of(step).is_none()).then(|| format!("length({address})")),
+            Some(index) => self
+                .lines_up(target, index, true)
+                .then(|| format!("{address}[each.key]{}", self.render_steps(each))),
+            None => each
+                .iter()
+                .all(|step| index_of(step).is_none())
+                .then(|| format!("length({address})")),
         }
     }
 }
 
 /// How many steps a legacy splat applies to each element.
 fn dotted(steps: &[Step]) -> usize {
-    steps.iter().take_while(|step| matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_))).count()
+    steps
+        .iter()
+        .take_while(|step| matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_)))
+        .count()
 }
 
 impl Rewriter for Renderer<'_, '_> {
@@ -119,12 +153,17 @@ impl Rewriter for Renderer<'_, '_> {
             return None;
         }
         if let Some((own, patterns)) = &self.own {
-            let is_position = self.code.reference(expr).is_some_and(|reference| reference.address == own.member.repetition.position());
+            let is_position = self
+                .code
+                .reference(expr)
+                .is_some_and(|reference| reference.address == own.member.repetition.position());
             self.reads_position.set(self.reads_position.get() || is_position);
             if let Some(replaced) = self.substitute(expr, patterns) {
                 return Some(replaced);
             }
         }
-        self.shortcut(expr).or_else(|| self.target(expr).map(|(target, reference)| self.reference(target, reference.rest)))
+        self.shortcut(expr).or_else(|| {
+            self.target(expr).map(|(target, reference)| self.reference(target, reference.rest))
+        })
     }
 }

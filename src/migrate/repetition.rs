@@ -27,7 +27,8 @@ pub struct Length<'a> {
 impl<'a> Repetition<'a> {
     pub fn of(code: &Code<'a>, definition: &'a Definition) -> Option<Self> {
         if let Some(written) = definition.get("count") {
-            let mut length = Length { written, switches: Vec::new(), number: written, collection: None };
+            let mut length =
+                Length { written, switches: Vec::new(), number: written, collection: None };
             length.unwrap(code, 0);
             return Some(Self::Counted(length));
         }
@@ -37,11 +38,22 @@ impl<'a> Repetition<'a> {
     /// Blocks that agree on this have an instance for each of the same positions, or none at all.
     pub fn positions(&self, code: &Code<'a>) -> String {
         match self {
-            Self::Counted(Length { collection: Some(collection), .. }) => format!("length({})", code.spelling(collection)),
+            Self::Counted(Length { collection: Some(collection), .. }) => {
+                format!("length({})", code.spelling(collection))
+            }
             Self::Counted(length) => code.spelling(length.number),
             Self::Keyed(collection) => {
-                let chain = std::iter::successors(Some(*collection), |collection| code.named(collection)?.get("for_each"));
-                format!("for_each {}", chain.take(DEEPEST).last().map(|first| code.spelling(first)).unwrap_or_default())
+                let chain = std::iter::successors(Some(*collection), |collection| {
+                    code.named(collection)?.get("for_each")
+                });
+                format!(
+                    "for_each {}",
+                    chain
+                        .take(DEEPEST)
+                        .last()
+                        .map(|first| code.spelling(first))
+                        .unwrap_or_default()
+                )
             }
         }
     }
@@ -70,7 +82,9 @@ impl<'a> Length<'a> {
             (_, Some([collection])) => match counted_block(code, collection) {
                 Some(count) => count,
                 None => {
-                    let map = call(collection, "keys").or_else(|| call(collection, "values")).and_then(<[Expr]>::first);
+                    let map = call(collection, "keys")
+                        .or_else(|| call(collection, "values"))
+                        .and_then(<[Expr]>::first);
                     self.collection = Some(map.unwrap_or(collection).bare());
                     return;
                 }
@@ -85,10 +99,13 @@ impl<'a> Length<'a> {
     pub fn is_always_readable(&self, code: &Code<'a>) -> bool {
         let Some(collection) = self.collection else { return false };
         let is_plain = code.named(collection).is_some_and(|definition| {
-            let value = definition.get(if definition.kind == Kind::Variable { "default" } else { "value" });
+            let value =
+                definition.get(if definition.kind == Kind::Variable { "default" } else { "value" });
             value.is_none_or(|value| !code.text(value).contains("null"))
         });
-        let is_tested = |(switch, _): &(&Expr, bool)| ["null", "can("].iter().any(|word| code.text(code.resolved(switch)).contains(word));
+        let is_tested = |(switch, _): &(&Expr, bool)| {
+            ["null", "can("].iter().any(|word| code.text(code.resolved(switch)).contains(word))
+        };
         self.switches.is_empty() || (is_plain && !self.switches.iter().any(is_tested))
     }
 
@@ -98,7 +115,11 @@ impl<'a> Length<'a> {
         while let Some(expr) = waiting.pop().filter(|_| found.len() < DEEPEST * DEEPEST) {
             for reference in config::references_in(expr) {
                 if !found.contains(&reference.address) {
-                    waiting.extend(code.module.definition(&reference.address).and_then(|local| local.get("value")));
+                    waiting.extend(
+                        code.module
+                            .definition(&reference.address)
+                            .and_then(|local| local.get("value")),
+                    );
                     found.push(reference.address);
                 }
             }

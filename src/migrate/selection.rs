@@ -28,7 +28,10 @@ impl Selection<'_> {
     }
 }
 
-pub fn of<'a>(configuration: &'a Configuration, request: &Request) -> Result<Vec<Selection<'a>>, Failure> {
+pub fn of<'a>(
+    configuration: &'a Configuration,
+    request: &Request,
+) -> Result<Vec<Selection<'a>>, Failure> {
     let mut selections: Vec<Selection<'a>> = Vec::new();
     let (mut numbers, mut waiting) = (HashMap::default(), vec![&*configuration.root]);
     while let Some(node) = waiting.pop() {
@@ -36,7 +39,11 @@ pub fn of<'a>(configuration: &'a Configuration, request: &Request) -> Result<Vec
             continue;
         }
         numbers.insert(Arc::as_ptr(&node.module), selections.len());
-        selections.push(Selection { module: &node.module, wanted: BTreeSet::new(), positional: BTreeSet::new() });
+        selections.push(Selection {
+            module: &node.module,
+            wanted: BTreeSet::new(),
+            positional: BTreeSet::new(),
+        });
         waiting.extend(node.calls.values().rev().filter_map(Callee::node));
     }
     for (module, address) in lint::positional_blocks(configuration, &request.lint) {
@@ -46,7 +53,8 @@ pub fn of<'a>(configuration: &'a Configuration, request: &Request) -> Result<Vec
         }
     }
     for block in &request.blocks {
-        let node = holder(configuration, block).map_err(|cause| Failure::of(block.to_string(), cause))?;
+        let node =
+            holder(configuration, block).map_err(|cause| Failure::of(block.to_string(), cause))?;
         if let Some(&number) = numbers.get(&Arc::as_ptr(&node.module)) {
             selections[number].wanted.insert(block.last_block().to_owned());
         }
@@ -58,9 +66,20 @@ pub fn of<'a>(configuration: &'a Configuration, request: &Request) -> Result<Vec
 fn holder<'a>(configuration: &'a Configuration, block: &Address) -> Result<&'a Node, &'static str> {
     const MISSING: &str = "the code has no such block. Give its address from this folder's module";
     let node = block.module().iter().try_fold(&*configuration.root, |node, call| {
-        let callee = call.block.strip_prefix("module.").and_then(|name| node.calls.get(name)).ok_or(MISSING)?;
-        callee.node().filter(|child| !child.is_downloaded).ok_or("it is in a downloaded module, which guard never edits")
+        let callee = call
+            .block
+            .strip_prefix("module.")
+            .and_then(|name| node.calls.get(name))
+            .ok_or(MISSING)?;
+        callee
+            .node()
+            .filter(|child| !child.is_downloaded)
+            .ok_or("it is in a downloaded module, which guard never edits")
     })?;
     let definition = node.module.definition(block.last_block()).ok_or(MISSING)?;
-    definition.get("count").or(definition.get("for_each")).map(|_| node).ok_or("it has neither count nor for_each")
+    definition
+        .get("count")
+        .or(definition.get("for_each"))
+        .map(|_| node)
+        .ok_or("it has neither count nor for_each")
 }

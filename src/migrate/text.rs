@@ -20,7 +20,9 @@ pub trait Rewriter {
     }
 
     fn render_steps(&self, steps: &[Step]) -> String {
-        let Some(span) = steps.first().zip(steps.last()).map(|(first, last)| first.span.to(last.span)) else {
+        let Some(span) =
+            steps.first().zip(steps.last()).map(|(first, last)| first.span.to(last.span))
+        else {
             return String::new();
         };
         self.splice(span, &mut steps.iter().filter_map(index_of))
@@ -41,13 +43,21 @@ pub trait Rewriter {
     fn substitute(&self, expr: &Expr, patterns: &[(String, String)]) -> Option<String> {
         let lookup = |span: Span| {
             let text = squeezed(self.written(span));
-            patterns.iter().find(|(pattern, _)| *pattern == text).map(|(_, replacement)| replacement.clone())
+            patterns
+                .iter()
+                .find(|(pattern, _)| *pattern == text)
+                .map(|(_, replacement)| replacement.clone())
         };
         match &expr.kind {
             ExprKind::Call(_) => lookup(expr.span),
-            ExprKind::Access(access) => access.steps.iter().enumerate().rev().find_map(|(at, step)| {
-                Some(lookup(access.base.span.to(step.span))? + &self.render_steps(&access.steps[at + 1..]))
-            }),
+            ExprKind::Access(access) => {
+                access.steps.iter().enumerate().rev().find_map(|(at, step)| {
+                    Some(
+                        lookup(access.base.span.to(step.span))?
+                            + &self.render_steps(&access.steps[at + 1..]),
+                    )
+                })
+            }
             _ => None,
         }
     }
@@ -96,7 +106,8 @@ impl Snippet {
 
 /// In parentheses, unless it binds tightly anyway.
 pub fn grouped(expr: &Expr, text: String) -> String {
-    let is_loose = matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Conditional(_) | ExprKind::Unary(..));
+    let is_loose =
+        matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Conditional(_) | ExprKind::Unary(..));
     if is_loose { format!("({text})") } else { text }
 }
 
@@ -106,5 +117,11 @@ pub fn one_line(text: String) -> String {
         return text;
     }
     let joined = text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
-    joined.replace("( ", "(").replace(", )", ")").replace(" )", ")").replace("[ ", "[").replace(", ]", "]").replace(" ]", "]")
+    joined
+        .replace("( ", "(")
+        .replace(", )", ")")
+        .replace(" )", ")")
+        .replace("[ ", "[")
+        .replace(", ]", "]")
+        .replace(" ]", "]")
 }

@@ -9,7 +9,9 @@ use super::family::{Member, chained};
 use crate::address::{Address, Key};
 use crate::config::{Configuration, Definition, Kind};
 use crate::diff::samples::{self, STYLES, Sampler};
-use crate::eval::{Binding, Data, Evaluator, Expansion, Inputs, ModuleId, Origin, Symbol, Type, Value};
+use crate::eval::{
+    Binding, Data, Evaluator, Expansion, Inputs, ModuleId, Origin, Symbol, Type, Value,
+};
 use crate::report::Failure;
 use crate::syntax::Expr;
 
@@ -55,20 +57,30 @@ impl<'a> Witness<'a> {
     }
 
     /// `source` is the block whose `count` or `each` the expression speaks of.
-    pub fn evaluate(&mut self, block: &Definition, source: &'a Definition, expr: &Expr) -> Vec<Keyed> {
+    pub fn evaluate(
+        &mut self,
+        block: &Definition,
+        source: &'a Definition,
+        expr: &Expr,
+    ) -> Vec<Keyed> {
         let places = self.places.get(&std::ptr::from_ref(block)).into_iter().flatten();
-        let addresses: Vec<Address> = places.map(|&place| self.expansion.blocks[place].address.clone()).collect();
+        let addresses: Vec<Address> =
+            places.map(|&place| self.expansion.blocks[place].address.clone()).collect();
         let of_block = |block: Address| {
             let module: ModuleId = self.evaluator.module_at(block.module())?;
             let repetition = self.evaluator.repetition(module, source).ok()?;
-            let value = |(key, binding): &(Key, Binding)| (key.clone(), self.evaluator.evaluate(expr, module, binding).ok());
+            let value = |(key, binding): &(Key, Binding)| {
+                (key.clone(), self.evaluator.evaluate(expr, module, binding).ok())
+            };
             Some(Keyed { block, values: repetition.instances.iter().map(value).collect() })
         };
         addresses.into_iter().filter_map(of_block).collect()
     }
 
     pub fn keys(&mut self, code: &Code<'a>, member: &Member<'a>, key: &Expr) -> Vec<Keyed> {
-        let parents = std::iter::successors(chained(code, &member.repetition), |parent| code.named(parent.get("for_each")?).filter(|next| next.get("for_each").is_some()));
+        let parents = std::iter::successors(chained(code, &member.repetition), |parent| {
+            code.named(parent.get("for_each")?).filter(|next| next.get("for_each").is_some())
+        });
         self.evaluate(member.definition, parents.take(16).last().unwrap_or(member.definition), key)
     }
 }
@@ -82,27 +94,47 @@ impl<'a> Witnesses<'a> {
             .collect();
         let with = |values: Vec<(&str, Value)>| {
             let mut inputs = inputs.clone();
-            inputs.variables.extend(values.into_iter().map(|(name, value)| (name.to_owned(), value)));
+            inputs
+                .variables
+                .extend(values.into_iter().map(|(name, value)| (name.to_owned(), value)));
             Witness::new(configuration, inputs).ok()
         };
         // In a root, this shows what a block that is switched off would be keyed by.
         let is_off = at_hand.expansion.blocks.iter().any(|block| block.instances.is_empty());
-        let unset = configuration.root.module.all(Kind::Variable).filter(|_| is_off || !free.is_empty());
-        let symbols: Vec<_> = unset.map(|variable| (variable.name(), Symbol::variable(variable.name()).into())).collect();
+        let unset =
+            configuration.root.module.all(Kind::Variable).filter(|_| is_off || !free.is_empty());
+        let symbols: Vec<_> = unset
+            .map(|variable| (variable.name(), Symbol::variable(variable.name()).into()))
+            .collect();
         let anyone = Some(symbols).filter(|symbols| !symbols.is_empty()).and_then(with);
 
-        let origins = anyone.iter().flat_map(|anyone| &anyone.expansion.blocks).flat_map(|block| &block.unknown_keys).flat_map(|symbol| &symbol.origins);
-        let switches: HashSet<&str> = origins.filter_map(|origin| if let Origin::Variable(name) = origin { Some(name.as_str()) } else { None }).collect();
+        let origins = anyone
+            .iter()
+            .flat_map(|anyone| &anyone.expansion.blocks)
+            .flat_map(|block| &block.unknown_keys)
+            .flat_map(|symbol| &symbol.origins);
+        let switches: HashSet<&str> = origins
+            .filter_map(|origin| {
+                if let Origin::Variable(name) = origin { Some(name.as_str()) } else { None }
+            })
+            .collect();
         let (sampler, mut seen) = (Sampler::new([configuration; 2]), BTreeSet::new());
-        let choices = STYLES.into_iter().filter(|style| !style.has_capitals && !free.is_empty()).flat_map(|style| [(style, false), (style, true)]);
+        let choices = STYLES
+            .into_iter()
+            .filter(|style| !style.has_capitals && !free.is_empty())
+            .flat_map(|style| [(style, false), (style, true)]);
         let sample = |(style, with_switches)| {
             let values = free.iter().filter_map(|variable| {
                 let json = sampler.sample(variable, style)?;
-                let is_needed = json.is_array() || json.is_object() || variable.get("default").is_none();
-                (is_needed || (with_switches && switches.contains(variable.name()))).then_some((variable.name(), json))
+                let is_needed =
+                    json.is_array() || json.is_object() || variable.get("default").is_none();
+                (is_needed || (with_switches && switches.contains(variable.name())))
+                    .then_some((variable.name(), json))
             });
             let values: Vec<_> = values.collect();
-            seen.insert(format!("{values:?}")).then(|| with(values.iter().map(|(name, json)| (*name, samples::value(json))).collect()))?
+            seen.insert(format!("{values:?}")).then(|| {
+                with(values.iter().map(|(name, json)| (*name, samples::value(json))).collect())
+            })?
         };
         let samples = choices.filter_map(sample).collect();
         Ok(Self { at_hand, anyone, samples })
@@ -111,7 +143,10 @@ impl<'a> Witnesses<'a> {
     /// Whether the values at hand give it two instances, so that a key is really put to the test.
     pub fn has_siblings(&self, family: &[Member<'a>]) -> bool {
         let Witness { places, expansion, .. } = &self.at_hand;
-        let mut places = family.iter().filter_map(|member| places.get(&std::ptr::from_ref(member.definition))).flatten();
+        let mut places = family
+            .iter()
+            .filter_map(|member| places.get(&std::ptr::from_ref(member.definition)))
+            .flatten();
         places.any(|&place| expansion.blocks[place].instances.len() > 1)
     }
 
@@ -119,20 +154,43 @@ impl<'a> Witnesses<'a> {
     pub fn attributes(&mut self, family: &[Member<'a>], element: &Expr) -> Vec<String> {
         let Some(Member { definition, .. }) = family.first() else { return Vec::new() };
         let of = |witness: &mut Witness<'a>| {
-            let mut values = witness.evaluate(definition, definition, element).into_iter().flat_map(|keyed| keyed.values);
+            let mut values = witness
+                .evaluate(definition, definition, element)
+                .into_iter()
+                .flat_map(|keyed| keyed.values);
             let Type::Object(fields) = values.next()?.1?.ty() else { return None };
-            Some(fields.iter().filter(|(_, ty)| matches!(ty, Type::String | Type::Number)).map(|(name, _)| name.to_string()).collect())
+            Some(
+                fields
+                    .iter()
+                    .filter(|(_, ty)| matches!(ty, Type::String | Type::Number))
+                    .map(|(name, _)| name.to_string())
+                    .collect(),
+            )
         };
         [&mut self.at_hand].into_iter().chain(&mut self.anyone).find_map(of).unwrap_or_default()
     }
 
     /// The error completes the sentence "the key ...".
-    pub fn assess(&mut self, code: &Code<'a>, family: &[Member<'a>], key: &Expr) -> Result<Fitness, String> {
-        let all = |witness: &mut Witness<'a>| -> Vec<Keyed> { family.iter().flat_map(|member| witness.keys(code, member, key)).collect() };
-        let values = |blocks: &[Keyed]| -> Vec<Value> { blocks.iter().flat_map(|keyed| &keyed.values).filter_map(|(_, value)| value.clone()).collect() };
+    pub fn assess(
+        &mut self,
+        code: &Code<'a>,
+        family: &[Member<'a>],
+        key: &Expr,
+    ) -> Result<Fitness, String> {
+        let all = |witness: &mut Witness<'a>| -> Vec<Keyed> {
+            family.iter().flat_map(|member| witness.keys(code, member, key)).collect()
+        };
+        let values = |blocks: &[Keyed]| -> Vec<Value> {
+            blocks
+                .iter()
+                .flat_map(|keyed| &keyed.values)
+                .filter_map(|(_, value)| value.clone())
+                .collect()
+        };
         let at_hand = all(&mut self.at_hand);
         at_hand.iter().try_for_each(check_known)?;
-        let real: Vec<Value> = values(&at_hand).into_iter().filter(Value::is_wholly_known).collect();
+        let real: Vec<Value> =
+            values(&at_hand).into_iter().filter(Value::is_wholly_known).collect();
 
         let mut is_seen = !real.is_empty();
         for sample in &mut self.samples {
@@ -140,14 +198,23 @@ impl<'a> Witnesses<'a> {
             sampled.iter().try_for_each(|value| check_origin(value, false))?;
             is_seen |= sampled.iter().any(|value| text(value).is_some());
         }
-        let general: Vec<Keyed> = at_hand.into_iter().chain(self.anyone.as_mut().map(all).unwrap_or_default()).collect();
-        if !is_seen && general.iter().flat_map(|keyed| &keyed.values).any(|(_, value)| value.is_none()) {
+        let general: Vec<Keyed> =
+            at_hand.into_iter().chain(self.anyone.as_mut().map(all).unwrap_or_default()).collect();
+        if !is_seen
+            && general.iter().flat_map(|keyed| &keyed.values).any(|(_, value)| value.is_none())
+        {
             return Err("cannot be worked out for every instance".to_owned());
         }
         let general = values(&general);
-        general.iter().filter(|_| real.is_empty()).try_for_each(|value| check_origin(value, is_seen).and_then(|()| check_type(value)))?;
+        general
+            .iter()
+            .filter(|_| real.is_empty())
+            .try_for_each(|value| check_origin(value, is_seen).and_then(|()| check_type(value)))?;
         let typed = if real.is_empty() { &general } else { &real };
-        Ok(Fitness { is_seen, is_text: !typed.is_empty() && typed.iter().all(|value| value.ty() == Type::String) })
+        Ok(Fitness {
+            is_seen,
+            is_text: !typed.is_empty() && typed.iter().all(|value| value.ty() == Type::String),
+        })
     }
 }
 
@@ -166,11 +233,16 @@ fn check_known(Keyed { block, values }: &Keyed) -> Result<(), String> {
     let mut seen = HashSet::default();
     for (key, value) in values.iter().filter(|(key, _)| *key != Key::Unknown) {
         let instance = block.with_key(key.clone());
-        let value = value.as_ref().filter(|value| !value.is_null()).ok_or(format!("has no value for {instance}"))?;
+        let value = value
+            .as_ref()
+            .filter(|value| !value.is_null())
+            .ok_or(format!("has no value for {instance}"))?;
         check_origin(value, false).and_then(|()| check_type(value))?;
         let Some(new) = text(value).map(|text| Key::Name(text.into())) else { continue };
         if new != *key && old.contains(&new) {
-            return Err(format!("of {instance} is another instance's old key, and Terraform refuses such a move"));
+            return Err(format!(
+                "of {instance} is another instance's old key, and Terraform refuses such a move"
+            ));
         }
         if !seen.insert(new) {
             return Err(format!("is not unique: {instance} repeats an earlier one"));
@@ -181,7 +253,8 @@ fn check_known(Keyed { block, values }: &Keyed) -> Result<(), String> {
 
 /// `is_seen` says that made-up values gave known keys, so a symbol's origins overstate the case.
 fn check_origin(value: &Value, is_seen: bool) -> Result<(), String> {
-    let origins = || value.as_symbol().into_iter().filter(|_| !is_seen).flat_map(|symbol| &symbol.origins);
+    let origins =
+        || value.as_symbol().into_iter().filter(|_| !is_seen).flat_map(|symbol| &symbol.origins);
     let fault = if value.sensitive {
         "is sensitive"
     } else if origins().any(|origin| matches!(origin, Origin::Computed | Origin::Unstable(_))) {

@@ -32,8 +32,7 @@ pub struct Snapshot {
 
 /// A provider cannot see `-var`, so not even a default says what a variable holds.
 pub fn blank_inputs(configuration: &Configuration) -> Inputs {
-    let symbol =
-        |name: &str| Symbol::new(format!("var.{name}"), Origin::Variable(name.to_owned())).into();
+    let symbol = |name: &str| Symbol::variable(name).into();
     let variables = configuration.root.module.all(Kind::Variable).map(|variable| variable.name());
     Inputs {
         variables: variables.map(|name| (name.to_owned(), symbol(name))).collect(),

@@ -43,3 +43,8 @@ impl SyntaxError {
         Self { offset, cause: cause.into() }
     }
 }
+
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first))
+        && name.chars().all(|next| next == '-' || unicode_ident::is_xid_continue(next))
+}

@@ -7,9 +7,9 @@ use super::Host;
 use super::signature::{
     Outcome, Stop, element_type, invalid, like, list, sequence, text, unfit, wrong_count,
 };
-use crate::eval::access::is_identifier;
 use crate::eval::convert::convert;
 use crate::eval::{Data, Fields, Symbol, Type, Value};
+use crate::syntax::is_identifier;
 
 fn fields(value: &Value) -> Result<&Fields, Stop> {
     value.fields().map_or_else(|| unfit(value, "a map or an object is required"), Ok)

@@ -9,6 +9,7 @@ use super::hashes::Hash;
 use super::paths::{clean, outside_home};
 use crate::eval::convert::convert;
 use crate::eval::{Error, Symbol, Type};
+use crate::syntax::is_identifier;
 
 const MOST_NESTED_TEMPLATES: usize = 16;
 
@@ -88,9 +89,4 @@ fn render(template: &str, call: &mut Call) -> Outcome {
     let rendered = call.host.render(template, variables);
     OPEN_TEMPLATES.set(open);
     Ok(rendered?)
-}
-
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first))
-        && name.chars().all(|next| next == '-' || unicode_ident::is_xid_continue(next))
 }

@@ -1,0 +1,99 @@
+//! What `migrate` prints: the diff, and a summary.
+
+use std::path::Path;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use crate::migrate::{Block, Declined, Migrated, Migration};
+use crate::report::words::{count, listed, shown, visible, wrapped};
+
+const WIDTH: usize = 96;
+
+/// It has no context, and leaves out lines that are only aligned again: either may hold a secret.
+pub fn diff(path: &Path, old: &str, new: &str) -> String {
+    let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
+    let [old_words, new_words] = [&old, &new].map(|lines| {
+        lines.iter().map(|line| line.split_whitespace().collect()).collect::<Vec<Vec<&str>>>()
+    });
+    let name = visible(&shown(path));
+    let mut text =
+        format!("--- {}\n+++ {name}\n", if old.is_empty() { "/dev/null" } else { &name });
+    for operation in capture_diff_slices(Algorithm::Patience, &old_words, &new_words) {
+        let (tag, removed, added) = operation.as_tag_tuple();
+        if tag == DiffTag::Equal {
+            continue;
+        }
+        let [from, to] = [&removed, &added].map(|lines| {
+            format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
+        });
+        let header = new[..added.start]
+            .iter()
+            .rfind(|line| line.starts_with(char::is_alphabetic) || line.starts_with('}'));
+        let header = header
+            .filter(|line| line.trim_end().ends_with('{'))
+            .map_or(String::new(), |line| format!(" {}", visible(line)));
+        text += &format!("@@ -{from} +{to} @@{header}\n");
+        let lines = old[removed]
+            .iter()
+            .map(|line| ('-', line))
+            .chain(new[added].iter().map(|line| ('+', line)));
+        text.extend(lines.map(|(sign, line)| format!("{sign}{}\n", visible(line))));
+    }
+    text
+}
+
+pub fn summary(migration: &Migration, is_root: bool, leaves_moves: bool) -> String {
+    let Migration { migrated, declined, moves, .. } = migration;
+    if migrated.is_empty() && declined.is_empty() {
+        return "No block here takes its identity from a position.".to_owned();
+    }
+    let left: usize = declined.iter().map(|family| family.blocks.len()).sum();
+    let mut paragraphs: Vec<String> =
+        migrated.iter().filter_map(remark).chain(declined.iter().map(refusal)).collect();
+    let tally = format!(
+        "{} rewritten, with {}; {left} declined.",
+        count(migrated.len(), "block"),
+        count(moves.len(), "moved block")
+    );
+    let advice = match (leaves_moves, is_root) {
+        _ if migrated.is_empty() => "",
+        (true, _) => {
+            " The keys change for every caller, so release this as a major version. Each caller gets their moved blocks from `diff --moved`."
+        }
+        (false, true) => {
+            " The moved blocks fit the values at hand only. For a workspace with other values, `diff --base REV --var-file FILE` gives its own."
+        }
+        (false, false) => {
+            " This folder is not a root module, and the moved blocks fit only the values at hand. If others call it with their own, pass --no-moved: these blocks would cross their objects."
+        }
+    };
+    paragraphs.push(wrapped(&(tally + advice), WIDTH));
+    format!("\n{}", paragraphs.join("\n\n"))
+}
+
+fn place(Block { address, location }: &Block) -> String {
+    let location = location.as_ref().map(|at| format!(" ({}:{})", visible(&at.file), at.line));
+    format!("{address}{}", location.unwrap_or_default())
+}
+
+fn remark(Migrated { block, positional, is_proved, .. }: &Migrated) -> Option<String> {
+    let position = (!positional.is_empty()).then(|| {
+        format!("still reads a position in {}, which may change when the list does. Write those values out.", listed(positional.iter().cloned()))
+    });
+    let unproved = (!is_proved).then(|| {
+        "had no instance under any values that guard tried, so its key is untested.".to_owned()
+    });
+    let remarks: Vec<String> = position.into_iter().chain(unproved).collect();
+    (!remarks.is_empty())
+        .then(|| wrapped(&format!("note: {} {}", place(block), remarks.join(" It ")), WIDTH))
+}
+
+fn refusal(Declined { blocks, reason }: &Declined) -> String {
+    let blocks: String =
+        blocks.iter().map(|block| format!("declined: {}\n", place(block))).collect();
+    let reason: Vec<String> = wrapped(&format!("{}.", visible(reason)), WIDTH)
+        .lines()
+        .map(|line| format!("  {line}"))
+        .collect();
+    blocks + &reason.join("\n")
+}
