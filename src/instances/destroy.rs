@@ -1,6 +1,6 @@
 //! `destroy`: an id is lost, and its name has not gone anywhere else.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::approvals::{self, Scope};
 use super::comparison::{Case, Comparison, Verdict, label};
@@ -35,7 +35,11 @@ pub fn check(comparison: &Comparison<'_>, displacements: &Displacements) -> Opti
 
     let still_here = comparison.instances.iter().filter(|_| comparison.same_block());
     let successors: HashMap<&Key, &Instance> = still_here.map(|it| (&it.key, it)).collect();
-    let successor = |case: &Case<'_>| successors.get(&case.object.key).copied();
+    // After `state mv`, its key holds another object that the guard knows, and it is only removed.
+    let remembered: HashSet<&String> =
+        comparison.memory.objects.iter().map(|object| &object.id).collect();
+    let is_new = |instance: &&Instance| instance.id.get().is_none_or(|id| !remembered.contains(id));
+    let successor = |case: &Case<'_>| successors.get(&case.object.key).copied().filter(is_new);
     let id_changed = |case: &&Case<'_>| successor(case).is_some_and(|it| it.id != Known::AtApply);
     let max_destroy = comparison.planned.max_destroy;
 

@@ -375,6 +375,17 @@ fn an_object_may_leave_a_module_that_stays() {
 }
 
 #[test]
+fn the_only_collection_of_a_module_that_is_switched_on_may_not_be_emptied() {
+    let gone =
+        |key| change(&format!("module.m[0].t.n[\"{key}\"]"), json!({ "name": key }), Value::Null);
+    let mut plan = plan_of(["a", "b"].map(gone).into());
+    let module = json!({ "resources": [{ "address": "t.n" }] });
+    plan["configuration"] =
+        json!({ "root_module": { "module_calls": { "m": { "module": module } } } });
+    assert_eq!(verdicts(plan), ["mass_destroy"]);
+}
+
+#[test]
 fn what_target_leaves_out_still_counts() {
     let changes =
         ["a", "b"].map(|it| change(&format!("t.n[\"{it}\"]"), json!({ "name": it }), Value::Null));

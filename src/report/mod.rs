@@ -74,7 +74,7 @@ impl Report {
     fn verdict(&self) -> String {
         let (errors, failures) = (self.errors(), self.failures.len());
         let warnings = self.findings.len() - errors;
-        let tally = [(failures, "unreadable input"), (errors, "error"), (warnings, "warning")];
+        let tally = [(failures, "failure"), (errors, "error"), (warnings, "warning")];
         let tally = tally.into_iter().filter(|(number, _)| *number > 0);
         let tally = words::listed(tally.map(|(number, noun)| words::count(number, noun)));
         let word = match (failures, errors) {

@@ -78,10 +78,16 @@ fn collections(context: &Context<'_>) -> Vec<Flagged> {
                 .reason
                 .is_some_and(|it| context.plan.text(it) == "delete_because_no_module")
         });
-        // A call without a key is no collection, and may well stay while all that it held goes.
+        // A call with one instance is no collection, and may well stay while all that it held goes.
         let in_a_lost_module = outer.iter().enumerate().any(|(at, call)| {
-            (call.key != Key::None || context.plan.blocks.is_empty())
-                && collections.contains_key(&(&outer[..at], &call.block))
+            let has_several = |members: &Vec<(usize, usize)>| {
+                members
+                    .first()
+                    .zip(members.last())
+                    .is_some_and(|(first, last)| steps(first.0)[at].key != steps(last.0)[at].key)
+            };
+            let lost = collections.get(&(&outer[..at], &call.block));
+            lost.is_some_and(|members| context.plan.blocks.is_empty() || has_several(members))
         });
         let Some(address) = Address::new(outer, &[Step { block: block.clone(), key: Key::None }])
         else {

@@ -128,7 +128,7 @@ impl<'a> Context<'a> {
     fn with_approval(&self, finding: Finding, lead: &str, numbers: &[usize]) -> Finding {
         const MOST_FLAGS: usize = 8;
         if self.options.venue == Venue::Provider {
-            return finding;
+            return finding.text(format!("{lead} add the names to allow_destroy in provider \"guard\". That speaks to every guard at once."));
         }
         if numbers.len() > MOST_FLAGS {
             return finding.text(format!(
