@@ -1,23 +1,26 @@
 //! `migrate`: rewrites `count` to `for_each`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 
 use super::config::{self, Config};
+use super::evaluation;
+use super::migrate_files::{self, Territory};
+use super::migrate_report;
+use super::migrate_secrets::{self, Secrets};
 use super::output::{note, print};
 use super::rewrite::{self, Change};
-use super::verify::Verification;
-use super::{evaluation, migrate_report};
-use crate::address::{Address, moved_blocks};
-use crate::config::{Dialect, Disk, SourceFile, read_regular_file};
-use crate::migrate::{self, Migration, Request, Rewritten};
+use super::verify::{Interrupts, Verification};
+use crate::address::Address;
+use crate::changes::Options;
+use crate::config::{Disk, SourceFile};
+use crate::migrate::{self, Request};
 use crate::pattern::Patterns;
 use crate::report::Failure;
-use crate::report::words::{count, shown};
-use crate::syntax::edit::{self, Edit};
+use crate::report::words::count;
 use crate::{eval, lint, syntax};
 
 /// Rewrite count to for_each, with every reference and the moved blocks
@@ -70,122 +73,91 @@ fn key(text: &str) -> Result<String, String> {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    eval::with_deep_stack(|| is_all_done(arguments))
+        .map(|is_done| ExitCode::from(u8::from(!is_done)))
+}
+
+fn is_all_done(arguments: &Arguments) -> anyhow::Result<bool> {
+    let Arguments { dir, evaluation, cli, .. } = arguments;
     let Config { severities, ignore, .. } =
-        Config::load(arguments.config.file_for(&arguments.dir).as_deref())?;
+        Config::load(arguments.config.file_for(dir).as_deref())?;
+    let failed = |failure: Failure| anyhow!("{failure}");
+    let files = Arc::new(Disk::around(dir));
+    let configuration = evaluation.load(files, dir, cli.as_deref()).map_err(failed)?;
+    evaluation.check_declared(&[&configuration]).map_err(failed)?;
+    let inputs = evaluation.inputs(&configuration).map_err(failed)?;
+    let territory = Territory::of(dir, arguments.no_moved || !arguments.block.is_empty())?;
     let request = Request {
         blocks: arguments.block.clone(),
         key: arguments.key.clone(),
         leaves_moves: arguments.no_moved,
         lint: lint::Options { severities, ignore: Patterns::new(&ignore)? },
+        objection: Some(territory.objection()),
     };
-    let (migration, dialect, is_root) = eval::with_deep_stack(|| {
-        let Arguments { dir, evaluation, cli, .. } = arguments;
-        let configuration = evaluation.load(Arc::new(Disk::around(dir)), dir, cli.as_deref())?;
-        evaluation.check_declared(&[&configuration])?;
-        let migration =
-            migrate::migrate(&configuration, &evaluation.inputs(&configuration)?, &request)?;
-        Ok((migration, configuration.dialect, configuration.is_root))
-    })
-    .map_err(|failure: Failure| anyhow!("{failure}"))?;
+    let migration = migrate::migrate(&configuration, &inputs, &request).map_err(failed)?;
+    let moved = arguments.moved.clone().unwrap_or_else(|| dir.join("moved.tf"));
+    let changes = migrate_files::changes(&migration, &moved, configuration.dialect)
+        .context("no file was changed")?;
 
-    let mut changes = Vec::new();
-    let mut preview = String::new();
-    let moved = moved_file(arguments, &migration)?;
-    let edited = migration
-        .files
-        .iter()
-        .map(|file| (file, true))
-        .chain(moved.iter().map(|(file, exists)| (file, *exists)));
-    for (Rewritten { path, old, new }, exists) in edited {
-        // The moved blocks may go to a file that is edited too.
-        changes.retain(|change: &Change| !is_same_file(&change.path, path));
-        changes.push(Change::of_text(path, exists.then_some(old), new)?);
-    }
-    for change in &changes {
-        let text = |bytes: &[u8]| SourceFile::decode(&change.path, bytes).text;
-        preview += &migrate_report::diff(
-            &change.path,
-            &text(change.old.as_deref().unwrap_or_default()),
-            &text(&change.new),
-        );
-    }
-    print(&preview).context("cannot write to standard output")?;
-    note(migrate_report::summary(&migration, is_root, arguments.no_moved));
-
-    let is_kept = match (changes.is_empty(), arguments.write) {
-        (true, _) => true,
-        (false, false) => {
+    print(&changes.iter().map(preview).collect::<String>())
+        .context("cannot write to standard output")?;
+    let cautions = territory.cautions(&migration, &moved);
+    note(migrate_report::summary(&migration, &cautions, configuration.is_root, arguments.no_moved));
+    if changes.is_empty() || !arguments.write {
+        if !changes.is_empty() {
             note("Nothing was written. Pass --write to make these changes.");
-            true
         }
-        (false, true) => write(arguments, &changes, dialect)?,
-    };
-    Ok(ExitCode::from(u8::from(!is_kept || !migration.declined.is_empty())))
+        return Ok(migration.declined.is_empty());
+    }
+
+    let verification = arguments.verify.then(|| {
+        anyhow::Ok(Verification {
+            cli: Verification::program(cli.as_deref(), configuration.dialect)?,
+            folder: dir,
+            variables: evaluation.cli_arguments()?,
+            options: Options {
+                refactor: true,
+                ignore: Patterns::new(&ignore)?,
+                ..Options::default()
+            },
+            secrets: Secrets::of(&configuration, &inputs),
+        })
+    });
+    let is_kept = write(&changes, verification.transpose()?, arguments.no_moved)?;
+    Ok(is_kept && migration.declined.is_empty())
+}
+
+fn preview(change: &Change) -> String {
+    let text =
+        |bytes: &[u8]| migrate_secrets::masked(&SourceFile::decode(&change.path, bytes).text);
+    migrate_report::diff(
+        &change.path,
+        &text(change.old.as_deref().unwrap_or_default()),
+        &text(&change.new),
+    )
 }
 
 /// Returns whether the files stay.
-fn write(arguments: &Arguments, changes: &[Change], dialect: Dialect) -> anyhow::Result<bool> {
-    let verification = arguments
-        .verify
-        .then(|| Verification::prepare(arguments.cli.as_deref(), dialect))
-        .transpose()?;
+fn write(
+    changes: &[Change],
+    verification: Option<Verification<'_>>,
+    leaves_moves: bool,
+) -> anyhow::Result<bool> {
+    let mut interrupts = Interrupts::hold()?;
     let written = rewrite::write_all(changes)?;
-    let files = count(changes.len(), "file");
-    let Some(verification) = verification else {
-        note(format!(
-            "Wrote {files}. The next plan should hold only moves: `terraform-provider-guard check tfplan --refactor` confirms that."
-        ));
-        return Ok(true);
-    };
-    match verification.run(&arguments.dir, arguments.evaluation.cli_arguments()?) {
-        Ok(()) => note(format!("Wrote {files}. The plan holds only moves.")),
-        Err(cause) => {
+    let next = match verification.map(|verification| verification.run(&mut interrupts)) {
+        None if leaves_moves => "Without moved blocks, a plan destroys these objects.",
+        None => {
+            "The next plan should hold only moves: `terraform-provider-guard check tfplan --refactor` confirms that."
+        }
+        Some(Ok(())) => "The plan holds only moves.",
+        Some(Err(cause)) => {
+            note(format!("{cause:#}"));
             written.restore()?;
-            note(format!("{cause:#}\nEvery file is as it was."));
+            note("Every file is as it was.");
             return Ok(false);
         }
-    }
-    Ok(true)
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
-}
-
-/// The file with the blocks added, and whether it exists.
-fn moved_file(
-    arguments: &Arguments,
-    migration: &Migration,
-) -> anyhow::Result<Option<(Rewritten, bool)>> {
-    if migration.moves.is_empty() {
-        return Ok(None);
-    }
-    let path = arguments.moved.clone().unwrap_or_else(|| arguments.dir.join("moved.tf"));
-    anyhow::ensure!(
-        path.extension().is_some_and(|extension| extension == "tf" || extension == "tofu"),
-        "{}: moved blocks belong in a .tf file",
-        shown(&path)
-    );
-    let exists = path.symlink_metadata().is_ok();
-    let bytes =
-        if exists { read_regular_file(&path).with_context(|| shown(&path))? } else { Vec::new() };
-    let old = SourceFile::decode(&path, &bytes).text;
-    let start = migration
-        .files
-        .iter()
-        .find(|file| is_same_file(&file.path, &path))
-        .map_or(&old, |file| &file.new);
-    let gap = if start.is_empty() {
-        ""
-    } else if start.ends_with('\n') {
-        "\n"
-    } else {
-        "\n\n"
     };
-    let mut blocks = format!("{gap}{}", moved_blocks(&migration.moves));
-    if start.is_empty() && migration.files.iter().all(|file| file.old.contains("\r\n")) {
-        blocks = blocks.replace('\n', "\r\n");
-    }
-    let new = edit::apply(start, &[Edit::insert(start.len(), blocks)]).unwrap_or_default();
-    Ok(Some((Rewritten { path, old, new }, exists)))
+    note(format!("Wrote {}. {next}", count(changes.len(), "file")));
+    Ok(true)
 }

@@ -42,14 +42,25 @@ pub fn diff(path: &Path, old: &str, new: &str) -> String {
     text
 }
 
-pub fn summary(migration: &Migration, is_root: bool, leaves_moves: bool) -> String {
+pub fn summary(
+    migration: &Migration,
+    cautions: &[String],
+    is_root: bool,
+    leaves_moves: bool,
+) -> String {
     let Migration { migrated, declined, moves, .. } = migration;
     if migrated.is_empty() && declined.is_empty() {
         return "No block here takes its identity from a position.".to_owned();
     }
     let left: usize = declined.iter().map(|family| family.blocks.len()).sum();
-    let mut paragraphs: Vec<String> =
-        migrated.iter().filter_map(remark).chain(declined.iter().map(refusal)).collect();
+    let mut paragraphs: Vec<String> = migrated
+        .iter()
+        .filter_map(remark)
+        .chain(
+            cautions.iter().map(|caution| wrapped(&format!("note: {}", visible(caution)), WIDTH)),
+        )
+        .chain(declined.iter().map(refusal))
+        .collect();
     let tally = format!(
         "{} rewritten, with {}; {left} declined.",
         count(migrated.len(), "block"),

@@ -16,6 +16,8 @@ pub struct Inputs {
     /// Other values, each under its reference from the root module: `terraform.workspace`, or a
     /// data source's attribute such as `data.aws_availability_zones.all.names`.
     pub given: BTreeMap<String, Value>,
+    /// Where each object that has moved was before. Its symbols keep that name.
+    pub former: BTreeMap<Address, Address>,
 }
 
 #[derive(Default)]

@@ -71,7 +71,8 @@ impl<'a> Evaluator<'a> {
             object.origins.extend(block.get("depends_on").map(|_| Origin::Computed));
             object
         } else {
-            Symbol::instance(address, Rc::default())
+            let former = self.inputs.former.get(&address).cloned();
+            Symbol::instance(former.unwrap_or(address), Rc::default())
         };
         let file = self.module(module).node.module.file(block.span);
         let is_json = file.is_some_and(|file| file.is_json());

@@ -13,6 +13,7 @@ const INSTANCE: char = '\u{1}';
 /// Longer texts become digests, so that symbols made of symbols do not keep doubling.
 const LONGEST_TEXT: usize = 400;
 const MOST_INSTANCES: usize = 64;
+const FAILED: &str = "(an error)";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
@@ -89,7 +90,13 @@ impl Symbol {
 
     /// In place of code that has an error.
     pub(super) fn failed(code: &str, origin: Origin) -> Self {
-        Self { identity: digest(code), ..Self::new("(an error)", origin) }
+        Self { identity: digest(code), ..Self::new(FAILED, origin) }
+    }
+
+    /// Whether its label shows that it is made from code that has an error.
+    pub fn shows_a_failure(&self) -> bool {
+        self.label.contains(FAILED)
+            && self.origins.iter().any(|origin| matches!(origin, Origin::Other(_)))
     }
 
     /// One symbol for a value that holds some. Its label shows no secret.

@@ -1,21 +1,21 @@
 //! A set of families with their keys, written out and proved together.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
 use super::code::Code;
 use super::family::Member;
-use super::files::{self, Overlay, Rewritten};
+use super::files::{self, Rewritten};
 use super::keys::Key;
 use super::proof::Rekeying;
 use super::render::Schemes;
 use super::scheme::Scheme;
 use super::witness::{self, Keyed, Witness, Witnesses};
-use super::{Block, Migrated, edits};
+use super::{Block, Migrated, Request, edits, history, imports};
 use crate::address::{self, Address, Move};
-use crate::config::{Configuration, Definition, Kind, Overrides};
-use crate::eval;
+use crate::config::{Configuration, Definition, Kind};
+use crate::eval::{self, Inputs};
 
 /// A family that has a key. `module` is a position in the list of modules.
 pub struct Keyable<'a> {
@@ -29,6 +29,8 @@ pub struct Draft {
     pub files: Vec<Rewritten>,
     pub moves: Vec<Move>,
     pub migrated: Vec<Migrated>,
+    /// The code with those files in it.
+    pub result: Option<Configuration>,
 }
 
 /// The error says what would differ.
@@ -37,14 +39,33 @@ pub fn proved<'a>(
     modules: &[Code<'a>],
     families: &[&Keyable<'a>],
     witnesses: &mut Witnesses<'a>,
+    request: &Request,
 ) -> Result<Draft, String> {
-    let mut draft = Draft::default();
-    let mut by_module = std::collections::BTreeMap::<usize, Vec<&Keyable<'a>>>::new();
+    let at_hand =
+        rekeying(modules, families, &mut witnesses.at_hand).ok_or("the keys are not unique")?;
+    let mut draft = Draft { moves: at_hand.moves(), ..Draft::default() };
+    history::check(&configuration.root, &draft.moves)?;
+
+    let root = &configuration.root;
+    let mut by_module = BTreeMap::<usize, Vec<&Keyable<'a>>>::new();
     families.iter().for_each(|family| by_module.entry(family.module).or_default().push(family));
-    for (number, families) in by_module {
-        let code = &modules[number];
+    let mut work: Vec<_> =
+        by_module.into_iter().map(|(number, families)| (&modules[number], families)).collect();
+    // Its imports may point into a module that changes.
+    let is_root = |code: &Code<'_>| std::ptr::eq(code.module, &*root.module);
+    let importer = (root.module.all(Kind::Import).next().is_some()
+        && !work.iter().any(|(code, _)| is_root(code)))
+    .then(|| Code::new(&root.module));
+    work.extend(importer.iter().map(|code| (code, Vec::new())));
+    let members = families.iter().flat_map(|family| &family.members);
+    let migrated = members.map(|member| std::ptr::from_ref(member.definition)).collect();
+    for (code, families) in work {
         let schemes = schemes(code, &families);
-        let edited = edits::of(code, &schemes);
+        let mut edited = match is_root(code) {
+            true => imports::follow(root, code, &schemes, &migrated, &at_hand)?,
+            false => Vec::new(),
+        };
+        edited.extend(edits::of(code, &schemes));
         draft
             .files
             .extend(files::rewritten(code.module, &edited).ok_or("two edits would overlap")?);
@@ -58,23 +79,23 @@ pub fn proved<'a>(
         }));
     }
 
-    let texts = draft.files.iter().map(|file| (file.path.clone(), file.new.clone())).collect();
-    let overlay = Arc::new(Overlay { below: configuration.files.clone(), texts });
-    let overrides =
-        Overrides { dialect: Some(configuration.dialect), is_root: configuration.is_root };
-    let new = Configuration::load(overlay, &configuration.root.module.folder, overrides)
+    let new = files::applied(configuration, &draft.files)
         .map_err(|failure| format!("the new code would not load: {}", failure.cause))?;
-    let compare = |witness: &mut Witness<'a>| {
-        let Some(rekeying) = rekeying(modules, families, witness) else { return Ok(None) };
-        let expansion = eval::expand(&new, &witness.inputs).map_err(|failure| failure.cause)?;
-        rekeying.difference(&witness.expansion, &expansion).map_or(Ok(Some(rekeying)), Err)
+    let compare = |witness: &Witness<'a>, rekeying: &Rekeying, excuses_errors: bool| {
+        let old = &witness.expansion;
+        let inputs = Inputs { former: rekeying.former(old), ..witness.inputs.clone() };
+        let expansion = eval::expand(&new, &inputs).map_err(|failure| failure.cause)?;
+        rekeying.difference(old, &expansion, excuses_errors).map_or(Ok(()), Err)
     };
-    draft.moves = compare(&mut witnesses.at_hand)?.ok_or("the keys are not unique")?.moves();
+    // A module's defaults need not be values that anyone could plan with.
+    compare(&witnesses.at_hand, &at_hand, request.leaves_moves)?;
     // Made-up values that the old code cannot digest prove nothing.
     for sample in witnesses.samples.iter_mut().filter(|sample| sample.expansion.errors.is_empty()) {
-        compare(sample).map_err(|difference| format!("for some callers, {difference}"))?;
+        let Some(rekeying) = rekeying(modules, families, sample) else { continue };
+        compare(sample, &rekeying, true)
+            .map_err(|difference| format!("for some callers, {difference}"))?;
     }
-    Ok(draft)
+    Ok(Draft { result: Some(new), ..draft })
 }
 
 fn schemes<'a>(code: &Code<'a>, families: &[&Keyable<'a>]) -> Schemes<'a> {
@@ -133,8 +154,8 @@ fn rekeying<'a>(
                     Some((Some(text), _)) if is_known && seen.insert(text.clone()) => {
                         rekeying.keys.insert(block.with_key(old), address::Key::Name(text.into()));
                     }
-                    Some((_, Some(_))) => rekeying.is_partial = true,
-                    _ if !is_known => rekeying.is_partial = true,
+                    Some((_, Some(_))) => drop(rekeying.open.insert(block.without_keys())),
+                    _ if !is_known => drop(rekeying.open.insert(block.without_keys())),
                     _ => return None,
                 }
             }

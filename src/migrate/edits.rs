@@ -33,17 +33,14 @@ pub fn of<'a>(code: &Code<'a>, schemes: &Schemes<'a>) -> Vec<Edited<'a>> {
 
 fn edit<'a>(code: &Code<'a>, schemes: &Schemes<'a>, definition: &'a Definition) -> Edited<'a> {
     let plain = Renderer::new(code, schemes, None);
-    let mut edited = Edited {
-        definition,
-        edits: Vec::new(),
-        for_each: None,
-        positional: Vec::new(),
-        prelude: None,
-    };
+    let mut edited = Edited::plain(definition, Vec::new());
     let Some(scheme) = schemes.get(definition.address.as_str()) else {
-        if !guard(&plain, definition, &mut edited.edits) {
-            edited.body(&plain, &definition.body, None);
-        }
+        let done: &[&str] = match definition.kind {
+            Kind::Import => &["to"],
+            _ if guard(&plain, definition, &mut edited.edits) => &["ids", "names", "keyed"],
+            _ => &[],
+        };
+        edited.body(&plain, &definition.body, None, done);
         return edited;
     };
     let render = plain.elsewhere();
@@ -55,6 +52,7 @@ fn edit<'a>(code: &Code<'a>, schemes: &Schemes<'a>, definition: &'a Definition) 
             &Renderer::new(code, schemes, Some((scheme, own.patterns))),
             &definition.body,
             None,
+            &[],
         );
         if edited.positional.is_empty() {
             break;
@@ -74,10 +72,21 @@ fn replacing(span: Span, text: String) -> Edit {
 }
 
 impl<'a> Edited<'a> {
-    /// `argument` is the top-level one that the body lies in.
-    fn body(&mut self, renderer: &Renderer<'a, '_>, body: &'a Body, argument: Option<&'a str>) {
+    pub fn plain(definition: &'a Definition, edits: Vec<Edit>) -> Self {
+        Self { definition, edits, for_each: None, positional: Vec::new(), prelude: None }
+    }
+
+    /// `argument` is the top-level one that the body lies in. Those in `done` are edited elsewhere.
+    fn body(
+        &mut self,
+        renderer: &Renderer<'a, '_>,
+        body: &'a Body,
+        argument: Option<&'a str>,
+        done: &[&str],
+    ) {
         for Attribute { name, value } in &body.attributes {
             let text = match (&*name.text, argument, &self.for_each) {
+                (name, ..) if done.contains(&name) => continue,
                 ("count" | "for_each", None, Some(for_each)) => {
                     self.edits.push(replacing(name.span, "for_each".to_owned()));
                     for_each.clone()
@@ -96,14 +105,13 @@ impl<'a> Edited<'a> {
             self.edits
                 .extend((text != renderer.code.text(value)).then(|| replacing(value.span, text)));
         }
-        // A `check` block's data source is a definition of its own.
         for block in &body.blocks {
             let name = block
                 .labels
                 .first()
                 .filter(|_| block.keyword.text == "dynamic")
                 .unwrap_or(&block.keyword);
-            self.body(renderer, &block.body, argument.or(Some(&name.text)));
+            self.body(renderer, &block.body, argument.or(Some(&name.text)), &[]);
         }
         self.positional.dedup();
     }
@@ -177,9 +185,15 @@ fn by_new_keys<'a>(
             .as_ref()
             .zip(each.key_name.as_ref())
             .is_some_and(|(key, name)| code.spelling(key) == name.text)
-        && !code.text(&each.value).contains(&format!("[{}]", each.key_name.as_ref()?.text))
+        && each.key_name.as_ref().is_some_and(|key| {
+            !each.condition.iter().chain([&each.value]).any(|part| reads(part, &key.text))
+        })
     {
-        return None;
+        let parts = each.condition.iter().chain([&each.value]);
+        let mut ordered: Vec<&Expr> = parts.collect();
+        ordered.sort_by_key(|part| part.span);
+        let text = renderer.splice(value.span, &mut ordered.into_iter());
+        return (text != code.text(value)).then_some(text);
     }
     let steps = renderer
         .target(value)
@@ -204,4 +218,12 @@ fn by_new_keys<'a>(
         && matches!(scheme.member.repetition, Repetition::Counted(_));
     let key = scheme.key_at(code, if is_a_list { &old } else { &index }, &renderer.elsewhere());
     Some(format!("{{ for {old}, {item} in {} : {key} => {item} }}", renderer.render(value)))
+}
+
+fn reads(expr: &Expr, variable: &str) -> bool {
+    let mut found = false;
+    expr.walk(&mut |inner| {
+        found |= matches!(&inner.kind, ExprKind::Variable(name) if name == variable);
+    });
+    found
 }

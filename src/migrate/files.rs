@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use super::align::aligned;
 use super::edits::Edited;
-use crate::config::{Entry, Files, Kind, Module};
+use crate::config::{Configuration, Entry, Files, Kind, Module, Overrides};
+use crate::report::Failure;
 use crate::syntax::edit::{self, Edit};
 use crate::syntax::{self, Span};
 
@@ -72,9 +73,17 @@ fn start_of_comments(text: &str, offset: usize) -> usize {
     offset - comments.map(str::len).sum::<usize>()
 }
 
-pub struct Overlay {
-    pub below: Arc<dyn Files>,
-    pub texts: BTreeMap<PathBuf, String>,
+/// The configuration as it will be with these files.
+pub fn applied(old: &Configuration, files: &[Rewritten]) -> Result<Configuration, Failure> {
+    let texts = files.iter().map(|file| (file.path.clone(), file.new.clone())).collect();
+    let overlay = Arc::new(Overlay { below: old.files.clone(), texts });
+    let overrides = Overrides { dialect: Some(old.dialect), is_root: old.is_root };
+    Configuration::load(overlay, &old.root.module.folder, overrides)
+}
+
+struct Overlay {
+    below: Arc<dyn Files>,
+    texts: BTreeMap<PathBuf, String>,
 }
 
 impl Files for Overlay {

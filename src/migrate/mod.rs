@@ -6,16 +6,21 @@ mod draft;
 mod edits;
 mod family;
 mod files;
+mod history;
+mod imports;
 mod keys;
 mod obstacles;
 mod picks;
 mod proof;
 mod render;
 mod repetition;
+mod rounds;
 mod scheme;
 mod selection;
 mod text;
 mod witness;
+
+use std::path::Path;
 
 use foldhash::HashMap;
 
@@ -28,6 +33,8 @@ use code::Code;
 use draft::{Draft, Keyable};
 use family::Member;
 pub use files::Rewritten;
+pub use obstacles::mentions;
+pub use rounds::migrate;
 use witness::Witnesses;
 
 #[derive(Default)]
@@ -38,7 +45,11 @@ pub struct Request {
     /// Callers will write their own `moved` blocks, so no values are needed.
     pub leaves_moves: bool,
     pub lint: lint::Options,
+    pub objection: Option<Objection>,
 }
+
+/// Why a file must not be edited, with what would help.
+pub type Objection = Box<dyn Fn(&Path) -> Option<String>>;
 
 #[derive(Default)]
 pub struct Migration {
@@ -87,15 +98,15 @@ impl Declined {
     }
 }
 
-/// Use it inside [`crate::eval::with_deep_stack`].
-pub fn migrate(
+/// With the new code, if there is any.
+fn round(
     configuration: &Configuration,
     inputs: &Inputs,
     request: &Request,
-) -> Result<Migration, Failure> {
+) -> Result<(Migration, Option<Configuration>), Failure> {
     let selections = selection::of(configuration, request)?;
     if selections.is_empty() {
-        return Ok(Migration::default());
+        return Ok((Migration::default(), None));
     }
     let mut witnesses = Witnesses::new(configuration, inputs)?;
     let modules: Vec<Code<'_>> =
@@ -115,7 +126,7 @@ pub fn migrate(
                 .filter_map(|partner| keys.get(partner).cloned())
                 .collect();
             let key = match (
-                obstacles::find(code, &members, &unread),
+                obstacles::find(code, &members, &unread, request),
                 request.key.as_ref().filter(|_| is_named),
             ) {
                 (Some(obstacle), _) => Err(obstacle),
@@ -151,7 +162,7 @@ pub fn migrate(
     // All at once, and by halves only where that fails.
     while let Some(batch) = waiting.pop().filter(|batch| !batch.is_empty()) {
         let tried = [&accepted.0[..], batch].concat();
-        match (draft::proved(configuration, &modules, &tried, &mut witnesses), batch) {
+        match (draft::proved(configuration, &modules, &tried, &mut witnesses, request), batch) {
             (Ok(draft), _) => accepted = (tried, draft),
             (Err(difference), [family]) => {
                 let reason = format!(
@@ -162,13 +173,14 @@ pub fn migrate(
             (Err(_), _) => waiting.extend([&batch[batch.len() / 2..], &batch[..batch.len() / 2]]),
         }
     }
-    let Draft { files, moves, migrated } = accepted.1;
-    Ok(Migration {
+    let Draft { files, moves, migrated, result } = accepted.1;
+    let migration = Migration {
         files,
         moves: if request.leaves_moves { Vec::new() } else { moves },
         migrated,
         declined,
-    })
+    };
+    Ok((migration, result))
 }
 
 const NO_VALUES: &str = "the values that decide its instances are not at hand, so there can be no moved blocks. Pass them with --var-file or --var, or pass --no-moved if callers will run `diff`";

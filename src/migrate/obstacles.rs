@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::Request;
 use super::code::{Code, each_expression};
 use super::family::Member;
 use super::text::index_of;
@@ -24,18 +25,25 @@ pub fn unread_files(code: &Code<'_>, files: &dyn Files) -> Vec<SourceFile> {
 }
 
 /// Why the family must stay as it is, with what would help.
-pub fn find<'a>(code: &Code<'a>, family: &[Member<'a>], unread: &[SourceFile]) -> Option<String> {
+pub fn find<'a>(
+    code: &Code<'a>,
+    family: &[Member<'a>],
+    unread: &[SourceFile],
+    request: &Request,
+) -> Option<String> {
     family.iter().find_map(|member| {
         let touched = || [member.definition].into_iter().chain(code.users(member.address()).iter().copied());
-        let twin = unread.iter().find(|file| file.text.contains(member.address()) || file.text.contains(&format!("\"{}\"", member.definition.name())));
-        (touched().find_map(|definition| unsafe_file(code, definition)))
+        let twin = unread.iter().find(|file| mentions(&file.text, member.address()) || file.text.contains(&format!("\"{}\"", member.definition.name())));
+        (touched().find_map(|definition| unsafe_file(code, definition, request)))
+            .or_else(|| overridden_use(code, member.address()))
             .or_else(|| twin.map(|file| format!("{} names it too, and only the other CLI reads that file. Keep one of the two", shown(Path::new(&file.name)))))
             .or_else(|| touched().find_map(|user| fixed_trigger(code, user, member, family)))
+            .or_else(|| foreign_trigger(code, member, family))
             .or_else(|| position_at_destroy(member))
     })
 }
 
-fn unsafe_file(code: &Code<'_>, definition: &Definition) -> Option<String> {
+fn unsafe_file(code: &Code<'_>, definition: &Definition, request: &Request) -> Option<String> {
     let (file, address) = (code.module.file(definition.span)?, &definition.address);
     if file.is_json() {
         Some(format!(
@@ -45,8 +53,60 @@ fn unsafe_file(code: &Code<'_>, definition: &Definition) -> Option<String> {
     } else if definition.is_overridden {
         Some(format!("an override file changes {address}. Merge the override into the block"))
     } else {
-        None
+        let path = code.module.folder.join(Path::new(&file.name).file_name()?);
+        request.objection.as_ref().and_then(|objection| objection(&path))
     }
+}
+
+/// An override hides what it replaces, which would be stale once the override goes.
+fn overridden_use(code: &Code<'_>, address: &str) -> Option<String> {
+    let mut overrides = code.module.files.iter().filter(|file| file.is_override()).peekable();
+    overrides.peek()?;
+    if let Some(file) = overrides.find(|file| mentions(&file.text, address)) {
+        return Some(format!(
+            "the override file {} names it. Merge that into the blocks",
+            file.name
+        ));
+    }
+    let hides_it = |user: &&Definition| {
+        let text = code.source(user.span).get(user.span.range());
+        user.is_overridden && text.is_some_and(|text| mentions(text, address))
+    };
+    let user = &code.module.definitions.iter().find(hides_it)?.address;
+    Some(format!(
+        "an override file changes {user}, which names it. Merge the override into the block"
+    ))
+}
+
+/// Whether the address stands in the text, and is not only part of a longer name.
+pub fn mentions(text: &str, address: &str) -> bool {
+    let is_in_a_name = |letter: char| letter.is_alphanumeric() || "_-".contains(letter);
+    text.match_indices(address).any(|(at, _)| {
+        !text[..at].ends_with(is_in_a_name) && !text[at + address.len()..].starts_with(is_in_a_name)
+    })
+}
+
+fn triggers(definition: &Definition) -> impl Iterator<Item = &Expr> {
+    let rules = definition.body.blocks_named("lifecycle");
+    rules.filter_map(|block| block.body.get("replace_triggered_by")).flat_map(Expr::children)
+}
+
+/// `each.key` would no longer be the position that the other block's instance has.
+fn foreign_trigger<'a>(
+    code: &Code<'a>,
+    member: &Member<'a>,
+    family: &[Member<'a>],
+) -> Option<String> {
+    let position = member.repetition.position();
+    let by_position = triggers(member.definition).filter(|entry| {
+        config::references_in(entry).iter().any(|reference| reference.address == position)
+    });
+    let mut targets = by_position.filter_map(|entry| Some(&code.reference(entry)?.address));
+    let target = targets.find(|target| family.iter().all(|kin| kin.address() != **target))?;
+    Some(format!(
+        "replace_triggered_by in {} follows {target} by position, which counts something else. Give both the same count",
+        member.address()
+    ))
 }
 
 /// `replace_triggered_by` takes only `each.key` or a literal as an index.
@@ -57,12 +117,7 @@ fn fixed_trigger<'a>(
     family: &[Member<'a>],
 ) -> Option<String> {
     let is_kin = family.iter().any(|member| member.address() == user.address);
-    let entries = user
-        .body
-        .blocks_named("lifecycle")
-        .filter_map(|block| block.body.get("replace_triggered_by"))
-        .flat_map(Expr::children);
-    let mut references = entries
+    let mut references = triggers(user)
         .filter_map(|entry| code.reference(entry))
         .filter(|reference| reference.address == target.address());
     let lines_up = |index: &Expr| is_kin && code.spelling(index) == target.repetition.position();

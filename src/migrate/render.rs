@@ -8,7 +8,7 @@ use super::code::{Code, INDEX, call};
 use super::repetition::Repetition;
 use super::scheme::{Patterns, Scheme};
 use super::text::{Rewriter, index_of};
-use crate::config::Reference;
+use crate::config::{Kind, Reference};
 use crate::syntax::{Expr, Span, Step, StepKind};
 
 /// A block's keys may be written in terms of another's, and so on, this deep.
@@ -66,6 +66,8 @@ impl<'a, 'b> Renderer<'a, 'b> {
     fn instance(&self, target: &Scheme<'a>, step: &Step) -> Option<String> {
         let key = match &step.kind {
             StepKind::Index(index) if self.lines_up(target, index, false) => "each.key".to_owned(),
+            // An index that is unknown at first must keep choosing among the old positions.
+            StepKind::Index(index) if self.reads_an_object(index) => return None,
             StepKind::Index(index) => {
                 target.key_at(self.code, &self.render(index), &self.elsewhere())
             }
@@ -75,6 +77,17 @@ impl<'a, 'b> Renderer<'a, 'b> {
             _ => return None,
         };
         Some(format!("{}[{key}]", target.member.address()))
+    }
+
+    fn reads_an_object(&self, index: &Expr) -> bool {
+        let is_only_counted = call(index, "length").is_some();
+        let is_an_object = |reference: &Reference<'_>| {
+            let definition = self.code.module.definition(&reference.address);
+            definition.is_some_and(|found| found.holds_objects() || found.kind == Kind::Data)
+        };
+        !is_only_counted
+            && (self.code.reference(index.bare()).is_some_and(is_an_object)
+                || index.children().any(|part| self.reads_an_object(part)))
     }
 
     fn reference(&self, target: &Scheme<'a>, steps: &[Step]) -> String {
@@ -153,10 +166,10 @@ impl Rewriter for Renderer<'_, '_> {
             return None;
         }
         if let Some((own, patterns)) = &self.own {
-            let is_position = self
-                .code
-                .reference(expr)
-                .is_some_and(|reference| reference.address == own.member.repetition.position());
+            // Not by the module's references, which leave out the key of a `provider`.
+            let position = own.member.repetition.position();
+            let is_position = self.code.text(expr) == position
+                || self.code.reference(expr).is_some_and(|found| found.address == position);
             self.reads_position.set(self.reads_position.get() || is_position);
             if let Some(replaced) = self.substitute(expr, patterns) {
                 return Some(replaced);

@@ -17,6 +17,7 @@ pub use addition::Addition;
 use coverage::{Coverage, Gap};
 use estate::{Estate, Place};
 use instances::Labels;
+pub use pair::with_new_values;
 
 use crate::config::{Configuration, Kind};
 use crate::eval::{self, Inputs};

@@ -6,10 +6,10 @@ use super::coverage::Coverage;
 use super::estate::type_of;
 use super::{Addition, Request, insert, values};
 use crate::address::Quoted;
-use crate::config::{Configuration, Definition, Kind};
+use crate::config::{Configuration, Definition, Kind, SourceFile};
 use crate::eval::Inputs;
 use crate::report::Failure;
-use crate::syntax::edit::Edit;
+use crate::syntax::edit::{self, Edit};
 use crate::syntax::{Expr, ExprKind};
 
 const NOT_A_ROOT: &str = "guard_config was left out. It belongs in a root module, and this folder \
@@ -60,6 +60,24 @@ pub fn add(
     }
     coverage.configured(&seen, &given, &super::patterns(&ignore)?);
     Ok(())
+}
+
+/// The file of the data source and its new text, if `values` lacks what only the new code needs.
+pub fn with_new_values<'a>(
+    old: &Configuration,
+    new: &'a Configuration,
+    inputs: &Inputs,
+) -> Result<Option<(&'a SourceFile, String)>, Failure> {
+    let module = &new.root.module;
+    let source = module.all(Kind::Data).find(|block| type_of(block) == "guard_config");
+    let Some(source) = source.filter(|source| !source.is_overridden) else { return Ok(None) };
+    let mut known = values::needed(old, inputs)?.0;
+    known.extend(written(Some(source), "values"));
+    let missing: Vec<String> = values::needed(new, inputs)?.0.difference(&known).cloned().collect();
+    let file = module.file(source.span).filter(|file| !file.is_json() && !missing.is_empty());
+    Ok(file.and_then(|file| {
+        Some((file, edit::apply(&file.text, &edits(&file.text, source, "values", &missing)?)?))
+    }))
 }
 
 /// The keys of a map, or the elements of a list, that an argument spells out.
