@@ -94,6 +94,10 @@ pub const NO_GUESS: &str = "Several mappings fit some of these objects, so guard
     blocks for those. Find out which object is which, and write their moved blocks by hand: a \
     clean plan does not prove a mapping.";
 
+/// `migrate` takes each object's key from its place in the list, so it needs the list as applied.
+pub const MIGRATE_FIRST: &str = "To fix it for good, key the instances by name. Undo the edit to the \
+    list, run this in the root module, apply, and then make the edit again:";
+
 fn heading(rule: Rule, block: &Address, displaced: &[Displaced]) -> Finding {
     Finding::error(rule, title(rule, block, 0, displaced.iter()))
 }

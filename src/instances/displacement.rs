@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::comparison::{Case, Comparison, Verdict, label};
 use crate::address::{Key, Move};
 use crate::identity::{Displaced, Dropped, Fate, Obstacles, Whereabouts, explain};
-use crate::report::words::{by_number, listed_quoted};
+use crate::report::words::{by_number, listed_quoted, migrate_command};
 use crate::report::{Finding, Fix, Rule};
 
 pub struct Displacements {
@@ -94,10 +94,15 @@ fn index_shift(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding 
     let names = comparison.instances.iter().filter_map(|it| it.known_name());
     let added: Vec<&str> = names.filter(|it| !comparison.remembered_names.contains(it)).collect();
     let counted = comparison.instances.iter().any(|it| matches!(it.key, Key::Index(_)));
-    explain::index_shift(&comparison.memory.address, displaced, &dropped, &added).text(format!(
-        "{} and plan again; guard will print the moved blocks. Terraform would refuse them now.",
-        if counted { "Change count to for_each, keyed by name," } else { "Key for_each by name" }
-    ))
+    // The guard knows neither its module's address, nor whether that module is downloaded.
+    explain::index_shift(&comparison.memory.address, displaced, &dropped, &added)
+        .text(explain::MIGRATE_FIRST)
+        .code(migrate_command(".", []) + " --write --verify")
+        .text(format!(
+            "That edits no downloaded module. Or {} yourself and plan again; guard will print the moved \
+             blocks. Terraform would refuse them now.",
+            if counted { "change count to for_each" } else { "key for_each by name" }
+        ))
 }
 
 fn unmoved_rename(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {

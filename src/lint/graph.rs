@@ -20,6 +20,8 @@ pub struct CallGraph {
 
 pub struct Member {
     pub module: Arc<Module>,
+    /// The same however the folder was reached.
+    pub real_folder: PathBuf,
     pub calls: Vec<Call>,
     /// Which of the folders that were asked for this is. Any other is read, and not judged.
     pub target: Option<usize>,
@@ -56,7 +58,14 @@ impl CallGraph {
                     let caller = graph.members.len();
                     by_folder.entry(real.clone()).or_default().push(caller);
                     let module = Arc::new(module);
-                    graph.members.push(Member { module, calls: Vec::new(), target, failures });
+                    let real_folder = real.clone();
+                    graph.members.push(Member {
+                        module,
+                        real_folder,
+                        calls: Vec::new(),
+                        target,
+                        failures,
+                    });
                     for (definition, folder) in called {
                         by_folder.entry(folder.clone()).or_insert_with(|| {
                             wave.push((folder.clone(), folder.clone(), None));
@@ -90,7 +99,14 @@ impl CallGraph {
         }
         known.insert(Arc::as_ptr(&module), number);
         let target = (!node.is_downloaded).then_some(number);
-        self.members.push(Member { module, calls: Vec::new(), target, failures: Vec::new() });
+        let real_folder = module.folder.clone();
+        self.members.push(Member {
+            module,
+            real_folder,
+            calls: Vec::new(),
+            target,
+            failures: Vec::new(),
+        });
         for (name, callee) in &node.calls {
             if let Callee::Loaded(inner) = callee
                 && let Some(&definition) = node.module.positions.get(&format!("module.{name}"))

@@ -1,5 +1,6 @@
 //! Finds positional code in modules.
 
+mod advice;
 mod code;
 mod graph;
 mod ignores;
@@ -11,6 +12,7 @@ mod tests;
 pub mod trace;
 mod working_files;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -18,6 +20,7 @@ use std::sync::Arc;
 use crate::config::{Configuration, Files, Module};
 use crate::pattern::Patterns;
 use crate::report::{Failure, Finding, Report, Rule, Severities};
+use advice::Routes;
 use graph::CallGraph;
 use ignores::Ignores;
 use rules::{Flagged, RULES};
@@ -40,6 +43,21 @@ pub fn rules() -> Vec<Rule> {
 /// A report for each folder, with its findings in the order of their files and lines. The modules
 /// that they call are read too, and get no findings unless they are among the folders.
 pub fn judge(files: &dyn Files, folders: &[(&Path, &Options)]) -> Vec<Result<Report, Failure>> {
+    judge_with(files, folders, Routes::of)
+}
+
+/// For a module in a plan, whose root is the working directory.
+pub fn judge_in_plan(folder: &Path, options: &Options) -> Result<Report, Failure> {
+    let routes = |_: &CallGraph| Routes::of(&CallGraph::load(&WorkingFiles, &[Path::new(".")]).0);
+    judge_with(&WorkingFiles, &[(folder, options)], routes).pop().unwrap_or(Ok(Report::default()))
+}
+
+/// `find_routes` runs only if some finding names `migrate`.
+fn judge_with(
+    files: &dyn Files,
+    folders: &[(&Path, &Options)],
+    find_routes: impl Fn(&CallGraph) -> Routes + Sync,
+) -> Vec<Result<Report, Failure>> {
     let paths: Vec<&Path> = folders.iter().map(|(folder, _)| *folder).collect();
     let mut reports: Vec<_> = folders.iter().map(|_| Report::default()).collect();
     let unreadable = in_parallel(|| {
@@ -47,9 +65,19 @@ pub fn judge(files: &dyn Files, folders: &[(&Path, &Options)]) -> Vec<Result<Rep
         let judged = trace::each_target(&graph, |member, flow| {
             member.target.map(|target| (target, judge_module(flow, folders[target].1)))
         });
+        let routes = LazyCell::new(|| find_routes(&graph));
         for (number, judged) in judged {
             let Some((target, mut found)) = judged else { continue };
-            found.failures.extend(graph.members[number].failures.iter().cloned());
+            let member = &graph.members[number];
+            let advised = found.findings.into_iter().map(|finding| {
+                if is_positional(&finding) {
+                    routes.advise(finding, paths[target], &member.real_folder)
+                } else {
+                    finding
+                }
+            });
+            found.findings = advised.collect();
+            found.failures.extend(member.failures.iter().cloned());
             merge(&mut reports[target], found);
         }
         unreadable
@@ -70,10 +98,14 @@ pub fn positional_blocks(
     let blocks = judged.into_iter().flat_map(|(number, report)| {
         let module = &graph.members[number].module;
         (report.findings.into_iter())
-            .filter(|finding| matches!(finding.rule, Rule::PositionalCount | Rule::PositionalKey))
+            .filter(is_positional)
             .map(|finding| (module.clone(), finding.address))
     });
     blocks.collect()
+}
+
+fn is_positional(finding: &Finding) -> bool {
+    matches!(finding.rule, Rule::PositionalCount | Rule::PositionalKey)
 }
 
 fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {

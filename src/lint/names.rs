@@ -1,8 +1,6 @@
 //! What the names of variables say, for where the code alone cannot tell a pool from a list, or a
 //! list from a map.
 
-use crate::identity::naming::{self, Role};
-
 const SWITCHES: [&str; 7] = ["enable", "enabled", "create", "use", "is", "has", "deploy"];
 /// They say what form a list has, and not what it holds.
 const FORMS: [&str; 7] = ["id", "arn", "name", "list", "map", "cidr", "block"];
@@ -29,15 +27,6 @@ pub fn is_a_switch(name: &str) -> bool {
 
 pub fn is_an_index(variable: &str) -> bool {
     ["i", "j", "idx", "index"].contains(&variable)
-}
-
-pub fn is_a_name(attribute: &str) -> bool {
-    naming::role("", &[&attribute.to_lowercase()]) >= Role::Label
-}
-
-/// Such values often come from other resources, and so are unknown at plan time.
-pub fn holds_ids(list: &str) -> bool {
-    words(list).next_back().is_some_and(|word| word == "id" || word == "arn")
 }
 
 /// Whether a number is named for a list, as `subnet_count` is for `private_subnet_ids`.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::settings::{Mode, Settings, known_strings};
 use super::verdict;
 
-use crate::lint::{self, Options, WorkingFiles};
+use crate::lint::{self, Options};
 use crate::pattern::Patterns;
 use crate::plugin::{
     Attribute, DataSource, Diagnostic, Evaluation, Number, Object, Resource, Schema, Type, Value,
@@ -123,9 +123,8 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
     }
     let folder = Path::new(config.get("path").as_str().unwrap_or_default());
     let options = options(config)?;
-    let judged = lint::judge(&WorkingFiles, &[(folder, &options)]).pop().transpose();
     let Report { mut findings, failures, .. } =
-        judged.map_err(|failure| unreadable(&[failure]))?.unwrap_or_default();
+        lint::judge_in_plan(folder, &options).map_err(|failure| unreadable(&[failure]))?;
     for Finding { location, excerpts, .. } in &mut findings {
         let quoted = excerpts.iter_mut().map(|excerpt| &mut excerpt.file);
         for file in quoted.chain(location.as_mut().map(|location| &mut location.file)) {

@@ -95,7 +95,10 @@ impl Fix {
             }
             Self::RenameBlocks(renames) => renames
                 .iter()
-                .map(|Rename { block, to }| format!("rename {block} to {to}\n"))
+                .map(|Rename { block, to }| {
+                    let name = to.rsplit('.').next().unwrap_or(to);
+                    format!("give {block} the name \"{name}\"\n")
+                })
                 .collect(),
             Self::Reimport { forget, imports } => {
                 let blocks =

@@ -43,6 +43,21 @@ pub fn shell_quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
+/// The command that previews the migration of some blocks, or of all if none is named.
+pub fn migrate_command(folder: &str, blocks: impl IntoIterator<Item = String>) -> String {
+    let folder = match folder {
+        "" | "." => None,
+        _ if folder.starts_with('-') => Some(format!("./{folder}")),
+        _ => Some(folder.to_owned()),
+    };
+    let flags = blocks.into_iter().flat_map(|block| ["--block".to_owned(), block]);
+    let words = folder
+        .into_iter()
+        .chain(flags)
+        .map(|word| format!(" {}", shlex::try_quote(&visible(&word)).unwrap_or_default()));
+    format!("terraform-provider-guard migrate{}", words.collect::<String>())
+}
+
 /// A path as messages and JSON give it, the same on every platform.
 pub fn shown(path: &Path) -> String {
     let inner = path.strip_prefix(".").ok().filter(|it| !it.as_os_str().is_empty());

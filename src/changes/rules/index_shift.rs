@@ -1,7 +1,7 @@
 //! Objects slide to addresses that are taken. No `moved` block can follow until the block has a
 //! new name, and then every survivor needs one, shifted or not.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
@@ -13,8 +13,11 @@ use crate::changes::causes::Cause;
 use crate::changes::model::{Action, block_path};
 use crate::identity::explain::{self, Row};
 use crate::identity::naming;
-use crate::report::words::{bare, listed};
+use crate::report::words::{bare, listed, migrate_command};
 use crate::report::{Finding, Fix, Rename, Rule, Venue};
+
+/// With more shifted blocks than this, the `migrate` command names none, and takes all it finds.
+const MOST_NAMED: usize = 4;
 
 /// From a block's path to its new name, such as `aws_s3_bucket.audit_v2`.
 type Renames = BTreeMap<String, String>;
@@ -121,14 +124,18 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
     };
     let shifted =
         cause.cases().filter(|case| case.rule == Rule::IndexShift).flat_map(|case| &case.sites);
-    if let Some(call) = shifted.filter_map(|site| context.plan.downloaded_call(site)).next() {
+    if let Some(call) = shifted.clone().filter_map(|site| context.plan.downloaded_call(site)).next()
+    {
         return finding
             .text(format!("{call} is downloaded, so its blocks are not yours to edit. Keep each entry of its lists in its place, and add new ones at the end."))
             .text_if(is_certain, format!("Or move the objects in the state: {script}."));
     }
-    let finding = finding.text(format!(
-        "To fix it for good, key the instances by name with for_each and {next_plan}."
-    ));
+    let blocks: BTreeSet<String> = shifted.map(|site| block_path(site.steps())).collect();
+    let blocks = Some(blocks).filter(|blocks| blocks.len() <= MOST_NAMED).unwrap_or_default();
+    let finding = finding
+        .text(explain::MIGRATE_FIRST)
+        .code(migrate_command(".", blocks) + " --write --verify")
+        .text(format!("Or write the for_each yourself and {next_plan}."));
     // Whatever is left out of these blocks is destroyed, so it is all or none.
     // A plan that errored lacks some of the dependents.
     if !is_certain || context.plan.side_effects.errored {

@@ -6,7 +6,6 @@ mod positional_count;
 mod positional_key;
 mod positional_reference;
 mod positional_value;
-mod rewrite;
 mod unchecked_switch;
 mod unstable_key;
 
@@ -44,6 +43,3 @@ pub const RULES: [LintRule; 8] = [
     LintRule { rule: Rule::UncheckedSwitch, on_by_default: false, find: unchecked_switch::find },
     LintRule { rule: Rule::LegacySplat, on_by_default: false, find: legacy_splat::find },
 ];
-
-const NEEDS_MOVED_BLOCKS: &str = "Objects that exist already need a moved block each, or Terraform \
-    destroys them. guard_instances and the check command print those blocks.";

@@ -1,6 +1,6 @@
 //! Would editing a collection make an existing index mean another object?
 
-use super::{Flagged, NEEDS_MOVED_BLOCKS, rewrite};
+use super::Flagged;
 use crate::identity::naming::{Role, is_placement};
 use crate::lint::names;
 use crate::lint::trace::{
@@ -38,7 +38,7 @@ pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
         .iter()
         .zip(verdicts(trace))
         .filter(|(block, _)| block.definition.holds_objects());
-    verdicts.filter_map(|(block, verdict)| hit(trace, block, verdict?)).collect()
+    verdicts.filter_map(|(block, verdict)| hit(block, verdict?)).collect()
 }
 
 /// Each pick by `count.index`, once for each collection that it reaches.
@@ -194,7 +194,7 @@ fn inherited(
     }
 }
 
-fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>, verdict: Verdict<'_, 'a>) -> Option<Flagged<'a>> {
+fn hit<'a>(block: &Traced<'a>, verdict: Verdict<'_, 'a>) -> Option<Flagged<'a>> {
     let Verdict { tie, pick, list, through } = verdict;
     let (definition, list) = (block.definition, list.called());
     let count = definition.get("count")?.bare();
@@ -211,6 +211,5 @@ fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>, verdict: Verdict<'_, 'a>) -> Op
             "count is not the length of {list}, so this may be a pool of interchangeable instances. \
              If it is, say so with `# guard:ignore positional_count`."
         ));
-    let finding = rewrite::for_each(finding, trace, block, pick, through).text(NEEDS_MOVED_BLOCKS);
     Some(Flagged { definition, spans: vec![count.span, pick.span], finding })
 }

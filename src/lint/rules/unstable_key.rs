@@ -1,9 +1,12 @@
 //! `for_each` keyed by a value that is unknown at plan time, or new in every plan.
 
-use super::{Flagged, NEEDS_MOVED_BLOCKS};
+use super::Flagged;
 use crate::lint::code;
 use crate::lint::trace::{Flow, Origin, Traced, Unstable};
 use crate::report::{Finding, Rule};
+
+const NEEDS_MOVED_BLOCKS: &str = "Objects that exist already need a moved block each, or Terraform \
+    destroys them. guard_instances and the check command print those blocks.";
 
 pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
     trace.objects().filter_map(|block| hit(trace, block)).collect()
@@ -21,8 +24,7 @@ fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>) -> Option<Flagged<'a>> {
         .text("While that value is unknown, Terraform cannot plan. When it changes, every instance gets a new address and is destroyed.");
     let finding = match &keys.sources[..] {
         [only] if matches!(only.origin, Origin::Keyed(_)) => finding
-            .text("Use that block's own keys, and read the value from each.value:")
-            .code(format!("for_each = {}", only.name)),
+            .text(format!("Use the keys of {}, and read that value inside the block.", only.name)),
         _ => finding.text(
             "Use a map whose keys are written in the code, and put that value among its values.",
         ),

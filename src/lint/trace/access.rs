@@ -11,7 +11,6 @@ use crate::syntax::{Expr, Span, Step, StepKind};
 /// One `collection[key]`, in any spelling.
 pub struct Indexing<'a> {
     pub span: Span,
-    pub collection_span: Span,
     pub key: Subscript<'a>,
     /// By `element()`.
     pub wraps: bool,
@@ -32,7 +31,7 @@ impl<'a> Tracer<'_, 'a> {
         let mut legacy_is_open = false;
         for step in steps {
             let whole = span.to(step.span);
-            let at = |key| Indexing { span: whole, collection_span: span, key, wraps: false };
+            let at = |key| Indexing { span: whole, key, wraps: false };
             value = match &step.kind {
                 StepKind::Attribute(name) => self.attribute(&value, name, whole),
                 StepKind::Index(key) => {
@@ -68,12 +67,6 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn attribute(&mut self, value: &Facts<'a>, name: &'a str, span: Span) -> Facts<'a> {
-        if let Some(pick) = self.seen.picks.last_mut()
-            && value.taint.count_index.is_some()
-            && (span.start..span.end).contains(&pick.span.start)
-        {
-            pick.field.get_or_insert(name);
-        }
         let mut field = value.field(name);
         let call = value.block.filter(|_| value.shape == Shape::Instance);
         if let Some(output) =
@@ -132,10 +125,8 @@ impl<'a> Tracer<'_, 'a> {
                 spelling: key.spelling,
                 is_from_length: !lengths.is_empty() && *lengths == collection.length.lengths,
                 collection,
-                collection_span: at.collection_span,
                 index,
                 literal,
-                field: None,
                 context: self.context.clone(),
             });
         }

@@ -6,8 +6,6 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::origins::{Extent, Source, Taint, extend};
-use crate::lint::names;
-use crate::syntax::Span;
 
 const MAX_DEPTH: u8 = 8;
 const MAX_MERGED_FIELDS: usize = 64;
@@ -31,8 +29,6 @@ pub struct Facts<'a> {
     pub spelling: Spelling,
     /// No key can be a number.
     pub keys_are_text: bool,
-    /// For `keys(m)` and `values(m)`, where `m` stands.
-    pub listed_map: Option<Span>,
     pub element: Option<Rc<Self>>,
     pub fields: Option<Rc<HashMap<&'a str, Rc<Self>>>>,
     pub(super) depth: u8,
@@ -89,7 +85,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn shaped(self, shape: Shape) -> Self {
-        Self { shape, block: None, keyed_block: None, listed_map: None, fields: None, ..self }
+        Self { shape, block: None, keyed_block: None, fields: None, ..self }
     }
 
     pub fn holding(mut self, element: Self) -> Self {
@@ -121,14 +117,6 @@ impl<'a> Facts<'a> {
             (None, Some(element)) if self.fields.is_none() => (**element).clone(),
             _ => self.further(&format!(".{name}")),
         }
-    }
-
-    /// Of an object's attributes, the one that most likely names it.
-    pub fn naming_field(&self) -> Option<&'a str> {
-        let fields = self.fields.iter().flat_map(|fields| fields.keys().copied());
-        fields
-            .filter(|field| names::is_a_name(field))
-            .min_by_key(|field| (*field != "name", field.len(), *field))
     }
 
     fn further(&self, step: &str) -> Self {
@@ -176,7 +164,6 @@ impl<'a> Facts<'a> {
                 Spelling::Unknown
             },
             keys_are_text: self.keys_are_text && other.keys_are_text,
-            listed_map: None,
             element,
             fields: merged(self.fields, other.fields),
             depth: self.depth.max(other.depth),

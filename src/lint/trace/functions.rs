@@ -13,12 +13,7 @@ impl<'a> Tracer<'_, 'a> {
         let (name, arguments) = (call.name.text.as_str(), &*call.arguments);
         let name = name.strip_prefix("core::").unwrap_or(name);
         if let ("element" | "lookup", [collection, key, fallback @ ..]) = (name, arguments) {
-            let at = Indexing {
-                span,
-                collection_span: collection.bare().span,
-                key: Subscript::Written(key),
-                wraps: name == "element",
-            };
+            let at = Indexing { span, key: Subscript::Written(key), wraps: name == "element" };
             let collection = self.evaluate(collection);
             let found = self.index(collection, at);
             return self.all(fallback).into_iter().fold(found, Facts::or);
@@ -78,10 +73,7 @@ impl<'a> Tracer<'_, 'a> {
                 let map = first();
                 let element = if name == "keys" { key_of(&map) } else { map.element() };
                 let list = Facts { taint: Taint::default(), key_taint: Taint::default(), ..map };
-                Facts {
-                    listed_map: arguments.first().map(|map| map.bare().span),
-                    ..list.shaped(Shape::List).holding(element)
-                }
+                list.shaped(Shape::List).holding(element)
             }
             "range" => {
                 let length = values.iter().fold(Extent::switch(), |size, it| size.or(&it.number));

@@ -65,15 +65,12 @@ pub struct UsedPosition<'a> {
 pub struct Pick<'a> {
     pub span: Span,
     pub collection: Facts<'a>,
-    pub collection_span: Span,
     pub index: Taint,
     /// The index, where it is written out.
     pub literal: Option<f64>,
     pub spelling: Spelling,
     /// The index is made from the collection's own length.
     pub is_from_length: bool,
-    /// The attribute that is then read from the element.
-    pub field: Option<&'a str>,
     pub context: Context<'a>,
 }
 
@@ -179,10 +176,6 @@ impl<'a> Flow<'a> {
     /// The resources and module calls.
     pub fn objects(&self) -> impl Iterator<Item = &Traced<'a>> {
         self.blocks.iter().filter(|block| block.definition.holds_objects())
-    }
-
-    pub fn find(&self, address: &str) -> Option<&Traced<'a>> {
-        self.module.positions.get(address).map(|&number| &self.blocks[number])
     }
 
     fn value(&mut self, number: usize) -> Facts<'a> {

@@ -7,11 +7,48 @@ fn from_count_to_for_each() {
     let page = "docs/guides/count-to-for-each.md";
     let (code, steps, workspace) =
         (code_blocks(page, "terraform"), code_blocks(page, "sh"), Workspace::empty());
+    let ids = |name: &str| {
+        workspace.shell(&format!("TF_WORKSPACE={name} terraform output -json ids")).exits(0).stdout
+    };
     workspace.write("main.tf", &code[0]).shell(&steps[0]).exits(0);
-    let ids = workspace.output("ids");
-    workspace.write("main.tf", &code[1]).shell(&steps[1]).exits(0).says("Wrote 3 moved blocks");
-    workspace.shell(&steps[2]).exits(0).says("0 added, 0 changed, 0 destroyed");
-    assert_eq!(workspace.output("ids"), ids, "the guide's list is unsorted, and keeps its order");
+    workspace.write(".gitignore", "*.tfstate*\n.terraform\n").commit("");
+    let before = ["default", "prod"].map(ids);
+
+    workspace.shell(&steps[1]).exits(0).says("0 added, 0 changed, 0 destroyed");
+    assert_eq!(read(workspace.path("main.tf")), code[1]);
+    workspace.shell(&steps[2]).exits(0).says("wrong_move").says("No changes.");
+    assert_eq!(
+        ["default", "prod"].map(ids),
+        before,
+        "the lists are unsorted, and keep their order"
+    );
+}
+
+#[test]
+fn workspaces_take_turns_with_moved_blocks() {
+    let page = "docs/guides/count-to-for-each.md";
+    let (steps, workspace) = (code_blocks(page, "sh"), Workspace::empty());
+    workspace.write("main.tf", &code_blocks(page, "terraform")[0]).shell(&steps[0]).exits(0);
+    workspace.write(".gitignore", "*.tfstate*\n.terraform\n").commit("");
+    workspace.shell(&steps[1]).exits(0);
+    workspace.shell(&steps[3]).exits(0).says("0 added, 0 changed, 0 destroyed").says("[\"erin\"]");
+}
+
+#[test]
+fn the_caller_of_a_published_module_gets_its_moves() {
+    let page = "docs/guides/count-to-for-each.md";
+    let (steps, workspace) = (code_blocks(page, "sh"), Workspace::empty());
+    workspace.write("team/main.tf", &code_blocks(page, "terraform")[0]).commit("team");
+    workspace.shell(&format!("cd team; git tag v1\n{}", steps[4])).exits(0);
+    workspace.commit("team").shell("git -C team tag v2").exits(0);
+
+    let source = format!("git::file://{}?ref=v1", workspace.path("team").display());
+    let call = format!("module \"team\" {{\nsource = {source:?}\nusers = [\"zoe\", \"al\"]\n}}\n");
+    let in_root = |script: &str| workspace.shell(&format!("cd root\n{script}")).exits(0);
+    workspace.write("root/main.tf", call);
+    in_root(&format!("terraform init; terraform apply -auto-approve\n{}", steps[5]));
+    workspace.edit("root/main.tf", "ref=v1", "ref=v2");
+    in_root(&steps[6]).says("has moved to module.team.terraform_data.user[\"zoe\"]");
 }
 
 #[test]
@@ -60,6 +97,14 @@ fn the_readme() {
     let refusal = workspace.edit("main.tf", "\"bob\", ", "").run(&["plan", "-no-color"]).exits(1);
     let shown = code_blocks("README.md", "text")[0].clone();
     shown.lines().fold(refusal, Ran::says);
+
+    // The refusal's advice, in its order. With the edit still there, the command changes nothing.
+    let migrate = format!("{} --cli terraform", super::lint::named_command(&shown));
+    workspace.shell(&migrate).exits(1).says("Every file is as it was");
+    workspace.edit("main.tf", "\"carol\"", "\"bob\", \"carol\"").shell(&migrate).exits(0);
+    workspace.apply().is_silent();
+    let plan = workspace.edit("main.tf", "\"bob\", ", "").plan().is_silent();
+    plan.changes(&["delete module.audit.terraform_data.bucket[\"bob\"]"]);
 }
 
 #[test]

@@ -51,7 +51,11 @@ fn a_child_module_judges_itself_and_its_outputs_hold_no_absolute_path() {
     assert!(!output.to_string().contains("/module/"));
     workspace.run(&["plan", "-detailed-exitcode"]).exits(0);
     workspace.edit("child/main.tf", "abspath(path.module)\nmode = \"silent\"", "path.module");
-    workspace.plan().is_refused_by(&["positional_count"]).says("child/main.tf:2");
+    workspace
+        .plan()
+        .is_refused_by(&["positional_count"])
+        .says("child/main.tf:2")
+        .says("terraform-provider-guard migrate --block module.m.terraform_data.a");
 }
 
 #[test]
@@ -85,13 +89,18 @@ fn printed(workspace: &Workspace) -> String {
     code.last().unwrap().trim().to_owned()
 }
 
+pub fn named_command(message: &str) -> &str {
+    let mut lines = message.lines().map(str::trim);
+    lines.find(|line| line.starts_with("terraform-provider-guard migrate")).expect(message)
+}
+
 fn plans_clean(workspace: &Workspace) -> Outcome {
     assert!(workspace.guard(&["lint", "--format", "json"]).exits(0).each("rule").is_empty());
     workspace.plan().is_silent()
 }
 
 #[test]
-fn the_printed_for_each_plans() {
+fn the_named_command_migrates() {
     let inputs = r#"
         variable "l" { default = ["a", "b"] }
         variable "m" { default = { a = 1, b = 2 } }
@@ -101,32 +110,51 @@ fn the_printed_for_each_plans() {
           default = [{ name = "a", size = 1 }, { name = "b", size = 1 }]
         }
         locals { n = length(var.l) }
-        resource "terraform_data" "keyed" { for_each = var.m }
     "#;
-    let workspace = Workspace::new();
-    workspace.init();
-    for (repeat, element) in [
+    let cases = [
         ("count = length(var.l)", "var.l[count.index]"),
         ("count = !var.on ? 0 : local.n", "element(concat(var.l, [\"\"]), count.index)"),
         ("count = var.on ? length(var.users) : 0", "var.users[count.index].size"),
         ("count = length(var.m)", "keys(var.m)[count.index]"),
         ("for_each = { for i, user in var.users : i => user }", "each.value.size"),
-        ("for_each = toset(values(terraform_data.keyed)[*].id)", "each.key"),
-    ] {
-        let source = |repeat: &str, element: &str| {
-            format!(
-                "{inputs}resource \"terraform_data\" \"a\" {{\n{repeat}\ninput = {element}\n}}\n"
-            )
-        };
-        workspace.write("main.tf", source(repeat, element));
-        let changes =
-            plans_clean(workspace.write("main.tf", source(&printed(&workspace), "each.value")))
-                .changes;
-        assert_eq!(
-            changes[..2],
-            [r#"create terraform_data.a["a"]"#, r#"create terraform_data.a["b"]"#]
-        );
+    ];
+    let blocks = cases.iter().enumerate().map(|(number, (repeat, element))| {
+        format!("resource \"terraform_data\" \"a{number}\" {{\n{repeat}\ninput = {element}\n}}\n")
+    });
+    let (workspace, root) = (Workspace::empty(), "-it's a root");
+    let call = "module \"m\" {\nsource = \"../child\"\nl = [\"y\", \"x\"]\n}\n";
+    workspace.write("child/main.tf", format!("{LIST}{BAD}"));
+    workspace.write(
+        &format!("{root}/main.tf"),
+        format!("{inputs}\n{call}{}", String::from_iter(blocks)),
+    );
+    let in_root = |script: &str| workspace.shell(&format!("cd \"./{root}\"; {script}")).exits(0);
+    in_root("terraform init; terraform apply -auto-approve");
+
+    let messages = workspace.guard(&["lint", "--format", "json"]).each("message");
+    assert_eq!(messages.len(), cases.len() + 1);
+    for message in messages {
+        workspace.shell(&format!("{} --write", named_command(&message))).exits(0);
     }
+    workspace.guard(&["lint"]).exits(0);
+    in_root("terraform plan")
+        .says("0 to add, 0 to change, 0 to destroy")
+        .says("has moved to module.m.terraform_data.a[\"y\"]");
+}
+
+#[test]
+fn a_module_with_several_roots_is_migrated_without_moves() {
+    let workspace = Workspace::empty();
+    let call = "module \"m\" { source = \"../child\" }";
+    workspace.write("child/main.tf", format!("{LIST}{BAD}"));
+    workspace.write("dev/main.tf", call).write("prod/main.tf", call);
+    let command = printed(&workspace);
+    assert_eq!(
+        command,
+        "terraform-provider-guard migrate child --block terraform_data.a --no-moved"
+    );
+    workspace.shell(&format!("{command} --write")).exits(0);
+    workspace.guard(&["lint"]).exits(0);
 }
 
 #[test]

@@ -55,11 +55,11 @@ fn a_shift_is_refused_and_each_printed_fix_plans_clean() {
         let error = error_about(&refusal, &site.call());
         if site.place == Place::Git {
             let advises_an_edit =
-                ["for_each", "rename ", "moved {"].map(|edit| error.contains(edit));
+                ["migrate", "the name", "moved {"].map(|edit| error.contains(edit));
             assert!(error.contains("--state-mv") && advises_an_edit == [false; 3], "{error}");
         } else {
             let block = site.address("terraform_data.b");
-            assert!(error.contains(&format!("rename {block} to terraform_data.b_v2")), "{error}");
+            assert!(error.contains(&format!("give {block} the name \"b_v2\"")), "{error}");
             site.write_module(&workspace, &counted("b_v2"));
         }
     }
