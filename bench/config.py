@@ -41,15 +41,17 @@ def remember(root: Path) -> None:
 
 def against_unguarded(guard: Path, scratch: Path) -> Iterator[Figure]:
     mirror = installed(guard, scratch / "mirror")
-    unguarded = network.initialised_root(scratch / "unguarded")
-    guarded = network.initialised_root(scratch / "guarded")
+    unguarded = network.committed_root(scratch / "unguarded")
+    guarded = network.committed_root(scratch / "guarded")
+    network.initialise(unguarded)
+    network.set_zones(guarded, network.ZONES[:-1])
     Command([guard, "protect", "--write"], guarded).run()
     network.initialise(guarded, mirror)
     remember(guarded)
     # A harmless edit, so that the guard has something to judge.
-    for root in (guarded, unguarded):
-        network.set_zones(root, [*network.ZONES, network.SPARE_ZONE])
-    times = medians(3, network.plan(guarded).seconds, network.plan(unguarded).seconds)
+    network.set_zones(guarded, network.ZONES)
+    plans = network.plan(guarded).seconds, lambda: network.timed_plan(unguarded)
+    times = medians(network.PLAN_ROUNDS, *plans)
     yield ratio("plan time, guarded / unguarded", *times, at_most=1.10)
 
 

@@ -28,11 +28,11 @@ FILLINGS = {
 
 
 def against_plan(guard: Path, scratch: Path) -> Iterator[Figure]:
-    root = network.initialised_root(scratch / "root")
+    root = network.committed_root(scratch / "root")
+    plan = network.plan_seconds(root)
     network.set_zones(root, network.ZONES[::2])
     ours = Command([guard, "diff", "--base", "HEAD"], root, exit_code=1)
-    times = medians(5, network.plan(root).seconds, ours.seconds)
-    yield ratio("speed against terraform plan", *times, at_least=50)
+    yield ratio("speed against terraform plan", plan, *medians(5, ours.seconds), at_least=50)
 
 
 def write_users(folder: Path, size: int, first: int) -> None:

@@ -6,13 +6,13 @@ The module is generated, or is the copy of terraform-aws-vpc in GUARD_BENCH_MODU
 import json
 import os
 import shutil
+import statistics
 from pathlib import Path
 
 from measure import Command, tool
 from provider import terraform
 
 ZONES = ["a", "b", "c"]
-SPARE_ZONE = "d"
 TIERS = ["public", "private", "database", "elasticache", "redshift", "intra", "outpost"]
 # Variables for each tier, which bring the module to the size of terraform-aws-vpc.
 SETTINGS = 26
@@ -32,6 +32,9 @@ ENDPOINTS
   }
 }
 """
+# This run's times of the unguarded plan with all of ZONES. It is slow, so benchmarks share them.
+PLAN_TIMES: list[float] = []
+PLAN_ROUNDS = 3
 SERVICES = ["ec2", "elasticache", "iam", "logs", "rds", "redshift", "s3", "sts"]
 SHARED = """
 variable "name" { type = string }
@@ -119,7 +122,7 @@ def write_module(module: Path) -> None:
 def set_zones(root: Path, zones: list[str]) -> None:
     """Each zone keeps its address ranges, whichever others there are."""
     lists = {"azs": [f"us-east-1{zone}" for zone in zones]}
-    places = [[*ZONES, SPARE_ZONE].index(zone) for zone in zones]
+    places = [ZONES.index(zone) for zone in zones]
     for number, tier in enumerate(TIERS[:3], 1):
         lists[f"{tier}_subnets"] = [f"10.0.{number}{place}.0/24" for place in places]
     arguments = "".join(f"  {name} = {json.dumps(values)}\n" for name, values in lists.items())
@@ -138,7 +141,7 @@ def initialise(root: Path, *mirrors: Path) -> None:
     terraform(root, "init", *(f"-plugin-dir={folder}" for folder in folders)).run()
 
 
-def initialised_root(root: Path) -> Path:
+def committed_root(root: Path) -> Path:
     """With all of ZONES, and committed to a repository of its own."""
     root.mkdir()
     if own := os.environ.get("GUARD_BENCH_MODULE"):
@@ -149,7 +152,6 @@ def initialised_root(root: Path) -> Path:
     (root / "provider.tf").write_text(PROVIDER.replace("ENDPOINTS", endpoints))
     (root / ".gitignore").write_text(".terraform\n.terraform.d\n")
     set_zones(root, ZONES)
-    initialise(root)
     commit(root)
     return root
 
@@ -162,3 +164,17 @@ def confined(command: Command) -> Command:
 
 def plan(root: Path, *flags: str) -> Command:
     return confined(terraform(root, "plan", "-refresh=false", *flags))
+
+
+def timed_plan(root: Path) -> float:
+    PLAN_TIMES.append(plan(root).seconds())
+    return PLAN_TIMES[-1]
+
+
+def plan_seconds(root: Path) -> float:
+    """`root` is as `committed_root` made it. It is planned only if this run has no times yet."""
+    if not PLAN_TIMES:
+        initialise(root)
+        for _ in range(PLAN_ROUNDS):
+            timed_plan(root)
+    return statistics.median(PLAN_TIMES)

@@ -10,6 +10,7 @@ import check
 import config
 import diff
 import lint
+import migrate
 import provider
 from measure import Figure
 
@@ -24,6 +25,8 @@ BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "diff": diff.against_plan,
     "growth": diff.growth,
     "memory": diff.memory,
+    "migrate": migrate.against_plan,
+    "rewrites": migrate.growth,
 }
 
 
