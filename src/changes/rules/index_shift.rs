@@ -130,12 +130,17 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
             .text(format!("{call} is downloaded, so its blocks are not yours to edit. Keep each entry of its lists in its place, and add new ones at the end."))
             .text_if(is_certain, format!("Or move the objects in the state: {script}."));
     }
+    let others = if shifted.clone().any(|site| !site.module().is_empty()) {
+        " Either way, any other root that calls that module needs its own, from `diff --moved`."
+    } else {
+        ""
+    };
     let blocks: BTreeSet<String> = shifted.map(|site| block_path(site.steps())).collect();
     let blocks = Some(blocks).filter(|blocks| blocks.len() <= MOST_NAMED).unwrap_or_default();
     let finding = finding
         .text(explain::MIGRATE_FIRST)
         .code(migrate_command(".", blocks) + " --write --verify")
-        .text(format!("Or write the for_each yourself and {next_plan}."));
+        .text(format!("Or write the for_each yourself and {next_plan}.{others}"));
     // Whatever is left out of these blocks is destroyed, so it is all or none.
     // A plan that errored lacks some of the dependents.
     if !is_certain || context.plan.side_effects.errored {
