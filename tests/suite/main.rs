@@ -10,6 +10,7 @@ mod diff;
 mod findings;
 mod instances;
 mod lint;
+mod migrate;
 #[cfg(unix)]
 mod packaging;
 #[cfg(unix)]

@@ -15,6 +15,7 @@ mod install;
 mod instances;
 mod keys;
 mod lint;
+mod migrate;
 mod oldest;
 mod protect;
 mod protocol;
