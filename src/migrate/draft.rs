@@ -62,7 +62,7 @@ pub fn proved<'a>(
     for (code, families) in work {
         let schemes = schemes(code, &families);
         let mut edited = match is_root(code) {
-            true => imports::follow(root, code, &schemes, &migrated, &at_hand)?,
+            true => imports::follow(root, code, &migrated, &at_hand)?,
             false => Vec::new(),
         };
         edited.extend(edits::of(code, &schemes));

@@ -8,8 +8,7 @@ use super::code::Code;
 use super::edits::Edited;
 use super::history::callee;
 use super::proof::Rekeying;
-use super::render::{Renderer, Schemes};
-use super::text::{Rewriter, index_of};
+use super::text::index_of;
 use crate::address::{self, Address, Key, Quoted};
 use crate::config::{Definition, Kind, Node};
 use crate::syntax::edit::Edit;
@@ -21,11 +20,9 @@ type Part<'a> = (String, Option<&'a Step>);
 pub fn follow<'a>(
     root: &'a Node,
     code: &Code<'a>,
-    schemes: &Schemes<'a>,
     migrated: &HashSet<*const Definition>,
     rekeying: &Rekeying,
 ) -> Result<Vec<Edited<'a>>, String> {
-    let renderer = Renderer::new(code, schemes, None);
     let mut edited = Vec::new();
     for import in code.module.all(Kind::Import) {
         let Some(to) = import.get("to") else { continue };
@@ -36,27 +33,16 @@ pub fn follow<'a>(
             holder = holder.and_then(|node| callee(node, &block));
             path.push(address::Step { block: block.as_str().into(), key: key_of(step) });
             let Some((step, address)) = step.zip(Address::new(&path, &[])) else { continue };
-            let index = index_of(step).filter(|_| quoted.is_none()).map(|key| renderer.render(key));
-            let key = if definition
-                .is_some_and(|found| migrated.contains(&std::ptr::from_ref(found)))
-            {
-                let by_code = || {
-                    let scheme = schemes.get(block.as_str()).filter(|_| path.len() == 1)?;
-                    Some(scheme.key_at(code, index.as_ref()?, &renderer.elsewhere()))
-                };
-                // Terraform 1.5 takes only a literal here.
-                let key = (rekeying.keys.get(&address).map(literal))
-                    .or_else(by_code)
-                    .or_else(|| by_table(&address, index.as_deref(), rekeying));
-                key.filter(|_| quoted.is_none() && !code.is_json(to.span)).ok_or_else(|| {
+            if definition.is_none_or(|found| !migrated.contains(&std::ptr::from_ref(found))) {
+                continue;
+            }
+            let index = index_of(step).map(|index| code.text(index));
+            let key = (rekeying.keys.get(&address).map(literal))
+                .or_else(|| by_table(&address, index, rekeying))
+                .filter(|_| quoted.is_none() && !code.is_json(to.span))
+                .ok_or_else(|| {
                     format!("an import block names {address}, and guard cannot give it the new key (once it is applied, remove that block)")
-                })?
-            } else {
-                let is_new =
-                    |text: &String| index_of(step).is_some_and(|old| code.text(old) != text);
-                let Some(index) = index.filter(is_new) else { continue };
-                index
-            };
+                })?;
             edits.push(Edit { range: step.span.range(), text: format!("[{key}]") });
         }
         edited.extend((!edits.is_empty()).then(|| Edited::plain(import, edits)));
@@ -103,7 +89,7 @@ fn literal(key: &Key) -> String {
     }
 }
 
-/// The root cannot read a module's variables, so the keys are written out. Nothing if they differ
+/// Terraform lets `to` read nothing but `each`, so the keys are written out. Nothing if they differ
 /// between the module instances that may be meant.
 fn by_table(pattern: &Address, index: Option<&str>, rekeying: &Rekeying) -> Option<String> {
     let fits = |old: &Address| {

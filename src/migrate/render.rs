@@ -67,7 +67,7 @@ impl<'a, 'b> Renderer<'a, 'b> {
         let key = match &step.kind {
             StepKind::Index(index) if self.lines_up(target, index, false) => "each.key".to_owned(),
             // An index that is unknown at first must keep choosing among the old positions.
-            StepKind::Index(index) if self.reads_an_object(index) => return None,
+            StepKind::Index(index) if self.may_be_unknown(index) => return None,
             StepKind::Index(index) => {
                 target.key_at(self.code, &self.render(index), &self.elsewhere())
             }
@@ -79,15 +79,23 @@ impl<'a, 'b> Renderer<'a, 'b> {
         Some(format!("{}[{key}]", target.member.address()))
     }
 
-    fn reads_an_object(&self, index: &Expr) -> bool {
-        let is_only_counted = call(index, "length").is_some();
-        let is_an_object = |reference: &Reference<'_>| {
+    fn may_be_unknown(&self, index: &Expr) -> bool {
+        let counted = call(index, "length").and_then(<[_]>::first);
+        let is_only_counted =
+            counted.and_then(|list| self.code.reference(list)).is_some_and(|list| {
+                list.rest
+                    .first()
+                    .is_none_or(|step| matches!(step.kind, StepKind::Splat | StepKind::LegacySplat))
+            });
+        let is_no_input = |reference: &Reference<'_>| {
             let definition = self.code.module.definition(&reference.address);
-            definition.is_some_and(|found| found.holds_objects() || found.kind == Kind::Data)
+            definition.is_some_and(|found| {
+                found.holds_objects() || [Kind::Data, Kind::Local].contains(&found.kind)
+            })
         };
         !is_only_counted
-            && (self.code.reference(index.bare()).is_some_and(is_an_object)
-                || index.children().any(|part| self.reads_an_object(part)))
+            && (self.code.reference(index.bare()).is_some_and(is_no_input)
+                || index.children().any(|part| self.may_be_unknown(part)))
     }
 
     fn reference(&self, target: &Scheme<'a>, steps: &[Step]) -> String {

@@ -56,7 +56,13 @@ pub fn of<'a>(
         let node =
             holder(configuration, block).map_err(|cause| Failure::of(block.to_string(), cause))?;
         if let Some(&number) = numbers.get(&Arc::as_ptr(&node.module)) {
-            selections[number].wanted.insert(block.last_block().to_owned());
+            let (selection, address) = (&mut selections[number], block.last_block());
+            // So that the same command can be run twice.
+            let is_done =
+                node.module.definition(address).is_some_and(|found| found.get("count").is_none())
+                    && !selection.positional.contains(address)
+                    && request.key.as_ref().is_none_or(|key| key.contains(super::code::INDEX));
+            selection.wanted.extend((!is_done).then(|| address.to_owned()));
         }
     }
     selections.retain(|selection| !selection.wanted.is_empty());

@@ -135,6 +135,20 @@ fn code_that_cannot_follow_is_declined() {
 }
 
 #[test]
+fn moves_that_chain_through_a_module_that_moves_are_declined() {
+    let moved = |from: &str, to: &str| format!("moved {{\n from = {from}\n to = {to}\n}}\n");
+    let call = USERS.replace(
+        "resource \"terraform_data\" \"user\" {",
+        "module \"team\" {\n source = \"./team\"",
+    );
+    let outer = call + &moved("terraform_data.a", "module.team[0].terraform_data.c");
+    let inner = "variable \"input\" {}\nresource \"terraform_data\" \"c\" { triggers_replace = var.input }\n";
+    let inner = inner.to_owned() + &moved("terraform_data.b", "terraform_data.c");
+    let workspace = with(&[("main.tf", &outer), ("team/main.tf", &inner)]);
+    changes_nothing(&workspace, &[], 1, "a cycle when the module moves");
+}
+
+#[test]
 fn a_key_must_be_unique_public_and_known() {
     let workspace = with(&[("a.tf", "resource \"terraform_data\" \"seed\" {}")]);
     for (key, reason) in [

@@ -62,14 +62,15 @@ moved {
   to   = terraform_data.key[0]
 }
 moved {
-  from = terraform_data.seat
-  to   = module.team[0].terraform_data.seat[1]
+  from = terraform_data.desk
+  to   = module.team[0].terraform_data.desk
 }
 output "read" { value = data.terraform_remote_state.each[*].outputs.name }
 "#;
 
 const TEAM: &str = r#"
 variable "name" {}
+resource "terraform_data" "desk" {}
 variable "seats" { default = ["window", "aisle"] }
 resource "terraform_data" "seat" {
   count            = length(var.seats)

@@ -29,8 +29,8 @@ fn guards_pass_and_go_on_guarding() {
     workspace.run(&["fmt", "-check", "-diff"]).exits(0);
     assert!(read(workspace.path("guards.tf")).contains("\"var.disks\""));
     workspace.apply().is_silent().changes(&[]);
-    let without_zoe = ["-var=size=1", "-var=names=[\"al\"]"];
-    workspace.plan_with(&without_zoe, &[]).fails().says("terraform_data.user[\"zoe\"]");
+    workspace.write("terraform.tfvars", "size = 1\nnames = [\"al\"]");
+    workspace.plan().fails().says("terraform_data.user[\"zoe\"]");
 }
 
 #[test]
