@@ -93,6 +93,18 @@ impl<'a> Member<'a> {
     }
 }
 
+/// It lines up with no other block, so no family takes it along.
+pub fn stands_alone<'a>(code: &Code<'a>, definition: &'a Definition) -> bool {
+    let partners = |block: &'a Definition| {
+        Member::of(code, block).map(|member| member.partners).unwrap_or_default()
+    };
+    partners(definition).is_empty()
+        && code
+            .users(&definition.address)
+            .iter()
+            .all(|user| !partners(user).contains(&definition.address.as_str()))
+}
+
 /// The block in `for_each = block`, whose keys are its own.
 pub fn chained<'a>(code: &Code<'a>, repetition: &Repetition<'a>) -> Option<&'a Definition> {
     let Repetition::Keyed(collection) = repetition else { return None };

@@ -119,6 +119,7 @@ fn implied<'a>(pick: &Pick, family: &[Member<'a>], witnesses: &mut Witnesses<'a>
             text: format!("{}.{name}", pick.element),
             role,
             is_optional: true,
+            has_fallback: false,
             ..pick.clone()
         })
     };
@@ -156,8 +157,12 @@ fn candidates(picks: &[Pick], has_siblings: bool) -> Vec<String> {
 
     let (sure, unsure): (Vec<&Pick>, Vec<&Pick>) =
         picks.iter().partition(|pick| rank(pick) >= 4 || pick.text == pick.element);
-    let mut parts: Vec<&Pick> =
-        picks.iter().copied().filter(|pick| !pick.is_optional).take(MOST_PARTS).collect();
+    let mut parts: Vec<&Pick> = picks
+        .iter()
+        .copied()
+        .filter(|pick| !pick.is_optional || pick.has_fallback)
+        .take(MOST_PARTS)
+        .collect();
     if parts.len() < 2 {
         parts = picks.iter().copied().take(MOST_PARTS).collect();
     }

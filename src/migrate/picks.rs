@@ -1,7 +1,7 @@
 //! The values that a block takes from lists by its position. One of them may be its key.
 
 use super::code::{Code, INDEX, call};
-use super::family::Member;
+use super::family::{self, Member};
 use super::repetition::Repetition;
 use super::text::{index_of, one_line, squeezed};
 use crate::config::{self, Kind};
@@ -21,6 +21,8 @@ pub struct Pick {
     pub is_counted: bool,
     /// The code expects that it may be missing.
     pub is_optional: bool,
+    /// Where it is missing, the code gives a text in its place.
+    pub has_fallback: bool,
     pub is_trigger: bool,
 }
 
@@ -82,7 +84,8 @@ impl<'a> Finder<'a, '_> {
     }
 
     fn expr(&mut self, expr: &'a Expr, is_optional: bool) {
-        if let Some(taken) = self.taken(expr).filter(|_| self.is_plain_data(expr)) {
+        let taken = self.taken(expr).filter(|_| self.is_plain_data(expr));
+        if let Some(taken) = taken.or_else(|| self.selected(expr)) {
             return self.add(expr, taken, is_optional);
         }
         match &expr.kind {
@@ -153,6 +156,32 @@ impl<'a> Finder<'a, '_> {
         Some(Taken { attribute, ..taken })
     }
 
+    /// `element(list, chosen[count.index])`, where the block counts the positions that data sources chose.
+    fn selected(&self, expr: &'a Expr) -> Option<Taken<'a>> {
+        let Repetition::Counted(length) = &self.member.repetition else { return None };
+        let (chosen, [list, index]) = (length.collection?, call(expr, "element")?) else {
+            return None;
+        };
+        let (written, index) = (self.code.spelling(chosen), self.code.spelling(index));
+        let is_own =
+            [format!("{written}[{INDEX}]"), format!("element({written},{INDEX})")].contains(&index);
+        let keeps_its_indices = |reference: &config::Reference<'_>| {
+            self.code.module.definition(&reference.address).is_some_and(|source| {
+                source.kind == Kind::Data && family::stands_alone(self.code, source)
+            })
+        };
+        (is_own
+            && self.is_plain_data(list)
+            && !self.is_plain_data(chosen)
+            && config::references_in(chosen).iter().all(keeps_its_indices))
+        .then(|| Taken {
+            element: self.code.text(expr.bare()).to_owned(),
+            index,
+            attribute: None,
+            has_default: false,
+        })
+    }
+
     /// Made from the block's position, and not from an element.
     fn is_position(&self, index: &'a Expr) -> bool {
         let position = self.member.repetition.position();
@@ -183,8 +212,11 @@ impl<'a> Finder<'a, '_> {
     ) {
         let ty = self.member.definition.labels.first().map_or("", |label| &label.text);
         let of_argument = naming::role(ty, &self.path);
+        let is_a_map_key =
+            ["keys(", "element(keys("].iter().any(|start| squeezed(&element).starts_with(start));
         let role = match attribute.map(|name| naming::role(ty, &[name])) {
             Some(role @ (Role::Name | Role::Label | Role::Setting)) => role,
+            None if is_a_map_key => Role::Name,
             _ => of_argument,
         };
         let references = config::references_in(expr);
@@ -196,6 +228,7 @@ impl<'a> Finder<'a, '_> {
             index,
             role,
             is_optional: is_optional || has_default,
+            has_fallback: !is_optional && matches!(call(expr, "lookup"), Some([_, _, default]) if default.as_str().is_some()),
             is_trigger: self.path.first().is_some_and(|argument| {
                 naming::TRIGGERS.contains(argument) || *argument == "triggers"
             }),

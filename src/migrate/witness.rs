@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::code::Code;
+use super::code::{Code, call};
 use super::family::{Member, chained};
+use super::repetition::Repetition;
+use super::text::index_of;
 use crate::address::{Address, Key};
 use crate::config::{Configuration, Definition, Kind};
 use crate::diff::samples::{self, STYLES, Sampler};
@@ -13,7 +15,10 @@ use crate::eval::{
     Binding, Data, Evaluator, Expansion, Inputs, ModuleId, Origin, Symbol, Type, Value,
 };
 use crate::report::Failure;
-use crate::syntax::Expr;
+use crate::syntax::{Expr, ExprKind};
+
+/// Of every made-up list.
+const SAMPLE_LENGTH: usize = 2;
 
 pub struct Witness<'a> {
     pub inputs: Inputs,
@@ -118,6 +123,7 @@ impl<'a> Witnesses<'a> {
                 if let Origin::Variable(name) = origin { Some(name.as_str()) } else { None }
             })
             .collect();
+        let lengths = length_variables(configuration);
         let (sampler, mut seen) = (Sampler::new([configuration; 2]), BTreeSet::new());
         let choices = STYLES
             .into_iter()
@@ -125,7 +131,13 @@ impl<'a> Witnesses<'a> {
             .flat_map(|style| [(style, false), (style, true)]);
         let sample = |(style, with_switches)| {
             let values = free.iter().filter_map(|variable| {
-                let json = sampler.sample(variable, style)?;
+                let mut json = sampler.sample(variable, style)?;
+                if !json.is_number()
+                    && !json.is_boolean()
+                    && lengths.contains(variable.address.as_str())
+                {
+                    json = SAMPLE_LENGTH.into();
+                }
                 let is_needed =
                     json.is_array() || json.is_object() || variable.get("default").is_none();
                 (is_needed || (with_switches && switches.contains(variable.name())))
@@ -193,10 +205,12 @@ impl<'a> Witnesses<'a> {
             values(&at_hand).into_iter().filter(Value::is_wholly_known).collect();
 
         let mut is_seen = !real.is_empty();
+        let mut sampled_types = Vec::new();
         for sample in &mut self.samples {
             let sampled = values(&all(sample));
             sampled.iter().try_for_each(|value| check_origin(value, false))?;
             is_seen |= sampled.iter().any(|value| text(value).is_some());
+            sampled_types.extend(sampled.iter().map(Value::ty));
         }
         let general: Vec<Keyed> =
             at_hand.into_iter().chain(self.anyone.as_mut().map(all).unwrap_or_default()).collect();
@@ -211,11 +225,26 @@ impl<'a> Witnesses<'a> {
             .filter(|_| real.is_empty())
             .try_for_each(|value| check_origin(value, is_seen).and_then(|()| check_type(value)))?;
         let typed = if real.is_empty() { &general } else { &real };
-        Ok(Fitness {
-            is_seen,
-            is_text: !typed.is_empty() && typed.iter().all(|value| value.ty() == Type::String),
-        })
+        let is_text = !typed.is_empty() && typed.iter().all(|value| value.ty() == Type::String);
+        // Some sample makes an object of each element whose type is open, but never a number of an attribute.
+        let is_an_element = call(key, "element").is_some()
+            || matches!(&key.kind, ExprKind::Access(access) if access.steps.last().and_then(index_of).is_some_and(|index| index.as_str().is_none()));
+        let is_declared_text = real.is_empty()
+            && is_seen
+            && is_an_element
+            && sampled_types.iter().all(|ty| *ty == Type::String);
+        Ok(Fitness { is_seen, is_text: is_text || is_declared_text })
     }
+}
+
+/// Old code takes a list's length as a variable of its own, often typed as a string.
+fn length_variables(configuration: &Configuration) -> HashSet<&str> {
+    let code = Code::new(&configuration.root.module);
+    let counted = code.module.definitions.iter().filter_map(|definition| {
+        let Repetition::Counted(length) = Repetition::of(&code, definition)? else { return None };
+        code.named(length.number)
+    });
+    counted.map(|variable| variable.address.as_str()).collect()
 }
 
 /// What `for_each` makes of a value.

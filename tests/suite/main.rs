@@ -11,6 +11,7 @@ mod findings;
 mod instances;
 mod lint;
 mod migrate;
+mod migrate_idioms;
 #[cfg(unix)]
 mod packaging;
 #[cfg(unix)]

@@ -1,0 +1,117 @@
+//! What `migrate` makes of idioms that published modules use, where no caller's values are at hand.
+
+use crate::support::{Workspace, read};
+
+/// The new code, and the notes on it.
+fn migrated(code: &str) -> String {
+    let workspace = Workspace::empty();
+    workspace.write("main.tf", code);
+    let ran = workspace.guard(&["migrate", "--no-moved", "--write"]).exits(0);
+    let new = read(workspace.path("main.tf"));
+    workspace.guard(&["migrate", "--no-moved", "--write"]).exits(0);
+    assert_eq!(read(workspace.path("main.tf")), new, "a second run changed the code");
+    let notes = ran.stdout.split("\n\n").filter(|paragraph| paragraph.trim().starts_with("note:"));
+    notes.fold(new, |text, note| format!("{text}\n{}", note.trim()))
+}
+
+#[test]
+fn a_list_of_strings_becomes_a_set_and_a_list_of_anything_keeps_its_values() {
+    insta::assert_snapshot!(migrated(
+        r#"variable "enabled" { default = true }
+variable "teams" { type = list(string) }
+variable "queues_in_use" { default = [] }
+
+resource "aws_iam_group" "team" {
+  count = var.enabled ? length(var.teams) : 0
+  name  = element(var.teams, count.index)
+}
+
+resource "aws_sqs_queue" "work" {
+  count = length(var.queues_in_use)
+  name  = element(var.queues_in_use, count.index)
+}
+"#
+    ));
+}
+
+#[test]
+fn a_numbered_block_reads_its_map_by_key() {
+    insta::assert_snapshot!(migrated(
+        r#"variable "routes" { type = map(string) }
+
+resource "example_route" "site" {
+  count    = length(var.routes)
+  name     = element(keys(var.routes), count.index)
+  target   = element(values(var.routes), count.index)
+  priority = 100 + count.index
+}
+"#
+    ));
+}
+
+#[test]
+fn the_factors_of_a_product_follow_its_key() {
+    insta::assert_snapshot!(migrated(
+        r#"variable "users" { type = list(string) }
+variable "policies" { type = list(string) }
+
+resource "aws_iam_user_policy_attachment" "grant" {
+  count      = length(var.users) * length(var.policies)
+  user       = var.users[floor(count.index / length(var.policies))]
+  policy_arn = var.policies[count.index % length(var.policies)]
+}
+"#
+    ));
+}
+
+#[test]
+fn a_length_that_is_passed_as_text_still_tests_the_key() {
+    insta::assert_snapshot!(migrated(
+        r#"variable "hosts" { type = list(string) }
+variable "host_count" { type = string }
+
+resource "example_host" "web" {
+  count = var.host_count
+  name  = element(var.hosts, count.index)
+}
+
+resource "example_probe" "web" {
+  count   = length(example_host.web[*].id)
+  host_id = element(example_host.web[*].id, count.index)
+}
+"#
+    ));
+}
+
+#[test]
+fn a_value_with_a_fallback_helps_to_tell_rules_apart() {
+    insta::assert_snapshot!(migrated(
+        r#"variable "openings" { type = list(any) }
+
+resource "openstack_networking_secgroup_rule_v2" "open" {
+  count          = length(var.openings)
+  port_range_min = var.openings[count.index]["first"]
+  port_range_max = var.openings[count.index]["last"]
+  protocol       = lookup(var.openings[count.index], "transport", "tcp")
+}
+"#
+    ));
+}
+
+#[test]
+fn positions_that_a_data_source_chose_lead_to_the_keys_of_the_map() {
+    insta::assert_snapshot!(migrated(
+        r#"variable "sites" { type = map(string) }
+
+data "null_data_source" "public" {
+  count  = length(var.sites)
+  inputs = { at = values(var.sites)[count.index] == "hidden" ? "" : count.index }
+}
+
+resource "example_site" "public" {
+  count = length(compact(data.null_data_source.public[*].inputs.at))
+  name  = element(keys(var.sites), element(compact(data.null_data_source.public[*].inputs.at), count.index))
+}
+"#
+    ));
+}
