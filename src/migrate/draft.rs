@@ -8,6 +8,7 @@ use super::code::Code;
 use super::family::Member;
 use super::files::{self, Rewritten};
 use super::keys::Key;
+use super::leftovers::Leftovers;
 use super::proof::Rekeying;
 use super::render::Schemes;
 use super::scheme::Scheme;
@@ -66,17 +67,20 @@ pub fn proved<'a>(
             false => Vec::new(),
         };
         edited.extend(edits::of(code, &schemes));
-        draft
-            .files
-            .extend(files::rewritten(code.module, &edited).ok_or("two edits would overlap")?);
+        let files = files::rewritten(code.module, &edited).ok_or("two edits would overlap")?;
+        let leftovers = Leftovers::new(&edited, &files);
         draft.migrated.extend(edited.iter().filter_map(|edited| {
+            let fitness = schemes.get(edited.definition.address.as_str())?.key.fitness;
             Some(Migrated {
                 block: Block::of(code, edited.definition),
                 for_each: edited.for_each.clone()?,
                 positional: edited.positional.iter().map(|&argument| argument.to_owned()).collect(),
-                is_proved: schemes.get(edited.definition.address.as_str())?.key.fitness.is_seen,
+                is_proved: fitness.is_seen,
+                may_get_late_keys: fitness.may_be_late,
+                leftovers: leftovers.of(code, edited.definition),
             })
         }));
+        draft.files.extend(files);
     }
 
     let new = files::applied(configuration, &draft.files)

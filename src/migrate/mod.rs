@@ -9,6 +9,7 @@ mod files;
 mod history;
 mod imports;
 mod keys;
+mod leftovers;
 mod obstacles;
 mod picks;
 mod proof;
@@ -72,6 +73,10 @@ pub struct Migrated {
     pub positional: Vec<String>,
     /// Some values, if only made-up ones, gave it instances to compare.
     pub is_proved: bool,
+    /// Callers pass its length apart from its list, as they must for values that an apply makes.
+    pub may_get_late_keys: bool,
+    /// The local values that only its `count` read.
+    pub leftovers: Vec<String>,
 }
 
 /// Blocks that line up by position, and so stay together.

@@ -41,6 +41,8 @@ pub struct Fitness {
     pub is_text: bool,
     /// Some values, if only made-up ones, gave keys.
     pub is_seen: bool,
+    /// No caller is in sight, and the count is a variable of its own, so the list may be unknown.
+    pub may_be_late: bool,
 }
 
 /// A block in one instance of its module, and what an expression gives for each of its instances.
@@ -233,18 +235,24 @@ impl<'a> Witnesses<'a> {
             && is_seen
             && is_an_element
             && sampled_types.iter().all(|ty| *ty == Type::String);
-        Ok(Fitness { is_seen, is_text: is_text || is_declared_text })
+        let may_be_late = real.is_empty()
+            && family.iter().any(|member| length_variable(code, &member.repetition).is_some());
+        Ok(Fitness { is_seen, may_be_late, is_text: is_text || is_declared_text })
     }
 }
 
 /// Old code takes a list's length as a variable of its own, often typed as a string.
 fn length_variables(configuration: &Configuration) -> HashSet<&str> {
     let code = Code::new(&configuration.root.module);
-    let counted = code.module.definitions.iter().filter_map(|definition| {
-        let Repetition::Counted(length) = Repetition::of(&code, definition)? else { return None };
-        code.named(length.number)
-    });
-    counted.map(|variable| variable.address.as_str()).collect()
+    let repetitions =
+        code.module.definitions.iter().filter_map(|definition| Repetition::of(&code, definition));
+    let variables = repetitions.filter_map(|repetition| length_variable(&code, &repetition));
+    variables.map(|variable| variable.address.as_str()).collect()
+}
+
+fn length_variable<'a>(code: &Code<'a>, repetition: &Repetition<'a>) -> Option<&'a Definition> {
+    let Repetition::Counted(length) = repetition else { return None };
+    code.named(length.number).filter(|named| named.kind == Kind::Variable)
 }
 
 /// What `for_each` makes of a value.

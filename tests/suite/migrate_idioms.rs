@@ -10,7 +10,8 @@ fn migrated(code: &str) -> String {
     let new = read(workspace.path("main.tf"));
     workspace.guard(&["migrate", "--no-moved", "--write"]).exits(0);
     assert_eq!(read(workspace.path("main.tf")), new, "a second run changed the code");
-    let notes = ran.stdout.split("\n\n").filter(|paragraph| paragraph.trim().starts_with("note:"));
+    let printed = format!("{}\n\n{}", ran.stdout, ran.stderr);
+    let notes = printed.split("\n\n").filter(|paragraph| paragraph.trim().starts_with("note:"));
     notes.fold(new, |text, note| format!("{text}\n{}", note.trim()))
 }
 
@@ -111,6 +112,23 @@ data "null_data_source" "public" {
 resource "example_site" "public" {
   count = length(compact(data.null_data_source.public[*].inputs.at))
   name  = element(keys(var.sites), element(compact(data.null_data_source.public[*].inputs.at), count.index))
+}
+"#
+    ));
+}
+
+#[test]
+fn a_local_value_that_only_the_count_read_is_mentioned() {
+    insta::assert_snapshot!(migrated(
+        r#"variable "teams" { type = list(string) }
+
+locals {
+  team_count = length(var.teams)
+}
+
+resource "aws_iam_group" "team" {
+  count = local.team_count
+  name  = var.teams[count.index]
 }
 "#
     ));
