@@ -68,6 +68,13 @@ impl Sampler {
         Self { guesses: guesses.into_iter().take(MOST_GUESSES).collect() }
     }
 
+    /// Records also get the attributes that these expressions read.
+    pub fn reading<'a>(mut self, expressions: impl IntoIterator<Item = &'a Expr>) -> Self {
+        let names = expressions.into_iter().filter_map(attribute_read).map(str::to_owned);
+        self.guesses.extend(names.take(MOST_GUESSES));
+        self
+    }
+
     pub fn sample(&self, variable: &Definition, style: Style) -> Option<Json> {
         let constraint = Constraint::of(variable).ok()?;
         let default = variable.get("default").and_then(|default| eval::constant(default).ok());

@@ -16,6 +16,7 @@ mod proof;
 mod render;
 mod repetition;
 mod rounds;
+mod sampling;
 mod scheme;
 mod selection;
 mod text;

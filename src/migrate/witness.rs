@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::code::{Code, call};
 use super::family::{Member, chained};
-use super::repetition::Repetition;
+use super::sampling::{length_variable, length_variables, positional_reads};
 use super::text::index_of;
 use crate::address::{Address, Key};
 use crate::config::{Configuration, Definition, Kind};
@@ -126,7 +126,8 @@ impl<'a> Witnesses<'a> {
             })
             .collect();
         let lengths = length_variables(configuration);
-        let (sampler, mut seen) = (Sampler::new([configuration; 2]), BTreeSet::new());
+        let sampler = Sampler::new([configuration; 2]).reading(positional_reads(configuration));
+        let mut seen = BTreeSet::new();
         let choices = STYLES
             .into_iter()
             .filter(|style| !style.has_capitals && !free.is_empty())
@@ -239,20 +240,6 @@ impl<'a> Witnesses<'a> {
             && family.iter().any(|member| length_variable(code, &member.repetition).is_some());
         Ok(Fitness { is_seen, may_be_late, is_text: is_text || is_declared_text })
     }
-}
-
-/// Old code takes a list's length as a variable of its own, often typed as a string.
-fn length_variables(configuration: &Configuration) -> HashSet<&str> {
-    let code = Code::new(&configuration.root.module);
-    let repetitions =
-        code.module.definitions.iter().filter_map(|definition| Repetition::of(&code, definition));
-    let variables = repetitions.filter_map(|repetition| length_variable(&code, &repetition));
-    variables.map(|variable| variable.address.as_str()).collect()
-}
-
-fn length_variable<'a>(code: &Code<'a>, repetition: &Repetition<'a>) -> Option<&'a Definition> {
-    let Repetition::Counted(length) = repetition else { return None };
-    code.named(length.number).filter(|named| named.kind == Kind::Variable)
 }
 
 /// What `for_each` makes of a value.
