@@ -69,17 +69,22 @@ pub fn proved<'a>(
         edited.extend(edits::of(code, &schemes));
         let files = files::rewritten(code.module, &edited).ok_or("two edits would overlap")?;
         let leftovers = Leftovers::new(&edited, &files);
-        draft.migrated.extend(edited.iter().filter_map(|edited| {
-            let fitness = schemes.get(edited.definition.address.as_str())?.key.fitness;
-            Some(Migrated {
-                block: Block::of(code, edited.definition),
-                for_each: edited.for_each.clone()?,
-                positional: edited.positional.iter().map(|&argument| argument.to_owned()).collect(),
-                is_proved: fitness.is_seen,
-                may_get_late_keys: fitness.may_be_late,
-                leftovers: leftovers.of(code, edited.definition),
-            })
-        }));
+        draft.migrated.extend(edited.iter().filter(|edited| edited.for_each.is_some()).filter_map(
+            |edited| {
+                let fitness = schemes.get(edited.definition.address.as_str())?.key.fitness;
+                Some(Migrated {
+                    block: Block::of(code, edited.definition),
+                    positional: edited
+                        .positional
+                        .iter()
+                        .map(|&argument| argument.to_owned())
+                        .collect(),
+                    is_proved: fitness.is_seen,
+                    may_get_late_keys: fitness.may_be_late,
+                    leftovers: leftovers.of(code, edited.definition),
+                })
+            },
+        ));
         draft.files.extend(files);
     }
 

@@ -69,7 +69,6 @@ pub struct Block {
 
 pub struct Migrated {
     pub block: Block,
-    pub for_each: String,
     /// The arguments that still read a position.
     pub positional: Vec<String>,
     /// Some values, if only made-up ones, gave it instances to compare.

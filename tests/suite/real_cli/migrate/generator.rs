@@ -15,6 +15,7 @@ variable "sizes" { type = map(number) }
 variable "on" { default = true }
 variable "off" { default = false }
 variable "pick" { default = 1 }
+output "names" { value = var.names }
 locals {
   loud = [for name in var.names : upper(name)]
   total = length(var.names)
