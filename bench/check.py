@@ -69,3 +69,20 @@ def against_jq(guard: Path, scratch: Path) -> Iterator[Figure]:
         detail = "{:.0f} MB / {:.0f} MB".format(*peaks)
         yield Figure(f"{shape}: memory against jq", peaks[0] / peaks[1], detail, at_most=0.2)
         yield ratio(f"{shape}: time, 50,000 / 5,000 changes", whole, part, at_most=LINEAR)
+
+
+def many_plans(guard: Path, scratch: Path) -> Iterator[Figure]:
+    """Each small plan has names of its own, as the units of one estate do."""
+    large, unit = scratch / "large.json", scratch / "unit.json"
+    write_plan(large, 50_000, flat=False)
+    write_plan(unit, 250, flat=False)
+    for number in range(200):
+        folder = scratch / "units" / str(number)
+        folder.mkdir(parents=True)
+        (folder / "tfplan.json").write_text(NAME.sub(rf'\1-u{number}"', unit.read_text()))
+    many, one = (Command([guard, "check", path], scratch, exit_code=1) for path in ("units", large))
+    times = medians(5, many.seconds, one.seconds)
+    yield ratio("time, 200 plans of 250 changes / one of 50,000", *times, at_most=1.5)
+    peaks = many.peak_megabytes(), one.peak_megabytes()
+    detail = "{:.0f} MB / {:.0f} MB".format(*peaks)
+    yield Figure("memory, the same", peaks[0] / peaks[1], detail, at_most=1)

@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "fleet": config.own_time,
     "lint": lint.against_tflint,
     "check": check.against_jq,
+    "plans": check.many_plans,
     "diff": diff.against_plan,
     "growth": diff.growth,
     "memory": diff.memory,

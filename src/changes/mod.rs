@@ -1,5 +1,6 @@
 //! The one judge of changes, whether a plan lists them or two revisions of the code imply them.
 
+pub mod between_states;
 mod causes;
 pub mod exposure;
 mod fingerprint;
@@ -16,6 +17,7 @@ use crate::address::Address;
 use crate::pattern::Patterns;
 use crate::report::words::count;
 use crate::report::{Report, Severities, Venue};
+use between_states::Leftovers;
 pub use matching::Matching;
 pub use merge::Merger;
 pub use model::Plan;
@@ -53,7 +55,22 @@ impl Options {
 }
 
 pub fn judge(plan: &Plan, options: &Options) -> Report {
-    Report { findings: rules::findings(plan, options), scope: scope(plan), ..Report::default() }
+    report(&mut rules::Context::new(plan, options))
+}
+
+/// Also gives what another plan may explain.
+pub fn judge_one_of_many(plan: &Plan, options: &Options) -> (Report, Leftovers) {
+    let mut context = rules::Context::new(plan, options);
+    let report = report(&mut context);
+    let rules::Context { matching, excused, .. } = &context;
+    let is_left = |number: usize| {
+        !excused[number] && matching.matches[number].is_none() && matching.claims[number].is_none()
+    };
+    (report, Leftovers::of(plan, is_left))
+}
+
+fn report(context: &mut rules::Context<'_>) -> Report {
+    Report { findings: rules::findings(context), scope: scope(context.plan), ..Report::default() }
 }
 
 fn scope(plan: &Plan) -> String {

@@ -211,7 +211,7 @@ impl Values {
         leaves.dedup();
         let merged = leaves.chunk_by(|a, b| a.0 == b.0).map(|same| match same {
             [only] => *only,
-            _ => (same[0].0, texts.digest(same)),
+            _ => (same[0].0, texts.digest_of_all(same.iter().map(|&(_, value)| value))),
         });
         Self(merged.collect::<Vec<_>>().into())
     }

@@ -33,6 +33,12 @@ impl Texts {
         self.of(&format!("{DIGEST}{:x}", FixedState::default().hash_one(value)))
     }
 
+    /// The same in any order, and in any plan.
+    pub fn digest_of_all(&mut self, values: impl Iterator<Item = Text>) -> Text {
+        let hashes = values.map(|value| FixedState::default().hash_one(self.text(value)));
+        self.digest(hashes.fold(0, u64::wrapping_add))
+    }
+
     pub fn find(&self, text: &str) -> Option<Text> {
         self.0.get_index_of(text).map(|number| Text(number as u32))
     }

@@ -1,11 +1,11 @@
-//! `check`: judges one plan.
+//! `check`: judges plans.
 
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::{plan_input, verdict};
-use crate::changes;
+use super::{many_plans, plan_input, verdict};
+use crate::changes::{self, Plan};
 use crate::report::words::shown;
 use crate::report::{Failure, Report};
 
@@ -17,16 +17,18 @@ Examples:
   terraform show -json tfplan | terraform-provider-guard check - --format markdown
   terraform-provider-guard check tfplan --refactor --moved moved.tf
   terraform-provider-guard check tfplan --state-mv fix.sh
+  terraform-provider-guard check plans/ --format markdown
 
 Exit codes: 0 no errors, 1 errors found, 2 could not judge.")]
 pub struct Arguments {
-    /// A saved plan, or the output of `show -json`; `-` is standard input
-    plan: PathBuf,
+    /// Saved plans, outputs of `show -json`, or folders to search for them; `-` is standard input
+    #[arg(required = true, value_name = "PLAN")]
+    pub(super) plans: Vec<PathBuf>,
     /// The program that reads a saved plan, and that --state-mv runs [default: terraform, then tofu]
     #[arg(long, value_name = "PROGRAM")]
-    cli: Option<PathBuf>,
+    pub(super) cli: Option<PathBuf>,
     #[command(flatten)]
-    verdict: verdict::Arguments,
+    pub(super) verdict: verdict::Arguments,
 }
 
 const ERRORED: &str = "planning failed (the plan says errored), so it may lack changes and cannot \
@@ -34,21 +36,38 @@ const ERRORED: &str = "planning failed (the plan says errored), so it may lack c
     its `terraform show -json tfplan`.";
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let settings = arguments.verdict.settings(Path::new("."))?;
-    let subject =
-        if arguments.plan == Path::new("-") { "stdin".to_owned() } else { shown(&arguments.plan) };
+    let report = match &arguments.plans[..] {
+        [only] if !only.is_dir() => judge_one(only, arguments)?,
+        _ => {
+            anyhow::ensure!(
+                !arguments.verdict.writes_fixes(),
+                "--moved and --state-mv write the fix for one root module, so name one plan file"
+            );
+            many_plans::judge(arguments)
+        }
+    };
+    arguments.verdict.finish(&ManuallyDrop::new(report))
+}
+
+fn judge_one(path: &Path, arguments: &Arguments) -> anyhow::Result<Report> {
+    let (settings, subject) = (arguments.verdict.settings(Path::new("."))?, name(path));
     // Freeing a large plan piece by piece would take a tenth of the run.
-    let report =
-        match plan_input::load(&arguments.plan, arguments.cli.as_deref()).map(ManuallyDrop::new) {
-            Ok(plan) => {
-                let mut report = changes::judge(&plan, &settings.options);
-                report
-                    .failures
-                    .extend(plan.side_effects.errored.then(|| Failure::of(&subject, ERRORED)));
-                arguments.verdict.conclude(&mut report, &plan, &settings, arguments.cli.as_ref());
-                report
-            }
-            Err(cause) => Report::unjudged(plan_input::failure(&subject, &cause)),
-        };
-    arguments.verdict.finish(&ManuallyDrop::new(Report { subject, ..report }))
+    let report = match plan_input::load(path, arguments.cli.as_deref()).map(ManuallyDrop::new) {
+        Ok(plan) => {
+            let mut report = changes::judge(&plan, &settings.options);
+            report.failures.extend(errored(&plan, &subject));
+            arguments.verdict.conclude(&mut report, &plan, &settings, arguments.cli.as_ref());
+            report
+        }
+        Err(cause) => Report::unjudged(plan_input::failure(&subject, &cause)),
+    };
+    Ok(Report { subject, ..report })
+}
+
+pub fn name(plan: &Path) -> String {
+    if plan == Path::new("-") { "stdin".to_owned() } else { shown(plan) }
+}
+
+pub fn errored(plan: &Plan, name: &str) -> Option<Failure> {
+    plan.side_effects.errored.then(|| Failure::of(name, ERRORED))
 }

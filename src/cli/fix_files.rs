@@ -21,6 +21,10 @@ pub struct FixFiles {
 }
 
 impl FixFiles {
+    pub fn are_wanted(&self) -> bool {
+        self.moved.is_some() || self.state_mv.is_some()
+    }
+
     /// Whether a fix takes standard output, so that the report must go elsewhere.
     pub fn take_stdout(&self) -> anyhow::Result<bool> {
         let takers = [&self.moved, &self.state_mv].into_iter().flatten();

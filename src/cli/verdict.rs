@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use foldhash::HashSet;
+
 use super::approvals::{self, Approvals};
 use super::config::{self, Config};
 use super::fix_files::FixFiles;
@@ -10,7 +12,7 @@ use super::output::Output;
 use crate::address::Address;
 use crate::changes::{self, Options, Plan};
 use crate::pattern::Patterns;
-use crate::report::{Approved, Mapping, Report, Subject, Venue};
+use crate::report::{Approved, Finding, Mapping, Report, Subject, Venue};
 
 #[derive(clap::Args)]
 #[group(id = "verdict")]
@@ -42,7 +44,7 @@ pub struct Arguments {
 
 pub struct Settings {
     pub options: Options,
-    approved: Approved,
+    pub approved: Approved,
 }
 
 fn address(text: &str) -> Result<Address, &'static str> {
@@ -69,6 +71,14 @@ impl Arguments {
         Ok(Settings { options, approved: config.approve })
     }
 
+    pub fn approvals(&self) -> Approvals {
+        Approvals::new(&self.approvals)
+    }
+
+    pub fn writes_fixes(&self) -> bool {
+        self.fix_files.are_wanted()
+    }
+
     /// Takes out what is approved, and writes the files of fixes.
     pub fn conclude(
         &self,
@@ -77,21 +87,11 @@ impl Arguments {
         settings: &Settings,
         cli: Option<&PathBuf>,
     ) {
-        let Settings { options, approved } = settings;
-        let mut approvals = Approvals::new(&self.approvals);
-        approvals.accept(&mut report.findings, approved);
+        let mut approvals = self.approvals();
+        approvals.accept(&mut report.findings, &settings.approved);
         if report.failures.is_empty() {
-            let mut unused = approvals.unused_flags(&options.severities);
-            // The entries in the settings may be meant for `check`, which sees more.
-            if !plan.is_predicted {
-                unused.extend(approvals.unused_settings(
-                    approved,
-                    Subject::Change,
-                    &options.severities,
-                ));
-            }
-            unused.iter_mut().for_each(|finding| finding.mapping = Some(Mapping::default()));
-            report.findings.extend(unused);
+            // The entries in the settings may be meant for `check`, which sees more than `diff`.
+            report.findings.extend(unused_approvals(&approvals, &[settings], !plan.is_predicted));
         }
         let request = || changes::state_moves(plan, &report.findings);
         let unwritten = self.fix_files.write(&report.findings, request, cli.map(PathBuf::as_path));
@@ -104,4 +104,22 @@ impl Arguments {
         }
         self.output.finish(report)
     }
+}
+
+pub fn unused_approvals(
+    approvals: &Approvals,
+    settings: &[&Settings],
+    with_settings: bool,
+) -> Vec<Finding> {
+    let flags = settings
+        .first()
+        .into_iter()
+        .flat_map(|first| approvals.unused_flags(&first.options.severities));
+    let written =
+        settings.iter().filter(|_| with_settings).flat_map(|Settings { options, approved }| {
+            approvals.unused_settings(approved, Subject::Change, &options.severities)
+        });
+    let mut seen = HashSet::default();
+    let unused = flags.chain(written).filter(|finding| seen.insert(finding.title.clone()));
+    unused.map(|finding| Finding { mapping: Some(Mapping::default()), ..finding }).collect()
 }

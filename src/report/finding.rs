@@ -30,6 +30,8 @@ pub struct Finding {
     /// Empty in the provider's own guards, whose diagnostics Terraform places.
     pub address: String,
     pub location: Option<Location>,
+    /// Which of several plans it is in.
+    pub plan: Option<String>,
     pub title: String,
     pub excerpts: Vec<Excerpt>,
     pub body: Vec<Part>,
@@ -91,6 +93,7 @@ impl Finding {
             severity: Severity::Error,
             address: String::new(),
             location: None,
+            plan: None,
             title,
             excerpts: Vec::new(),
             body: Vec::new(),

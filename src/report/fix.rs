@@ -33,6 +33,7 @@ pub struct Import {
     pub to: Address,
     /// The object's `id`, if it may be shown. Some types are imported by another value.
     pub id: Option<String>,
+    pub certain: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -59,7 +60,6 @@ impl Fix {
                 moves.len()
             }
             Self::RenameBlocks(renames) => renames.len(),
-            Self::Reimport { imports, .. } if imports.is_empty() => 0,
             Self::Reimport { forget, imports } => forget.len() + imports.len(),
             Self::PinValues(pins) => pins.len(),
         }
@@ -114,9 +114,11 @@ pub fn removed_block(block: &Address) -> String {
     format!("removed {{\n  from = {block}\n  lifecycle {{\n    destroy = false\n  }}\n}}\n")
 }
 
-fn import_block(Import { to, id }: &Import) -> String {
-    let id = id.as_deref().map_or("\"\" # fill in".to_owned(), |id| Quoted(id).to_string());
-    format!("import {{\n  to = {to}\n  id = {id}\n}}\n")
+fn import_block(Import { to, id, certain }: &Import) -> String {
+    let id = id.as_deref().map_or("\"\"".to_owned(), |id| Quoted(id).to_string());
+    let doubt =
+        if *certain { "" } else { " # not certain: the type's docs say what to import it by" };
+    format!("import {{\n  to = {to}\n  id = {id}{doubt}\n}}\n")
 }
 
 fn pinned_line(Pin { address, argument, value }: &Pin) -> String {

@@ -11,6 +11,8 @@ struct Document<'a> {
     findings: Vec<Entry<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     failures: Vec<String>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    plans: &'a [super::Judged],
 }
 
 #[derive(Serialize)]
@@ -18,6 +20,8 @@ struct Entry<'a> {
     rule: &'static str,
     severity: &'static str,
     address: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<&'a str>,
     fingerprint: &'a str,
     message: String,
     fixes: Vec<FixEntry<'a>>,
@@ -56,6 +60,7 @@ pub fn render(report: &Report) -> String {
     pretty(&Document {
         format_version: "1.0",
         findings: report.findings.iter().map(entry).collect(),
+        plans: &report.plans,
         failures: report.failures.iter().map(ToString::to_string).collect(),
     })
 }
@@ -65,6 +70,7 @@ fn entry(finding: &Finding) -> Entry<'_> {
         rule: finding.rule.name(),
         severity: finding.severity.name(),
         address: &finding.address,
+        plan: finding.plan.as_deref(),
         fingerprint: finding.fingerprint.as_str(),
         message: finding.message(),
         fixes: finding.fixes().map(fix_entry).collect(),

@@ -29,6 +29,21 @@ pub struct Report {
     pub scope: String,
     /// The file to point at for a finding that has no location.
     pub subject: String,
+    /// Empty unless `check` was given several plans, or a folder.
+    pub plans: Vec<Judged>,
+}
+
+/// One of several plans.
+#[derive(serde::Serialize)]
+pub struct Judged {
+    #[serde(rename = "plan")]
+    pub name: String,
+    /// What it holds, such as "3 resource instances: 1 to create".
+    #[serde(rename = "summary")]
+    pub scope: String,
+    /// It could be read, and did not error.
+    #[serde(rename = "complete")]
+    pub is_complete: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -33,6 +33,7 @@ pub enum Rule {
     ChangedKeys,
     RemovedBlock,
     DroppedMove,
+    MovedBetweenStates,
 }
 
 impl Rule {
@@ -85,6 +86,10 @@ impl Rule {
             Self::OpenIngress => ("open_ingress", "A port is newly open to the world"),
             Self::ChangedKeys => ("changed_keys", "A block's keys change for the same inputs"),
             Self::RemovedBlock => ("removed_block", "A block goes with no removed or moved block"),
+            Self::MovedBetweenStates => (
+                "moved_between_states",
+                "An object is destroyed in one plan and created in another",
+            ),
             Self::DroppedMove => ("dropped_move", "A reusable module loses a moved block"),
             Self::NotARefactor => ("not_a_refactor", "A refactor does more than move objects"),
             Self::LegacySplat => ("legacy_splat", "The splat syntax of Terraform 0.11"),

@@ -66,6 +66,7 @@ impl Finding {
         Self {
             address: self.address.clone(),
             location: self.location.clone(),
+            plan: self.plan.clone(),
             title: self.title.clone(),
             excerpts: self.excerpts.iter().take(most.rows).cloned().collect(),
             body: hidden.into_iter().chain(body).chain(self.way_out(venue)).collect(),

@@ -37,8 +37,10 @@ fn section(finding: &Finding, renderer: &Renderer) -> String {
         Part::Text(paragraph) => wrapped(paragraph, WIDTH),
         other => other.plain(),
     });
+    let plan = finding.plan.as_ref().map(|plan| format!("In {}:", visible(plan)));
     [heading(finding, renderer)]
         .into_iter()
+        .chain(plan)
         .chain(parts)
         .fold(String::new(), |text, part| text + "\n" + &part + "\n")
 }

@@ -10,6 +10,7 @@ mod diff;
 mod findings;
 mod instances;
 mod lint;
+mod many_plans;
 mod migrate;
 mod migrate_idioms;
 #[cfg(unix)]

@@ -26,6 +26,7 @@ use super::model::{Action, Change, Plan, Values};
 use super::texts::Text;
 use crate::address::Address;
 use crate::identity::naming::{self, Role};
+use crate::report::Import;
 use across::By;
 use attributes::Attributes;
 pub use clues::{Siblings, holders};
@@ -215,6 +216,26 @@ impl<'a> Matching<'a> {
         let change = self.change(number);
         let path = self.attributes.own_name(change, &change.before)?;
         change.before.get(path).map(|name| self.plan.text(name))
+    }
+
+    /// Whether it has a name, or an id that is made of its arguments.
+    pub fn is_identified(&self, number: usize) -> bool {
+        let change = self.change(number);
+        let is_in_id = |path: Text| {
+            !self.attributes.handles.contains(&path)
+                && self.role(change, path) != Role::Scope
+                && self.attributes.is_in_id(change, path)
+        };
+        self.own_name(number).is_some()
+            || self.matches[number]
+                .is_some_and(|found| self.change(found.slot).after.paths().any(is_in_id))
+    }
+
+    /// Most types are imported by their id. That is all but certain where the id is the name.
+    pub fn import(&self, number: usize) -> Import {
+        let id = self.shown_id(number);
+        let certain = id.is_some() && id == self.own_name(number);
+        Import { to: self.change(number).address.clone(), id: id.map(str::to_owned), certain }
     }
 
     /// The values by which other objects refer to this one.

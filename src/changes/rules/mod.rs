@@ -24,7 +24,8 @@ use crate::report::words::{bare, shell_quoted};
 use crate::report::{Finding, Rule, Venue};
 use crate::stateful;
 
-pub const RULES: [Rule; 10] = [
+pub const RULES: [Rule; 11] = [
+    Rule::MovedBetweenStates,
     Rule::Unverifiable,
     Rule::IndexShift,
     Rule::ValueShift,
@@ -66,14 +67,8 @@ impl Flagged {
     }
 }
 
-pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
-    let mut context = Context {
-        plan,
-        options,
-        matching: Matching::of(plan),
-        excused: plan.changes.iter().map(|it| options.excuses(it)).collect(),
-        explained: vec![false; plan.changes.len()],
-    };
+pub fn findings(context: &mut Context<'_>) -> Vec<Finding> {
+    let (plan, options) = (context.plan, context.options);
     // In this order, so that each cause is reported once, by the rule that knows most about it.
     let rules: &[fn(&Context<'_>) -> Vec<Flagged>] = &[
         displacement::find,
@@ -89,7 +84,7 @@ pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
     ];
     let mut findings = Vec::new();
     for rule in rules {
-        let mut flagged = rule(&context);
+        let mut flagged = rule(context);
         flagged.par_iter_mut().for_each(|Flagged { finding, changes, .. }| {
             finding.fingerprint = fingerprint::of(plan, &context.matching, finding, changes);
         });
@@ -106,6 +101,16 @@ pub fn findings(plan: &Plan, options: &Options) -> Vec<Finding> {
 }
 
 impl<'a> Context<'a> {
+    pub fn new(plan: &'a Plan, options: &'a Options) -> Self {
+        Self {
+            plan,
+            options,
+            matching: Matching::of(plan),
+            excused: plan.changes.iter().map(|change| options.excuses(change)).collect(),
+            explained: vec![false; plan.changes.len()],
+        }
+    }
+
     fn change(&self, number: usize) -> &'a Change {
         &self.plan.changes[number]
     }

@@ -45,10 +45,13 @@ fn with_reimport(
     }
     let import = |case: &&Displacement| Import {
         to: case.displaced.wanted.to.clone(),
-        id: context.matching.shown_id(case.object).map(str::to_owned),
+        ..context.matching.import(case.object)
     };
     finding.fix(
-        "Add this to the root module. Most types are imported by their id; the new type's docs say if it is not:",
-        Fix::Reimport { forget: forget.into_iter().collect(), imports: retyped.iter().map(import).collect() },
+        "Add this to the root module:",
+        Fix::Reimport {
+            forget: forget.into_iter().collect(),
+            imports: retyped.iter().map(import).collect(),
+        },
     )
 }
