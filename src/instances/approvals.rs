@@ -1,12 +1,9 @@
-//! `allow_destroy`: what it covers, the line to paste, and the warning for a stale entry.
+//! `allow_destroy`: what it covers, and the line to paste.
 
 use std::collections::{HashMap, HashSet};
 
-use super::comparison::Comparison;
 use crate::address::{Key, Quoted};
 use crate::identity::Remembered;
-use crate::report::words::{by_number, listed_quoted};
-use crate::report::{Finding, Rule, Severity};
 
 /// More entries than this would not fit a screen.
 const LONGEST_LINE_TO_PASTE: usize = 24;
@@ -31,13 +28,13 @@ impl<'a> Approvals<'a> {
     }
 
     pub fn cover(&self, object: &Remembered) -> bool {
-        handles(object, Scope::Guard).any(|it| self.guard.contains(it))
-            || handles(object, Scope::Provider).any(|it| self.provider.contains(it))
+        handles(object, Scope::Guard).any(|handle| self.guard.contains(handle))
+            || handles(object, Scope::Provider).any(|handle| self.provider.contains(handle))
     }
 }
 
 /// Every entry that approves the object, the most readable first.
-fn handles(object: &Remembered, scope: Scope) -> impl Iterator<Item = &str> {
+pub fn handles(object: &Remembered, scope: Scope) -> impl Iterator<Item = &str> {
     let key = match &object.key {
         Key::Name(key) if scope == Scope::Guard => Some(&**key),
         _ => None,
@@ -54,7 +51,7 @@ pub fn entries_for<'a>(lost: &[&'a Remembered], all: &[Remembered], scope: Scope
         }
     }
     let entry = |object: &&'a Remembered| {
-        handles(object, scope).find(|it| owners[it].len() == 1).unwrap_or(&object.id)
+        handles(object, scope).find(|handle| owners[handle].len() == 1).unwrap_or(&object.id)
     };
     lost.iter().map(entry).collect()
 }
@@ -64,44 +61,11 @@ pub fn line_to_paste(entries: &[&str]) -> Option<String> {
     if entries.len() > LONGEST_LINE_TO_PASTE {
         return None;
     }
-    let literals: Vec<String> = entries.iter().map(|it| Quoted(it).to_string()).collect();
+    let literals: Vec<String> = entries.iter().map(|entry| Quoted(entry).to_string()).collect();
     let one_line = format!("allow_destroy = [{}]", literals.join(", "));
     if one_line.len() <= LINE_WIDTH || literals.len() == 1 {
         return Some(one_line);
     }
     let lines: String = literals.iter().map(|literal| format!("  {literal},\n")).collect();
     Some(format!("allow_destroy = [\n{lines}]"))
-}
-
-/// The guard's own entries, split into those that approve something in this plan and the rest.
-pub fn by_use<'a>(comparison: &Comparison<'a>) -> (Vec<&'a str>, Vec<&'a str>) {
-    let at_risk = comparison.cases.iter().filter(|it| it.approved && comparison.at_risk(it));
-    let used: HashSet<&str> = at_risk.flat_map(|it| handles(it.object, Scope::Guard)).collect();
-    comparison.planned.allow_destroy.iter().map(String::as_str).partition(|it| used.contains(it))
-}
-
-pub fn unused(comparison: &Comparison<'_>) -> Option<Finding> {
-    let (_, unused) = by_use(comparison);
-    if unused.is_empty() {
-        return None;
-    }
-    let title =
-        format!("An approval for {} approves nothing in this plan", comparison.planned.address);
-    let looks_like_index = |entry: &&str| {
-        entry.trim_end_matches(']').rsplit('[').next().is_some_and(|it| it.parse::<u16>().is_ok())
-    };
-    let finding = Finding::error(Rule::UnusedApproval, title)
-        .identified_by(&unused)
-        .with_severity(Severity::Warning)
-        .text(format!(
-            "This plan loses no object with the id, name or key {}. Once the loss has been \
-             applied, take {} out of allow_destroy, or the next loss would be approved too.",
-            listed_quoted(unused.iter().copied()),
-            by_number(unused.len(), "that entry", "those entries"),
-        ))
-        .text_if(
-            unused.iter().any(looks_like_index),
-            "An index approves nothing, because it will mean another object after the next edit.",
-        );
-    Some(finding)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::approval_use;
 use super::approvals::{self, Scope};
 use super::comparison::{Case, Comparison, Verdict, label};
 use super::displacement::Displacements;
@@ -89,7 +90,7 @@ fn with_way_out(
     sufficient_max: Option<usize>,
 ) -> Finding {
     let lost: Vec<_> = lost.iter().map(|case| case.object).collect();
-    let (mut entries, _) = approvals::by_use(comparison);
+    let (mut entries, _) = approval_use::by_use(comparison);
     entries.extend(approvals::entries_for(&lost, &comparison.memory.objects, Scope::Guard));
     let line = approvals::line_to_paste(&entries);
     let by_entry = line.is_some();

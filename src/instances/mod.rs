@@ -1,5 +1,6 @@
 //! The rules of `guard_instances`: what a plan does to the objects that a guard remembers.
 
+mod approval_use;
 mod approvals;
 mod comparison;
 mod destroy;
@@ -44,6 +45,6 @@ pub fn judge(memory: &Memory, planned: &Planned, provider_approvals: &[String]) 
     let destroy = destroy::check(&comparison, &displacements);
     findings.extend(displacements.findings);
     findings.extend(destroy);
-    findings.extend(approvals::unused(&comparison));
+    findings.extend(approval_use::unused(&comparison));
     findings
 }
