@@ -23,7 +23,7 @@ use crate::report::{Failure, Finding, Report, Rule, Severities};
 use advice::Routes;
 use graph::CallGraph;
 use ignores::Ignores;
-use rules::{Flagged, RULES};
+use rules::{Offence, RULES};
 use trace::Flow;
 pub use working_files::WorkingFiles;
 
@@ -137,7 +137,7 @@ fn judge_module(flow: &Flow<'_>, options: &Options) -> Report {
     let (mut findings, mut said) = (Vec::new(), HashSet::new());
     for rule in RULES.iter().filter(|rule| options.severities.is_on(rule.rule, rule.on_by_default))
     {
-        for Flagged { definition, spans, finding } in (rule.find)(flow) {
+        for Offence { definition, spans, finding } in (rule.find)(flow) {
             let ignored = options.ignore.cover(&definition.address)
                 || spans
                     .iter()

@@ -9,7 +9,7 @@ use crate::changes::model::{Action, Change};
 use crate::changes::texts::Text;
 
 #[derive(Default)]
-struct Extent {
+struct Census {
     /// Stored and declared.
     instances: [usize; 2],
     changes: bool,
@@ -33,7 +33,7 @@ impl<'a> Matching<'a> {
             }
         }
         let modules = self.moved_modules(&leaders);
-        let mut sizes: HashMap<Text, Extent> = HashMap::default();
+        let mut sizes: HashMap<Text, Census> = HashMap::default();
         for change in all.iter().map(|&it| self.change(it)) {
             let size = sizes.entry(change.block).or_default();
             size.instances[0] += usize::from(change.is_stored());

@@ -1,6 +1,6 @@
 //! A `for_each` block is a map, so `[*]` and `[0]` do not reach its instances.
 
-use super::Flagged;
+use super::Offence;
 use crate::lint::code;
 use crate::lint::trace::{CountIndex, Flow, KeyedBlock, Pick, Spelling};
 use crate::report::words::visible;
@@ -10,14 +10,14 @@ use crate::syntax::ExprKind;
 /// Among keys that are not known, a larger number is more likely a key, such as a port.
 const LARGEST_INDEX: f64 = 9.0;
 
-pub fn find<'a>(flow: &Flow<'a>) -> Vec<Flagged<'a>> {
+pub fn find<'a>(flow: &Flow<'a>) -> Vec<Offence<'a>> {
     let mut flagged = Vec::new();
     for block in &flow.blocks {
         let mut add = |span, target: &str, what: &str, advice: &str, fix: String| {
             let title =
                 format!("{} uses {what} on {target}, which has for_each", block.definition.address);
             let finding = Finding::error(Rule::KeyedSplat, title).text(advice).code(fix);
-            flagged.push(Flagged { definition: block.definition, spans: vec![span], finding });
+            flagged.push(Offence { definition: block.definition, spans: vec![span], finding });
         };
         for splat in &block.seen.splats {
             let Some(KeyedBlock { name, .. }) = &splat.keyed_block else { continue };

@@ -1,10 +1,10 @@
 //! `.*`, after which an index applies to the list and not to its elements.
 
-use super::Flagged;
+use super::Offence;
 use crate::lint::trace::Flow;
 use crate::report::{Finding, Rule};
 
-pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
     let splats = trace.blocks.iter().flat_map(|block| {
         block.seen.splats.iter().filter(|splat| splat.legacy).map(move |splat| (block, splat))
     });
@@ -16,7 +16,7 @@ pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
         .text(
             "Write [*]. An index that follows must move to the front: x.*.id[0] becomes x[0].id.",
         );
-        Flagged { definition: block.definition, spans: vec![splat.span], finding }
+        Offence { definition: block.definition, spans: vec![splat.span], finding }
     });
     hits.collect()
 }

@@ -18,11 +18,11 @@ use crate::syntax::Span;
 pub struct LintRule {
     pub rule: Rule,
     pub on_by_default: bool,
-    pub find: for<'a> fn(&Flow<'a>) -> Vec<Flagged<'a>>,
+    pub find: for<'a> fn(&Flow<'a>) -> Vec<Offence<'a>>,
 }
 
 /// A finding that has yet to be placed in its file.
-pub struct Flagged<'a> {
+pub struct Offence<'a> {
     pub definition: &'a Definition,
     /// The code to show.
     pub spans: Vec<Span>,

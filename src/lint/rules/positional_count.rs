@@ -1,6 +1,6 @@
 //! Would editing a collection make an existing index mean another object?
 
-use super::Flagged;
+use super::Offence;
 use crate::identity::naming::{Role, is_placement};
 use crate::lint::names;
 use crate::lint::trace::{
@@ -23,7 +23,7 @@ enum Tie {
 }
 
 #[derive(Clone, Copy)]
-struct Verdict<'t, 'a> {
+struct Evidence<'t, 'a> {
     tie: Tie,
     pick: &'t Pick<'a>,
     /// The list that a user edits.
@@ -32,13 +32,13 @@ struct Verdict<'t, 'a> {
     through: Option<&'t Source>,
 }
 
-pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
-    let verdicts = trace
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
+    let judged = trace
         .blocks
         .iter()
-        .zip(verdicts(trace))
+        .zip(evidence_by_block(trace))
         .filter(|(block, _)| block.definition.holds_objects());
-    verdicts.filter_map(|(block, verdict)| hit(block, verdict?)).collect()
+    judged.filter_map(|(block, evidence)| hit(block, evidence?)).collect()
 }
 
 /// Each pick by `count.index`, once for each collection that it reaches.
@@ -62,8 +62,8 @@ fn picks<'t, 'a>(
     })
 }
 
-fn verdicts<'t, 'a>(trace: &'t Flow<'a>) -> Vec<Option<Verdict<'t, 'a>>> {
-    let mut verdicts: Vec<Option<Verdict<'t, 'a>>> = vec![None; trace.blocks.len()];
+fn evidence_by_block<'t, 'a>(trace: &'t Flow<'a>) -> Vec<Option<Evidence<'t, 'a>>> {
+    let mut strongest: Vec<Option<Evidence<'t, 'a>>> = vec![None; trace.blocks.len()];
     let mut followers = vec![Vec::new(); trace.blocks.len()];
     let mut pending = Vec::new();
     for (number, block) in trace.blocks.iter().enumerate() {
@@ -75,32 +75,34 @@ fn verdicts<'t, 'a>(trace: &'t Flow<'a>) -> Vec<Option<Verdict<'t, 'a>>> {
                 Origin::Counted(leader) => followers[leader].push((number, count, pick, source)),
                 _ => pending.extend(
                     tie(block, count, pick, source, numbers_itself)
-                        .map(|tie| (number, Verdict { tie, pick, list: source, through: None })),
+                        .map(|tie| (number, Evidence { tie, pick, list: source, through: None })),
                 ),
             }
         }
     }
-    // A verdict only ever gets stronger, so each block's followers are visited a few times at most.
+    // Evidence only ever gets stronger, so each block's followers are visited a few times at most.
     pending.reverse();
-    while let Some((number, verdict)) = pending.pop() {
+    while let Some((number, evidence)) = pending.pop() {
         let block = &trace.blocks[number];
-        if verdicts[number].is_some_and(|known| rank(block, &known) >= rank(block, &verdict)) {
+        if strongest[number].is_some_and(|known| rank(block, &known) >= rank(block, &evidence)) {
             continue;
         }
-        verdicts[number] = Some(verdict);
+        strongest[number] = Some(evidence);
         for &(follower, count, pick, leader) in &followers[number] {
-            let tie = inherited(count, pick, block, verdict);
+            let tie = inherited(count, pick, block, evidence);
             pending.extend(
-                tie.map(|tie| (follower, Verdict { tie, pick, through: Some(leader), ..verdict })),
+                tie.map(|tie| {
+                    (follower, Evidence { tie, pick, through: Some(leader), ..evidence })
+                }),
             );
         }
     }
-    verdicts
+    strongest
 }
 
 /// The strongest tie decides. Among equals, the pick that makes the clearest message wins.
-fn rank(block: &Traced<'_>, verdict: &Verdict<'_, '_>) -> impl Ord {
-    let Verdict { tie, pick, through, .. } = verdict;
+fn rank(block: &Traced<'_>, evidence: &Evidence<'_, '_>) -> impl Ord {
+    let Evidence { tie, pick, through, .. } = evidence;
     let same_size =
         block.count.as_ref().is_some_and(|count| count.lengths == pick.collection.length.lengths);
     (
@@ -183,19 +185,19 @@ fn inherited(
     count: &Extent,
     pick: &Pick<'_>,
     leader: &Traced<'_>,
-    verdict: Verdict<'_, '_>,
+    evidence: Evidence<'_, '_>,
 ) -> Option<Tie> {
-    match verdict.tie {
+    match evidence.tie {
         Tie::Implied => None,
         _ if count.scaled && pick.index.wraps && is_placement(pick.context.key) => None,
-        tie if count.lengths.contains(verdict.list) => Some(tie.max(Tie::Parallel)),
+        tie if count.lengths.contains(evidence.list) => Some(tie.max(Tie::Parallel)),
         tie if !count.lengths.is_empty() => Some(tie.min(Tie::Parallel)),
         _ => shares_a_number(leader, count).then_some(Tie::Indirect),
     }
 }
 
-fn hit<'a>(block: &Traced<'a>, verdict: Verdict<'_, 'a>) -> Option<Flagged<'a>> {
-    let Verdict { tie, pick, list, through } = verdict;
+fn hit<'a>(block: &Traced<'a>, evidence: Evidence<'_, 'a>) -> Option<Offence<'a>> {
+    let Evidence { tie, pick, list, through } = evidence;
     let (definition, list) = (block.definition, list.called());
     let count = definition.get("count")?.bare();
     let route = through.map(|leader| format!(", through {}", leader.name)).unwrap_or_default();
@@ -211,5 +213,5 @@ fn hit<'a>(block: &Traced<'a>, verdict: Verdict<'_, 'a>) -> Option<Flagged<'a>> 
             "count is not the length of {list}, so this may be a pool of interchangeable instances. \
              If it is, say so with `# guard:ignore positional_count`."
         ));
-    Some(Flagged { definition, spans: vec![count.span, pick.span], finding })
+    Some(Offence { definition, spans: vec![count.span, pick.span], finding })
 }

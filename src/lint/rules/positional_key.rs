@@ -1,18 +1,18 @@
 //! `for_each` keyed by list position shifts exactly as `count` does.
 
-use super::Flagged;
+use super::Offence;
 use crate::lint::trace::{Flow, Traced};
 use crate::report::{Finding, Rule};
 
-pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
     trace.objects().filter_map(hit).collect()
 }
 
-fn hit<'a>(block: &Traced<'a>) -> Option<Flagged<'a>> {
+fn hit<'a>(block: &Traced<'a>) -> Option<Offence<'a>> {
     let (definition, keys) = (block.definition, block.for_each.as_ref()?);
     let list = keys.key_taint.position.as_ref()?.first()?.called();
     let expression = definition.get("for_each")?.bare();
     let finding = Finding::error(Rule::PositionalKey, format!("{} is keyed by a position in {list}", definition.address))
         .text("Remove, insert or reorder an element, and the keys after it mean other objects, exactly as under count.");
-    Some(Flagged { definition, spans: vec![expression.span], finding })
+    Some(Offence { definition, spans: vec![expression.span], finding })
 }

@@ -1,10 +1,10 @@
 //! A reference that would point elsewhere after an edit to some collection.
 
-use super::Flagged;
+use super::Offence;
 use crate::lint::trace::{Flow, ListJoin, Origin, Pick, Shape, Source};
 use crate::report::{Finding, Rule, Severity};
 
-pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
     let mut hits = Vec::new();
     for block in &trace.blocks {
         let address = &block.definition.address;
@@ -15,7 +15,7 @@ pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
             .filter_map(|it| Some((it.span, keyed_by_position(address, it)?)));
         let joins =
             block.seen.joins.iter().filter_map(|it| Some((it.span, unrelated(address, it)?)));
-        hits.extend(picks.chain(joins).map(|(span, finding)| Flagged {
+        hits.extend(picks.chain(joins).map(|(span, finding)| Offence {
             definition: block.definition,
             spans: vec![span],
             finding: finding.with_severity(Severity::Warning),

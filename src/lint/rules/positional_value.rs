@@ -1,15 +1,15 @@
 //! The keys are stable, but an argument still slides with the list that they are made from.
 
-use super::Flagged;
+use super::Offence;
 use crate::lint::trace::{Flow, Source, Traced, shapes_the_object};
 use crate::report::words::visible;
 use crate::report::{Finding, Rule, Severity};
 
-pub fn find<'a>(flow: &Flow<'a>) -> Vec<Flagged<'a>> {
+pub fn find<'a>(flow: &Flow<'a>) -> Vec<Offence<'a>> {
     flow.objects().filter_map(flag).collect()
 }
 
-fn flag<'a>(block: &Traced<'a>) -> Option<Flagged<'a>> {
+fn flag<'a>(block: &Traced<'a>) -> Option<Offence<'a>> {
     let keys = block.for_each.as_ref().filter(|keys| keys.key_taint.position.is_none())?;
     // A position in any other list, such as one instance's own rules, is not the instance's.
     let is_own = |list: &&Source| {
@@ -37,7 +37,7 @@ fn flag<'a>(block: &Traced<'a>) -> Option<Flagged<'a>> {
         .text(
             "Write each element's present number or value beside its name, and read it from there.",
         );
-    Some(Flagged {
+    Some(Offence {
         definition,
         spans: vec![definition.get("for_each")?.bare().span, span],
         finding,

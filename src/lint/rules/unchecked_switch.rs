@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Flagged;
+use super::Offence;
 use crate::config::Kind;
 use crate::lint::code;
 use crate::lint::trace::{Flow, Pick, Traced};
@@ -11,7 +11,7 @@ use crate::syntax::Expr;
 
 const MAX_INPUTS: usize = 64;
 
-pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
     let hits = trace
         .blocks
         .iter()
@@ -19,7 +19,7 @@ pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
     hits.collect()
 }
 
-fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>, pick: &Pick<'a>) -> Option<Flagged<'a>> {
+fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>, pick: &Pick<'a>) -> Option<Offence<'a>> {
     let target = &trace.blocks[pick.collection.block?];
     let switch = target.definition.get("count").filter(|count| code::number(count).is_none())?;
     if pick.literal != Some(0.0)
@@ -38,7 +38,7 @@ fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>, pick: &Pick<'a>) -> Option<Flag
     let finding = Finding::error(Rule::UncheckedSwitch, format!("{} takes [0] of {target}, which may be switched off", definition.address))
         .text("The plan fails whenever its count is 0. Test the same condition here, or take null in that case:")
         .code(format!("one({target}[*].ATTRIBUTE)"));
-    Some(Flagged { definition, spans: vec![pick.span], finding })
+    Some(Offence { definition, spans: vec![pick.span], finding })
 }
 
 /// What conditions depend on, through locals.

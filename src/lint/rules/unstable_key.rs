@@ -1,6 +1,6 @@
 //! `for_each` keyed by a value that is unknown at plan time, or new in every plan.
 
-use super::Flagged;
+use super::Offence;
 use crate::lint::code;
 use crate::lint::trace::{Flow, Origin, Traced, Unstable};
 use crate::report::{Finding, Rule};
@@ -8,11 +8,11 @@ use crate::report::{Finding, Rule};
 const NEEDS_MOVED_BLOCKS: &str = "Objects that exist already need a moved block each, or Terraform \
     destroys them. guard_instances and the check command print those blocks.";
 
-pub fn find<'a>(trace: &Flow<'a>) -> Vec<Flagged<'a>> {
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
     trace.objects().filter_map(|block| hit(trace, block)).collect()
 }
 
-fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>) -> Option<Flagged<'a>> {
+fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>) -> Option<Offence<'a>> {
     let (definition, keys) = (block.definition, block.for_each.as_ref()?);
     let Unstable { span: cause, elsewhere } = keys.key_taint.unstable.clone()?;
     let whole = definition.get("for_each")?.bare().span;
@@ -30,5 +30,5 @@ fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>) -> Option<Flagged<'a>> {
         ),
     };
     let spans = if whole.contains(cause) { vec![cause] } else { vec![whole, cause] };
-    Some(Flagged { definition, spans, finding: finding.text(NEEDS_MOVED_BLOCKS) })
+    Some(Offence { definition, spans, finding: finding.text(NEEDS_MOVED_BLOCKS) })
 }
