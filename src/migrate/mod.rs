@@ -131,7 +131,7 @@ fn round(
                 .filter_map(|partner| keys.get(partner).cloned())
                 .collect();
             let key = match (
-                obstacles::find(code, &members, &unread, request),
+                obstacles::find(code, selection.node, &members, &unread, request),
                 request.key.as_ref().filter(|_| is_named),
             ) {
                 (Some(obstacle), _) => Err(obstacle),

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::Request;
-use super::code::{Code, each_expression};
+use super::code::{Code, call, each_expression};
 use super::family::Member;
 use super::text::index_of;
-use crate::config::{self, Definition, Files, SourceFile};
+use crate::config::{self, Definition, Files, Kind, Node, SourceFile};
 use crate::report::words::shown;
 use crate::syntax::{Block, Expr, ExprKind};
 
@@ -27,6 +27,7 @@ pub fn unread_files(code: &Code<'_>, files: &dyn Files) -> Vec<SourceFile> {
 /// Why the family must stay as it is, with what would help.
 pub fn find<'a>(
     code: &Code<'a>,
+    node: &Node,
     family: &[Member<'a>],
     unread: &[SourceFile],
     request: &Request,
@@ -40,7 +41,38 @@ pub fn find<'a>(
             .or_else(|| touched().find_map(|user| fixed_trigger(code, user, member, family)))
             .or_else(|| foreign_trigger(code, member, family))
             .or_else(|| position_at_destroy(member))
+            .or_else(|| list_of_nothing(code, node, member))
     })
+}
+
+/// Terraform gives the instances of a module with no outputs as a list, and a `for` gives a tuple.
+/// The evaluator does not tell those apart, but a plan would update whatever stores the value.
+fn list_of_nothing(code: &Code<'_>, node: &Node, member: &Member<'_>) -> Option<String> {
+    let callee = node.calls.get(member.address().strip_prefix("module.")?)?.node()?;
+    if callee.module.definitions.iter().any(|definition| definition.kind == Kind::Output) {
+        return None;
+    }
+    let is_whole = |expr: &Expr| {
+        code.reference(expr)
+            .is_some_and(|found| found.address == member.address() && found.rest.is_empty())
+    };
+    let user = code.users(member.address()).iter().find(|user| {
+        let (mut uses, mut harmless) = (0, 0);
+        each_expression(&user.body, &mut |expr| {
+            expr.walk(&mut |inner| {
+                uses += usize::from(is_whole(inner));
+                let measured = call(inner, "length").and_then(<[Expr]>::first);
+                harmless += usize::from(measured.is_some_and(is_whole));
+            });
+        });
+        let awaited = user.get("depends_on").into_iter().flat_map(Expr::children);
+        uses > harmless + awaited.filter(|entry| is_whole(entry)).count()
+    })?;
+    Some(format!(
+        "{} reads all of {}, which has no outputs, and that value would change its type. Give the module an output, and apply that first",
+        user.address,
+        member.address()
+    ))
 }
 
 fn unsafe_file(code: &Code<'_>, definition: &Definition, request: &Request) -> Option<String> {

@@ -13,6 +13,7 @@ use crate::report::Failure;
 
 pub struct Selection<'a> {
     pub module: &'a Module,
+    pub node: &'a Node,
     pub wanted: BTreeSet<String>,
     /// What `lint` reports.
     positional: BTreeSet<String>,
@@ -41,6 +42,7 @@ pub fn of<'a>(
         numbers.insert(Arc::as_ptr(&node.module), selections.len());
         selections.push(Selection {
             module: &node.module,
+            node,
             wanted: BTreeSet::new(),
             positional: BTreeSet::new(),
         });

@@ -149,6 +149,20 @@ fn moves_that_chain_through_a_module_that_moves_are_declined() {
 }
 
 #[test]
+fn a_module_with_no_outputs_is_declined_only_where_its_value_is_read() {
+    let call = USERS.replace(
+        "resource \"terraform_data\" \"user\" {",
+        "module \"team\" {\n source = \"./team\"",
+    );
+    let inner = "variable \"input\" {}\nresource \"terraform_data\" \"c\" { triggers_replace = var.input }\n";
+    let using =
+        |output: &str| with(&[("main.tf", &call), ("team/main.tf", inner), ("output.tf", output)]);
+    changes_nothing(&using("output \"a\" { value = module.team }"), &[], 1, "has no outputs");
+    let counted = "output \"a\" {\n value = length(module.team)\n depends_on = [module.team]\n}";
+    migrate(&using(counted), &[]).exits(0);
+}
+
+#[test]
 fn a_key_must_be_unique_public_and_known() {
     let workspace = with(&[("a.tf", "resource \"terraform_data\" \"seed\" {}")]);
     for (key, reason) in [
