@@ -36,3 +36,30 @@ jobs:
       - run: rustup toolchain install --profile minimal "$RUSTUP_TOOLCHAIN"
       - run: cargo test --locked --bins
       - run: cargo run --locked -- check tests/fixtures/plans/ok_append.json
+
+  action:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: rustup toolchain install --profile minimal "$RUSTUP_TOOLCHAIN"
+      - run: python scripts/release.py --unsigned --profile dev
+      - id: guard
+        uses: ./
+        with:
+          command: check
+          arguments: tests/fixtures/plans/ok_append.json
+          download-from: dist
+      - run: test -s "$COMMENT"
+        env:
+          COMMENT: ${{ steps.guard.outputs.comment-file }}

@@ -139,16 +139,11 @@ fn module_authors() {
 }
 
 #[test]
-fn the_ci_job() {
-    let job = &code_blocks("docs/guides/ci.md", "yaml")[0];
-    let steps: Vec<&str> =
-        job.lines().filter_map(|it| it.split_once("- run: ")).map(|it| it.1).skip(1).collect();
+fn the_gitlab_job() {
+    let job = &code_blocks("docs/guides/ci.md", "yaml")[1];
+    let steps: Vec<&str> = job.lines().filter_map(|line| line.strip_prefix("    - ")).collect();
     let workspace = estate();
-    let run =
-        || workspace.shell(&format!("GITHUB_STEP_SUMMARY=summary\n{}", steps.join("\n"))).exits(1);
     workspace.edit("main.tf", "\"bob\", ", "");
-    run().says("::error file=main.tf,line=5,title=positional_count::");
-    workspace.write(".guard.toml", "rules.positional_count = 'off'");
-    run().says("::error title=index_shift::");
-    assert!(read(workspace.path("summary")).contains("| at | before | after |"));
+    workspace.shell(&steps.join("\n")).exits(1).says("index_shift");
+    assert!(read(workspace.path("guard.md")).contains("index_shift"));
 }

@@ -1,0 +1,152 @@
+//! The GitHub Action's script against a release packed here, and the CI guide's recipes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::lint::BAD;
+use crate::support::{GUARD, Ran, Workspace, code_blocks, read, repository, tool};
+
+const GUIDE: &str = "docs/guides/ci.md";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const SUMS: &str = concat!("terraform-provider-guard_", env!("CARGO_PKG_VERSION"), "_SHA256SUMS");
+
+/// Packs a program as a release does, where GitHub would serve it for `acme/guard`.
+fn pack(program: &Path, server: &Path) -> PathBuf {
+    let folder = server.join(format!("acme/guard/releases/download/v{VERSION}"));
+    fs::create_dir_all(&folder).unwrap();
+    let script = "import release, sys; program, folder = map(release.Path, sys.argv[1:]); \
+        release.write_zip(program, folder); release.write_checksums(folder)";
+    let mut python = Command::new("python3");
+    python.current_dir(repository("scripts")).args(["-Bc", script]).arg(program).arg(&folder);
+    Ran::from(&mut python).exits(0);
+    folder
+}
+
+static SERVER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let server = Path::new(env!("CARGO_TARGET_TMPDIR")).join("action");
+    pack(Path::new(GUARD), &server);
+    server
+});
+
+/// Runs the script as a runner would, with the variables that `action.yml` makes of the inputs.
+fn action(workspace: &Workspace, inputs: &[(&str, &str)]) -> Ran {
+    let mut command = workspace.program(repository("scripts/action"));
+    for file in ["GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STEP_SUMMARY"] {
+        fs::write(workspace.home().join(file), "").unwrap();
+        command.env(file, workspace.home().join(file));
+    }
+    let definition = read(repository("action.yml"));
+    for (input, value) in inputs {
+        let line = format!(": ${{{{ inputs.{input} }}}}");
+        let variable = definition.lines().find_map(|text| text.trim().strip_suffix(&line));
+        command.env(variable.unwrap(), value);
+    }
+    command
+        .env("GITHUB_ACTION_PATH", repository(""))
+        .env("GITHUB_SERVER_URL", format!("file://{}", SERVER.display()))
+        .env("GUARD_ACTION_REPOSITORY", "acme/guard")
+        .env("RUNNER_TEMP", workspace.home())
+        .env("RUNNER_OS", if cfg!(target_os = "macos") { "macOS" } else { "Linux" })
+        .env("RUNNER_ARCH", if cfg!(target_arch = "aarch64") { "ARM64" } else { "X64" });
+    Ran::from(&mut command)
+}
+
+fn output(workspace: &Workspace, name: &str) -> Option<String> {
+    let outputs = read(workspace.home().join("GITHUB_OUTPUT"));
+    outputs.lines().find_map(|line| Some(line.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
+}
+
+fn plan(name: &str) -> String {
+    read(repository(&format!("tests/fixtures/plans/{name}.json")))
+}
+
+#[test]
+fn check_reports_and_keeps_each_exit_code() {
+    let workspace = Workspace::empty();
+    let check = |arguments| {
+        action(&workspace, &[("command", "check"), ("arguments", arguments), ("sarif", "true")])
+    };
+    let comment = || read(output(&workspace, "comment-file").unwrap());
+    workspace.write("a $plan.json", plan("block_rename")).write("ok.json", plan("ok_append"));
+
+    check("'a $plan.json'\n--moved moved.tf\n").exits(1).says("::error ");
+    assert_eq!(output(&workspace, "exit-code").unwrap(), "1");
+    assert!(comment().contains("unmoved_rename"));
+    assert_eq!(comment(), read(workspace.home().join("GITHUB_STEP_SUMMARY")));
+    assert!(read(output(&workspace, "sarif-file").unwrap()).contains("\"2.1.0\""));
+    assert!(read(workspace.path("moved.tf")).contains("moved {"));
+
+    check("ok.json").exits(0);
+    check("--no-such-flag").exits(2);
+    assert!(comment().starts_with("<!-- guard-report -->\nguard could not judge"));
+    assert_eq!(output(&workspace, "sarif-file"), None);
+    check("'ok.json").exits(2).says("quote left open");
+}
+
+#[test]
+fn lint_and_diff_run_in_the_working_directory() {
+    let workspace = Workspace::empty();
+    let users = "resource \"terraform_data\" \"user\" {\n  count = length(local.names)\n  \
+        triggers_replace = local.names[count.index]\n}\nlocals {\n  names = [\"al\", \"bo\", \"cy\"]\n}\n";
+    workspace.write("bad/main.tf", BAD).write("team/main.tf", users).commit("");
+    action(&workspace, &[("command", "lint"), ("working-directory", "bad")])
+        .exits(1)
+        .says("title=positional_count");
+    workspace.edit("team/main.tf", "\"bo\", ", "");
+    let inputs = [("command", "diff"), ("arguments", "--base HEAD"), ("working-directory", "team")];
+    action(&workspace, &inputs).exits(1).says("title=index_shift");
+    action(&workspace, &[("command", "install")]).exits(2).says("must be lint, diff or check");
+}
+
+#[test]
+fn only_a_verified_release_runs() {
+    let workspace = Workspace::empty();
+    workspace.write("program", "#!/bin/sh\ntouch ran\n");
+    let release = pack(&workspace.path("program"), &workspace.home());
+    let lint =
+        || action(&workspace, &[("command", "lint"), ("download-from", release.to_str().unwrap())]);
+    let sums = read(release.join(SUMS));
+    lint().exits(0);
+    fs::remove_file(workspace.path("ran")).unwrap();
+
+    workspace.write("program", "#!/bin/sh\ntouch ran # another build\n");
+    pack(&workspace.path("program"), &workspace.home());
+    fs::write(release.join(SUMS), &sums).unwrap();
+    lint().exits(2).says("does not match its checksum");
+    fs::write(release.join(SUMS), sums.replace(".zip", ".zip.old")).unwrap();
+    lint().exits(2).says("has no entry");
+    fs::remove_file(release.join(SUMS)).unwrap();
+    lint().exits(2).says("Cannot fetch");
+    assert!(!workspace.path("ran").exists());
+    assert_eq!(read(workspace.home().join("GITHUB_PATH")), "");
+    assert_eq!(output(&workspace, "exit-code").unwrap(), "2");
+}
+
+#[test]
+fn the_guides_workflow_fits_the_actions_inputs_and_outputs() {
+    let (workspace, job) = (Workspace::empty(), &code_blocks(GUIDE, "yaml")[0]);
+    workspace
+        .write("action.yml", read(repository("action.yml")))
+        .write(".github/workflows/guide.yml", job)
+        .edit(
+            ".github/workflows/guide.yml",
+            &format!("OWNER/terraform-provider-guard@v{VERSION}"),
+            "./",
+        )
+        .commit("");
+    Ran::from(&mut workspace.program(tool("actionlint=1.7.12").join("bin/actionlint"))).exits(0);
+}
+
+#[test]
+fn the_atlantis_policy_says_fail_unless_the_plan_is_clean() {
+    let (workspace, recipe) = (Workspace::empty(), &code_blocks(GUIDE, "yaml")[2]);
+    let step = recipe.split_once("- run: ").unwrap().1;
+    workspace.write("clean", plan("ok_append")).write("shift", plan("iam_shift_head"));
+    let refused = ["clean", "shift", "missing"].map(|file| {
+        let ran = workspace.shell(&format!("SHOWFILE={file}\n{step}")).exits(0);
+        ran.stdout.to_lowercase().contains("fail")
+    });
+    assert_eq!(refused, [false, true, true]);
+}
