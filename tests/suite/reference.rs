@@ -131,3 +131,30 @@ fn the_reference_pages_match_the_schema_and_examples() {
         }
     }
 }
+
+/// A registry publishes only these, so a link to any other file would be dead there.
+#[test]
+fn registry_pages_link_only_to_each_other() {
+    let folders = ["resources", "data-sources", "functions", "guides"];
+    let published: Vec<_> = folders
+        .iter()
+        .flat_map(|folder| std::fs::read_dir(repository("docs").join(folder)).unwrap())
+        .map(|entry| entry.unwrap().path())
+        .chain([repository("docs/index.md")])
+        .map(|page| page.canonicalize().unwrap())
+        .collect();
+    let (mut links, mut dead) = (0, Vec::new());
+    for page in &published {
+        let text = read(page);
+        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        for target in targets.filter(|target| !target.is_empty() && !target.contains("://")) {
+            links += 1;
+            let file = page.with_file_name(target).canonicalize();
+            if !file.is_ok_and(|file| published.contains(&file)) {
+                dead.push(format!("{target} in {}", page.display()));
+            }
+        }
+    }
+    assert!(links > 20);
+    assert!(dead.is_empty(), "dead on a registry: {dead:#?}");
+}
