@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::source::{self, Source};
 use super::{many_plans, plan_input, verdict};
 use crate::changes::{self, Plan};
 use crate::report::words::shown;
@@ -28,6 +29,8 @@ pub struct Arguments {
     #[arg(long, value_name = "PROGRAM")]
     pub(super) cli: Option<PathBuf>,
     #[command(flatten)]
+    pub(super) source: Source,
+    #[command(flatten)]
     pub(super) verdict: verdict::Arguments,
 }
 
@@ -36,6 +39,7 @@ const ERRORED: &str = "planning failed (the plan says errored), so it may lack c
     its `terraform show -json tfplan`.";
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    arguments.source.validate()?;
     let report = match &arguments.plans[..] {
         [only] if !only.is_dir() => judge_one(only, arguments)?,
         _ => {
@@ -57,6 +61,8 @@ fn judge_one(path: &Path, arguments: &Arguments) -> anyhow::Result<Report> {
             let mut report = changes::judge(&plan, &settings.options);
             report.failures.extend(errored(&plan, &subject));
             arguments.verdict.conclude(&mut report, &plan, &settings, arguments.cli.as_ref());
+            let likely = [Path::new("."), source::folder_of(path)];
+            arguments.source.locate(&mut report.findings, likely, arguments.cli.as_deref());
             report
         }
         Err(cause) => Report::unjudged(plan_input::failure(&subject, &cause)),

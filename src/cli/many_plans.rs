@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use foldhash::HashMap;
 
 use super::verdict::{self, Settings};
-use super::{check, plan_input, plan_search};
+use super::{check, plan_input, plan_search, source};
 use crate::changes::between_states::{self, Crossing, Leftovers};
 use crate::changes::{self, Plan};
 use crate::report::words::{count, shown};
@@ -38,10 +38,12 @@ pub fn judge(arguments: &check::Arguments) -> Report {
     }
     let unused = unused_everywhere(&mut units);
     let mut approvals = arguments.verdict.approvals();
-    for Unit { name, report, settings, .. } in &mut units {
+    for (Unit { name, report, settings, .. }, path) in units.iter_mut().zip(&paths) {
         if let Some(settings) = settings {
             approvals.accept(&mut report.findings, &settings.approved);
         }
+        let likely = [source::folder_of(path), Path::new(".")];
+        arguments.source.locate(&mut report.findings, likely, arguments.cli.as_deref());
         whole.plans.push(Judged {
             name: name.clone(),
             scope: std::mem::take(&mut report.scope),
@@ -71,7 +73,7 @@ pub fn judge(arguments: &check::Arguments) -> Report {
 impl Unit {
     fn judge(path: &Path, arguments: &check::Arguments) -> Self {
         let name = check::name(path);
-        let folder = path.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+        let folder = source::folder_of(path);
         let read = || -> Result<(Settings, Plan), Failure> {
             let settings = arguments
                 .verdict

@@ -20,7 +20,9 @@ mod output;
 mod plan_input;
 mod plan_search;
 mod protect;
+mod repository_paths;
 mod rewrite;
+mod source;
 mod verdict;
 mod verify;
 

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Context;
 
+use super::repository_paths;
 use crate::report::{Format, Report};
 
 #[derive(clap::Args)]
@@ -24,15 +25,24 @@ pub struct Output {
 impl Output {
     pub fn finish(&self, report: &Report) -> anyhow::Result<ExitCode> {
         let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        print(&report.render(self.format, coloured)).context("cannot write to standard output")?;
+        print(&self.render(report, coloured)).context("cannot write to standard output")?;
         Ok(conclude(report))
     }
 
     /// For a run whose standard output holds a fix.
     pub fn finish_on_stderr(&self, report: &Report) -> ExitCode {
         let coloured = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
-        note(report.render(self.format, coloured).trim_end());
+        note(self.render(report, coloured).trim_end());
         conclude(report)
+    }
+
+    fn render(&self, report: &Report, coloured: bool) -> String {
+        match self.format {
+            Format::Sarif | Format::Github => {
+                repository_paths::from_root(report).render(self.format, coloured)
+            }
+            _ => report.render(self.format, coloured),
+        }
     }
 }
 

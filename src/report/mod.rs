@@ -1,5 +1,6 @@
 //! What every rule produces, and one file for each way to print it.
 
+mod advice;
 mod finding;
 mod fingerprint;
 mod fix;
@@ -20,7 +21,7 @@ pub use rule::{Rule, Severities};
 pub use screen::Venue;
 
 /// The result of one run of a command.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Report {
     pub findings: Vec<Finding>,
     /// What could not be judged.
@@ -34,7 +35,7 @@ pub struct Report {
 }
 
 /// One of several plans.
-#[derive(serde::Serialize)]
+#[derive(Clone, serde::Serialize)]
 pub struct Judged {
     #[serde(rename = "plan")]
     pub name: String,

@@ -1,65 +1,125 @@
 //! SARIF 2.1.0, for code scanning.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Finding, Report};
+use super::advice::advice;
+use super::words::{count, visible};
+use super::{Digest, Finding, Report, Rule};
 
 const NOT_IN_A_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+/// GitHub refuses a run with more.
+const MOST_RESULTS: usize = 25_000;
 
 pub fn render(report: &Report) -> String {
-    let rules: BTreeSet<_> = report.findings.iter().map(|finding| finding.rule).collect();
-    let rules = rules
-        .iter()
-        .map(|rule| json!({ "id": rule.name(), "shortDescription": { "text": rule.summary() } }));
-    let failures = report.failures.iter().map(|failure| {
-        json!({
-            "level": "error",
-            "message": message(&failure.to_string()),
-            "locations": [{ "physicalLocation": physical(&failure.file, failure.position.map_or(1, |it| it.0)) }],
-        })
-    });
+    let mut findings: Vec<&Finding> = report.findings.iter().collect();
+    if findings.len() > MOST_RESULTS {
+        findings.sort_by_key(|finding| finding.severity);
+        findings.truncate(MOST_RESULTS);
+    }
+    let rules: BTreeSet<Rule> = findings.iter().map(|finding| finding.rule).collect();
+    let results = findings.iter().map(|finding| result(finding, &report.subject));
     super::json::pretty(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": { "driver": { "name": "guard", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules) } },
+            "tool": { "driver": {
+                "name": "guard",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": Value::from_iter(rules.into_iter().map(descriptor)),
+            } },
             "invocations": [{
                 "executionSuccessful": report.failures.is_empty(),
-                "toolExecutionNotifications": Value::from_iter(failures),
+                "toolExecutionNotifications": notifications(report),
             }],
-            "results": Value::from_iter(report.findings.iter().map(|it| result(it, &report.subject))),
+            "results": Value::from_iter(results),
         }],
     }))
 }
 
-/// GitHub refuses a result with no file, so one that has none points at `subject`.
-fn result(finding: &Finding, subject: &str) -> Value {
-    let (file, line) = finding.location.as_ref().map_or((subject, 1), |it| (&it.file, it.line));
+fn descriptor(rule: Rule) -> Value {
+    let (name, summary, advice) = (rule.name(), rule.summary(), advice(rule));
     json!({
-        "ruleId": finding.rule.name(),
-        "level": finding.severity.name(),
-        "message": message(&finding.short_message()),
-        "partialFingerprints": { "guard/v1": finding.fingerprint.as_str() },
-        "fingerprints": { "guard/v1": finding.fingerprint.as_str() },
-        "locations": [{
-            "physicalLocation": physical(file, line),
-            "logicalLocations": [{ "fullyQualifiedName": finding.address, "kind": "resource" }],
-        }],
+        "id": name,
+        "shortDescription": { "text": summary },
+        "fullDescription": { "text": format!("{summary}. {advice}") },
+        "help": { "text": format!("{advice} See docs/rules/{name}.md in guard's manual.") },
     })
 }
 
-/// SARIF reads `[text](target)` as a link, and `{0}` as a placeholder only beside `arguments`.
+fn notifications(report: &Report) -> Value {
+    let failures = report.failures.iter().map(|failure| {
+        let line = failure.position.map_or(1, |(line, _)| line);
+        json!({
+            "level": "error",
+            "message": message(&failure.to_string()),
+            "locations": [{ "physicalLocation": physical(&failure.file, line) }],
+        })
+    });
+    let left_out = report.findings.len().saturating_sub(MOST_RESULTS);
+    let cut = (left_out > 0).then(|| {
+        let text = format!("Left out {}. --format json has them all.", count(left_out, "finding"));
+        json!({ "level": "warning", "message": message(&text) })
+    });
+    failures.chain(cut).collect()
+}
+
+/// GitHub refuses a result with no file, so one that has none points at its plan, or `subject`.
+fn result(finding: &Finding, subject: &str) -> Value {
+    let (file, line) = match &finding.location {
+        Some(location) => (location.file.as_str(), location.line),
+        None => (finding.plan.as_deref().unwrap_or(subject), 1),
+    };
+    let mut location = json!({ "physicalLocation": physical(file, line) });
+    if !finding.address.is_empty() {
+        location["logicalLocations"] =
+            json!([{ "fullyQualifiedName": finding.address, "kind": "resource" }]);
+    }
+    let (mut text, mut identity) = (finding.short_message(), finding.fingerprint.to_string());
+    if let Some(plan) = &finding.plan {
+        text = format!("{}: {text}", visible(plan));
+        // The same finding in two plans is two alerts.
+        identity = format!("{identity}:{}", Digest::new().with([plan]).hex(8));
+    }
+    json!({
+        "ruleId": finding.rule.name(),
+        "level": finding.severity.name(),
+        "message": message(&text),
+        // GitHub tells alerts apart by `primaryLocationLineHash` alone.
+        "partialFingerprints": { "guard/v1": identity, "primaryLocationLineHash": identity },
+        "fingerprints": { "guard/v1": identity },
+        "locations": [location],
+    })
+}
+
+/// SARIF reads `[text](target)` as a link, and a single brace as part of a placeholder.
 fn message(text: &str) -> Value {
-    json!({ "text": text.replace("](", "\\](") })
+    json!({ "text": text.replace("](", "\\](").replace('{', "{{").replace('}', "}}") })
 }
 
 fn physical(file: &str, line: usize) -> Value {
-    let scheme = if file.starts_with('/') { "file://" } else { "" };
-    let uri =
-        format!("{scheme}{}", utf8_percent_encode(file.trim_start_matches("./"), NOT_IN_A_URI));
+    let scheme = if Path::new(file).is_absolute() { "file:///" } else { "" };
+    let path = file.trim_start_matches("./").trim_start_matches('/');
+    let uri = format!("{scheme}{}", utf8_percent_encode(path, NOT_IN_A_URI));
     json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": line } })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::Severity;
+
+    #[test]
+    fn past_the_limit_errors_are_kept_and_the_rest_is_counted() {
+        let error = Finding::error(Rule::Destroy, "lost");
+        let mut findings = vec![error.clone().with_severity(Severity::Warning); MOST_RESULTS];
+        findings.push(error);
+        let sarif = render(&Report { findings, ..Report::default() });
+        assert_eq!(sarif.matches("\"ruleId\"").count(), MOST_RESULTS);
+        assert!(sarif.contains("\"level\": \"error\"") && sarif.contains("Left out 1 finding."));
+    }
 }

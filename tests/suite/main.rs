@@ -12,6 +12,7 @@ mod diff;
 mod findings;
 mod instances;
 mod lint;
+mod located;
 mod many_plans;
 mod migrate;
 mod migrate_idioms;
