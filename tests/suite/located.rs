@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::check::fixture;
 use crate::lint::BAD;
-use crate::support::{GUARD, Ran, Workspace};
+use crate::support::{GUARD, Ran, Workspace, read, repository};
 
 const ARCHIVE: &str = "\n\nresource \"aws_s3_bucket\" \"archive\" {\n  count = 3\n}\n";
 
@@ -128,4 +128,19 @@ fn github_is_given_paths_from_the_repositorys_root() {
     points_at(&["lint"], "main.tf");
     workspace.write("live/s3.tf", ARCHIVE);
     points_at(&["check", "plan.json"], "s3.tf");
+}
+
+#[test]
+fn every_rule_has_the_page_that_its_help_names() {
+    let source = read(repository("src/report/rule.rs"));
+    let is_name = |text: &&str| {
+        !text.is_empty() && text.chars().all(|letter| letter.is_ascii_lowercase() || letter == '_')
+    };
+    let table = source.split("fn name_and_summary").nth(1).unwrap().split("pub fn").next().unwrap();
+    let names: Vec<&str> = table.split('"').filter(is_name).collect();
+    assert_eq!(names.len(), table.matches("=>").count());
+    for name in names {
+        let page = read(repository(&format!("docs/rules/{name}.md")));
+        assert!(page.contains(&format!("# {name}")), "{name}");
+    }
 }
