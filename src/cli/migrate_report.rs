@@ -1,7 +1,10 @@
 //! What `migrate` prints: the diff, and a summary.
 
+use std::hash::Hash;
+use std::ops::Range;
 use std::path::Path;
 
+use foldhash::HashSet;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::migrate::{Block, Declined, Migrated, Migration};
@@ -18,11 +21,7 @@ pub fn diff(path: &Path, old: &str, new: &str) -> String {
     let name = visible(&shown(path));
     let mut text =
         format!("--- {}\n+++ {name}\n", if old.is_empty() { "/dev/null" } else { &name });
-    for operation in capture_diff_slices(Algorithm::Patience, &old_words, &new_words) {
-        let (tag, removed, added) = operation.as_tag_tuple();
-        if tag == DiffTag::Equal {
-            continue;
-        }
+    for (removed, added) in hunks(&old_words, &new_words) {
         let [from, to] = [&removed, &added].map(|lines| {
             format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
         });
@@ -40,6 +39,29 @@ pub fn diff(path: &Path, old: &str, new: &str) -> String {
         text.extend(lines.map(|(sign, line)| format!("{sign}{}\n", visible(line))));
     }
     text
+}
+
+/// The ranges of lines that go and come. A diff takes time in the square of the differences, so
+/// the lines that only one side has, which are most of them, are left out of it.
+fn hunks<Line: Hash + Ord>(old: &[Line], new: &[Line]) -> Vec<(Range<usize>, Range<usize>)> {
+    let [(old_places, old_shared), (new_places, new_shared)] =
+        [(old, new), (new, old)].map(|(own, other)| -> (Vec<usize>, Vec<&Line>) {
+            let other: HashSet<&Line> = other.iter().collect();
+            own.iter().enumerate().filter(|(_, line)| other.contains(line)).unzip()
+        });
+    let kept = capture_diff_slices(Algorithm::Patience, &old_shared, &new_shared)
+        .into_iter()
+        .filter(|operation| operation.tag() == DiffTag::Equal)
+        .flat_map(|operation| operation.old_range().zip(operation.new_range()))
+        .map(|(in_old, in_new)| (old_places[in_old], new_places[in_new]));
+    let (mut hunks, mut next) = (Vec::new(), (0, 0));
+    for pair in kept.chain([(old.len(), new.len())]) {
+        if pair != next {
+            hunks.push((next.0..pair.0, next.1..pair.1));
+        }
+        next = (pair.0 + 1, pair.1 + 1);
+    }
+    hunks
 }
 
 pub fn summary(
