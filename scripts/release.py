@@ -28,8 +28,11 @@ def build(profile: str) -> Path:
     if SYSTEM == "linux":
         # A hosted runner may have any C library, or none.
         command += ["--", "-C", "target-feature=+crt-static"]
-    lines = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
-    return Path(next(filter(None, (json.loads(line).get("executable") for line in lines))))
+    lines = subprocess.check_output(command, cwd=ROOT, encoding="utf-8").splitlines()
+    program = Path(next(filter(None, (json.loads(line).get("executable") for line in lines))))
+    # The tests do not run on every platform, so make sure that the program at least starts.
+    subprocess.run([program, "--version"], check=True, stdout=subprocess.DEVNULL)
+    return program
 
 
 def write_zip(program: Path, folder: Path) -> None:
@@ -48,7 +51,8 @@ def write_checksums(folder: Path) -> Path:
     manifest = folder / f"{NAME}_{VERSION}_manifest.json"
     shutil.copyfile(ROOT / "terraform-registry-manifest.json", manifest)
     lines = (
-        f"{hashlib.sha256(it.read_bytes()).hexdigest()}  {it.name}\n" for it in [*zips, manifest]
+        f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n"
+        for file in [*zips, manifest]
     )
     checksums = folder / f"{NAME}_{VERSION}_SHA256SUMS"
     checksums.write_text("".join(lines), newline="\n")

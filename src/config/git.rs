@@ -52,7 +52,16 @@ pub fn is_shallow(repository: &Path) -> Result<bool, String> {
     Err(String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
+/// Whether git stores LF and checks out CRLF, as Git for Windows does by default.
+pub fn checks_out_crlf(repository: &Path) -> bool {
+    let mut command = command(repository);
+    command.args(["config", "--bool", "core.autocrlf"]);
+    command.output().is_ok_and(|output| output.stdout.starts_with(b"true"))
+}
+
 pub fn is_ignored(repository: &Path, file: &Path) -> bool {
+    // Git for Windows does not take a real path, which starts with `\\?\`.
+    let file = Path::new(".").join(file.strip_prefix(repository).unwrap_or(file));
     let mut command = command(repository);
     command.args(["-c", "core.fsmonitor=", "check-ignore", "--quiet", "--"]).arg(file);
     command.status().is_ok_and(|status| status.success())

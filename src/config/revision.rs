@@ -24,6 +24,7 @@ pub struct Revision {
     /// module's tfvars, lock and state files where git ignores them.
     untracked: Vec<PathBuf>,
     disk: Disk,
+    checks_out_crlf: bool,
 }
 
 enum Place {
@@ -48,6 +49,7 @@ impl Revision {
             untracked: vec![normalized(&data_folder(&anchor.real)), real(&data_folder(folder))],
             anchor,
             working_folder: real(Path::new(".")),
+            checks_out_crlf: git::checks_out_crlf(&repository),
             repository,
             top,
             git: Mutex::new(git),
@@ -139,6 +141,18 @@ impl Revision {
         Ok(Place::Tracked(reached, trail.pop().ok_or_else(outside)?))
     }
 
+    /// Line ends reach keys through heredocs and `file()`, so they must match the working files'.
+    fn as_checked_out(&self, file: &Path, stored: Vec<u8>) -> Vec<u8> {
+        let is_converted = self.checks_out_crlf
+            && memchr::memchr2(b'\r', 0, &stored).is_none()
+            // An attribute can exempt a file, which its working copy then shows.
+            && self.disk.read(file).ok().is_none_or(|working| working.contains(&b'\r'));
+        if !is_converted {
+            return stored;
+        }
+        stored.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(b"\r\n".as_slice())
+    }
+
     fn child(&self, folder: &Object, name: &str) -> io::Result<Object> {
         match self.git().tree(folder)?.get(name) {
             None => Err(io::Error::new(ErrorKind::NotFound, "the revision does not hold it")),
@@ -181,7 +195,10 @@ impl Files for Revision {
     fn read(&self, file: &Path) -> io::Result<Vec<u8>> {
         match self.find(file)? {
             Place::Disk => self.disk.read(file),
-            Place::Tracked(_, object) if object.mode == Mode::File => self.git().content(&object),
+            Place::Tracked(_, object) if object.mode == Mode::File => {
+                let stored = self.git().content(&object)?;
+                Ok(self.as_checked_out(file, stored))
+            }
             Place::Tracked(..) => Err(not_regular()),
         }
     }

@@ -223,3 +223,30 @@ fn a_revision_that_cannot_be_opened_says_what_to_do() {
     git(clone.path(), &["clone", "--depth=1", &address, "."]);
     assert!(cause(clone.path(), "HEAD~1").contains("--unshallow"));
 }
+
+#[test]
+fn a_revision_has_the_line_ends_of_a_checkout() {
+    let files = [
+        (".gitattributes", "exempt.txt eol=lf"),
+        ("keys.txt", "a\nb\n"),
+        ("exempt.txt", "a\nb\n"),
+        ("mixed.txt", "a\r\nb\n"),
+        ("binary", "\0\n"),
+    ];
+    for setting in ["true", "input", "false"] {
+        let repository = tree(&files);
+        let folder = repository.path();
+        commit(folder);
+        git(folder, &["config", "core.autocrlf", setting]);
+        files[1..].iter().for_each(|(name, _)| fs::remove_file(folder.join(name)).unwrap());
+        git(folder, &["checkout", "--", "."]);
+        let revision = Revision::open(folder, "HEAD").unwrap();
+        for file in files.map(|(name, _)| folder.join(name)) {
+            assert_eq!(
+                revision.read(&file).unwrap(),
+                fs::read(&file).unwrap(),
+                "{setting} {file:?}"
+            );
+        }
+    }
+}

@@ -150,7 +150,11 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
 
 /// From the root module, which is the working directory, so that plans agree between machines.
 fn portable(path: &Path) -> String {
-    let relative = || Some(PathBuf::from(path.strip_prefix(std::env::current_dir().ok()?).ok()?));
+    let relative = || {
+        // On Windows the two differ: a real path starts with `\\?\`.
+        let mut spellings = [std::env::current_dir(), std::fs::canonicalize(".")].into_iter();
+        spellings.find_map(|here| path.strip_prefix(here.ok()?).ok().map(PathBuf::from))
+    };
     let local =
         if path.is_absolute() { relative().or(path.file_name().map(Into::into)) } else { None };
     shown(local.as_deref().unwrap_or(path))

@@ -170,7 +170,7 @@ fn unused_approvals(
         let Some(file) = file else { continue };
         let folder = file.parent().and_then(|folder| fs::canonicalize(or_here(folder)).ok());
         if folder.is_some_and(|folder| searched.iter().any(|path| folder.starts_with(path))) {
-            let here = std::env::current_dir().unwrap_or_default();
+            let here = fs::canonicalize(".").unwrap_or_default();
             let file = shown(file.strip_prefix(here).unwrap_or(file));
             let location = Some(Location { file, line: 1 });
             let stale = approvals.unused_settings(approved, Subject::Code, &options.severities);
