@@ -1,0 +1,75 @@
+//! One finding, folded behind a line that names its rule, its plan and its title.
+
+use super::escape::{clipped, escaped, fenced, html};
+use super::{LONGEST_NAME, Writer};
+use crate::report::words::count;
+use crate::report::{Finding, Part, Venue};
+
+const LONGEST_TITLE: usize = 400;
+const LONGEST_PARAGRAPH: usize = 2_000;
+
+/// What lies between its title and its fingerprint takes about `room` bytes at most.
+pub fn folded(finding: &Finding, room: usize, writer: Writer) -> String {
+    let plan = finding.plan.as_ref().map(|plan| html(&clipped(plan, LONGEST_NAME)));
+    let mut text = writer.spelled(format!(
+        "\n<details><summary><b>{}</b> <code>{}</code>{}: {}</summary>\n",
+        finding.severity.name(),
+        finding.rule.name(),
+        plan.map(|plan| format!(" in <b>{plan}</b>")).unwrap_or_default(),
+        html(&clipped(&finding.title, LONGEST_TITLE))
+    ));
+    let end = text.len() + room;
+    let location = finding.location.iter().filter(|_| finding.excerpts.is_empty());
+    let location = location.map(|location| place(&location.file, location.line) + "\n");
+    let excerpts = finding.excerpts.iter().map(|excerpt| {
+        let code = fenced(&clipped(&excerpt.text, LONGEST_PARAGRAPH));
+        format!("{}:\n\n{code}", place(&excerpt.file, excerpt.line))
+    });
+    let code = finding.body.iter().map(|part| (block(part), code_lines(part)));
+    for (block, code_lines) in location.chain(excerpts).map(|block| (block, None)).chain(code) {
+        let block = writer.spelled(block);
+        match code_lines {
+            _ if text.len() + block.len() <= end => text.extend(["\n", &block]),
+            // Half a list of moved blocks would look complete.
+            Some(lines) if text.len() <= end => {
+                let lines = count(lines, "line");
+                text += &format!("\n_Left out: {lines} of code. `--format json` shows all._\n");
+            }
+            _ => {
+                text += "\n_Left out: the rest of this finding. `--format json` shows all._\n";
+                break;
+            }
+        }
+    }
+    for part in finding.way_out(Venue::Cli) {
+        text.extend(["\n", &writer.spelled(block(&part))]);
+    }
+    text + "\n</details>\n"
+}
+
+fn place(file: &str, line: usize) -> String {
+    format!("{}, line {line}", escaped(&clipped(file, LONGEST_NAME)))
+}
+
+fn block(part: &Part) -> String {
+    match part {
+        Part::Text(paragraph) => escaped(&clipped(paragraph, LONGEST_PARAGRAPH)) + "\n",
+        Part::Code(code) => fenced(code),
+        Part::Fix(fix) => fenced(&fix.code()),
+        Part::Table { header, rows, omitted } => table(header, rows, *omitted),
+    }
+}
+
+fn code_lines(part: &Part) -> Option<usize> {
+    matches!(part, Part::Code(_) | Part::Fix(_)).then(|| part.plain().lines().count())
+}
+
+fn table(header: &[&str], rows: &[Vec<String>], omitted: usize) -> String {
+    let columns = rows.first().map_or(1, Vec::len);
+    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let header = (0..columns).map(|at| header.get(at).copied().unwrap_or_default().to_owned());
+    let body: String =
+        rows.iter().map(|row| line(row.iter().map(|cell| escaped(cell)).collect())).collect();
+    let more = if omitted > 0 { format!("\n... and {omitted} more\n") } else { String::new() };
+    line(header.collect()) + &line(vec!["---".to_owned(); columns]) + &body + &more
+}

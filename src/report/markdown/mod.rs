@@ -1,0 +1,165 @@
+//! One pull request comment: the verdict, a table of plans, and each finding folded.
+//!
+//! It is made of pieces that are each whole Markdown, and is only ever cut between two of them.
+
+mod details;
+mod escape;
+#[cfg(test)]
+mod tests;
+
+use foldhash::HashMap;
+
+use super::words::{count, listed};
+use super::{Finding, Judged, Report, atlantis};
+use escape::{clipped, escaped};
+
+/// By this a pipeline finds its last comment, to update it.
+const MARKER: &str = "<!-- guard-report -->";
+/// GitHub takes 65,536 characters. The rest is for the closing lines, and for whoever posts it.
+const MAX_BYTES: usize = 60_000;
+/// The table and the causes of an exit code 2 each leave most of the room to the findings.
+const MAX_LIST_BYTES: usize = 10_000;
+const MOST_UNFOLDED_ROWS: usize = 15;
+const LEAST_FINDING_BYTES: usize = 3_000;
+const MOST_FINDING_BYTES: usize = 25_000;
+const LONGEST_NAME: usize = 200;
+const LONGEST_CAUSE: usize = 1_000;
+const TABLE_HEADER: &str = "\n| Plan | Verdict | Findings | Changes |\n| --- | --- | --- | --- |\n";
+
+#[derive(Clone, Copy)]
+struct Writer {
+    has_passed: bool,
+}
+
+impl Writer {
+    /// A character reference shows, and is copied, as its letter.
+    fn spelled(self, markdown: String) -> String {
+        if !self.has_passed {
+            return markdown;
+        }
+        atlantis::respelled(&markdown, |letter| format!("&#{};", u32::from(letter)))
+    }
+}
+
+pub fn render(report: &Report) -> String {
+    let writer = Writer { has_passed: report.has_passed() };
+    let verdict = escaped(&clipped(&report.verdict(), LONGEST_CAUSE));
+    let mut text = writer.spelled(format!("{MARKER}\n**guard: {verdict}**\n"));
+
+    let plans = worst_first(report);
+    let rows = || plans.iter().map(|plan| writer.spelled(plan.row()));
+    let (table, unfolded) = fitting(rows().take(MOST_UNFOLDED_ROWS), MAX_LIST_BYTES);
+    if unfolded > 0 {
+        text.extend([TABLE_HEADER, &table]);
+    }
+    if unfolded < plans.len() {
+        let rest = plans.iter().skip(unfolded);
+        let passed = rest.clone().filter(|plan| plan.verdict() == "Passed").count();
+        text +=
+            &format!("\n... and {}, of which {passed} passed.\n", count(rest.len(), "more plan"));
+    }
+
+    let causes = report.failures.iter().map(|failure| clipped(&failure.to_string(), LONGEST_CAUSE));
+    let causes = causes.map(|cause| format!("\n- {}\n", escaped(&cause)));
+    let (causes, causes_shown) = fitting(causes.take(MOST_UNFOLDED_ROWS), MAX_LIST_BYTES);
+    text += &causes;
+
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        report.findings.iter().partition(|finding| finding.is_error());
+    let errors_left = add_findings(&mut text, &errors, writer);
+    let warnings_left =
+        if errors_left > 0 { warnings.len() } else { add_findings(&mut text, &warnings, writer) };
+
+    let (table, folded) = fitting(rows().skip(unfolded), MAX_BYTES.saturating_sub(text.len()));
+    if folded > 0 {
+        let summary = count(folded, "more plan");
+        text += &format!(
+            "\n<details><summary>{summary}</summary>\n{TABLE_HEADER}{table}\n</details>\n"
+        );
+    }
+    text + &left_out([
+        (report.failures.len() - causes_shown, "failure"),
+        (errors_left, "error"),
+        (warnings_left, "warning"),
+        (plans.len() - unfolded - folded, "plan"),
+    ])
+}
+
+/// The first pieces that fit in `room` bytes, and how many they are.
+fn fitting(pieces: impl Iterator<Item = String>, room: usize) -> (String, usize) {
+    let (mut text, mut taken) = (String::new(), 0);
+    for piece in pieces {
+        if text.len() + piece.len() > room {
+            break;
+        }
+        text += &piece;
+        taken += 1;
+    }
+    (text, taken)
+}
+
+/// They share the room, so that a giant one hides no other. Returns how many did not fit.
+fn add_findings(text: &mut String, findings: &[&Finding], writer: Writer) -> usize {
+    for (shown, finding) in findings.iter().enumerate() {
+        let (room, left) = (MAX_BYTES.saturating_sub(text.len()), findings.len() - shown);
+        let share = (room / left).clamp(LEAST_FINDING_BYTES, MOST_FINDING_BYTES);
+        let mut sections =
+            [share, 0].into_iter().map(|share| details::folded(finding, share, writer));
+        match sections.find(|section| section.len() <= room) {
+            Some(section) => *text += &section,
+            None => return left,
+        }
+    }
+    0
+}
+
+fn left_out(numbers: [(usize, &str); 4]) -> String {
+    match counts(numbers).join(", ") {
+        nothing if nothing.is_empty() => nothing,
+        rest => format!("\n**Left out of this comment: {rest}.** `--format json` shows all.\n"),
+    }
+}
+
+fn counts<'a>(numbers: impl IntoIterator<Item = (usize, &'a str)>) -> Vec<String> {
+    let present = numbers.into_iter().filter(|(number, _)| *number > 0);
+    present.map(|(number, noun)| count(number, noun)).collect()
+}
+
+struct PlanTally<'a> {
+    plan: &'a Judged,
+    errors: usize,
+    warnings: usize,
+}
+
+fn worst_first(report: &Report) -> Vec<PlanTally<'_>> {
+    let mut numbers: HashMap<Option<&str>, (usize, usize)> = HashMap::default();
+    for finding in &report.findings {
+        let (errors, warnings) = numbers.entry(finding.plan.as_deref()).or_default();
+        *(if finding.is_error() { errors } else { warnings }) += 1;
+    }
+    let tallies = report.plans.iter().map(|plan| {
+        let (errors, warnings) =
+            numbers.get(&Some(plan.name.as_str())).copied().unwrap_or_default();
+        PlanTally { plan, errors, warnings }
+    });
+    let mut tallies: Vec<PlanTally> = tallies.collect();
+    tallies.sort_by_key(|tally| (tally.errors == 0, tally.plan.is_complete, tally.warnings == 0));
+    tallies
+}
+
+impl PlanTally<'_> {
+    fn verdict(&self) -> &'static str {
+        match (self.plan.is_complete, self.errors) {
+            (false, _) => "**Incomplete**",
+            (true, 0) => "Passed",
+            (true, _) => "**Failed**",
+        }
+    }
+
+    fn row(&self) -> String {
+        let [name, scope] =
+            [&self.plan.name, &self.plan.scope].map(|cell| escaped(&clipped(cell, LONGEST_NAME)));
+        let findings = listed(counts([(self.errors, "error"), (self.warnings, "warning")]));
+        format!("| {name} | {} | {findings} | {scope} |\n", self.verdict())
+    }
+}

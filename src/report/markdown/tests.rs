@@ -1,0 +1,126 @@
+use super::escape::{fenced, html};
+use super::*;
+use crate::report::{Failure, Format, Rule, Severity};
+
+fn plan(name: &str, is_complete: bool) -> Judged {
+    let scope = if is_complete { "2 resource instances" } else { "nothing" };
+    Judged { name: name.to_owned(), scope: scope.to_owned(), is_complete }
+}
+
+fn finding(plan: &str, severity: Severity, title: &str) -> Finding {
+    let finding = Finding::error(Rule::UnmovedRename, title).with_severity(severity);
+    Finding { plan: Some(plan.to_owned()), ..finding }
+}
+
+fn mixed() -> Report {
+    let odd = "a|b`<i>,\n@team/tfplan";
+    Report {
+        plans: vec![plan("ok", true), plan("warned", true), plan("bad", false), plan(odd, true)],
+        findings: vec![
+            finding("warned", Severity::Warning, "A warning").text("Why."),
+            finding(odd, Severity::Error, "</summary> is renamed").code("a ``` b"),
+        ],
+        failures: vec![Failure::of("bad", "not a plan")],
+        scope: "4 plans".to_owned(),
+        ..Report::default()
+    }
+}
+
+fn fitted(report: &Report) -> String {
+    let text = render(report);
+    assert!(text.starts_with("<!-- guard-report -->\n") && text.len() < 62_000, "{}", text.len());
+    assert_eq!(text.matches("<details>").count(), text.matches("</details>").count());
+    assert_eq!(text.matches("\n```hcl\n").count(), text.matches("\n```\n").count());
+    text
+}
+
+#[test]
+fn users_text_stays_text() {
+    assert_eq!(escaped("aws_s3.b[0] _x_ <b>|"), r"aws_s3.b\[0\] \_x\_ \<b\>\|");
+    assert_eq!(escaped("ask @team about #1:"), "ask `@team` about `#1:`");
+    assert_eq!(escaped("`@team"), "\\`@\u{2060}team");
+    assert_eq!([escaped("    - a\nb"), escaped("1. a")], [r"\- a b", r"1\. a"]);
+    assert_eq!(html("<b>\n\n@team"), "&lt;b&gt;  <code>@team</code>");
+    assert_eq!(fenced("a ``` b"), "````hcl\na ``` b\n````\n");
+    assert_eq!(fenced("fail </pre>"), "<pre lang=\"hcl\">\nfail &lt;/pre&gt;\n</pre>\n");
+}
+
+#[test]
+fn many_plans_make_one_comment_with_the_worst_first() {
+    insta::assert_snapshot!(render(&mixed()));
+}
+
+#[test]
+fn annotations_name_the_plan() {
+    let text = mixed().render(Format::Github, false);
+    assert!(text.contains("::warning title=unmoved_rename in warned::In warned:%0AA warning"));
+    assert!(text.contains("::error title=unmoved_rename in a|b`<i>%2C\u{fffd}@team/tfplan::"));
+    assert_eq!(text.lines().count(), 4);
+}
+
+#[test]
+fn thousands_of_plans_fit_and_the_rest_is_counted() {
+    for severity in [Severity::Error, Severity::Warning] {
+        let names: Vec<String> = (0..5000).map(|number| format!("failover-{number}")).collect();
+        let text = fitted(&Report {
+            plans: names.iter().map(|name| plan(name, true)).collect(),
+            findings: names.iter().map(|name| finding(name, severity, "t").code("fail")).collect(),
+            ..Report::default()
+        });
+        let findings = 5000 - text.matches("<summary><b>").count();
+        let plans = 5000 - text.matches("| 2 resource instances |").count();
+        let line = format!("comment: {findings} {}s, {plans} plans.", severity.name());
+        assert!(findings < 4900 && text.contains(&line), "{line}");
+    }
+}
+
+#[test]
+fn a_giant_finding_hides_no_other() {
+    let huge = "<é&".repeat(50_000);
+    let long_fix =
+        finding("a", Severity::Error, "long").code("line\n".repeat(50_000)).text("After.");
+    let wide = finding(&huge, Severity::Error, &huge)
+        .text(&huge)
+        .table([&huge], |cell| vec![cell.clone()]);
+    let text = fitted(&Report {
+        plans: vec![plan(&huge, true)],
+        findings: vec![long_fix, wide, finding("b", Severity::Warning, "the last")],
+        failures: vec![Failure::of("file", &huge); 1000],
+        ..Report::default()
+    });
+    for wanted in
+        ["50000 lines of code", "After.", "rest of this finding", "the last", " failures.**"]
+    {
+        assert!(text.contains(wanted), "{wanted}");
+    }
+}
+
+#[test]
+fn atlantis_passes_exactly_the_reports_that_pass() {
+    let report = |severity, failures| Report {
+        plans: vec![plan("FAILOVER", true)],
+        findings: vec![
+            finding("FAILOVER", severity, "a.failover is renamed")
+                .text("Ask @fail, as it fails.")
+                .code("to = a.failover"),
+        ],
+        failures,
+        ..Report::default()
+    };
+    for format in [Format::Markdown, Format::Text] {
+        let is_refused =
+            |report: Report| report.render(format, false).to_lowercase().contains("fail");
+        assert!(!is_refused(report(Severity::Warning, vec![])));
+        assert!(is_refused(Report {
+            findings: vec![finding("a", Severity::Error, "t")],
+            ..Report::default()
+        }));
+        assert!(is_refused(Report::unjudged(Failure::of("a", "b"))));
+    }
+    let passing = report(Severity::Warning, vec![]);
+    assert!(render(&passing).contains("<pre lang=\"hcl\">\nto = a.f&#97;ilover\n</pre>"));
+    assert!(!passing.render(Format::Text, false).contains("to = "));
+    assert!(
+        report(Severity::Error, vec![]).render(Format::Text, false).contains("to = a.failover")
+    );
+}
