@@ -13,21 +13,33 @@ pub fn render(report: &Report) -> String {
         )
     });
     let findings = report.findings.iter().map(|finding| {
+        let plan = finding.plan.as_deref().map(visible);
+        let in_title = plan.as_ref().map(|plan| format!(" in {plan}")).unwrap_or_default();
+        // The job's log shows the message without its title.
+        let in_message = plan.map(|plan| format!("In {plan}:\n")).unwrap_or_default();
         format!(
-            "::{} {}title={}::{}\n",
+            "::{} {}title={}{}::{}\n",
             finding.severity.name(),
-            finding.location.as_ref().map(|it| place(&it.file, it.line)).unwrap_or_default(),
+            finding
+                .location
+                .as_ref()
+                .map(|header| place(&header.file, header.line))
+                .unwrap_or_default(),
             finding.rule.name(),
-            data(&finding.short_message())
+            property(&in_title),
+            data(&(in_message + &finding.short_message()))
         )
     });
     failures.chain(findings).chain([report.verdict() + "\n"]).collect()
 }
 
 fn place(file: &str, line: usize) -> String {
-    let file =
-        data(&visible(file.trim_start_matches("./"))).replace(':', "%3A").replace(',', "%2C");
+    let file = property(&visible(file.trim_start_matches("./")));
     format!("file={file},line={line},")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
 fn data(text: &str) -> String {

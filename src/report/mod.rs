@@ -1,6 +1,7 @@
 //! What every rule produces, and one file for each way to print it.
 
 mod advice;
+mod atlantis;
 mod finding;
 mod fingerprint;
 mod fix;
@@ -85,6 +86,10 @@ impl Report {
 
     pub fn errors(&self) -> usize {
         self.findings.iter().filter(|finding| finding.is_error()).count()
+    }
+
+    fn has_passed(&self) -> bool {
+        self.errors() == 0 && self.failures.is_empty()
     }
 
     fn verdict(&self) -> String {
