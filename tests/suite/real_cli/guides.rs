@@ -58,7 +58,10 @@ fn the_settings_page_and_the_command_pages() {
     workspace
         .write("modules/network/main.tf", "")
         .write("main.tf", "resource \"terraform_data\" \"a\" {}");
-    workspace.shell(&code_blocks("docs/commands/check.md", "sh")[0]).exits(0).says("**Passed");
+    workspace
+        .shell(&code_blocks("docs/commands/check.md", "sh")[0])
+        .exits(0)
+        .says("**guard: Passed");
     workspace.shell(&code_blocks("docs/commands/lint.md", "sh")[0]).exits(0).says("2 modules");
     workspace
         .shell(&code_blocks("docs/commands/protect.md", "sh")[0])
