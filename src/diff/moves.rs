@@ -124,12 +124,14 @@ impl<'a> Mover<'a> {
         self.new.inventory.holds(source) && !self.new.inventory.is_uncertain(source)
     }
 
-    /// A resource that gains or loses `count` moves to or from `[0]`. Under OpenTofu a call does too.
+    /// A resource that gains or loses `count` moves to or from `[0]`. Under OpenTofu a call does
+    /// too, but it leaves behind each resource that some statement names.
     fn implied(&self, address: &Address) -> Address {
+        let follows_call = self.new.outline.dialect == Dialect::OpenTofu
+            && !self.named.contains(&address.without_keys());
         let step = |(step, prefix): (&Step, Address)| {
             let block = prefix.without_keys();
-            let is_implied = (!step.is_module() || self.new.outline.dialect == Dialect::OpenTofu)
-                && !self.named.contains(&block);
+            let is_implied = (!step.is_module() || follows_call) && !self.named.contains(&block);
             match (&step.key, self.new.outline.blocks.get(&block).map(|code| code.repeat)) {
                 (Key::None, Some(Repeat::Count)) if is_implied => {
                     Step { key: Key::Index(0), ..step.clone() }
