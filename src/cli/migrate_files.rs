@@ -23,7 +23,7 @@ pub struct Territory {
 }
 
 fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    file.parent().map_or(Path::new("."), config::or_here)
 }
 
 impl Territory {

@@ -25,7 +25,7 @@ pub use downloads::Downloads;
 pub use files::{Entry, Files};
 pub use model::*;
 pub use module::{NO_FILES, holds_module, is_terraform_file};
-pub use paths::{data_folder, real, repository_around};
+pub use paths::{data_folder, or_here, real, repository_around};
 pub use references::{Reference, references, references_in};
 pub use revision::Revision;
 pub use source_file::SourceFile;

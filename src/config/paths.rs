@@ -9,6 +9,11 @@ pub fn data_folder(root: &Path) -> PathBuf {
     root.join(chosen.unwrap_or_else(|| ".terraform".into()))
 }
 
+/// A bare file name has an empty parent.
+pub fn or_here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
 pub fn repository_around(real_folder: &Path) -> Option<&Path> {
     real_folder.ancestors().find(|above| above.join(".git").exists())
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::search::or_here;
+use crate::config::or_here;
 use crate::report::words::{quoted, visible};
 
 pub struct Exclusions {

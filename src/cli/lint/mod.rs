@@ -13,13 +13,13 @@ use anyhow::{Context, anyhow, ensure};
 use super::approvals::{self, Approvals};
 use super::config::{self, Config};
 use super::output::Output;
-use crate::config::Revision;
+use crate::config::{Revision, or_here, repository_around};
 use crate::lint::{self, Options, WorkingFiles};
 use crate::pattern::Patterns;
 use crate::report::words::{count, shown, visible};
 use crate::report::{Approved, Finding, Location, Report, Subject};
 use exclude::Exclusions;
-use search::{find_modules, or_here, repository_of};
+use search::find_modules;
 
 /// Find positional code in every module under some paths
 #[derive(clap::Args)]
@@ -130,7 +130,7 @@ fn fingerprints_at(
 ) -> anyhow::Result<Vec<HashSet<String>>> {
     let first = folders.first().map_or(Path::new("."), |(folder, _)| folder);
     ensure!(
-        repository_of(&fs::canonicalize(first)?).is_some(),
+        repository_around(&fs::canonicalize(first)?).is_some(),
         "{}: it is not in a git repository. Run guard in a clone, or leave out --base.",
         visible(&shown(first))
     );
@@ -147,7 +147,7 @@ fn tie_to_folder(findings: &mut [Finding], folder: &Path, searched: &[PathBuf]) 
     let Some(Ok(folder)) = findings.first().map(|_| fs::canonicalize(or_here(folder))) else {
         return;
     };
-    let repository = repository_of(&folder);
+    let repository = repository_around(&folder);
     let mut roots = repository.into_iter().chain(searched.iter().map(PathBuf::as_path));
     let relative = roots.find_map(|root| folder.strip_prefix(root).ok()).map(shown);
     for finding in findings {

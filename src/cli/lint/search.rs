@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::cli::output::note;
-use crate::config::{NO_FILES, is_terraform_file};
+use crate::config::{NO_FILES, is_terraform_file, repository_around};
 use crate::report::Failure;
 use crate::report::words::{shown, visible};
 
@@ -25,15 +25,6 @@ impl Wanted {
     pub fn has(&self, file: &str) -> bool {
         self.is_whole || self.files.contains(file)
     }
-}
-
-/// A bare file name has an empty parent.
-pub fn or_here(folder: &Path) -> &Path {
-    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
-}
-
-pub fn repository_of(real_path: &Path) -> Option<&Path> {
-    real_path.ancestors().find(|above| above.join(".git").exists())
 }
 
 pub fn find_modules(paths: &[PathBuf], failures: &mut Vec<Failure>) -> BTreeMap<PathBuf, Wanted> {
@@ -95,7 +86,8 @@ fn was_committed(path: &Path) -> bool {
 
 /// Links to folders are not followed, so a loop cannot trap the walk.
 fn walk(path: &Path) -> ignore::Walk {
-    let in_a_repository = fs::canonicalize(path).is_ok_and(|real| repository_of(&real).is_some());
+    let in_a_repository =
+        fs::canonicalize(path).is_ok_and(|real| repository_around(&real).is_some());
     ignore::WalkBuilder::new(path)
         .hidden(false)
         .ignore(false)
