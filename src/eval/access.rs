@@ -5,14 +5,7 @@ use std::rc::Rc;
 use super::equality::is_unsettled_set;
 use super::scope::Scope;
 use super::{Data, Error, Evaluator, Number, Origin, Symbol, Type, Value};
-use crate::syntax::{Expr, ExprKind, Step, StepKind, is_identifier};
-
-/// How many of the steps after `.*` it applies to each element.
-fn dotted(steps: &[Step]) -> usize {
-    let has_dot =
-        |step: &&Step| matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_));
-    steps.iter().take_while(has_dot).count()
-}
+use crate::syntax::{Expr, ExprKind, Step, StepKind, dotted, is_identifier};
 
 impl Evaluator<'_> {
     pub(super) fn access(

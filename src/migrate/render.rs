@@ -9,7 +9,7 @@ use super::repetition::Repetition;
 use super::scheme::{Patterns, Scheme};
 use super::text::{Rewriter, index_of};
 use crate::config::{Kind, Reference};
-use crate::syntax::{Expr, Span, Step, StepKind};
+use crate::syntax::{Expr, Span, Step, StepKind, dotted};
 
 /// A block's keys may be written in terms of another's, and so on, this deep.
 const DEEPEST: usize = 6;
@@ -153,14 +153,6 @@ impl<'a, 'b> Renderer<'a, 'b> {
                 .then(|| format!("length({address})")),
         }
     }
-}
-
-/// How many steps a legacy splat applies to each element.
-fn dotted(steps: &[Step]) -> usize {
-    steps
-        .iter()
-        .take_while(|step| matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_)))
-        .count()
 }
 
 impl Rewriter for Renderer<'_, '_> {

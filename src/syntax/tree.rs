@@ -121,6 +121,13 @@ pub enum StepKind {
     LegacySplat,
 }
 
+/// How many of the steps after `.*` it applies to each element.
+pub fn dotted(steps: &[Step]) -> usize {
+    let has_dot =
+        |step: &&Step| matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_));
+    steps.iter().take_while(has_dot).count()
+}
+
 #[derive(Clone, Debug)]
 pub struct Call {
     /// With its namespace, as in `provider::guard::key_by`.
