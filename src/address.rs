@@ -77,6 +77,11 @@ impl Address {
         self.last_block().split('.').next().unwrap_or_default()
     }
 
+    /// Whether it names one of guard's own resources.
+    pub fn is_guard(&self) -> bool {
+        self.resource_type().starts_with("guard_")
+    }
+
     pub fn steps(&self) -> &[Step] {
         &self.0
     }

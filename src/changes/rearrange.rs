@@ -44,7 +44,7 @@ pub fn state_moves(plan: &Plan, findings: &[Finding]) -> Result<Request, String>
             return Err(format!(
                 "a moved block gives {from} another type, which `state mv` cannot"
             ));
-        } else if is_guard(change) {
+        } else if change.address.is_guard() {
             guards.push(change);
         } else if let Some(&to) = certain.get(from) {
             follow(&mut modules, &change.address, to);
@@ -67,10 +67,6 @@ pub fn state_moves(plan: &Plan, findings: &[Finding]) -> Result<Request, String>
     Ok(request)
 }
 
-fn is_guard(change: &Change) -> bool {
-    change.address.resource_type().starts_with("guard_")
-}
-
 /// An object that was not planned may depend on those that move, and would be left behind with
 /// another's. A guard that refused the plan is not planned either, but is no such object.
 fn is_complete(plan: &Plan) -> Result<(), String> {
@@ -78,7 +74,7 @@ fn is_complete(plan: &Plan) -> Result<(), String> {
     let is_unseen = |change: &&Change| {
         // Without a change, nothing shows whether a module's move has carried the guard here.
         let may_have_moved = has_moves && !change.address.module().is_empty();
-        change.action == Action::Untargeted && (!is_guard(change) || may_have_moved)
+        change.action == Action::Untargeted && (!change.address.is_guard() || may_have_moved)
     };
     let unseen = plan.changes.iter().find(is_unseen).map(|change| change.address.to_string());
     if let Some(address) = unseen.as_ref().filter(|_| plan.is_predicted) {

@@ -40,7 +40,7 @@ pub fn of(configuration: &Configuration, expansion: &Expansion<'_>) -> BTreeMap<
     };
     let mut all: BTreeMap<Address, Basis> = BTreeMap::new();
     for block in expansion.blocks.iter().filter(|block| block.definition.holds_objects()) {
-        if block.address.resource_type().starts_with("guard_") {
+        if block.address.is_guard() {
             continue;
         }
         let keys = block.unknown_keys.iter().flat_map(|symbol| &symbol.origins);

@@ -14,7 +14,7 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
 
 /// A guard updates itself to remember where the objects went.
 fn is_more_than_a_move(change: &Change) -> bool {
-    let is_guard = change.address.resource_type().starts_with("guard_");
+    let is_guard = change.address.is_guard();
     change.importing || (change.alters() && !(is_guard && change.action == Action::Update))
 }
 
