@@ -6,7 +6,7 @@ use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 
 use super::exposure::Firewall;
-use super::texts::{Text, Texts};
+use super::texts::{Renumbering, Text, Texts};
 use crate::address::{Address, Step};
 
 /// Joins the keys of a path. A dot would not do, since map keys hold dots.
@@ -110,7 +110,10 @@ pub struct Secrets {
 
 /// An address without its keys.
 pub fn block_path(steps: &[Step]) -> String {
-    steps.iter().map(|step| &*step.block).collect::<Vec<_>>().join(".")
+    let mut path = String::with_capacity(steps.iter().map(|step| step.block.len() + 1).sum());
+    path.extend(steps.iter().flat_map(|step| [&*step.block, "."]));
+    path.pop();
+    path
 }
 
 /// The path and each that it lies within, the empty one too.
@@ -181,6 +184,21 @@ impl Change {
         }
     }
 
+    pub fn renumbered(mut self, numbers: &Renumbering) -> Self {
+        if Arc::ptr_eq(&self.before.0, &self.after.0) {
+            self.before.renumber(numbers);
+            self.after = self.before.clone();
+        } else {
+            self.before.renumber(numbers);
+            self.after.renumber(numbers);
+        }
+        let texts = [&mut self.ty, &mut self.block].into_iter().chain(&mut self.reason);
+        for text in texts.chain(Arc::make_mut(&mut self.unknown)).chain(&mut self.forcing) {
+            *text = numbers.of(*text);
+        }
+        self
+    }
+
     pub fn stored_address(&self) -> &Address {
         self.previous.as_ref().unwrap_or(&self.address)
     }
@@ -209,11 +227,19 @@ impl Values {
     pub fn new(mut leaves: Vec<(Text, Text)>, texts: &mut Texts) -> Self {
         leaves.sort_unstable();
         leaves.dedup();
-        let merged = leaves.chunk_by(|a, b| a.0 == b.0).map(|same| match same {
-            [only] => *only,
-            _ => (same[0].0, texts.digest_of_all(same.iter().map(|&(_, value)| value))),
-        });
-        Self(merged.collect::<Vec<_>>().into())
+        for same in leaves.chunk_by_mut(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
+            same[0].1 = texts.digest_of_all(same.iter().map(|&(_, value)| value));
+        }
+        leaves.dedup_by_key(|&mut (path, _)| path);
+        Self(leaves.into())
+    }
+
+    fn renumber(&mut self, numbers: &Renumbering) {
+        let leaves = Arc::make_mut(&mut self.0);
+        for (path, value) in &mut *leaves {
+            (*path, *value) = (numbers.of(*path), numbers.of(*value));
+        }
+        leaves.sort_unstable();
     }
 
     pub fn get(&self, path: Text) -> Option<Text> {

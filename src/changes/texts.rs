@@ -15,7 +15,21 @@ pub struct Text(u32);
 #[derive(Default)]
 pub struct Texts(IndexSet<Box<str>, RandomState>);
 
+/// From the texts of one table to the same in another.
+pub struct Renumbering(Vec<Text>);
+
+impl Renumbering {
+    pub fn of(&self, text: Text) -> Text {
+        self.0[text.0 as usize]
+    }
+}
+
 impl Texts {
+    pub fn absorb(&mut self, other: Self) -> Renumbering {
+        let numbers = other.0.into_iter().map(|text| Text(self.0.insert_full(text).0 as u32));
+        Renumbering(numbers.collect())
+    }
+
     pub fn of(&mut self, text: &str) -> Text {
         let number = self.0.get_index_of(text).unwrap_or_else(|| self.0.insert_full(text.into()).0);
         Text(number as u32)

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::addresses::Mention;
 use super::fault::{Cause, Fault, Position, offset_of};
+use super::firewall;
 use super::leaves::Leaves;
 use crate::address::Address;
-use crate::changes::exposure::Firewall;
 use crate::changes::model::{Action, Change, Plan, SEPARATOR, Values};
 use crate::changes::texts::Texts;
 
@@ -38,31 +38,6 @@ struct Body {
     importing: Option<serde::de::IgnoredAny>,
 }
 
-/// All that can be read of an entry without the rest of the plan, and so on any thread.
-pub struct Entry {
-    written: Written,
-    start: Position,
-    address: Option<Address>,
-    firewall: Option<Box<Firewall>>,
-}
-
-impl Entry {
-    pub fn parse(start: Position, json: &str) -> Result<Self, Fault> {
-        let fault = |error: serde_json::Error| {
-            let bytes = json.as_bytes();
-            Cause::from(&error).at(start.after(&bytes[..offset_of(&error, bytes)]))
-        };
-        let written: Written = serde_json::from_str(json).map_err(fault)?;
-        let address = managed(&written.address).map_err(|cause| cause.at(start))?;
-        let firewall = super::firewall::read(
-            address.as_ref().map_or("", Address::resource_type),
-            json.as_bytes(),
-        )
-        .map_err(fault)?;
-        Ok(Self { written, start, address, firewall: firewall.map(Box::new) })
-    }
-}
-
 #[derive(Default)]
 pub struct Changes {
     pub plan: Plan,
@@ -72,15 +47,30 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn add(&mut self, Entry { written, start, address, firewall }: Entry) -> Result<(), Fault> {
+    /// `json` is one entry, which lies at `start` in the input.
+    pub fn add(&mut self, start: Position, json: &str) -> Result<(), Fault> {
+        let fault = |error: serde_json::Error| {
+            let bytes = json.as_bytes();
+            Cause::from(&error).at(start.after(&bytes[..offset_of(&error, bytes)]))
+        };
+        let written: Written = serde_json::from_str(json).map_err(fault)?;
         collect_secrets(&written.change, &mut self.secrets);
-        if let Some(address) = address {
+        if let Some(address) = managed(&written.address).map_err(|cause| cause.at(start))? {
+            let firewall = firewall::read(address.resource_type(), json).map_err(fault)?;
             let change =
                 read(&written, address, &mut self.plan.texts).map_err(|cause| cause.at(start))?;
-            self.plan.changes.push(Change { firewall, ..change });
+            self.plan.changes.push(Change { firewall: firewall.map(Box::new), ..change });
         }
         self.seen.extend(written.previous_address.into_iter().chain([written.address]));
         Ok(())
+    }
+
+    pub fn append(&mut self, Self { plan, secrets, seen }: Self) {
+        let renumbering = self.plan.texts.absorb(plan.texts);
+        let changes = plan.changes.into_iter().map(|change| change.renumbered(&renumbering));
+        self.plan.changes.extend(changes);
+        self.secrets.extend(secrets);
+        self.seen.extend(seen);
     }
 
     /// An object of the state, which `-target` may have left without a change.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use compact_str::ToCompactString;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use crate::changes::model::SEPARATOR;
@@ -78,11 +79,11 @@ impl<'de> Visitor<'de> for &mut Leaves {
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<(), E> {
-        self.push(value != 0, &value.to_string())
+        self.push(value != 0, &value.to_compact_string())
     }
 
     fn visit_u64<E: Error>(self, value: u64) -> Result<(), E> {
-        self.push(value != 0, &value.to_string())
+        self.push(value != 0, &value.to_compact_string())
     }
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<(), E> {

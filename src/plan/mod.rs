@@ -1,6 +1,7 @@
 //! From the output of `show -json` to a [`Plan`], in one pass.
 
 mod addresses;
+mod batches;
 mod change;
 mod configuration;
 mod cursor;
@@ -17,23 +18,18 @@ mod tests;
 mod wrapper;
 
 use std::io::Read;
-use std::sync::mpsc::{SyncSender, sync_channel};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use crate::changes::model::{Plan, Secrets, SideEffects};
 use addresses::Mention;
-use change::{Changes, Entry};
+use batches::Spreader;
+use change::Changes;
 use configuration::Configuration;
 use cursor::Cursor;
-use fault::Position;
 pub use fault::{Cause, Fault};
 use leaves::Leaves;
-
-const BATCH_BYTES: usize = 512 << 10;
-const BATCHES_IN_FLIGHT: usize = 2;
 
 /// Everything but the changes.
 #[derive(Default)]
@@ -51,21 +47,18 @@ struct Document {
     sections: HashSet<String>,
 }
 
-type Batches = SyncSender<Vec<Result<Entry, Fault>>>;
-
 /// One thread walks the stream and has its changes parsed, while this one gathers them.
 pub fn read(input: impl Read + Send) -> Result<Plan, Fault> {
-    let (sender, batches) = sync_channel(BATCHES_IN_FLIGHT);
+    let (spreader, gatherer) = batches::channel();
     std::thread::scope(|scope| {
-        let walker = scope.spawn(move || walk(input, &sender));
-        let mut changes = Changes::default();
-        batches.into_iter().flatten().try_for_each(|entry| changes.add(entry?))?;
+        let walker = scope.spawn(move || walk(input, &spreader));
+        let changes = gatherer.gather()?;
         let document = walker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         document.into_plan(changes)
     })
 }
 
-fn walk(input: impl Read, changes: &Batches) -> Result<Document, Fault> {
+fn walk(input: impl Read, changes: &Spreader) -> Result<Document, Fault> {
     let cursor = &mut Cursor::new(
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input),
     );
@@ -76,32 +69,12 @@ fn walk(input: impl Read, changes: &Batches) -> Result<Document, Fault> {
     Ok(document)
 }
 
-fn send_changes(cursor: &mut Cursor<impl Read>, changes: &Batches) -> Result<(), Fault> {
-    let send = |batch: Vec<(Position, String)>| {
-        let entries = batch.into_par_iter().map(|(start, json)| Entry::parse(start, &json));
-        // The receiver hangs up only on a fault of its own, which is the one reported.
-        changes.send(entries.collect()).map_err(|_| Cause::Cut.into())
-    };
-    let (mut batch, mut bytes) = (Vec::new(), 0);
-    cursor.array(|cursor| {
-        let (start, json) = cursor.value()?;
-        bytes += json.len();
-        batch.push((start, json.to_owned()));
-        if bytes < BATCH_BYTES {
-            return Ok(());
-        }
-        bytes = 0;
-        send(std::mem::take(&mut batch))
-    })?;
-    send(batch)
-}
-
 impl Document {
     fn member(
         &mut self,
         cursor: &mut Cursor<impl Read>,
         key: &str,
-        changes: &Batches,
+        changes: &Spreader,
     ) -> Result<(), Fault> {
         // Either copy might be the one that was meant.
         if !self.sections.insert(key.to_owned()) {
@@ -116,7 +89,7 @@ impl Document {
                     return Err(Cause::FormatVersion(version).into());
                 }
             }
-            "resource_changes" => send_changes(cursor, changes)?,
+            "resource_changes" => changes.spread(cursor)?,
             "prior_state" => addresses::of_modules(cursor, self.stored.get_or_insert_default())?,
             "planned_values" => addresses::of_modules(cursor, &mut self.planned)?,
             "configuration" => {

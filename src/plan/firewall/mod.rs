@@ -7,25 +7,38 @@ mod shape;
 mod tests;
 mod types;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::changes::exposure::{Firewall, Opening, Source};
 use node::Node;
 
+#[derive(Deserialize)]
+struct Entry {
+    change: Sides,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Sides {
+    before: Value,
+    after: Value,
+    after_unknown: Value,
+}
+
 /// `json` is an entry of `resource_changes`. Nothing for any other type.
-pub fn read(ty: &str, json: &[u8]) -> serde_json::Result<Option<Firewall>> {
+pub fn read(ty: &str, json: &str) -> serde_json::Result<Option<Firewall>> {
     let Some(shape) = types::shape_of(ty) else { return Ok(None) };
-    let entry: Value = serde_json::from_slice(json)?;
-    let change = &entry["change"];
-    let before = Node::new(&change["before"], &Value::Null);
-    let after = Node::new(&change["after"], &change["after_unknown"]);
+    let Entry { change } = serde_json::from_str(json)?;
+    let before = Node::new(&change.before, &Value::Null);
+    let after = Node::new(&change.after, &change.after_unknown);
 
     let after_setting = |set: Option<&str>| {
-        let mut unknown = change["after_unknown"].clone();
+        let mut unknown = change.after_unknown.clone();
         for &omitted in shape.computed.iter().filter(|&&path| Some(path) != set) {
             node::clear_unknown(&mut unknown, omitted);
         }
-        shape.openings(Node::new(&change["after"], &unknown))
+        shape.openings(Node::new(&change.after, &unknown))
     };
     let in_doubt =
         shape.computed.iter().filter(|path| after.at(path).into_iter().any(Node::is_unknown));

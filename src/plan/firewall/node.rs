@@ -25,22 +25,23 @@ impl<'a> Node<'a> {
 
     /// Everything at the path that is set or unknown. The empty path leads to the node itself.
     pub fn at(self, path: &str) -> Vec<Self> {
-        let mut nodes = vec![self];
-        for key in path.split_terminator('.') {
-            nodes = nodes.into_iter().flat_map(|node| node.get(key).items()).collect();
-        }
-        nodes.retain(|node| node.is_unknown() || !node.value.is_null());
+        let mut nodes = Vec::new();
+        self.collect_at(path, &mut nodes);
         nodes
     }
 
-    /// The items of a list, or else the node alone.
-    fn items(self) -> Vec<Self> {
-        let lengths = [self.value, self.unknown].map(|side| side.as_array().map(Vec::len));
+    fn collect_at(self, path: &str, nodes: &mut Vec<Self>) {
+        if path.is_empty() {
+            return nodes.extend((self.is_unknown() || !self.value.is_null()).then_some(self));
+        }
+        let (key, rest) = path.split_once('.').unwrap_or((path, ""));
+        let inner = self.get(key);
+        let lengths = [inner.value, inner.unknown].map(|side| side.as_array().map(Vec::len));
         match lengths.into_iter().flatten().max() {
-            Some(length) if !self.is_unknown() => {
-                (0..length).map(|at| Self::new(&self.value[at], &self.unknown[at])).collect()
-            }
-            _ => vec![self],
+            Some(length) if !inner.is_unknown() => (0..length)
+                .map(|at| Self::new(&inner.value[at], &inner.unknown[at]))
+                .for_each(|item| item.collect_at(rest, nodes)),
+            _ => inner.collect_at(rest, nodes),
         }
     }
 
