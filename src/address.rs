@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use compact_str::CompactString;
 
@@ -26,7 +27,7 @@ pub struct Step {
 
 /// Any number of module calls, then at most one resource. Never empty.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Address(Box<[Step]>);
+pub struct Address(Arc<[Step]>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
 pub struct Move {
@@ -60,7 +61,8 @@ impl Step {
 
 impl Address {
     pub fn new(outer: &[Step], inner: &[Step]) -> Option<Self> {
-        Some(Self(outer.iter().chain(inner).cloned().collect())).filter(|it| !it.0.is_empty())
+        let is_empty = outer.is_empty() && inner.is_empty();
+        (!is_empty).then(|| Self(outer.iter().chain(inner).cloned().collect()))
     }
 
     /// The module instance that holds the last step.
@@ -74,7 +76,8 @@ impl Address {
 
     /// For what is no managed resource, the keyword: `data`, `ephemeral` or `module`.
     pub fn resource_type(&self) -> &str {
-        self.last_block().split('.').next().unwrap_or_default()
+        let block = self.last_block();
+        &block[..block.bytes().position(|byte| byte == b'.').unwrap_or(block.len())]
     }
 
     /// Whether it names one of guard's own resources.
@@ -91,11 +94,8 @@ impl Address {
     }
 
     pub fn with_key(&self, key: Key) -> Self {
-        let mut steps = self.0.clone();
-        if let Some(last) = steps.last_mut() {
-            last.key = key;
-        }
-        Self(steps)
+        let last = Step { block: self.last_block().into(), key };
+        Self(self.module().iter().cloned().chain([last]).collect())
     }
 
     /// The block of code, whichever instance of it and of its modules is meant.
@@ -211,7 +211,9 @@ pub struct Quoted<'a>(pub &'a str);
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
-        let mut chars = self.0.chars();
+        let (plain, rest) = self.0.split_at(plain_length(self.0));
+        f.write_str(plain)?;
+        let mut chars = rest.chars();
         while let Some(c) = chars.next() {
             match c {
                 '\n' => f.write_str("\\n")?,
@@ -225,6 +227,12 @@ impl fmt::Display for Quoted<'_> {
         }
         f.write_char('"')
     }
+}
+
+/// How many bytes at the start surely need no escape, which for most texts is all.
+fn plain_length(text: &str) -> usize {
+    let may_need_escape = |byte| !matches!(byte, b' '..=b'~') || b"\"\\$%".contains(&byte);
+    text.bytes().position(may_need_escape).unwrap_or(text.len())
 }
 
 /// Controls, odd spaces, and the marks that hide or reorder the text around them.
@@ -249,8 +257,11 @@ impl fmt::Display for Key {
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (position, step) in self.0.iter().enumerate() {
-            let dot = if position == 0 { "" } else { "." };
-            write!(f, "{dot}{}{}", step.block, step.key)?;
+            if position > 0 {
+                f.write_char('.')?;
+            }
+            f.write_str(&step.block)?;
+            step.key.fmt(f)?;
         }
         Ok(())
     }

@@ -247,9 +247,17 @@ fn outcome(fate: &Fate) -> String {
 
 /// What lies in an instance of `block` from its key on, and anything else by its whole address.
 pub fn place(block: &Address, address: &Address) -> String {
-    let whole = address.to_string();
-    match whole.strip_prefix(&block.to_string()) {
-        Some(inside) if inside.starts_with('[') => inside.to_owned(),
-        _ => whole,
+    match address.steps().strip_prefix(block.module()) {
+        Some([instance, inside @ ..])
+            if instance.block == block.last_block()
+                && instance.key != Key::None
+                && *block.key() == Key::None =>
+        {
+            match Address::new(inside, &[]) {
+                Some(inside) => format!("{}.{inside}", instance.key),
+                None => instance.key.to_string(),
+            }
+        }
+        _ => address.to_string(),
     }
 }

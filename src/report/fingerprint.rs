@@ -75,7 +75,9 @@ impl Digest {
     }
 
     pub fn hex(self, bytes: usize) -> String {
-        self.0.finish().as_ref().iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+        let digest = self.0.finish();
+        let digits = digest.as_ref().iter().take(bytes).flat_map(|byte| [byte >> 4, byte & 0xf]);
+        digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Phrases that messages share. Users' text passes through here on its way into prose.
 
+use std::fmt::Write;
 use std::path::Path;
 
 use crate::address::{Quoted, is_invisible};
@@ -9,10 +10,13 @@ const NAMED_IN_A_SENTENCE: usize = 3;
 
 /// Text in quotes, escaped, and cut if it is very long. Not for anything that is pasted.
 pub fn quoted(text: &str) -> String {
+    let mut literal = String::with_capacity(text.len().min(LONGEST_SHOWN) + 2);
     match text.char_indices().nth(LONGEST_SHOWN) {
-        Some((end, _)) => format!("{}...", Quoted(&text[..end])),
-        None => Quoted(text).to_string(),
+        Some((end, _)) => write!(literal, "{}...", Quoted(&text[..end])),
+        None => write!(literal, "{}", Quoted(text)),
     }
+    .ok();
+    literal
 }
 
 /// Text for a table: as it is where that is unmistakable, else in quotes.
@@ -29,6 +33,9 @@ pub fn visible(text: &str) -> String {
         _ if is_invisible(c) => char::REPLACEMENT_CHARACTER,
         _ => c,
     };
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     text.chars().map(shown).collect()
 }
 
@@ -87,6 +94,6 @@ pub fn listed(items: impl IntoIterator<Item = String>) -> String {
 
 /// The same for users' text, each once.
 pub fn listed_quoted<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = foldhash::HashSet::default();
     listed(items.into_iter().filter(|it| seen.insert(*it)).map(quoted))
 }
