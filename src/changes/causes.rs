@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use super::matching::{Matching, group};
+use super::matching::{Groups, Matching};
 use super::model::{Action, Plan, block_path};
 use crate::address::{Address, Key, Move};
 use crate::identity::{Displaced, Fate, Obstacles};
@@ -43,44 +43,47 @@ impl Cause {
 pub fn find(
     plan: &Plan,
     matching: &Matching<'_>,
-    wanted: impl Fn(usize) -> bool + Sync,
-    leads: impl Fn(usize) -> bool,
+    wanted: impl Fn(usize) -> bool,
+    leads: impl Fn(usize) -> bool + Sync,
 ) -> Vec<Cause> {
-    let cases: Vec<Displacement> = (0..plan.changes.len())
-        .into_par_iter()
-        .filter(|&it| wanted(it))
-        .filter_map(|it| case(plan, matching, it))
-        .collect();
+    let displaced = |&number: &usize| matching.matches[number].is_some() && wanted(number);
+    let displaced: Vec<usize> = (0..plan.changes.len()).filter(displaced).collect();
+    let cases: Vec<_> = displaced.par_iter().map(|&number| case(plan, matching, number)).collect();
+    let cases: Vec<Displacement> = cases.into_iter().flatten().collect();
     let joined = join(plan, matching, &cases);
-    let causes = group(0..cases.len(), |case| {
-        (joined.find(case), cases[case].displaced.wanted.changes_type())
+    let mut causes: Groups<_, Displacement> = Groups::default();
+    for (number, case) in cases.into_iter().enumerate() {
+        let cause = (joined.find(number), case.displaced.wanted.changes_type());
+        causes.entry(cause).or_default().push(case);
+    }
+    let causes = Vec::from_iter(causes.into_values());
+    causes.into_par_iter().map(|cases| cause(plan, matching, cases, &leads)).collect()
+}
+
+fn cause(
+    plan: &Plan,
+    matching: &Matching<'_>,
+    cases: Vec<Displacement>,
+    leads: impl Fn(usize) -> bool,
+) -> Cause {
+    let has = |rule: &Rule| cases.iter().any(|case| case.rule == *rule);
+    let rule =
+        [Rule::IndexShift, Rule::WrongMove].into_iter().find(has).unwrap_or(Rule::UnmovedRename);
+    let mut by_block: Groups<_, Displacement> = Groups::default();
+    for case in cases {
+        by_block.entry(plan.changes[case.object].block).or_default().push(case);
+    }
+    let mut blocks = Vec::from_iter(by_block.into_values());
+    blocks.sort_by_cached_key(|block| {
+        let destroys = block.iter().any(|case| case.displaced.fate == Fate::Destroyed);
+        block.first().map(|case| {
+            let follows = matching.matches[case.object].is_some_and(|found| found.leader.is_some());
+            // A snapshot hides most values, so one block may have names to show and another none.
+            let is_unnamed = plan.is_predicted && case.displaced.name == UNNAMED;
+            (follows, !leads(case.object), !destroys, is_unnamed)
+        })
     });
-    let mut cases: Vec<Option<Displacement>> = cases.into_iter().map(Some).collect();
-    let cause = |members: Vec<usize>| {
-        let by_block =
-            group(members, |it| cases[it].as_ref().map(|case| plan.changes[case.object].block));
-        let mut blocks: Vec<Vec<Displacement>> = by_block
-            .into_values()
-            .map(|block| block.into_iter().filter_map(|it| cases[it].take()).collect())
-            .collect();
-        blocks.sort_by_cached_key(|block| {
-            let destroys = block.iter().any(|case| case.displaced.fate == Fate::Destroyed);
-            block.first().map(|case| {
-                let follows =
-                    matching.matches[case.object].is_some_and(|found| found.leader.is_some());
-                // A snapshot hides most values, so one block may have names to show and another none.
-                let is_unnamed = plan.is_predicted && case.displaced.name == UNNAMED;
-                (follows, !leads(case.object), !destroys, is_unnamed)
-            })
-        });
-        let has = |rule: &Rule| blocks.iter().flatten().any(|it| it.rule == *rule);
-        let rule = [Rule::IndexShift, Rule::WrongMove]
-            .into_iter()
-            .find(has)
-            .unwrap_or(Rule::UnmovedRename);
-        Cause { rule, blocks }
-    };
-    causes.into_values().map(cause).collect()
+    Cause { rule, blocks }
 }
 
 fn case(plan: &Plan, matching: &Matching<'_>, number: usize) -> Option<Displacement> {
@@ -147,29 +150,33 @@ fn sites(from: &Address, to: &Address) -> Option<[Address; 2]> {
 /// same two modules, or if their blocks are tied in the code and their keys change alike.
 fn join(plan: &Plan, matching: &Matching<'_>, cases: &[Displacement]) -> UnionFind<usize> {
     let mut joined = UnionFind::new(cases.len());
-    let paths: Vec<[String; 2]> =
-        cases.iter().map(|it| it.sites.each_ref().map(|it| block_path(it.steps()))).collect();
-    let shifted: HashSet<&str> = cases
-        .iter()
-        .zip(&paths)
-        .filter(|it| it.0.rule == Rule::IndexShift)
-        .flat_map(|it| it.1)
-        .map(String::as_str)
-        .collect();
-    let by_object: HashMap<usize, usize> = cases.iter().map(|it| it.object).zip(0..).collect();
-    let mut first_with: HashMap<&str, usize> = HashMap::default();
-    let (mut first_over, mut first_between) = (HashMap::default(), HashMap::default());
-    for (number, case) in cases.iter().enumerate() {
+    let site_path = |case: &Displacement, side: usize| block_path(case.sites[side].steps());
+    // The cases of one block come in a row, and the paths of one stand for those of all.
+    let runs = || cases.chunk_by(lie_alike);
+    let shifts = runs().map(|run| &run[0]).filter(|case| case.rule == Rule::IndexShift);
+    let shifted: HashSet<String> =
+        shifts.flat_map(|case| [0, 1].map(|side| site_path(case, side))).collect();
+    let mut first_with: HashMap<String, usize> = HashMap::default();
+    let mut first = 0;
+    for run in runs() {
         // The fix of a shift renames a block, which concerns everything that enters or leaves it.
-        let around = [&case.displaced.wanted.from, &case.displaced.wanted.to]
-            .map(|it| block_path(it.steps()));
+        let Move { from, to } = &run[0].displaced.wanted;
+        let around = [from, to].map(|address| block_path(address.steps()));
         let around = around.iter().flat_map(|path| {
             path.match_indices('.').map(|(at, _)| &path[..at]).chain([path.as_str()])
         });
-        let renamed = around.filter_map(|path| shifted.get(path)).copied();
-        for site in renamed.chain([paths[number][0].as_str()]) {
-            joined.union(number, *first_with.entry(site).or_insert(number));
+        let renamed = around.filter(|path| shifted.contains(*path)).map(str::to_owned);
+        for site in renamed.chain([site_path(&run[0], 0)]) {
+            joined.union(first, *first_with.entry(site).or_insert(first));
         }
+        for number in first + 1..first + run.len() {
+            joined.union(number, first);
+        }
+        first += run.len();
+    }
+    let by_object: HashMap<usize, usize> = cases.iter().map(|case| case.object).zip(0..).collect();
+    let (mut first_over, mut first_between) = (HashMap::default(), HashMap::default());
+    for (number, case) in cases.iter().enumerate() {
         let leader = matching.matches[case.object].and_then(|it| it.leader);
         if let Some(&leader) = leader.and_then(|it| by_object.get(&it)) {
             joined.union(number, leader);
@@ -199,4 +206,12 @@ fn join(plan: &Plan, matching: &Matching<'_>, cases: &[Displacement]) -> UnionFi
         }
     }
     joined
+}
+
+/// Whether both go between the same blocks, for the same reason.
+fn lie_alike(one: &Displacement, other: &Displacement) -> bool {
+    let [ours, theirs] = [one, other].map(|Displacement { displaced, sites, .. }| {
+        [&displaced.wanted.from, &displaced.wanted.to, &sites[0], &sites[1]]
+    });
+    one.rule == other.rule && ours.iter().zip(theirs).all(|(ours, theirs)| ours.same_block(theirs))
 }

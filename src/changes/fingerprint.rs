@@ -1,5 +1,7 @@
 //! What goes into the fingerprint of a finding about a plan.
 
+use std::fmt::Write;
+
 use super::matching::Matching;
 use super::model::{Action, Change, Plan, SEPARATOR};
 use super::texts::Text;
@@ -30,6 +32,7 @@ pub fn of(
         (&change.address, change.deposed, plan.printable_id(change))
     });
     changes.dedup_by_key(|(_, number)| *number);
+    let mut written = String::new();
     for (change, number) in changes {
         let slot = matching.matches[number].filter(|found| !found.ambiguous);
         let destination = slot.and_then(|found| plan.changes.get(found.slot));
@@ -38,8 +41,14 @@ pub fn of(
             Some(&change.address),
             destination.map(|slot| &slot.address),
         ];
+        for address in addresses {
+            written.clear();
+            if let Some(address) = address {
+                write!(written, "{address}").ok();
+            }
+            digest = digest.with([&written]);
+        }
         digest = digest
-            .with(addresses.map(|address| address.map(ToString::to_string).unwrap_or_default()))
             .with([verb(change), plan.printable_id(change).unwrap_or_default()])
             .with([matching.name_or_id(number).unwrap_or_default()])
             .with(edits(plan, change).into_iter().flatten())
@@ -86,8 +95,8 @@ fn edits<'a>(plan: &'a Plan, change: &Change) -> Vec<[&'a str; 3]> {
             _ => [path.split(SEPARATOR).next()?, "", ""],
         })
     };
-    let mut edits: Vec<_> =
-        change.before.paths().chain(change.after.paths()).filter_map(edit).collect();
+    let added = change.after.paths().filter(|&path| change.before.get(path).is_none());
+    let mut edits: Vec<_> = change.before.paths().chain(added).filter_map(edit).collect();
     edits.sort_unstable();
     edits.dedup();
     edits

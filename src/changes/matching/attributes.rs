@@ -36,15 +36,23 @@ impl<'a> Attributes<'a> {
 
     /// The paths of one side's names, the best first.
     pub fn names(&self, change: &Change, values: &Values) -> Vec<Text> {
-        let mut names: Vec<Text> =
-            values.paths().filter(|&path| self.role(change, path) >= Role::Label).collect();
-        names.sort_by_key(|&path| (self.role(change, path) != Role::Name, self.plan.text(path)));
+        let mut names: Vec<Text> = self.naming_paths(change, values).collect();
+        names.sort_by_key(|&path| self.rank(change, path));
         names
+    }
+
+    fn naming_paths(&self, change: &Change, values: &Values) -> impl Iterator<Item = Text> {
+        values.paths().filter(|&path| self.role(change, path) >= Role::Label)
+    }
+
+    fn rank(&self, change: &Change, name: Text) -> (bool, &str) {
+        (self.role(change, name) != Role::Name, self.plan.text(name))
     }
 
     /// The path of the best name that the code sets.
     pub fn own_name(&self, change: &Change, values: &Values) -> Option<Text> {
-        self.names(change, values).into_iter().find(|&path| self.is_set(change, path))
+        let set = self.naming_paths(change, values).filter(|&path| self.is_set(change, path));
+        set.min_by_key(|&path| self.rank(change, path))
     }
 
     pub fn is_content(&self, change: &Change, path: Text) -> bool {

@@ -73,16 +73,16 @@ impl<'a> Siblings<'a> {
     }
 
     /// Built in one pass, so that objects with large maps of their own keys stay cheap.
-    pub fn columns(&self) -> HashMap<Text, Column> {
+    pub fn columns(&self, is_wanted: impl Fn(Text) -> bool) -> HashMap<Text, Column> {
         let mut columns: HashMap<Text, Column> = HashMap::default();
         let numbered = || self.members.iter().enumerate();
         for (member, change) in numbered().filter(|(_, change)| change.is_declared()) {
-            for &(path, value) in change.after.0.iter() {
+            for &(path, value) in change.after.0.iter().filter(|&&(path, _)| is_wanted(path)) {
                 columns.entry(path).or_default().after.push((member, value));
             }
         }
         for (member, change) in numbered().filter(|(_, change)| change.is_stored()) {
-            for &(path, value) in change.before.0.iter() {
+            for &(path, value) in change.before.0.iter().filter(|&&(path, _)| is_wanted(path)) {
                 if self.slots == 0 {
                     columns.entry(path).or_default();
                 }
@@ -93,6 +93,18 @@ impl<'a> Siblings<'a> {
         }
         columns.retain(|_, column| !self.is_uniform(column));
         columns
+    }
+
+    /// In order, the paths with one value in every object and slot. Most paths are such.
+    fn shared_paths(&self) -> Vec<Text> {
+        let objects = self.members.iter().filter(|change| change.is_stored());
+        let slots = self.members.iter().filter(|change| change.is_declared());
+        let mut sides = objects.map(|object| &object.before).chain(slots.map(|slot| &slot.after));
+        let mut shared = sides.next().map(|first| first.0.to_vec()).unwrap_or_default();
+        for side in sides {
+            shared.retain(|leaf| side.0.binary_search(leaf).is_ok());
+        }
+        shared.into_iter().map(|(path, _)| path).collect()
     }
 
     fn is_uniform(&self, Column { before, after }: &Column) -> bool {
@@ -112,7 +124,8 @@ impl<'a> Siblings<'a> {
 }
 
 pub fn find(plan: &Plan, attributes: &Attributes<'_>, siblings: &Siblings<'_>) -> Vec<Clue> {
-    let columns = siblings.columns();
+    let shared = siblings.shared_paths();
+    let columns = siblings.columns(|path| shared.binary_search(&path).is_err());
     let declared = siblings.members.iter().find(|change| change.is_declared());
     let Some(sample) = declared.or(siblings.members.first()).filter(|_| !columns.is_empty()) else {
         return Vec::new();

@@ -23,7 +23,7 @@ impl<'a> Matching<'a> {
             .copied()
             .filter(|&it| self.matches[it].is_some_and(|found| !found.ambiguous))
             .collect();
-        if leaders.is_empty() {
+        if leaders.is_empty() || !all.iter().any(|&number| self.is_free_slot(number)) {
             return false;
         }
         let mut by_handle: HashMap<Text, usize> = HashMap::default();

@@ -18,8 +18,8 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexMap;
 
 use super::model::{Action, Change, Plan, Values};
@@ -92,9 +92,15 @@ impl<'a> Matching<'a> {
     pub fn of(plan: &'a Plan) -> Self {
         let total = plan.changes.len();
         let current = || plan.changes.iter().zip(0..).filter(|(change, _)| !change.deposed);
+        let by_address = || {
+            let mut at = HashMap::with_capacity(total);
+            at.extend(current().map(|(change, number)| (&change.address, number)));
+            at
+        };
+        let (attributes, at) = rayon::join(|| Attributes::new(plan), by_address);
         let mut matching = Self {
             plan,
-            attributes: Attributes::new(plan),
+            attributes,
             matches: vec![None; total],
             claims: vec![None; total],
             doubts: Vec::new(),
@@ -102,7 +108,7 @@ impl<'a> Matching<'a> {
             budget: ((CANDIDATES_FOR_ANY_PLAN + CANDIDATES_PER_CHANGE * total) as isize).into(),
             keeps_name: vec![false; total],
             identity: vec![None; total],
-            at: current().map(|(change, number)| (&change.address, number)).collect(),
+            at,
         };
         let comparable: Vec<usize> = current()
             .filter(|(change, _)| !matches!(change.action, Action::Untargeted | Action::Forget))
@@ -188,9 +194,9 @@ impl<'a> Matching<'a> {
         let change = self.change(number);
         let printable = |path: Text| self.shown(change, path, values.get(path)?);
         let identity = self.identity[number].iter().flat_map(|paths| paths.iter().copied());
-        let parts: Vec<&str> = identity.filter_map(printable).collect();
-        if !parts.is_empty() {
-            return Some(parts.join("/"));
+        let mut parts = identity.filter_map(printable);
+        if let Some(first) = parts.next() {
+            return Some(parts.fold(first.to_owned(), |name, part| name + "/" + part));
         }
         self.attributes.names(change, values).into_iter().find_map(printable).map(str::to_owned)
     }

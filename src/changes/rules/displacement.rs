@@ -1,8 +1,8 @@
 //! What the findings of `index_shift`, `unmoved_rename` and `wrong_move` share.
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Context, Flagged, index_shift, unmoved_rename, wrong_move};
@@ -15,19 +15,21 @@ use crate::report::words::by_number;
 use crate::report::{Finding, Mapping, Rule};
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
-    let causes = causes::find(
-        context.plan,
-        &context.matching,
-        |it| !context.excused[it],
-        |it| context.holds_data(it),
+    if context.matching.matches.iter().all(Option::is_none) {
+        return Vec::new();
+    }
+    let is_wanted = |number: usize| !context.excused[number];
+    let leads = |number| context.holds_data(number);
+    let (causes, index) = rayon::join(
+        || causes::find(context.plan, &context.matching, is_wanted, leads),
+        || Index::new(context, Merger::new(context.plan)),
     );
-    let index = LazyLock::new(|| Index::new(context, Merger::new(context.plan)));
     let hit = |cause: &Cause| match cause.rule {
         Rule::IndexShift => index_shift::hit(context, &index, cause),
         Rule::WrongMove => wrong_move::hit(context, &index, cause),
         _ => unmoved_rename::hit(context, &index, cause),
     };
-    causes.par_iter().filter_map(hit).collect()
+    causes.into_par_iter().filter_map(|cause| hit(&cause)).collect()
 }
 
 pub struct Index<'a> {
@@ -98,16 +100,24 @@ pub fn with_dependents(finding: Finding, cause: &Cause) -> Finding {
         })
 }
 
+/// The blocks of code that these are instances of, each with the last of its instances.
+pub fn block_paths<'a>(
+    addresses: impl Iterator<Item = &'a Address>,
+) -> BTreeMap<String, &'a Address> {
+    let addresses = Vec::from_iter(addresses);
+    let distinct = addresses.chunk_by(|one, next| one.same_block(next)).filter_map(<[_]>::last);
+    distinct.map(|&address| (block_path(address.steps()), address)).collect()
+}
+
 pub fn finish(cause: &Cause, finding: Finding) -> Option<Flagged> {
     let ambiguous = cause.cases().any(|it| it.displaced.ambiguous);
     let finding = finding.text_if(ambiguous, explain::NO_GUESS);
-    let sites: HashSet<String> =
-        cause.cases().map(|case| block_path(case.sites[0].steps())).collect();
+    let sites = cause.cases().map(|case| &case.sites[0]);
     let finding = Finding {
         title: explain::title(
             cause.rule,
             site(cause)?,
-            sites.len() - 1,
+            block_paths(sites).len() - 1,
             cause.cases().map(|case| &case.displaced),
         ),
         address: site(cause)?.to_string(),

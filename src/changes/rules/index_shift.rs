@@ -1,7 +1,7 @@
 //! Objects slide to addresses that are taken. No `moved` block can follow until the block has a
 //! new name, and then every survivor needs one, shifted or not.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
@@ -122,21 +122,19 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
             "plan again; guard will print the moved blocks",
         ),
     };
-    let shifted =
-        cause.cases().filter(|case| case.rule == Rule::IndexShift).flat_map(|case| &case.sites);
-    if let Some(call) = shifted.clone().filter_map(|site| context.plan.downloaded_call(site)).next()
-    {
+    let shifts = cause.cases().filter(|case| case.rule == Rule::IndexShift);
+    let shifted = displacement::block_paths(shifts.flat_map(|case| &case.sites));
+    if let Some(call) = shifted.values().find_map(|site| context.plan.downloaded_call(site)) {
         return finding
             .text(format!("{call} is downloaded, so its blocks are not yours to edit. Keep each entry of its lists in its place, and add new ones at the end."))
             .text_if(is_certain, format!("Or move the objects in the state: {script}."));
     }
-    let others = if shifted.clone().any(|site| !site.module().is_empty()) {
+    let others = if shifted.values().any(|site| !site.module().is_empty()) {
         " Either way, any other root that calls that module needs its own, from `diff --moved`."
     } else {
         ""
     };
-    let blocks: BTreeSet<String> = shifted.map(|site| block_path(site.steps())).collect();
-    let blocks = Some(blocks).filter(|blocks| blocks.len() <= MOST_NAMED).unwrap_or_default();
+    let blocks = shifted.keys().filter(|_| shifted.len() <= MOST_NAMED).cloned();
     let finding = finding
         .text(explain::MIGRATE_FIRST)
         .code(migrate_command(".", blocks) + " --write --verify")
@@ -146,7 +144,7 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
     if !is_certain || context.plan.side_effects.errored {
         return finding;
     }
-    let renames = renames(context, index, cause);
+    let renames = renames(context, index, shifted);
     let mut survivors: Vec<usize> = renames
         .keys()
         .flat_map(|it| index.within(it))
@@ -204,9 +202,7 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
 }
 
 /// Each declared block or module call that shifted objects enter or leave.
-fn renames(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Renames {
-    let sites = cause.cases().filter(|it| it.rule == Rule::IndexShift).flat_map(|it| &it.sites);
-    let sites: BTreeMap<String, &Address> = sites.map(|it| (block_path(it.steps()), it)).collect();
+fn renames(context: &Context<'_>, index: &Index<'_>, sites: BTreeMap<String, &Address>) -> Renames {
     let declared = sites
         .into_iter()
         .filter(|(path, _)| index.within(path).iter().any(|&it| context.change(it).is_declared()));
@@ -222,9 +218,11 @@ fn renames(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Renames {
 }
 
 fn renamed(address: &Address, renames: &Renames) -> Option<Address> {
+    let (path, mut end) = (block_path(address.steps()), 0);
     let mut steps = address.steps().to_vec();
-    for (at, step) in steps.iter_mut().enumerate() {
-        if let Some(name) = renames.get(&block_path(&address.steps()[..=at])) {
+    for step in &mut steps {
+        end += step.block.len() + usize::from(end > 0);
+        if let Some(name) = renames.get(&path[..end]) {
             step.block = name.as_str().into();
         }
     }

@@ -22,7 +22,7 @@ impl Context<'_> {
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let lost = context.unexcused().filter(|&number| {
-        context.loses(number) && !context.explained[number] && context.holds_data(number)
+        !context.explained[number] && context.loses(number) && context.holds_data(number)
     });
     let blocks = group(lost, |it| (context.change(it).address.module(), context.change(it).block));
     blocks.into_values().map(|lost| Flagged::explaining(finding(context, &lost), lost)).collect()

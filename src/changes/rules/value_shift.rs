@@ -1,6 +1,6 @@
 //! Objects keep their names, but are replaced because values pass between siblings.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Context, Flagged};
 use crate::address::Key;
@@ -63,7 +63,14 @@ pub fn by_position(
     block: &[usize],
     pairs: Vec<(usize, usize)>,
 ) -> Vec<Revalued> {
-    if pairs.is_empty() {
+    let differing = |&(object, slot): &(usize, usize)| {
+        let (before, after) = (&context.change(object).before, &context.change(slot).after);
+        let differs =
+            move |&&(path, old): &&(Text, Text)| after.get(path).is_some_and(|new| new != old);
+        before.0.iter().filter(differs).map(|&(path, _)| path)
+    };
+    let differing: HashSet<Text> = pairs.iter().flat_map(differing).collect();
+    if differing.is_empty() {
         return Vec::new();
     }
     let mut revalued = Vec::new();
@@ -79,7 +86,7 @@ pub fn by_position(
         let siblings =
             Siblings::new(numbers.iter().map(|&number| context.change(number)).collect());
         let is_resized = siblings.objects != siblings.slots;
-        for (path, column) in siblings.columns() {
+        for (path, column) in siblings.columns(|path| differing.contains(&path)) {
             let sample = siblings.members[0];
             let (had, gets) = (holders(&column.before), holders(&column.after));
             let may_be_traded = context.matching.role(sample, path) == Role::Setting && !is_resized;
