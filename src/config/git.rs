@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 
@@ -52,19 +52,63 @@ pub fn is_shallow(repository: &Path) -> Result<bool, String> {
     Err(String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-/// Whether git stores LF and checks out CRLF, as Git for Windows does by default.
-pub fn checks_out_crlf(repository: &Path) -> bool {
-    let mut command = command(repository);
-    command.args(["config", "--bool", "core.autocrlf"]);
-    command.output().is_ok_and(|output| output.stdout.starts_with(b"true"))
+/// The settings by which git decides which files it stores with LF and checks out with CRLF.
+pub struct LineEnds {
+    /// For a file with no attributes. Git for Windows does so by default.
+    converts_all: bool,
+    /// For a file whose attributes say that it is text, and no more.
+    converts_text: bool,
+}
+
+impl LineEnds {
+    pub fn of(repository: &Path) -> Self {
+        let setting =
+            |arguments: &[&str]| answer(command(repository).arg("config").args(arguments));
+        let converts_all = setting(&["--bool", "core.autocrlf"]).trim() == "true";
+        let converts_text = match setting(&["core.eol"]).trim() {
+            "crlf" => true,
+            "lf" => false,
+            _ => cfg!(windows),
+        };
+        let converts_text = converts_text && setting(&["core.autocrlf"]).trim() != "input";
+        Self { converts_all, converts_text: converts_all || converts_text }
+    }
+
+    pub fn are_converted(&self, repository: &Path, file: &Path) -> bool {
+        let mut command = command(repository);
+        command.args(["-c", "core.fsmonitor=", "check-attr", "-z", "text", "eol", "--"]);
+        // For each attribute: the path, its name and its value.
+        let answer = answer(command.arg(relative(repository, file)));
+        match Vec::from_iter(answer.split('\0').skip(2).step_by(3))[..] {
+            ["unset", _] | [_, "lf"] => false,
+            [_, "crlf"] => true,
+            ["set" | "auto", _] => self.converts_text,
+            _ => self.converts_all,
+        }
+    }
+}
+
+/// Empty if git fails.
+fn answer(command: &mut Command) -> String {
+    let output = command.output().map(|output| output.stdout).unwrap_or_default();
+    String::from_utf8_lossy(&output).into_owned()
+}
+
+/// Git for Windows does not take a real path, which starts with `\\?\`.
+fn relative(repository: &Path, file: &Path) -> PathBuf {
+    Path::new(".").join(file.strip_prefix(repository).unwrap_or(file))
+}
+
+/// Whether any commit up to the present one holds the path, which may be gone by now.
+pub fn was_committed(path: &Path) -> bool {
+    let arguments = ["--literal-pathspecs", "rev-list", "--max-count=1", "HEAD", "--"];
+    !answer(command(Path::new(".")).args(arguments).arg(path)).is_empty()
 }
 
 pub fn is_ignored(repository: &Path, file: &Path) -> bool {
-    // Git for Windows does not take a real path, which starts with `\\?\`.
-    let file = Path::new(".").join(file.strip_prefix(repository).unwrap_or(file));
     let mut command = command(repository);
-    command.args(["-c", "core.fsmonitor=", "check-ignore", "--quiet", "--"]).arg(file);
-    command.status().is_ok_and(|status| status.success())
+    command.args(["-c", "core.fsmonitor=", "check-ignore", "--quiet", "--"]);
+    command.arg(relative(repository, file)).status().is_ok_and(|status| status.success())
 }
 
 impl Git {

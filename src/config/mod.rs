@@ -23,6 +23,7 @@ pub use calls::Overrides;
 pub use disk::{Disk, read_regular_file};
 pub use downloads::Downloads;
 pub use files::{Entry, Files};
+pub use git::was_committed;
 pub use model::*;
 pub use module::{NO_FILES, holds_module, is_terraform_file};
 pub use paths::{data_folder, or_here, real, repository_around};

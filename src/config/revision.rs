@@ -2,11 +2,11 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::detect::ROOT_FILES;
 use super::files::{not_regular, outside};
-use super::git::{self, Git, Mode, Object};
+use super::git::{self, Git, LineEnds, Mode, Object};
 use super::paths::{Anchor, data_folder, normalized, real, repository_around};
 use super::{Disk, Entry, Files};
 use crate::report::Failure;
@@ -24,7 +24,7 @@ pub struct Revision {
     /// module's tfvars, lock and state files where git ignores them.
     untracked: Vec<PathBuf>,
     disk: Disk,
-    checks_out_crlf: bool,
+    line_ends: OnceLock<LineEnds>,
 }
 
 enum Place {
@@ -49,7 +49,7 @@ impl Revision {
             untracked: vec![normalized(&data_folder(&anchor.real)), real(&data_folder(folder))],
             anchor,
             working_folder: real(Path::new(".")),
-            checks_out_crlf: git::checks_out_crlf(&repository),
+            line_ends: OnceLock::new(),
             repository,
             top,
             git: Mutex::new(git),
@@ -143,10 +143,11 @@ impl Revision {
 
     /// Line ends reach keys through heredocs and `file()`, so they must match the working files'.
     fn as_checked_out(&self, file: &Path, stored: Vec<u8>) -> Vec<u8> {
-        let is_converted = self.checks_out_crlf
-            && memchr::memchr2(b'\r', 0, &stored).is_none()
-            // An attribute can exempt a file, which its working copy then shows.
-            && self.disk.read(file).ok().is_none_or(|working| working.contains(&b'\r'));
+        let line_ends = || self.line_ends.get_or_init(|| LineEnds::of(&self.repository));
+        let is_converted = memchr::memchr2(b'\r', 0, &stored).is_none()
+            // A working copy that was saved with LF keeps it, whatever git would do.
+            && self.disk.read(file).ok().is_none_or(|working| working.contains(&b'\r'))
+            && line_ends().are_converted(&self.repository, file);
         if !is_converted {
             return stored;
         }
@@ -195,9 +196,9 @@ impl Files for Revision {
     fn read(&self, file: &Path) -> io::Result<Vec<u8>> {
         match self.find(file)? {
             Place::Disk => self.disk.read(file),
-            Place::Tracked(_, object) if object.mode == Mode::File => {
+            Place::Tracked(real_file, object) if object.mode == Mode::File => {
                 let stored = self.git().content(&object)?;
-                Ok(self.as_checked_out(file, stored))
+                Ok(self.as_checked_out(&real_file, stored))
             }
             Place::Tracked(..) => Err(not_regular()),
         }

@@ -226,27 +226,47 @@ fn a_revision_that_cannot_be_opened_says_what_to_do() {
 
 #[test]
 fn a_revision_has_the_line_ends_of_a_checkout() {
+    let attributes =
+        "exempt.txt eol=lf\nforced.txt eol=crlf\n*.auto text=auto\nraw.txt -text eol=crlf";
     let files = [
-        (".gitattributes", "exempt.txt eol=lf"),
+        (".gitattributes", attributes),
         ("keys.txt", "a\nb\n"),
         ("exempt.txt", "a\nb\n"),
+        ("forced.txt", "a\nb\n"),
+        ("keys.auto", "a\nb\n"),
+        ("raw.txt", "a\nb\n"),
         ("mixed.txt", "a\r\nb\n"),
         ("binary", "\0\n"),
     ];
-    for setting in ["true", "input", "false"] {
+    let settings =
+        [("true", "lf"), ("input", "crlf"), ("false", "native"), ("false", "crlf"), ("on", "lf")];
+    for setting @ (autocrlf, eol) in settings {
         let repository = tree(&files);
         let folder = repository.path();
         commit(folder);
-        git(folder, &["config", "core.autocrlf", setting]);
-        files[1..].iter().for_each(|(name, _)| fs::remove_file(folder.join(name)).unwrap());
+        git(folder, &["config", "core.autocrlf", autocrlf]);
+        git(folder, &["config", "core.eol", eol]);
+        let remove = || files[1..].iter().try_for_each(|file| fs::remove_file(folder.join(file.0)));
+        remove().unwrap();
         git(folder, &["checkout", "--", "."]);
+        let paths = files.map(|(name, _)| folder.join(name));
+        let checked_out = paths.each_ref().map(|file| fs::read(file).unwrap());
         let revision = Revision::open(folder, "HEAD").unwrap();
-        for file in files.map(|(name, _)| folder.join(name)) {
-            assert_eq!(
-                revision.read(&file).unwrap(),
-                fs::read(&file).unwrap(),
-                "{setting} {file:?}"
-            );
-        }
+        let stored = || paths.each_ref().map(|file| revision.read(file).unwrap());
+        assert_eq!(stored()[1..], checked_out[1..], "{setting:?}");
+        // A file that has been renamed since has no working copy to go by.
+        remove().unwrap();
+        assert_eq!(stored()[1..], checked_out[1..], "{setting:?}");
     }
+}
+
+#[test]
+fn line_ends_that_git_would_store_are_a_change() {
+    let repository = tree(&[("keys.txt", "a\nb\n")]);
+    let folder = repository.path();
+    commit(folder);
+    git(folder, &["config", "core.autocrlf", "false"]);
+    write(folder, "keys.txt", "a\r\nb\r\n");
+    let revision = Revision::open(folder, "HEAD").unwrap();
+    assert_eq!(revision.read(&folder.join("keys.txt")).unwrap(), b"a\nb\n");
 }

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use crate::cli::output::note;
-use crate::config::{NO_FILES, is_terraform_file, repository_around};
+use crate::config::{NO_FILES, is_terraform_file, repository_around, was_committed};
 use crate::report::Failure;
 use crate::report::words::{shown, visible};
 
@@ -76,12 +75,6 @@ fn is_named_like_a_file(path: &Path) -> bool {
     let extension = name.rsplit_once('.').map(|(_, extension)| extension);
     extension.is_some_and(|extension| extension.starts_with(char::is_alphabetic))
         && !path.to_string_lossy().ends_with(std::path::is_separator)
-}
-
-fn was_committed(path: &Path) -> bool {
-    let arguments = ["--literal-pathspecs", "rev-list", "--max-count=1", "HEAD", "--"];
-    let last_commit = Command::new("git").args(arguments).arg(path).output();
-    last_commit.is_ok_and(|output| !output.stdout.is_empty())
 }
 
 /// Links to folders are not followed, so a loop cannot trap the walk.
