@@ -1,10 +1,10 @@
 //! Text for a terminal. It opens with the verdict.
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
 use super::words::{count, visible, wrapped};
-use super::{Excerpt, Finding, Part, Report, Venue, atlantis};
+use super::{Excerpt, Finding, Location, Part, Report, Venue, atlantis};
 
 const WIDTH: usize = 100;
 const MOST_FINDINGS: usize = 50;
@@ -58,6 +58,8 @@ fn heading(finding: &Finding, renderer: &Renderer) -> String {
             .path(visible(file))
             .annotation(AnnotationKind::Primary.span(marked.clone()))
     });
-    let group = level.primary_title(&finding.title).id(finding.rule.name()).elements(snippet);
-    renderer.render(&[group])
+    let location = finding.location.iter().filter(|_| finding.excerpts.is_empty());
+    let origin = location.map(|Location { file, line }| Origin::path(visible(file)).line(*line));
+    let title = level.primary_title(&finding.title).id(finding.rule.name());
+    renderer.render(&[title.elements(snippet).elements(origin)])
 }
