@@ -97,7 +97,7 @@ fn index_shift(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding 
     // The guard knows neither its module's address, nor whether that module is downloaded.
     explain::index_shift(&comparison.memory.address, displaced, &dropped, &added)
         .text(explain::MIGRATE_FIRST)
-        .code(migrate_command(".", []) + " --write --verify")
+        .command(migrate_command(".", []) + " --write --verify")
         .text(format!(
             "That edits no downloaded module. Or {} yourself and plan again; guard will print the moved \
              blocks. Terraform would refuse them now.",

@@ -76,7 +76,7 @@ impl Routes {
                 migrate_command(".", [address]) + " --no-moved",
             ),
         };
-        finding.text(lead).code(command)
+        finding.text(lead).command(command)
     }
 }
 

@@ -40,7 +40,7 @@ pub fn passing_text(text: String) -> String {
 /// Code with that mark in it would be a wrong fix.
 pub fn without_refused_code(mut finding: Finding) -> Finding {
     for part in &mut finding.body {
-        if matches!(part, Part::Code(_) | Part::Fix(_)) && refuses(&part.plain()) {
+        if part.is_for_pasting() && refuses(&part.plain()) {
             *part = Part::Text("(--format json or --format markdown shows this code.)".to_owned());
         }
     }

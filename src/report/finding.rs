@@ -72,6 +72,8 @@ pub enum Part {
     Text(String),
     /// Lines to paste, never wrapped.
     Code(String),
+    /// The same for a shell.
+    Command(String),
     Fix(Fix),
     /// The first rows of a list, and how many were left out to fit a screen.
     Table {
@@ -79,6 +81,12 @@ pub enum Part {
         rows: Vec<Vec<String>>,
         omitted: usize,
     },
+}
+
+impl Part {
+    pub fn is_for_pasting(&self) -> bool {
+        matches!(self, Self::Code(_) | Self::Command(_) | Self::Fix(_))
+    }
 }
 
 const TABLE_ROWS: usize = 8;
@@ -143,6 +151,11 @@ impl Finding {
 
     pub fn code(mut self, lines: impl Into<String>) -> Self {
         self.body.push(Part::Code(lines.into()));
+        self
+    }
+
+    pub fn command(mut self, lines: impl Into<String>) -> Self {
+        self.body.push(Part::Command(lines.into()));
         self
     }
 

@@ -69,8 +69,11 @@ pub enum Format {
 }
 
 impl Report {
+    /// The scope where no input could be read.
+    const NOTHING: &str = "nothing";
+
     pub fn unjudged(failure: Failure) -> Self {
-        Self { failures: vec![failure], scope: "nothing".to_owned(), ..Self::default() }
+        Self { failures: vec![failure], scope: Self::NOTHING.to_owned(), ..Self::default() }
     }
 
     /// Only text is ever `coloured`.

@@ -27,7 +27,7 @@ impl Part {
     pub(super) fn plain(&self) -> String {
         match self {
             Self::Text(paragraph) => paragraph.clone(),
-            Self::Code(code) => indented(code.lines()),
+            Self::Code(code) | Self::Command(code) => indented(code.lines()),
             Self::Fix(fix) => indented(fix.code().lines()),
             Self::Table { header, rows, omitted } => {
                 let header =

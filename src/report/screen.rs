@@ -88,7 +88,7 @@ fn cut(part: &Part, most: Cut, venue: Venue) -> Vec<Part> {
         Part::Fix(fix) if fix.len() > most.blocks => {
             marked(&fix.first(most.blocks).code(), most.blocks, fix.len(), whole_fix(fix, venue))
         }
-        Part::Code(code) if code.lines().count() > most_lines => {
+        Part::Code(code) | Part::Command(code) if code.lines().count() > most_lines => {
             let start: Vec<&str> = code.lines().take(most_lines).collect();
             let whole = match venue {
                 Venue::Cli => "--format json has every line.",

@@ -143,7 +143,7 @@ impl<'a> Context<'a> {
         let mut flags: Vec<String> =
             numbers.iter().map(|&it| allow_flag(&self.change(it).address)).collect();
         flags.dedup();
-        finding.text(format!("{lead} pass:")).code(flags.join(" \\\n"))
+        finding.text(format!("{lead} pass:")).command(flags.join(" \\\n"))
     }
 }
 

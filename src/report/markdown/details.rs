@@ -3,7 +3,7 @@
 use super::escape::{clipped, escaped, fenced, html};
 use super::{LONGEST_NAME, Writer};
 use crate::report::words::count;
-use crate::report::{Finding, Part, Venue};
+use crate::report::{Finding, Fix, Part, Venue};
 
 const LONGEST_TITLE: usize = 400;
 const LONGEST_PARAGRAPH: usize = 2_000;
@@ -22,7 +22,7 @@ pub fn folded(finding: &Finding, room: usize, writer: Writer) -> String {
     let location = finding.location.iter().filter(|_| finding.excerpts.is_empty());
     let location = location.map(|location| place(&location.file, location.line) + "\n");
     let excerpts = finding.excerpts.iter().map(|excerpt| {
-        let code = fenced(&clipped(&excerpt.text, LONGEST_PARAGRAPH));
+        let code = fenced("hcl", &clipped(&excerpt.text, LONGEST_PARAGRAPH));
         format!("{}:\n\n{code}", place(&excerpt.file, excerpt.line))
     });
     let code = finding.body.iter().map(|part| (block(part), code_lines(part)));
@@ -54,14 +54,16 @@ fn place(file: &str, line: usize) -> String {
 fn block(part: &Part) -> String {
     match part {
         Part::Text(paragraph) => escaped(&clipped(paragraph, LONGEST_PARAGRAPH)) + "\n",
-        Part::Code(code) => fenced(code),
-        Part::Fix(fix) => fenced(&fix.code()),
+        Part::Code(code) => fenced("hcl", code),
+        Part::Command(command) => fenced("sh", command),
+        Part::Fix(fix @ (Fix::RenameBlocks(_) | Fix::PinValues(_))) => fenced("text", &fix.code()),
+        Part::Fix(fix) => fenced("hcl", &fix.code()),
         Part::Table { header, rows, omitted } => table(header, rows, *omitted),
     }
 }
 
 fn code_lines(part: &Part) -> Option<usize> {
-    matches!(part, Part::Code(_) | Part::Fix(_)).then(|| part.plain().lines().count())
+    part.is_for_pasting().then(|| part.plain().lines().count())
 }
 
 fn table(header: &[&str], rows: &[Vec<String>], omitted: usize) -> String {

@@ -14,14 +14,14 @@ pub fn clipped(text: &str, most: usize) -> String {
 }
 
 /// The fence is longer than any run of backticks inside.
-pub fn fenced(code: &str) -> String {
+pub fn fenced(language: &str, code: &str) -> String {
     let code = code.trim_end();
     if atlantis::refuses(code) {
-        return format!("<pre lang=\"hcl\">\n{}\n</pre>\n", without_tags(code));
+        return format!("<pre lang=\"{language}\">\n{}\n</pre>\n", without_tags(code));
     }
     let longest = code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}hcl\n{code}\n{fence}\n")
+    format!("{fence}{language}\n{code}\n{fence}\n")
 }
 
 /// For the inside of an HTML element, where Markdown is not read.

@@ -159,6 +159,8 @@ impl PlanTally<'_> {
     fn row(&self) -> String {
         let [name, scope] =
             [&self.plan.name, &self.plan.scope].map(|cell| escaped(&clipped(cell, LONGEST_NAME)));
+        // A plan that could not be read may well hold changes.
+        let scope = if self.plan.scope == Report::NOTHING { "unknown".to_owned() } else { scope };
         let findings = listed(counts([(self.errors, "error"), (self.warnings, "warning")]));
         format!("| {name} | {} | {findings} | {scope} |\n", self.verdict())
     }

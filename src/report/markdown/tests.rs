@@ -30,7 +30,9 @@ fn fitted(report: &Report) -> String {
     let text = render(report);
     assert!(text.starts_with("<!-- guard-report -->\n") && text.len() < 62_000, "{}", text.len());
     assert_eq!(text.matches("<details>").count(), text.matches("</details>").count());
-    assert_eq!(text.matches("\n```hcl\n").count(), text.matches("\n```\n").count());
+    let fences = text.lines().filter(|line| line.starts_with("```"));
+    let (closing, opening): (Vec<_>, Vec<_>) = fences.partition(|line| line.ends_with('`'));
+    assert_eq!(opening.len(), closing.len());
     text
 }
 
@@ -41,8 +43,8 @@ fn users_text_stays_text() {
     assert_eq!(escaped("`@team"), "\\`@\u{2060}team");
     assert_eq!([escaped("    - a\nb"), escaped("1. a")], [r"\- a b", r"1\. a"]);
     assert_eq!(html("<b>\n\n@team"), "&lt;b&gt;  <code>@team</code>");
-    assert_eq!(fenced("a ``` b"), "````hcl\na ``` b\n````\n");
-    assert_eq!(fenced("fail </pre>"), "<pre lang=\"hcl\">\nfail &lt;/pre&gt;\n</pre>\n");
+    assert_eq!(fenced("hcl", "a ``` b"), "````hcl\na ``` b\n````\n");
+    assert_eq!(fenced("hcl", "fail </pre>"), "<pre lang=\"hcl\">\nfail &lt;/pre&gt;\n</pre>\n");
 }
 
 #[test]
