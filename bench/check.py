@@ -21,14 +21,16 @@ NUMBER = "@@"
 
 def entries(fixture: str) -> list[dict[str, Any]]:
     plan = json.loads((ROOT / f"tests/fixtures/plans/{fixture}.json").read_text())
-    return [it for it in plan["resource_changes"] if it["change"]["actions"] != ["no-op"]]
+    return [entry for entry in plan["resource_changes"] if entry["change"]["actions"] != ["no-op"]]
 
 
 def sections(entry: dict[str, Any], address: str) -> list[str]:
     """The entry in `resource_changes`, `prior_state` and `planned_values`, with numbered names."""
     sides = [entry["change"][side] for side in ("before", "after")]
     parts = [entry, *({"values": side} if side else None for side in sides)]
-    texts = (it and json.dumps(it | {"address": address}, separators=(",", ":")) for it in parts)
+    texts = (
+        part and json.dumps(part | {"address": address}, separators=(",", ":")) for part in parts
+    )
     return [NAME.sub(rf'\1-{NUMBER}"', text or "") for text in texts]
 
 
@@ -37,12 +39,14 @@ def write_plan(path: Path, changes: int, flat: bool) -> None:
         subprocess.run([generator, path, str(changes), *(["--flat"] if flat else [])], check=True)
         return
     if flat:
-        old, new = ({it["index"]: it for it in entries(MIXED[2])}[key] for key in (0, "orders"))
+        old, new = (
+            {entry["index"]: entry for entry in entries(MIXED[2])}[key] for key in (0, "orders")
+        )
         block = "aws_s3_bucket.archive"
         unit = [sections(old, f"{block}[{NUMBER}]"), sections(new, f'{block}["{NUMBER}"]')]
     else:
-        mixed = (it for fixture in MIXED for it in entries(fixture))
-        unit = [sections(it, f"module.m{NUMBER}.{it['address']}") for it in mixed]
+        mixed = (entry for fixture in MIXED for entry in entries(fixture))
+        unit = [sections(entry, f"module.m{NUMBER}.{entry['address']}") for entry in mixed]
     templates = (",".join(filter(None, column)) for column in zip(*unit, strict=True))
     copies = range(changes // len(unit))
     changed, prior, planned = (
@@ -61,7 +65,9 @@ def against_jq(guard: Path, scratch: Path) -> Iterator[Figure]:
     for shape in ("mixed", "flat"):
         write_plan(small, 5_000, shape == "flat")
         write_plan(large, 50_000, shape == "flat")
-        tenth, ours = (Command([guard, "check", it], scratch, exit_code=1) for it in (small, large))
+        tenth, ours = (
+            Command([guard, "check", plan], scratch, exit_code=1) for plan in (small, large)
+        )
         jq = Command([tool("jq=1.8.2") / "bin/jq", ANY_DELETE, large], scratch)
         theirs, whole, part = medians(5, jq.seconds, ours.seconds, tenth.seconds)
         yield ratio(f"{shape}: speed against jq", theirs, whole, at_least=5)

@@ -67,7 +67,7 @@ impl Address {
 
     /// The module instance that holds the last step.
     pub fn module(&self) -> &[Step] {
-        self.0.split_last().map_or(&[], |it| it.1)
+        self.0.split_last().map_or(&[], |(_, outer)| outer)
     }
 
     pub fn last_block(&self) -> &str {
@@ -182,7 +182,7 @@ fn take_key(rest: &mut &str) -> Option<Key> {
 fn unquote(literal: &str) -> Option<(String, &str)> {
     let (mut text, mut chars) = (String::new(), literal.chars());
     loop {
-        let escaped_marker = ["$${", "%%{"].iter().any(|it| chars.as_str().starts_with(it));
+        let escaped_marker = ["$${", "%%{"].iter().any(|marker| chars.as_str().starts_with(marker));
         if escaped_marker {
             chars.next();
         }

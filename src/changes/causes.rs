@@ -106,7 +106,7 @@ fn case(plan: &Plan, matching: &Matching<'_>, number: usize) -> Option<Displacem
         displaced.rule(Obstacles {
             source_declared: matching
                 .change_at(from)
-                .is_some_and(|it| plan.changes[it].is_declared()),
+                .is_some_and(|number| plan.changes[number].is_declared()),
             target_stored: slot.is_stored() && slot.previous.is_none(),
             target_moved_to: slot.previous.is_some(),
         })
@@ -177,8 +177,8 @@ fn join(plan: &Plan, matching: &Matching<'_>, cases: &[Displacement]) -> UnionFi
     let by_object: HashMap<usize, usize> = cases.iter().map(|case| case.object).zip(0..).collect();
     let (mut first_over, mut first_between) = (HashMap::default(), HashMap::default());
     for (number, case) in cases.iter().enumerate() {
-        let leader = matching.matches[case.object].and_then(|it| it.leader);
-        if let Some(&leader) = leader.and_then(|it| by_object.get(&it)) {
+        let leader = matching.matches[case.object].and_then(|found| found.leader);
+        if let Some(&leader) = leader.and_then(|object| by_object.get(&object)) {
             joined.union(number, leader);
         }
         let (Move { from, to }, slot) = (&case.displaced.wanted, &plan.changes[case.slot]);
@@ -194,7 +194,7 @@ fn join(plan: &Plan, matching: &Matching<'_>, cases: &[Displacement]) -> UnionFi
                 .repeated_over
                 .iter()
                 .chain(&block.parents)
-                .map(|it| &**it)
+                .map(|name| &**name)
                 .chain(own)
                 .take(MAX_TIES)
             {

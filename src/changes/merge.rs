@@ -53,7 +53,7 @@ fn carriers(Move { from, to }: &Move) -> impl Iterator<Item = (Prefix<'_>, Prefi
             (Prefix::both(from, from.len() - 1 - cut), Prefix::both(to, to.len() - 1 - cut));
         let all = (from_one.key == to_one.key).then_some((from_all, to_all));
         // With no key on either side, a block means the whole.
-        let keyed = [from_one, to_one].iter().any(|it| it.key != Some(&Key::None));
+        let keyed = [from_one, to_one].iter().any(|side| side.key != Some(&Key::None));
         all.into_iter().chain((cut > 0 && keyed).then_some((from_one, to_one)))
     })
 }
@@ -64,13 +64,16 @@ impl<'a> Merger<'a> {
         for prefix in plan
             .changes
             .iter()
-            .filter(|it| it.is_stored())
-            .flat_map(|it| prefixes(it.stored_address()))
+            .filter(|change| change.is_stored())
+            .flat_map(|change| prefixes(change.stored_address()))
         {
             *stored.entry(prefix).or_default() += 1;
         }
-        let declared =
-            plan.changes.iter().filter(|it| it.is_declared()).flat_map(|it| prefixes(&it.address));
+        let declared = plan
+            .changes
+            .iter()
+            .filter(|change| change.is_declared())
+            .flat_map(|change| prefixes(&change.address));
         Self { plan, stored, declared: declared.collect() }
     }
 
@@ -83,12 +86,12 @@ impl<'a> Merger<'a> {
                 && !self.stored.contains_key(to)
                 && self.is_vacant(*from, *to, &vacated)
         };
-        let widest = |it: &Move| {
-            let (from, to) = carriers(it).find(will_do)?;
+        let widest = |single: &Move| {
+            let (from, to) = carriers(single).find(will_do)?;
             Some(Move { from: from.address()?, to: to.address()? })
         };
         let mut merged: Vec<Move> =
-            moves.iter().map(|it| widest(it).unwrap_or_else(|| it.clone())).collect();
+            moves.iter().map(|single| widest(single).unwrap_or_else(|| single.clone())).collect();
         merged.sort_unstable();
         merged.dedup();
         merged
@@ -96,9 +99,10 @@ impl<'a> Merger<'a> {
 
     /// Terraform refuses a move from what is still declared, even if that has no instance.
     fn is_vacant(&self, from: Prefix<'_>, to: Prefix<'_>, vacated: impl Fn(&str) -> bool) -> bool {
-        let path =
-            |it: Prefix<'_>| it.address().map(|it| block_path(it.steps())).unwrap_or_default();
-        let (from_path, has_key) = (path(from), from.key.is_some_and(|it| *it != Key::None));
+        let path = |prefix: Prefix<'_>| {
+            prefix.address().map(|address| block_path(address.steps())).unwrap_or_default()
+        };
+        let (from_path, has_key) = (path(from), from.key.is_some_and(|key| *key != Key::None));
         let in_the_code =
             !has_key && from_path != path(to) && self.plan.blocks.contains_key(&from_path);
         vacated(&from_path) || !(in_the_code || self.declared.contains(&from))

@@ -84,13 +84,13 @@ fn scope(plan: &Plan) -> String {
         (Action::Untargeted, "outside this plan"),
     ];
     let tally = actions.map(|(action, words)| {
-        (plan.changes.iter().filter(|it| it.action == action).count(), words)
+        (plan.changes.iter().filter(|change| change.action == action).count(), words)
     });
-    let moved = (plan.changes.iter().filter(|it| it.previous.is_some()).count(), "moved");
+    let moved = (plan.changes.iter().filter(|change| change.previous.is_some()).count(), "moved");
     let tally: Vec<String> = tally
         .into_iter()
         .chain([moved])
-        .filter(|it| it.0 > 0)
+        .filter(|(total, _)| *total > 0)
         .map(|(number, words)| format!("{number} {words}"))
         .collect();
     let total = count(plan.changes.len(), "resource instance");

@@ -262,8 +262,10 @@ impl Secrets {
     const SHORTEST_PART: usize = 4;
 
     pub fn new(whole: HashSet<Box<str>>) -> Result<Self, aho_corasick::BuildError> {
-        let parts =
-            whole.iter().map(|it| it.as_bytes()).filter(|it| it.len() >= Self::SHORTEST_PART);
+        let parts = whole
+            .iter()
+            .map(|secret| secret.as_bytes())
+            .filter(|secret| secret.len() >= Self::SHORTEST_PART);
         let parts = AhoCorasick::builder().ascii_case_insensitive(true).build(parts)?;
         Ok(Self { whole, parts: Some(parts) })
     }

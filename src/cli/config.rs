@@ -76,8 +76,8 @@ impl Config {
         let written: Written = toml::from_str(text).map_err(|error| {
             let line = text
                 .bytes()
-                .take(error.span().map_or(0, |it| it.start))
-                .filter(|&it| it == b'\n')
+                .take(error.span().map_or(0, |span| span.start))
+                .filter(|&byte| byte == b'\n')
                 .count()
                 + 1;
             anyhow!("line {line}: {}", visible(error.message()))
@@ -88,7 +88,11 @@ impl Config {
             severities.set(name, level, &known).map_err(anyhow::Error::msg)?;
         }
         Ok(Self {
-            allow: written.allow.iter().map(|it| lasting_approval(it)).collect::<Result<_, _>>()?,
+            allow: written
+                .allow
+                .iter()
+                .map(|entry| lasting_approval(entry))
+                .collect::<Result<_, _>>()?,
             approve: Approved::new(&written.approve),
             ignore: written.ignore,
             exclude: written.exclude,

@@ -43,17 +43,18 @@ struct Source {
 impl Source {
     fn parse(text: &str) -> Result<Self> {
         let text = text.to_lowercase();
-        let is_label = |it: &str| {
-            !it.is_empty()
-                && !it.starts_with('-')
-                && it.chars().all(|c| c.is_alphanumeric() || c == '-')
+        let is_label = |label: &str| {
+            !label.is_empty()
+                && !label.starts_with('-')
+                && label.chars().all(|c| c.is_alphanumeric() || c == '-')
         };
         let (hosts, namespace, name) = match text.split('/').collect::<Vec<_>>()[..] {
             [namespace, name] => (DEFAULT_HOSTS.to_vec(), namespace, name),
             [host, namespace, name] => (vec![host], namespace, name),
             _ => bail!("write HOST/NAMESPACE/NAME, such as {DEFAULT_SOURCE}"),
         };
-        let mut labels = hosts.iter().flat_map(|it| it.split(['.', ':'])).chain([namespace, name]);
+        let mut labels =
+            hosts.iter().flat_map(|host| host.split(['.', ':'])).chain([namespace, name]);
         if !labels.all(is_label) {
             bail!("each part of a source holds only letters, digits and dashes");
         }

@@ -69,11 +69,20 @@ pub fn trace(objects: &[Remembered], instances: &[Instance], same_block: bool) -
     // With duplicates, the most telling pairs go first.
     let mut ids = Pairing::new(objects, instances);
     if same_block {
-        ids.pair(|o| Some((&*o.id, &o.key)), |i| Some((i.known_id()?, &i.key)));
+        ids.pair(
+            |object| Some((&*object.id, &object.key)),
+            |instance| Some((instance.known_id()?, &instance.key)),
+        );
     }
-    ids.pair(|o| Some((&*o.id, o.name.as_deref()?)), |i| i.known_id().zip(i.known_name()));
-    ids.pair(|o| Some((&*o.id, &o.key)), |i| Some((i.known_id()?, &i.key)));
-    ids.pair(|o| Some(&*o.id), Instance::known_id);
+    ids.pair(
+        |object| Some((&*object.id, object.name.as_deref()?)),
+        |instance| instance.known_id().zip(instance.known_name()),
+    );
+    ids.pair(
+        |object| Some((&*object.id, &object.key)),
+        |instance| Some((instance.known_id()?, &instance.key)),
+    );
+    ids.pair(|object| Some(&*object.id), Instance::known_id);
 
     let mut names = Pairing::new(objects, instances);
     for (object, &at) in ids.partner.iter().enumerate() {
@@ -82,7 +91,10 @@ pub fn trace(objects: &[Remembered], instances: &[Instance], same_block: bool) -
             names.join(object, at);
         }
     }
-    names.pair(|o| Some((o.name.as_deref()?, &o.key)), |i| Some((i.known_name()?, &i.key)));
+    names.pair(
+        |object| Some((object.name.as_deref()?, &object.key)),
+        |instance| Some((instance.known_name()?, &instance.key)),
+    );
 
     let unclaimed = names.free_instances(Instance::known_name);
     let mut claimants: HashMap<&str, usize> = HashMap::new();
@@ -137,7 +149,7 @@ impl<'a> Pairing<'a> {
         let mut free = self.free_instances(of_instance);
         for (position, object) in self.objects.iter().enumerate() {
             if self.partner[position].is_none()
-                && let Some(at) = of_object(object).and_then(|it| free.get_mut(&it)?.pop_front())
+                && let Some(at) = of_object(object).and_then(|key| free.get_mut(&key)?.pop_front())
             {
                 self.join(position, at);
             }

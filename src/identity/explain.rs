@@ -23,15 +23,15 @@ pub fn shift_heading(
     dropped: &[Dropped],
     added: &[&str],
 ) -> Finding {
-    let is_counted = |it: &Displaced| {
-        it.wanted
+    let is_counted = |case: &Displaced| {
+        case.wanted
             .from
             .steps()
             .get(block.steps().len() - 1)
             .is_some_and(|step| matches!(step.key, Key::Index(_)))
     };
     let by_index = displaced.iter().all(is_counted);
-    let gone = listed_quoted(dropped.iter().map(|it| it.name.as_str()));
+    let gone = listed_quoted(dropped.iter().map(|object| object.name.as_str()));
     let new = listed_quoted(added.iter().copied());
     let after = |number| by_number(number, "after it", "after them");
     let cause = match (by_index, dropped.len(), added.len()) {
@@ -173,16 +173,16 @@ pub enum Row<'a> {
 impl Row<'_> {
     pub fn address(&self) -> &Address {
         match self {
-            Self::Dropped(it) => &it.address,
-            Self::Displaced(it) => &it.wanted.from,
+            Self::Dropped(object) => &object.address,
+            Self::Displaced(case) => &case.wanted.from,
         }
     }
 
     /// Where the object is, its name, and what happens to it.
     pub fn cells(&self, block: &Address) -> [String; 3] {
         let (name, fate) = match self {
-            Self::Dropped(it) => (&it.name, dropped_fate(it)),
-            Self::Displaced(it) => (&it.name, displaced_fate(block, it)),
+            Self::Dropped(object) => (&object.name, dropped_fate(object)),
+            Self::Displaced(case) => (&case.name, displaced_fate(block, case)),
         };
         [place(block, self.address()), bare(name), fate]
     }

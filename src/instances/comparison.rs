@@ -60,7 +60,8 @@ impl<'a> Comparison<'a> {
             verdict: verdict(object, trace),
             approved: approvals.cover(object),
         });
-        let remembered_names = memory.objects.iter().filter_map(|it| it.name.as_deref()).collect();
+        let remembered_names =
+            memory.objects.iter().filter_map(|object| object.name.as_deref()).collect();
         Self { memory, planned, instances, cases: cases.collect(), remembered_names }
     }
 

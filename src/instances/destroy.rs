@@ -14,11 +14,11 @@ use crate::report::{Finding, Rule};
 
 pub fn check(comparison: &Comparison<'_>, displacements: &Displacements) -> Option<Finding> {
     let mut lost: Vec<&Case<'_>> =
-        comparison.unapproved().filter(|it| it.verdict == Verdict::Lost).collect();
+        comparison.unapproved().filter(|case| case.verdict == Verdict::Lost).collect();
     let emptied = comparison.instances.is_empty();
     // Without names on both sides, a plain destroy cannot be told from a shift.
     let named = lost.iter().all(|case| case.object.name.is_some())
-        && comparison.instances.iter().all(|it| it.name.is_some());
+        && comparison.instances.iter().all(|instance| instance.name.is_some());
     let countable = named && !emptied;
     let total = lost.len();
     if countable && total <= comparison.planned.max_destroy {
@@ -35,13 +35,15 @@ pub fn check(comparison: &Comparison<'_>, displacements: &Displacements) -> Opti
     };
 
     let still_here = comparison.instances.iter().filter(|_| comparison.same_block());
-    let successors: HashMap<&Key, &Instance> = still_here.map(|it| (&it.key, it)).collect();
+    let successors: HashMap<&Key, &Instance> =
+        still_here.map(|instance| (&instance.key, instance)).collect();
     // After `state mv`, its key holds another object that the guard knows, and it is only removed.
     let remembered: HashSet<&String> =
         comparison.memory.objects.iter().map(|object| &object.id).collect();
     let is_new = |instance: &&Instance| instance.id.get().is_none_or(|id| !remembered.contains(id));
     let successor = |case: &Case<'_>| successors.get(&case.object.key).copied().filter(is_new);
-    let id_changed = |case: &&Case<'_>| successor(case).is_some_and(|it| it.id != Known::AtApply);
+    let id_changed =
+        |case: &&Case<'_>| successor(case).is_some_and(|instance| instance.id != Known::AtApply);
     let max_destroy = comparison.planned.max_destroy;
 
     let finding = Finding::error(Rule::Destroy, title)

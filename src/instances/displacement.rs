@@ -31,7 +31,7 @@ pub fn check(comparison: &Comparison<'_>) -> Displacements {
         // No allow_destroy line to paste: it would compete with the real fix, and destroy data.
         finding.identified_by(places).text(format!(
             "If {} may really be lost, add {} to allow_destroy.",
-            listed_quoted(displaced.iter().map(|it| it.name.as_str())),
+            listed_quoted(displaced.iter().map(|case| case.name.as_str())),
             by_number(displaced.len(), "it", "them"),
         ))
     };
@@ -47,7 +47,7 @@ fn displaced_by_rule(comparison: &Comparison<'_>) -> BTreeMap<Rule, Vec<Displace
     let stored: HashSet<&Key> = cases.iter().map(|case| &case.object.key).collect();
     let kept: HashSet<usize> = cases.iter().filter_map(|case| case.trace.id_at).collect();
     let moved_to: HashSet<usize> =
-        cases.iter().filter_map(|it| comparison.carried_to(it)).collect();
+        cases.iter().filter_map(|case| comparison.carried_to(case)).collect();
 
     let mut by_rule: BTreeMap<Rule, Vec<Displaced>> = BTreeMap::new();
     for case in comparison.unapproved() {
@@ -91,9 +91,10 @@ fn dropped(comparison: &Comparison<'_>, wanted: impl Fn(&Case<'_>) -> bool) -> V
 
 fn index_shift(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {
     let dropped = dropped(comparison, |case| comparison.at_risk(case));
-    let names = comparison.instances.iter().filter_map(|it| it.known_name());
-    let added: Vec<&str> = names.filter(|it| !comparison.remembered_names.contains(it)).collect();
-    let counted = comparison.instances.iter().any(|it| matches!(it.key, Key::Index(_)));
+    let names = comparison.instances.iter().filter_map(|instance| instance.known_name());
+    let added: Vec<&str> =
+        names.filter(|name| !comparison.remembered_names.contains(name)).collect();
+    let counted = comparison.instances.iter().any(|instance| matches!(instance.key, Key::Index(_)));
     // The guard knows neither its module's address, nor whether that module is downloaded.
     explain::index_shift(&comparison.memory.address, displaced, &dropped, &added)
         .text(explain::MIGRATE_FIRST)

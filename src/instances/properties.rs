@@ -47,9 +47,10 @@ fn remember(names: &[String], world: World) -> Memory {
 fn plan(memory: &Memory, names: &[String], moves: &HashMap<Key, Key>, world: World) -> Planned {
     let instance = |(key, name): (Key, String)| {
         let source = moves.get(&key).unwrap_or(&key);
-        let stored = memory.objects.iter().find(|it| it.key == *source);
-        let kept = stored.filter(|it| world.renames_in_place || it.name.as_ref() == Some(&name));
-        let id = kept.map_or(Known::AtApply, |it| Known::Is(it.id.clone()));
+        let stored = memory.objects.iter().find(|object| object.key == *source);
+        let kept =
+            stored.filter(|object| world.renames_in_place || object.name.as_ref() == Some(&name));
+        let id = kept.map_or(Known::AtApply, |object| Known::Is(object.id.clone()));
         Instance { key, id, name: Some(Known::Is(name)) }
     };
     let instances = Known::Is(keyed(names, world.keyed_after).into_iter().map(instance).collect());
@@ -79,7 +80,8 @@ fn scenario(seed: u64) -> Scenario {
     }
     let mut moves = HashMap::new();
     if world.keyed_before != world.keyed_after {
-        let mut sources: Vec<Key> = memory.objects.iter().map(|it| it.key.clone()).collect();
+        let mut sources: Vec<Key> =
+            memory.objects.iter().map(|object| object.key.clone()).collect();
         if rng.bool() {
             rng.shuffle(&mut sources);
         }
@@ -123,7 +125,7 @@ fn no_object_is_lost_without_a_finding_or_an_approval() {
         let Scenario { memory, at_plan, .. } = scenario(seed);
         let instances = at_plan.instances.get().cloned().unwrap_or_default();
         let unapproved_losses = memory.objects.iter().filter(|object| {
-            !instances.iter().any(|it| it.id.get() == Some(&object.id))
+            !instances.iter().any(|instance| instance.id.get() == Some(&object.id))
                 && !at_plan.allow_destroy.contains(object.name.as_ref().unwrap())
         });
         if unapproved_losses.count() > at_plan.max_destroy {
@@ -159,7 +161,7 @@ fn additions_right_moves_and_fresh_names_are_silent() {
         }
         names.extend((0..rng.u8(..3)).map(|n| format!("added{n}")));
         let targets = keyed(&names, world.keyed_after).into_iter().map(|(key, _)| key);
-        let moves = targets.zip(memory.objects.iter().map(|it| it.key.clone())).collect();
+        let moves = targets.zip(memory.objects.iter().map(|object| object.key.clone())).collect();
         if world.keyed_after {
             rng.shuffle(&mut names);
         }

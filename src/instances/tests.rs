@@ -4,21 +4,21 @@ use crate::report::Rule::{self, *};
 
 /// Instances as `key:id:name`. Digits are an index, `?` is unknown, and the name may be left out.
 fn instances(text: &str) -> Vec<Instance> {
-    let known = |it: &str| if it == "?" { Known::AtApply } else { Known::Is(it.to_owned()) };
+    let known = |text: &str| if text == "?" { Known::AtApply } else { Known::Is(text.to_owned()) };
     let instance = |word: &str| {
         let parts: Vec<&str> = word.split(':').collect();
         let named = |_| if parts[0].is_empty() { Key::None } else { Key::Name(parts[0].into()) };
         let key = parts[0].parse().map_or_else(named, Key::Index);
-        Instance { key, id: known(parts[1]), name: parts.get(2).map(|it| known(it)) }
+        Instance { key, id: known(parts[1]), name: parts.get(2).map(|name| known(name)) }
     };
     text.split_whitespace().map(instance).collect()
 }
 
 fn memory(text: &str) -> Memory {
-    let remember = |it: Instance| Remembered {
-        id: it.id.get().unwrap().clone(),
-        name: it.known_name().map(str::to_owned),
-        key: it.key,
+    let remember = |instance: Instance| Remembered {
+        id: instance.id.get().unwrap().clone(),
+        name: instance.known_name().map(str::to_owned),
+        key: instance.key,
     };
     let objects = instances(text).into_iter().map(remember).collect();
     Memory { address: "aws_s3_bucket.audit".parse().unwrap(), objects }
@@ -37,7 +37,7 @@ fn judged(before: &str, after: &str, adjust: impl Fn(&mut Planned)) -> Vec<Findi
 }
 
 fn rules(before: &str, after: &str, adjust: impl Fn(&mut Planned)) -> Vec<Rule> {
-    judged(before, after, adjust).iter().map(|it| it.rule).collect()
+    judged(before, after, adjust).iter().map(|finding| finding.rule).collect()
 }
 
 fn said(before: &str, after: &str, adjust: impl Fn(&mut Planned)) -> String {
@@ -76,7 +76,7 @@ fn messages() {
         ("emptied", said(THREE, "", at_most(9))),
         ("over_max", said(THREE, "0:i1:alice", at_most(1))),
         ("unknown_name", said(THREE, "0:i1:alice 1:?:?", as_is)),
-        ("unknown_ids", said(THREE, "", |it| it.instances = Known::AtApply)),
+        ("unknown_ids", said(THREE, "", |input| input.instances = Known::AtApply)),
         ("index_as_approval", said(THREE, THREE, allowing("2"))),
         (
             "guard_removed",
@@ -129,7 +129,7 @@ fn no_blocks_are_printed_that_terraform_would_refuse_or_ignore() {
 fn an_unknown_name_matters_only_where_it_could_change_the_verdict() {
     assert_eq!(rules("0:i1:a", "0:i1:a 1:?:?", as_is), []);
     assert_eq!(rules("0:i1:a", "0:i1:z 1:?:?", as_is), [Unverifiable]);
-    assert_eq!(rules("", "", |it| it.instances = Known::AtApply), []);
+    assert_eq!(rules("", "", |input| input.instances = Known::AtApply), []);
 }
 
 #[test]

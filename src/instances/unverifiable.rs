@@ -12,8 +12,9 @@ pub fn check(comparison: &Comparison<'_>) -> Option<Finding> {
         return None;
     }
     let address = &comparison.planned.address;
-    let unknown = comparison.instances.iter().filter(|it| it.name == Some(Known::AtApply));
-    let unknown: Vec<String> = unknown.map(|it| format!("names{}", it.key)).collect();
+    let unknown =
+        comparison.instances.iter().filter(|instance| instance.name == Some(Known::AtApply));
+    let unknown: Vec<String> = unknown.map(|instance| format!("names{}", instance.key)).collect();
     let what = if unknown.is_empty() { "ids".to_owned() } else { listed(unknown.iter().cloned()) };
 
     let finding = Finding::error(

@@ -49,7 +49,7 @@ fn thousands_of_differences_fit_a_screen_and_missing_stays_complete() {
 
 fn random_keys(rng: &mut Rng, alphabet: &str) -> String {
     (0..rng.u8(..4))
-        .map(|_| format!("{},", rng.choice(alphabet.as_bytes()).map(|it| *it as char).unwrap()))
+        .map(|_| format!("{},", rng.choice(alphabet.as_bytes()).map(|byte| *byte as char).unwrap()))
         .collect()
 }
 
@@ -72,7 +72,7 @@ fn the_verdict_agrees_with_plain_sets() {
         let required = if rng.bool() { plain("x") } else { plain("") };
         let expectation = Expectation {
             subset_of: superset.map(str::to_owned),
-            required: required.iter().map(|it| it.to_string()).collect(),
+            required: required.iter().map(|key| key.to_string()).collect(),
             min_size: rng.usize(..3),
             ..sets(&lists)
         };
@@ -81,7 +81,7 @@ fn the_verdict_agrees_with_plain_sets() {
         let union: BTreeSet<&str> = lists.iter().flat_map(|(_, keys)| plain(keys)).collect();
         let mut ok = true;
         for (name, keys) in &lists {
-            let wanted = if superset.is_none_or(|it| it == *name) {
+            let wanted = if superset.is_none_or(|largest| largest == *name) {
                 &union | &required
             } else {
                 required.clone()

@@ -43,7 +43,11 @@ struct Variable {
 
 impl Configuration {
     pub fn sensitive_variables(&self) -> impl Iterator<Item = &String> {
-        self.root_module.variables.iter().filter(|(_, it)| it.sensitive).map(|(name, _)| name)
+        self.root_module
+            .variables
+            .iter()
+            .filter(|(_, variable)| variable.sensitive)
+            .map(|(name, _)| name)
     }
 
     pub fn blocks(&self) -> HashMap<String, Block> {
@@ -54,9 +58,13 @@ impl Configuration {
 }
 
 fn add_module(module: &Module, prefix: &str, blocks: &mut HashMap<String, Block>) {
-    let calls = module.module_calls.iter().map(|(name, it)| (format!("module.{name}"), it));
-    let all: Vec<_> =
-        module.resources.iter().map(|it| (it.address.clone(), it)).chain(calls).collect();
+    let calls = module.module_calls.iter().map(|(name, call)| (format!("module.{name}"), call));
+    let all: Vec<_> = module
+        .resources
+        .iter()
+        .map(|resource| (resource.address.clone(), resource))
+        .chain(calls)
+        .collect();
     for (name, written) in &all {
         let repetition =
             references(&written.count_expression).chain(references(&written.for_each_expression));

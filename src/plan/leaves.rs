@@ -21,7 +21,7 @@ pub struct Leaves {
 
 impl Leaves {
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> + Clone {
-        let starts = [0].into_iter().chain(self.ends.iter().map(|it| it.1));
+        let starts = [0].into_iter().chain(self.ends.iter().map(|&(_, end)| end));
         starts
             .zip(&self.ends)
             .map(|(start, &(middle, end))| (&self.text[start..middle], &self.text[middle..end]))

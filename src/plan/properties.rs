@@ -65,7 +65,7 @@ fn printed_blocks_take_each_kept_object_to_its_name_and_never_collide() {
         let addresses: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
         let changes = addresses.into_iter().map(|address| {
             let side = |all: &BTreeMap<String, String>| {
-                all.get(address).map_or(Value::Null, |it| json!({ "name": it }))
+                all.get(address).map_or(Value::Null, |name| json!({ "name": name }))
             };
             let (old, mut new) = (side(&before), side(&after));
             if replaces && old != new && !new.is_null() {
@@ -86,13 +86,16 @@ fn printed_blocks_take_each_kept_object_to_its_name_and_never_collide() {
         }
         let mut ends = BTreeSet::new();
         for (address, name) in &before {
-            let moved: Vec<Address> =
-                blocks.iter().filter_map(|it| carried(&address.parse().unwrap(), it)).collect();
+            let moved: Vec<Address> = blocks
+                .iter()
+                .filter_map(|block| carried(&address.parse().unwrap(), block))
+                .collect();
             assert!(moved.len() <= 1, "{story}");
             let end = moved.first().map_or(address.clone(), ToString::to_string);
-            let wanted = after.iter().find(|it| it.1 == name).map(|it| it.0);
+            let wanted =
+                after.iter().find(|instance| instance.1 == name).map(|instance| instance.0);
             assert!(
-                wanted.is_none_or(|it| *it == end.replace("_v2", "")),
+                wanted.is_none_or(|target| *target == end.replace("_v2", "")),
                 "{name} ends at {end}: {story}"
             );
             assert!(ends.insert(end), "{story}");

@@ -13,8 +13,8 @@ pub fn change(address: &str, before: Value, mut after: Value) -> Value {
         .as_object()
         .into_iter()
         .flatten()
-        .filter(|it| it.1 == "?")
-        .map(|it| it.0.clone())
+        .filter(|attribute| attribute.1 == "?")
+        .map(|attribute| attribute.0.clone())
         .collect();
     unknown.iter().for_each(|key| drop(after.as_object_mut().unwrap().remove(key)));
     let actions = match () {
@@ -41,7 +41,7 @@ pub fn verdicts(plan: Value) -> Vec<String> {
     let verdict = |finding: &Finding| {
         let mapping = finding.mapping.as_ref().unwrap();
         let matches: String =
-            mapping.matches.iter().map(|it| format!(" {}>{}", it.from, it.to)).collect();
+            mapping.matches.iter().map(|pair| format!(" {}>{}", pair.from, pair.to)).collect();
         let doubt = if mapping.ambiguous || !finding.is_error() { "?" } else { "" };
         format!("{}{doubt}{matches}", finding.rule.name())
     };
@@ -67,12 +67,12 @@ pub fn check(changes: Vec<Value>, expected: &[&str]) {
 #[test]
 fn any_attribute_may_name_an_object() {
     let shapes: [fn(&str) -> Value; 6] = [
-        |it| json!({ "login": it, "size": 1 }),
-        |it| json!({ "widget_id": it }),
-        |it| json!({ "tags": { "Role": it }, "kind": "same" }),
-        |it| json!({ "metadata": [{ "name": "same", "namespace": it }] }),
-        |it| json!({ "name": "same", "members": [it, "admin"] }),
-        |it| json!({ "input": it }),
+        |value| json!({ "login": value, "size": 1 }),
+        |value| json!({ "widget_id": value }),
+        |value| json!({ "tags": { "Role": value }, "kind": "same" }),
+        |value| json!({ "metadata": [{ "name": "same", "namespace": value }] }),
+        |value| json!({ "name": "same", "members": [value, "admin"] }),
+        |value| json!({ "input": value }),
     ];
     for shape in shapes {
         check(
@@ -216,12 +216,12 @@ fn a_chain_longer_than_the_limit_is_a_finding() {
 #[test]
 fn siblings_may_trade_a_setting() {
     let shapes: [fn(&str, &str) -> Value; 6] = [
-        |name, it| json!({ "name": name, "owner": it }),
-        |name, it| json!({ "name": name, "sku": [{ "name": it }], "key_name": it }),
-        |name, it| json!({ "name": name, "tags": { "Name": it } }),
-        |name, it| json!({ "login": name, "description": it }),
-        |_, it| json!({ "instance_type": it }),
-        |_, it| json!({ "workers": it.len() }),
+        |name, value| json!({ "name": name, "owner": value }),
+        |name, value| json!({ "name": name, "sku": [{ "name": value }], "key_name": value }),
+        |name, value| json!({ "name": name, "tags": { "Name": value } }),
+        |name, value| json!({ "login": name, "description": value }),
+        |_, value| json!({ "instance_type": value }),
+        |_, value| json!({ "workers": value.len() }),
     ];
     for shape in shapes {
         check(
@@ -251,9 +251,9 @@ fn a_pool_may_be_resized_and_spread_anew() {
     let worker = |zone: &str| json!({ "subnet": zone, "tags": { "Role": "worker" } });
     check(counted("t.n", &["a", "b", "a", "b"].map(worker), &["b", "a", "b"].map(worker)), &[]);
     check(counted("t.n", &["a", "b", "a"].map(worker), &[]), &[]);
-    check(counted("t.n", &["w-1", "w-2"].map(|it| json!({ "name": it })), &[]), &[]);
+    check(counted("t.n", &["w-1", "w-2"].map(|name| json!({ "name": name })), &[]), &[]);
     check(
-        counted("t.n", &["alice", "bob"].map(|it| json!({ "name": it })), &[]),
+        counted("t.n", &["alice", "bob"].map(|name| json!({ "name": name })), &[]),
         &["mass_destroy"],
     );
 }
@@ -328,8 +328,8 @@ fn a_nameless_object_shares_the_fate_of_its_key() {
 
 #[test]
 fn a_dependent_follows_the_id_that_it_holds() {
-    let parent = |it: &str| json!({ "name": it, "id": format!("id-{it}") });
-    let child = |it: &str| json!({ "parent": format!("id-{it}") });
+    let parent = |name: &str| json!({ "name": name, "id": format!("id-{name}") });
+    let child = |name: &str| json!({ "parent": format!("id-{name}") });
     let parents = counted("p.n", &["a", "b"].map(parent), &[json!({ "name": "b", "id": "?" })]);
     let pending = json!({ "parent": "?" });
     let lined_up = counted("c.n", &["a", "b"].map(child), std::slice::from_ref(&pending));
@@ -341,15 +341,15 @@ fn a_dependent_follows_the_id_that_it_holds() {
 
 #[test]
 fn look_alikes_wait_for_their_parents_to_tell_them_apart() {
-    let migrated = |(at, it): (usize, &str)| {
-        let parent = json!({ "name": it, "id": format!("id-{it}") });
-        let child = json!({ "name": "inline", "parent": format!("id-{it}") });
+    let migrated = |(at, name): (usize, &str)| {
+        let parent = json!({ "name": name, "id": format!("id-{name}") });
+        let child = json!({ "name": "inline", "parent": format!("id-{name}") });
         [
-            ("p", parent, json!({ "name": it })),
+            ("p", parent, json!({ "name": name })),
             ("c", child, json!({ "name": "inline", "parent": "?" })),
         ]
         .map(|(ty, old, new)| {
-            renamed(&format!("{ty}.n[{at}]"), old, &format!("{ty}.n[\"{it}\"]"), new)
+            renamed(&format!("{ty}.n[{at}]"), old, &format!("{ty}.n[\"{name}\"]"), new)
         })
         .concat()
     };
@@ -371,7 +371,10 @@ fn an_object_may_leave_a_module_that_stays() {
         change(&format!("module.m[{at}].t.other"), json!({ "size": 1 }), json!({ "size": 2 }))
     }));
     let findings = judged(plan_of(changes), &Options::default());
-    assert_eq!(findings.iter().flat_map(|it| &it.mapping.as_ref().unwrap().matches).count(), 1);
+    assert_eq!(
+        findings.iter().flat_map(|finding| &finding.mapping.as_ref().unwrap().matches).count(),
+        1
+    );
 }
 
 #[test]
@@ -387,8 +390,8 @@ fn the_only_collection_of_a_module_that_is_switched_on_may_not_be_emptied() {
 
 #[test]
 fn what_target_leaves_out_still_counts() {
-    let changes =
-        ["a", "b"].map(|it| change(&format!("t.n[\"{it}\"]"), json!({ "name": it }), Value::Null));
+    let changes = ["a", "b"]
+        .map(|name| change(&format!("t.n[\"{name}\"]"), json!({ "name": name }), Value::Null));
     let mut plan = plan_of(changes.to_vec());
     assert_eq!(verdicts(plan.clone()), ["mass_destroy"]);
     plan["prior_state"] =

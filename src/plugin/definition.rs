@@ -96,12 +96,12 @@ impl Attribute {
 
 impl Schema {
     pub(super) fn ty(&self) -> Type {
-        Type::object(self.attributes.iter().map(|it| (it.name, it.ty.clone())))
+        Type::object(self.attributes.iter().map(|attribute| (attribute.name, attribute.ty.clone())))
     }
 
     /// The arguments of `config` together with the outputs.
     pub(super) fn complete(&self, mut config: Object, mut outputs: Object) -> Value {
-        for output in self.attributes.iter().filter(|it| it.role == Role::Output) {
+        for output in self.attributes.iter().filter(|attribute| attribute.role == Role::Output) {
             let value = outputs.0.remove(output.name);
             let value = value.unwrap_or_else(|| Value::Unknown(output.ty.clone()));
             config.0.insert(output.name.to_owned(), value);

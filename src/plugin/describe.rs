@@ -13,25 +13,29 @@ pub fn provider<S>(provider: &Provider<S>) -> proto::SchemaResponse {
     proto::SchemaResponse {
         provider: Some(schema(&provider.schema, 0)),
         resources: resources
-            .map(|it| (it.name.to_owned(), schema(&it.schema, it.migrations.len())))
+            .map(|resource| {
+                (resource.name.to_owned(), schema(&resource.schema, resource.migrations.len()))
+            })
             .collect(),
-        data_sources: data_sources.map(|it| (it.name.to_owned(), schema(&it.schema, 0))).collect(),
+        data_sources: data_sources
+            .map(|source| (source.name.to_owned(), schema(&source.schema, 0)))
+            .collect(),
         functions: functions(&provider.functions),
         capabilities: Some(proto::Capabilities { plan_destroy: true, schema_call_optional: true }),
     }
 }
 
 pub fn functions(functions: &[Function]) -> BTreeMap<String, proto::Function> {
-    functions.iter().map(|it| (it.name.to_owned(), function(it))).collect()
+    functions.iter().map(|offered| (offered.name.to_owned(), function(offered))).collect()
 }
 
 fn function(function: &Function) -> proto::Function {
-    let parameters = function.parameters.iter().map(|it| proto::function::Parameter {
-        name: it.name.to_owned(),
-        type_json: type_json(&it.ty),
+    let parameters = function.parameters.iter().map(|parameter| proto::function::Parameter {
+        name: parameter.name.to_owned(),
+        type_json: type_json(&parameter.ty),
         allow_null: true,
         allow_unknown: true,
-        description: it.description.to_owned(),
+        description: parameter.description.to_owned(),
         description_format: MARKDOWN,
     });
     proto::Function {
@@ -44,13 +48,13 @@ fn function(function: &Function) -> proto::Function {
 }
 
 fn schema(schema: &Schema, version: usize) -> proto::Schema {
-    let attributes = schema.attributes.iter().map(|it| proto::Attribute {
-        name: it.name.to_owned(),
-        type_json: type_json(&it.ty),
-        description: it.description.to_owned(),
-        required: it.role == Role::Required,
-        optional: it.role == Role::Optional,
-        computed: it.role == Role::Output,
+    let attributes = schema.attributes.iter().map(|attribute| proto::Attribute {
+        name: attribute.name.to_owned(),
+        type_json: type_json(&attribute.ty),
+        description: attribute.description.to_owned(),
+        required: attribute.role == Role::Required,
+        optional: attribute.role == Role::Optional,
+        computed: attribute.role == Role::Output,
         description_format: MARKDOWN,
     });
     proto::Schema {

@@ -136,7 +136,10 @@ impl<S: Clone + Default> Dispatcher<S> {
     pub fn call(&self, request: proto::CallRequest) -> Result<proto::CallResponse> {
         let mut functions = self.provider.functions.iter();
         let function = functions
-            .find(|it| it.name == request.name && it.parameters.len() == request.arguments.len())
+            .find(|function| {
+                function.name == request.name
+                    && function.parameters.len() == request.arguments.len()
+            })
             .ok_or_else(|| not_offered(&request.name))?;
         let arguments = request.arguments.into_iter().zip(&function.parameters);
         let arguments: Vec<Value> = arguments
@@ -166,12 +169,12 @@ impl<S: Clone + Default> Dispatcher<S> {
 
     fn resource(&self, name: &str) -> Result<&Resource<S>> {
         let mut all = self.provider.resources.iter();
-        all.find(|it| it.name == name).ok_or_else(|| not_offered(name))
+        all.find(|offered| offered.name == name).ok_or_else(|| not_offered(name))
     }
 
     fn data_source(&self, name: &str) -> Result<&DataSource<S>> {
         let mut all = self.provider.data_sources.iter();
-        all.find(|it| it.name == name).ok_or_else(|| not_offered(name))
+        all.find(|offered| offered.name == name).ok_or_else(|| not_offered(name))
     }
 }
 

@@ -14,7 +14,8 @@ use tracing_subscriber::registry::LookupSpan;
 
 pub fn start() {
     let mut variables = ["TF_LOG_PROVIDER", "TF_LOG"].into_iter();
-    let setting = variables.find_map(|name| std::env::var(name).ok().filter(|it| !it.is_empty()));
+    let setting =
+        variables.find_map(|name| std::env::var(name).ok().filter(|setting| !setting.is_empty()));
     let level = match setting {
         Some(off) if off.eq_ignore_ascii_case("off") => return,
         // The CLI takes any other word, such as JSON, for TRACE.

@@ -103,14 +103,14 @@ impl Value {
         decode: impl Fn(T, &Type) -> anyhow::Result<Value>,
     ) -> anyhow::Result<Self> {
         let all_of = |element: &Type, items: Vec<T>| -> anyhow::Result<Vec<Value>> {
-            items.into_iter().map(|it| decode(it, element)).collect()
+            items.into_iter().map(|item| decode(item, element)).collect()
         };
         Ok(match ty {
             Type::List(element) => Self::List((**element).clone(), all_of(element, items)?),
             Type::Set(element) => Self::Set((**element).clone(), all_of(element, items)?),
             Type::Tuple(types) if types.len() == items.len() => {
                 let pairs = items.into_iter().zip(types.iter());
-                Self::Tuple(pairs.map(|(it, ty)| decode(it, ty)).collect::<Result<_, _>>()?)
+                Self::Tuple(pairs.map(|(item, ty)| decode(item, ty)).collect::<Result<_, _>>()?)
             }
             _ => anyhow::bail!("found a list in place of {}", ty.noun()),
         })

@@ -150,14 +150,14 @@ fn column(name: &'static str, value: &Value, keyed: bool) -> Result<Known<Column
         other => other.to_text().map(Known::Is),
     };
     Ok(Known::Is(if let Some(elements) = value.elements() {
-        elements.iter().enumerate().map(|(at, it)| (Key::Index(at), cell(it))).collect()
+        elements.iter().enumerate().map(|(at, element)| (Key::Index(at), cell(element))).collect()
     } else if let Some(entries) = value.entries() {
         let counted = !keyed && (0..entries.len()).all(|at| entries.contains_key(&at.to_string()));
         let key = |text: &str| match text.parse() {
             Ok(index) if counted => Key::Index(index),
             _ => Key::Name(text.into()),
         };
-        entries.iter().map(|(text, it)| (key(text), cell(it))).collect()
+        entries.iter().map(|(text, entry)| (key(text), cell(entry))).collect()
     } else if matches!(value, Value::Unknown(ty) if !matches!(ty, Type::String | Type::Number)) {
         return Ok(Known::AtApply);
     } else {
@@ -192,7 +192,8 @@ fn check_type(ty: &Type, keyed: bool) -> std::result::Result<(), String> {
 /// A `for_each` may have the key "id" too, but then its values are all of one kind.
 fn is_resource(attributes: &BTreeMap<String, Type>) -> bool {
     let Some(id) = attributes.get("id") else { return false };
-    let common =
-        ["arn", "self_link", "triggers_replace"].iter().any(|it| attributes.contains_key(*it));
+    let common = ["arn", "self_link", "triggers_replace"]
+        .iter()
+        .any(|attribute| attributes.contains_key(*attribute));
     common || attributes.values().any(|ty| ty != id && ![ty, id].contains(&&Type::Dynamic))
 }

@@ -92,7 +92,10 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
         outputs.0.insert("ok".to_owned(), Value::Bool(false));
     }
     if expectation.sets.values().all(KeySet::is_known)
-        && expectation.unknown_arguments.iter().all(|it| ["min_size", "pattern"].contains(it))
+        && expectation
+            .unknown_arguments
+            .iter()
+            .all(|argument| ["min_size", "pattern"].contains(argument))
     {
         let lists = missing
             .iter()

@@ -72,7 +72,7 @@ fn finding_type() -> Type {
 }
 
 fn finding_value(finding: &Finding) -> Value {
-    let (file, line) = finding.location.as_ref().map_or(("", 0), |it| (&it.file, it.line));
+    let (file, line) = finding.location.as_ref().map_or(("", 0), |place| (&place.file, place.line));
     Value::Object(Object::from_iter([
         ("rule", finding.rule.name().into()),
         ("severity", finding.severity.name().into()),
@@ -108,7 +108,7 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
     let mode = settings.mode_of(config)?;
     // An unknown `ignore` can only excuse more, but an unknown path or rule could refuse the apply.
     if let Some(unknown) =
-        ["path", "rules"].into_iter().find(|it| !config.get(it).is_wholly_known())
+        ["path", "rules"].into_iter().find(|argument| !config.get(argument).is_wholly_known())
     {
         let finding = Finding::error(
             Rule::Unverifiable,

@@ -17,8 +17,9 @@ impl Finding {
 
     pub fn detail(&self) -> String {
         let excerpts = self.excerpts.iter();
-        let excerpts =
-            excerpts.map(|it| format!("  {}:{}: {}", visible(&it.file), it.line, it.text.trim()));
+        let excerpts = excerpts.map(|excerpt| {
+            format!("  {}:{}: {}", visible(&excerpt.file), excerpt.line, excerpt.text.trim())
+        });
         excerpts.chain(self.body.iter().map(Part::plain)).collect::<Vec<_>>().join("\n\n")
     }
 }
@@ -30,8 +31,8 @@ impl Part {
             Self::Code(code) | Self::Command(code) => indented(code.lines()),
             Self::Fix(fix) => indented(fix.code().lines()),
             Self::Table { header, rows, omitted } => {
-                let header =
-                    (!header.is_empty()).then(|| header.iter().map(|&it| it.to_owned()).collect());
+                let header = (!header.is_empty())
+                    .then(|| header.iter().map(|&title| title.to_owned()).collect());
                 let mut lines =
                     aligned(&header.into_iter().chain(rows.iter().cloned()).collect::<Vec<_>>());
                 if *omitted > 0 {

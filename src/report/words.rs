@@ -67,7 +67,7 @@ pub fn migrate_command(folder: &str, blocks: impl IntoIterator<Item = String>) -
 
 /// A path as messages and JSON give it, the same on every platform.
 pub fn shown(path: &Path) -> String {
-    let inner = path.strip_prefix(".").ok().filter(|it| !it.as_os_str().is_empty());
+    let inner = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty());
     inner.unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
@@ -95,5 +95,5 @@ pub fn listed(items: impl IntoIterator<Item = String>) -> String {
 /// The same for users' text, each once.
 pub fn listed_quoted<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
     let mut seen = foldhash::HashSet::default();
-    listed(items.into_iter().filter(|it| seen.insert(*it)).map(quoted))
+    listed(items.into_iter().filter(|item| seen.insert(*item)).map(quoted))
 }

@@ -47,9 +47,9 @@ fn the_workflows_and_the_guides_job_pass_actionlint() {
     let mut actionlint = workspace.program(tool("actionlint=1.7.12").join("bin/actionlint"));
     actionlint.arg("-shellcheck").arg(tool("shellcheck=0.11.0").join("bin/shellcheck"));
     Ran::from(
-        actionlint
-            .arg("guide.yml")
-            .args(["ci", "release"].map(|it| repository(&format!(".github/workflows/{it}.yml")))),
+        actionlint.arg("guide.yml").args(
+            ["ci", "release"].map(|name| repository(&format!(".github/workflows/{name}.yml"))),
+        ),
     )
     .exits(0);
 }
@@ -58,15 +58,15 @@ fn the_workflows_and_the_guides_job_pass_actionlint() {
 fn every_link_in_the_docs_leads_somewhere() {
     let pages = ignore::Walk::new(repository(""))
         .flatten()
-        .filter(|it| it.path().extension().is_some_and(|it| it == "md"));
+        .filter(|entry| entry.path().extension().is_some_and(|extension| extension == "md"));
     let mut links = 0;
-    for page in pages.filter(|it| !it.path().starts_with(repository("target"))) {
+    for page in pages.filter(|page| !page.path().starts_with(repository("target"))) {
         let text = read(page.path());
         for target in text
             .split("](")
             .skip(1)
-            .filter_map(|it| it.split([')', '#']).next())
-            .filter(|it| !it.contains("://"))
+            .filter_map(|rest| rest.split([')', '#']).next())
+            .filter(|target| !target.contains("://"))
         {
             assert!(
                 page.path().parent().unwrap_or(Path::new("")).join(target).exists(),

@@ -26,7 +26,7 @@ fn type_name(ty: &Value) -> String {
 fn text(value: &Value) -> &str {
     value
         .as_str()
-        .filter(|it| it.ends_with('.'))
+        .filter(|text| text.ends_with('.'))
         .unwrap_or_else(|| panic!("no description: {value}"))
 }
 
@@ -62,8 +62,8 @@ fn block_page(path: String, title: &str, schema: &Value, example: &str) -> Page 
     let with = |role: &'static str| {
         attributes
             .iter()
-            .filter(move |(_, it)| it[role] == true)
-            .map(|(name, it)| (name.as_str(), it))
+            .filter(move |(_, attribute)| attribute[role] == true)
+            .map(|(name, attribute)| (name.as_str(), attribute))
     };
     let generated = head(title, text(&schema["block"]["description"]), example)
         + &table("Arguments", with("required").chain(with("optional")))
@@ -73,7 +73,7 @@ fn block_page(path: String, title: &str, schema: &Value, example: &str) -> Page 
 
 fn function_page(name: &str, function: &Value) -> Page {
     let parameters = function["parameters"].as_array().unwrap().iter();
-    let parameters = parameters.map(|it| (it["name"].as_str().unwrap(), it));
+    let parameters = parameters.map(|parameter| (parameter["name"].as_str().unwrap(), parameter));
     let names: Vec<&str> = parameters.clone().map(|(name, _)| name).collect();
     let generated = head(
         &format!("{name} (function)"),

@@ -21,7 +21,7 @@ impl<'a> Matching<'a> {
         let leaders: Vec<usize> = all
             .iter()
             .copied()
-            .filter(|&it| self.matches[it].is_some_and(|found| !found.ambiguous))
+            .filter(|&number| self.matches[number].is_some_and(|found| !found.ambiguous))
             .collect();
         if leaders.is_empty() || !all.iter().any(|&number| self.is_free_slot(number)) {
             return false;
@@ -34,7 +34,7 @@ impl<'a> Matching<'a> {
         }
         let modules = self.moved_modules(&leaders);
         let mut sizes: HashMap<Text, Census> = HashMap::default();
-        for change in all.iter().map(|&it| self.change(it)) {
+        for change in all.iter().map(|&number| self.change(number)) {
             let size = sizes.entry(change.block).or_default();
             size.instances[0] += usize::from(change.is_stored());
             size.instances[1] += usize::from(change.is_declared());
@@ -54,7 +54,7 @@ impl<'a> Matching<'a> {
             // Among indexes that stay in use, only a block of the same size lines up with another.
             let size = &sizes[&object.block];
             let lines_up = |&leader: &usize| {
-                let leaders_size = sizes.get(&self.change(leader).block).map(|it| it.instances);
+                let leaders_size = sizes.get(&self.change(leader).block).map(|size| size.instances);
                 leaders_size == Some(size.instances) || self.only_gets_a_new_address(leader)
             };
             let with_parent = by_value
@@ -72,7 +72,7 @@ impl<'a> Matching<'a> {
                     };
                     let slot = self
                         .change_at(&target)
-                        .filter(|&it| self.change(it).is_declared())
+                        .filter(|&number| self.change(number).is_declared())
                         .or_else(renamed)?;
                     let fits = self.is_free_slot(slot)
                         && !self.attributes.names_differ(object, self.change(slot));
@@ -89,11 +89,14 @@ impl<'a> Matching<'a> {
 
     fn only_gets_a_new_address(&self, leader: usize) -> bool {
         self.change(leader).action == Action::Delete
-            && self.matches[leader].is_some_and(|it| self.change(it.slot).action == Action::Create)
+            && self.matches[leader]
+                .is_some_and(|found| self.change(found.slot).action == Action::Create)
     }
 
     pub(super) fn destination(&self, leader: usize) -> Option<&'a Address> {
-        self.matches[leader].filter(|it| !it.ambiguous).map(|it| &self.change(it.slot).address)
+        self.matches[leader]
+            .filter(|found| !found.ambiguous)
+            .map(|found| &self.change(found.slot).address)
     }
 
     /// The changes under `key` in the blocks that its code refers to, or that refer to it. It may
@@ -114,14 +117,14 @@ impl<'a> Matching<'a> {
         let own = self.plan.configuration(change);
         own.filter(|own| self.spend(own.parents.len() + own.children.len())).into_iter().flat_map(
             move |own| {
-                let parents = own.parents.iter().filter_map(move |it| at(it));
-                let children = own.children.iter().filter_map(move |it| at(it));
-                let same_list = move |it: usize| {
-                    let theirs = self.plan.configuration(self.change(it));
+                let parents = own.parents.iter().filter_map(move |parent| at(parent));
+                let children = own.children.iter().filter_map(move |child| at(child));
+                let same_list = move |neighbour: usize| {
+                    let theirs = self.plan.configuration(self.change(neighbour));
                     !own.repeated_over.is_empty()
-                        && theirs.is_some_and(|it| it.repeated_over == own.repeated_over)
+                        && theirs.is_some_and(|links| links.repeated_over == own.repeated_over)
                 };
-                parents.chain(children.filter(move |&it| changes || same_list(it)))
+                parents.chain(children.filter(move |&child| changes || same_list(child)))
             },
         )
     }
@@ -147,10 +150,11 @@ impl<'a> Matching<'a> {
         let (created, deleted) =
             (self.leftovers(all, Action::Create), self.leftovers(all, Action::Delete));
         let mut paired = false;
-        for slot in created.values().filter_map(|it| only(it)) {
+        for slot in created.values().filter_map(|slots| only(slots)) {
             let new = self.change(slot);
             let follow = |neighbour: usize| {
-                let leader = self.claims[neighbour].filter(|&it| self.destination(it).is_some())?;
+                let leader = self.claims[neighbour]
+                    .filter(|&claimant| self.destination(claimant).is_some())?;
                 let from = &self.change(leader).address;
                 let key = if self.change(neighbour).address.key() == new.address.key() {
                     from.key()
@@ -182,11 +186,16 @@ impl<'a> Matching<'a> {
         all: &[usize],
         action: Action,
     ) -> Groups<(Text, &'a [Step], &'a Key), usize> {
-        let free = all.iter().copied().filter(|&it| {
-            self.change(it).action == action && (self.is_free_slot(it) || self.is_free_object(it))
+        let free = all.iter().copied().filter(|&number| {
+            self.change(number).action == action
+                && (self.is_free_slot(number) || self.is_free_object(number))
         });
-        group(free, |it| {
-            (self.change(it).ty, self.change(it).address.module(), self.change(it).address.key())
+        group(free, |number| {
+            (
+                self.change(number).ty,
+                self.change(number).address.module(),
+                self.change(number).address.key(),
+            )
         })
     }
 
@@ -203,9 +212,9 @@ impl<'a> Matching<'a> {
         let rekeyed =
             pairs.map(|(a, b)| (&a.key, &b.key)).find(|(a, b)| a != b).and_then(|(old, new)| {
                 let at = if *old == Key::None {
-                    rest.iter().rposition(|it| it.key == *old)
+                    rest.iter().rposition(|step| step.key == *old)
                 } else {
-                    rest.iter().position(|it| it.key == *old)
+                    rest.iter().position(|step| step.key == *old)
                 }?;
                 let mut steps = rest.to_vec();
                 steps[at].key = new.clone();
@@ -216,8 +225,8 @@ impl<'a> Matching<'a> {
             .iter()
             .map(Vec::as_slice)
             .chain([rest])
-            .flat_map(|rest| [module, own_module].map(|it| Address::new(it, rest)));
-        candidates.flatten().map(|it| (leader, it)).collect()
+            .flat_map(|rest| [module, own_module].map(|base| Address::new(base, rest)));
+        candidates.flatten().map(|candidate| (leader, candidate)).collect()
     }
 }
 

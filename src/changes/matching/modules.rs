@@ -10,9 +10,9 @@ impl<'a> Matching<'a> {
     /// The module instances whose matched objects all go to one other instance, with one of them.
     pub(super) fn moved_modules(&self, leaders: &[usize]) -> Modules<'a> {
         let mut modules = Modules::default();
-        let declared = self.plan.changes.iter().filter(|it| it.is_declared());
+        let declared = self.plan.changes.iter().filter(|change| change.is_declared());
         let declared: HashSet<&[Step]> =
-            declared.flat_map(|it| instances(it.address.module())).collect();
+            declared.flat_map(|change| instances(change.address.module())).collect();
         for &leader in leaders {
             let (from, Some(to)) = (
                 self.change(leader).address.module(),
@@ -32,10 +32,15 @@ impl<'a> Matching<'a> {
             }
         }
         // An instance in which something keeps its name has not moved as a whole.
-        for change in
-            self.plan.changes.iter().zip(&self.keeps_name).filter(|it| *it.1).map(|it| it.0)
+        for change in self
+            .plan
+            .changes
+            .iter()
+            .zip(&self.keeps_name)
+            .filter(|(_, keeps)| **keeps)
+            .map(|(change, _)| change)
         {
-            modules.extend(instances(change.address.module()).map(|it| (it, None)));
+            modules.extend(instances(change.address.module()).map(|instance| (instance, None)));
         }
         modules
     }

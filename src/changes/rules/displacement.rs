@@ -42,7 +42,7 @@ impl<'a> Index<'a> {
     pub fn new(context: &Context<'a>, merger: Merger<'a>) -> Self {
         let mut within: HashMap<&str, Vec<usize>> = HashMap::default();
         for (number, change) in
-            context.plan.changes.iter().enumerate().filter(|(_, it)| !it.deposed)
+            context.plan.changes.iter().enumerate().filter(|(_, change)| !change.deposed)
         {
             let (path, mut end) = (context.plan.text(change.block), 0);
             for step in change.address.steps() {
@@ -60,11 +60,11 @@ impl<'a> Index<'a> {
 
 /// The block or module call that the finding is about.
 pub fn site(cause: &Cause) -> Option<&Address> {
-    cause.lead().first().map(|it| &it.sites[0])
+    cause.lead().first().map(|case| &case.sites[0])
 }
 
 pub fn lead(cause: &Cause) -> Vec<Displaced> {
-    cause.lead().iter().map(|it| it.displaced.clone()).collect()
+    cause.lead().iter().map(|case| case.displaced.clone()).collect()
 }
 
 pub fn dropped(context: &Context<'_>, number: usize) -> Dropped {
@@ -79,9 +79,9 @@ pub fn dropped(context: &Context<'_>, number: usize) -> Dropped {
 pub fn certain(cause: &Cause) -> Vec<Move> {
     let sure = cause
         .cases()
-        .map(|it| &it.displaced)
-        .filter(|it| !it.ambiguous && it.wanted.from != it.wanted.to);
-    sure.map(|it| it.wanted.clone()).collect()
+        .map(|case| &case.displaced)
+        .filter(|displaced| !displaced.ambiguous && displaced.wanted.from != displaced.wanted.to);
+    sure.map(|displaced| displaced.wanted.clone()).collect()
 }
 
 pub fn with_dependents(finding: Finding, cause: &Cause) -> Finding {
@@ -95,7 +95,7 @@ pub fn with_dependents(finding: Finding, cause: &Cause) -> Finding {
             by_number(dependents.len(), "this block", "these blocks")
         ))
         .table(dependents, |block| {
-            let path = block.first().map(|it| block_path(it.displaced.wanted.from.steps()));
+            let path = block.first().map(|case| block_path(case.displaced.wanted.from.steps()));
             vec![path.unwrap_or_default(), explain::tally(block.iter().map(|case| &case.displaced))]
         })
 }
@@ -110,7 +110,7 @@ pub fn block_paths<'a>(
 }
 
 pub fn finish(cause: &Cause, finding: Finding) -> Option<Flagged> {
-    let ambiguous = cause.cases().any(|it| it.displaced.ambiguous);
+    let ambiguous = cause.cases().any(|case| case.displaced.ambiguous);
     let finding = finding.text_if(ambiguous, explain::NO_GUESS);
     let sites = cause.cases().map(|case| &case.sites[0]);
     let finding = Finding {

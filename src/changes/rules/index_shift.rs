@@ -27,18 +27,19 @@ pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Fl
     let siblings =
         index.within(context.plan.text(context.change(cause.lead().first()?.object).block));
     let dropped: Vec<usize> =
-        siblings.iter().copied().filter(|&it| matching.is_dropped(it)).collect();
-    let is_new = |&&it: &&usize| {
-        matching.claims[it].is_none()
-            && (context.change(it).action == Action::Create || matching.matches[it].is_some())
+        siblings.iter().copied().filter(|&number| matching.is_dropped(number)).collect();
+    let is_new = |&&number: &&usize| {
+        matching.claims[number].is_none()
+            && (context.change(number).action == Action::Create
+                || matching.matches[number].is_some())
     };
-    let name_after = |it: usize| matching.name(it, &context.change(it).after);
+    let name_after = |number: usize| matching.name(number, &context.change(number).after);
     let added: Vec<String> =
-        siblings.iter().filter(is_new).filter_map(|&it| name_after(it)).collect();
+        siblings.iter().filter(is_new).filter_map(|&number| name_after(number)).collect();
 
     let (lead, gone) = (
         displacement::lead(cause),
-        dropped.iter().map(|&it| displacement::dropped(context, it)).collect::<Vec<_>>(),
+        dropped.iter().map(|&number| displacement::dropped(context, number)).collect::<Vec<_>>(),
     );
     let heading = explain::shift_heading(
         site,
@@ -53,9 +54,9 @@ pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Fl
             let [place, before, fate] = row.cells(site);
             let after = match matching
                 .change_at(row.address())
-                .filter(|&it| context.change(it).is_declared())
+                .filter(|&number| context.change(number).is_declared())
             {
-                Some(slot) => name_after(slot).map_or_else(|| "?".to_owned(), |it| bare(&it)),
+                Some(slot) => name_after(slot).map_or_else(|| "?".to_owned(), |name| bare(&name)),
                 None => "-".to_owned(),
             };
             vec![place, before, after, fate]
@@ -147,30 +148,30 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
     let renames = renames(context, index, shifted);
     let mut survivors: Vec<usize> = renames
         .keys()
-        .flat_map(|it| index.within(it))
+        .flat_map(|path| index.within(path))
         .copied()
-        .chain(cause.cases().map(|it| it.object))
+        .chain(cause.cases().map(|case| case.object))
         .collect();
-    survivors.retain(|&it| {
-        context.change(it).is_stored()
-            && !context.matching.is_dropped(it)
-            && context.change(it).action != Action::Forget
+    survivors.retain(|&number| {
+        context.change(number).is_stored()
+            && !context.matching.is_dropped(number)
+            && context.change(number).action != Action::Forget
     });
     survivors.sort_unstable();
     survivors.dedup();
-    let survivor = |&it: &usize| {
-        let slot = context.matching.matches[it].map_or(it, |found| found.slot);
+    let survivor = |&number: &usize| {
+        let slot = context.matching.matches[number].map_or(number, |found| found.slot);
         Some(Move {
-            from: context.change(it).stored_address().clone(),
+            from: context.change(number).stored_address().clone(),
             to: renamed(&context.change(slot).address, &renames)?,
         })
     };
     let moves: Vec<Move> = survivors.iter().filter_map(survivor).collect();
     let is_renamed = |path: &str| {
         path.match_indices('.')
-            .map(|it| &path[..it.0])
+            .map(|(dot, _)| &path[..dot])
             .chain([path])
-            .any(|it| renames.contains_key(it))
+            .any(|prefix| renames.contains_key(prefix))
     };
     let steps = renames.iter().map(|(path, name)| Rename { block: path.clone(), to: name.clone() });
     let keep = match context.options.venue {
@@ -185,11 +186,11 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
             Fix::RenameBlocks(steps.collect()),
         )
         .text_if(
-            survivors.iter().any(|&it| context.change(it).previous.is_some()),
+            survivors.iter().any(|&number| context.change(number).previous.is_some()),
             "Delete the moved blocks that lead there.",
         )
         .text_if(
-            renames.keys().any(|it| it.starts_with("module.") && it.matches('.').count() > 1),
+            renames.keys().any(|path| path.starts_with("module.") && path.matches('.').count() > 1),
             format!(
                 "Any other call of the module that holds {} needs moved blocks too.",
                 listed(renames.values().cloned())
@@ -203,9 +204,9 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
 
 /// Each declared block or module call that shifted objects enter or leave.
 fn renames(context: &Context<'_>, index: &Index<'_>, sites: BTreeMap<String, &Address>) -> Renames {
-    let declared = sites
-        .into_iter()
-        .filter(|(path, _)| index.within(path).iter().any(|&it| context.change(it).is_declared()));
+    let declared = sites.into_iter().filter(|(path, _)| {
+        index.within(path).iter().any(|&number| context.change(number).is_declared())
+    });
     let rename = |(path, site): (String, &Address)| {
         let is_free = |suffix: &String| {
             let path = format!("{path}{suffix}");

@@ -10,7 +10,8 @@ use crate::report::words::count;
 use crate::report::{Finding, Rule};
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
-    let emptied = whole_state(context).map_or_else(|| collections(context), |it| vec![it]);
+    let emptied =
+        whole_state(context).map_or_else(|| collections(context), |finding| vec![finding]);
     emptied.into_iter().chain(over_the_limit(context)).collect()
 }
 
@@ -22,10 +23,13 @@ fn hit(
     lost: Vec<usize>,
 ) -> Flagged {
     let mut rows = lost.clone();
-    rows.sort_by_key(|&it| !context.holds_data(it));
-    let row = |it| {
-        [context.row(it), vec![if context.holds_data(it) { "holds data" } else { "" }.to_owned()]]
-            .concat()
+    rows.sort_by_key(|&number| !context.holds_data(number));
+    let row = |number| {
+        [
+            context.row(number),
+            vec![if context.holds_data(number) { "holds data" } else { "" }.to_owned()],
+        ]
+        .concat()
     };
     let finding = Finding::error(Rule::MassDestroy, title).table(rows, row).text(cause);
     let finding = context.with_approval(finding, "If they may all go,", &lost);
@@ -42,9 +46,9 @@ fn whole_state(context: &Context<'_>) -> Option<Flagged> {
     let changes = &context.plan.changes;
     let is_emptied = context.plan.has_state
         && changes.len() > 1
-        && changes.iter().all(|it| it.action == Action::Delete);
-    let lost =
-        Some(unexplained(context, 0..changes.len())).filter(|it| is_emptied && !it.is_empty())?;
+        && changes.iter().all(|change| change.action == Action::Delete);
+    let lost = Some(unexplained(context, 0..changes.len()))
+        .filter(|lost| is_emptied && !lost.is_empty())?;
     let title = format!(
         "The plan would destroy everything in the state: {}",
         count(changes.len(), "object")
@@ -59,24 +63,25 @@ fn whole_state(context: &Context<'_>) -> Option<Flagged> {
 }
 
 fn collections(context: &Context<'_>) -> Vec<Flagged> {
-    let steps = |it: usize| context.change(it).address.steps();
-    if !context.plan.changes.iter().any(|it| it.action == Action::Delete) {
+    let steps = |number: usize| context.change(number).address.steps();
+    if !context.plan.changes.iter().any(|change| change.action == Action::Delete) {
         return Vec::new();
     }
-    let current = (0..context.plan.changes.len()).filter(|&it| !context.change(it).deposed);
-    let levels = current.flat_map(|it| (0..steps(it).len()).map(move |at| (it, at)));
-    let mut collections = group(levels, |(it, at)| (&steps(it)[..at], &steps(it)[at].block));
+    let current = (0..context.plan.changes.len()).filter(|&number| !context.change(number).deposed);
+    let levels = current.flat_map(|number| (0..steps(number).len()).map(move |at| (number, at)));
+    let mut collections =
+        group(levels, |(number, at)| (&steps(number)[..at], &steps(number)[at].block));
     collections.retain(|_, members| {
-        members.iter().all(|it| context.change(it.0).action == Action::Delete)
+        members.iter().all(|&(number, _)| context.change(number).action == Action::Delete)
     });
     let mut hits = Vec::new();
     for (&(outer, block), members) in &collections {
         // What lies inside a module instance that goes is part of that loss.
-        let instance_goes = members.iter().all(|it| {
+        let instance_goes = members.iter().all(|&(number, _)| {
             context
-                .change(it.0)
+                .change(number)
                 .reason
-                .is_some_and(|it| context.plan.text(it) == "delete_because_no_module")
+                .is_some_and(|reason| context.plan.text(reason) == "delete_because_no_module")
         });
         // A call with one instance is no collection, and may well stay while all that it held goes.
         let in_a_lost_module = outer.iter().enumerate().any(|(at, call)| {
@@ -96,17 +101,19 @@ fn collections(context: &Context<'_>) -> Vec<Flagged> {
         let is_module = address.steps().last().is_some_and(Step::is_module);
         let was_removed = !context.plan.blocks.is_empty()
             && !context.plan.blocks.contains_key(&block_path(address.steps()));
-        let keys: HashSet<&Key> = members.iter().map(|&(it, at)| &steps(it)[at].key).collect();
-        let lost = unexplained(context, members.iter().map(|it| it.0));
-        let is_keyed = keys.iter().all(|it| matches!(it, Key::Name(_)));
-        let moves_away = members.iter().any(|it| context.matching.matches[it.0].is_some());
+        let keys: HashSet<&Key> =
+            members.iter().map(|&(number, at)| &steps(number)[at].key).collect();
+        let lost = unexplained(context, members.iter().map(|&(number, _)| number));
+        let is_keyed = keys.iter().all(|key| matches!(key, Key::Name(_)));
+        let moves_away =
+            members.iter().any(|&(number, _)| context.matching.matches[number].is_some());
         if keys.len() < 2
             || lost.is_empty()
             || was_removed
             || moves_away
             || in_a_lost_module
             || (instance_goes && !is_module)
-            || !(is_keyed || is_a_named_list(context, members.iter().map(|it| it.0)))
+            || !(is_keyed || is_a_named_list(context, members.iter().map(|&(number, _)| number)))
         {
             continue;
         }
@@ -124,13 +131,13 @@ fn collections(context: &Context<'_>) -> Vec<Flagged> {
 
 /// Under `count`, a pool may be scaled to nothing. Its members differ by a number at most.
 fn is_a_named_list(context: &Context<'_>, members: impl Iterator<Item = usize>) -> bool {
-    let name = |it: usize| {
-        context.matching.own_name(it).map(|it| it.replace(|c: char| c.is_ascii_digit(), ""))
+    let name = |number: usize| {
+        context.matching.own_name(number).map(|name| name.replace(|c: char| c.is_ascii_digit(), ""))
     };
-    let blocks = group(members, |it| context.change(it).block);
-    blocks
-        .values()
-        .any(|block| block.iter().filter_map(|&it| name(it)).collect::<HashSet<_>>().len() > 1)
+    let blocks = group(members, |number| context.change(number).block);
+    blocks.values().any(|block| {
+        block.iter().filter_map(|&number| name(number)).collect::<HashSet<_>>().len() > 1
+    })
 }
 
 fn over_the_limit(context: &Context<'_>) -> Option<Flagged> {

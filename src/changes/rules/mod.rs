@@ -120,13 +120,16 @@ impl<'a> Context<'a> {
     }
 
     fn unexcused(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.excused.len()).filter(|&it| !self.excused[it])
+        (0..self.excused.len()).filter(|&number| !self.excused[number])
     }
 
     /// The address and the name of an object.
     fn row(&self, number: usize) -> Vec<String> {
         let name = self.matching.name_or_id(number);
-        vec![self.change(number).address.to_string(), name.map(|it| bare(&it)).unwrap_or_default()]
+        vec![
+            self.change(number).address.to_string(),
+            name.map(|name| bare(&name)).unwrap_or_default(),
+        ]
     }
 
     /// Ends a finding with the flags that approve these changes.
@@ -141,7 +144,7 @@ impl<'a> Context<'a> {
             ));
         }
         let mut flags: Vec<String> =
-            numbers.iter().map(|&it| allow_flag(&self.change(it).address)).collect();
+            numbers.iter().map(|&number| allow_flag(&self.change(number).address)).collect();
         flags.dedup();
         finding.text(format!("{lead} pass:")).command(flags.join(" \\\n"))
     }

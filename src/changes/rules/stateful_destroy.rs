@@ -24,7 +24,9 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let lost = context.unexcused().filter(|&number| {
         !context.explained[number] && context.loses(number) && context.holds_data(number)
     });
-    let blocks = group(lost, |it| (context.change(it).address.module(), context.change(it).block));
+    let blocks = group(lost, |number| {
+        (context.change(number).address.module(), context.change(number).block)
+    });
     blocks.into_values().map(|lost| Flagged::explaining(finding(context, &lost), lost)).collect()
 }
 
@@ -39,7 +41,7 @@ fn finding(context: &Context<'_>, lost: &[usize]) -> Finding {
     };
     let its = by_number(lost.len(), "its", "their");
     let finding = Finding::error(Rule::StatefulDestroy, format!("{subject} would be destroyed, with {its} data"))
-        .table(lost, |&it| [context.row(it), vec![why(context.plan, context.change(it))]].concat())
+        .table(lost, |&number| [context.row(number), vec![why(context.plan, context.change(number))]].concat())
         .text("To keep the data, undo that change. To keep an object outside Terraform, use a removed block with destroy = false.");
     Finding { address, ..context.with_approval(finding, "If the data may go,", lost) }
 }
@@ -47,9 +49,9 @@ fn finding(context: &Context<'_>, lost: &[usize]) -> Finding {
 fn why(plan: &Plan, change: &Change) -> String {
     // Only the argument is named: the keys below it may be secrets.
     let mut forcing: Vec<&str> =
-        change.forcing.iter().filter_map(|&it| plan.text(it).split(SEPARATOR).next()).collect();
+        change.forcing.iter().filter_map(|&path| plan.text(path).split(SEPARATOR).next()).collect();
     forcing.dedup();
-    match (change.action, change.reason.map(|it| plan.text(it))) {
+    match (change.action, change.reason.map(|reason| plan.text(reason))) {
         _ if change.deposed => "deposed by an earlier replacement, and now destroyed",
         (Action::Replace, _) if !forcing.is_empty() => {
             return format!(

@@ -6,14 +6,16 @@ use super::{Context, Flagged};
 use crate::report::{Finding, Rule, Severity};
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
-    let excused = (0..context.excused.len()).filter(|&it| context.excused[it]);
-    let changed = excused.filter(|&it| {
-        context.change(it).alters()
-            || context.change(it).importing
-            || context.matching.matches[it].is_some()
+    let excused = (0..context.excused.len()).filter(|&number| context.excused[number]);
+    let changed = excused.filter(|&number| {
+        context.change(number).alters()
+            || context.change(number).importing
+            || context.matching.matches[number].is_some()
     });
     let used: HashSet<_> = changed
-        .flat_map(|it| [&context.change(it).address, context.change(it).stored_address()])
+        .flat_map(|number| {
+            [&context.change(number).address, context.change(number).stored_address()]
+        })
         .collect();
     let hit = |address| {
         let finding = Finding::error(Rule::UnusedApproval, format!("--allow {address} approves nothing in this plan"))
@@ -21,5 +23,5 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
             .text("An approval names one instance, with its key. Remove this one, or it will approve the next loss too.");
         Flagged::about(Finding { address: format!("{address}"), ..finding }, Vec::new())
     };
-    context.options.allow.iter().filter(|it| !used.contains(it)).map(hit).collect()
+    context.options.allow.iter().filter(|approval| !used.contains(approval)).map(hit).collect()
 }

@@ -10,13 +10,16 @@ use crate::report::Fix;
 
 pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Flagged> {
     let site = displacement::site(cause)?;
-    let blocks = group(cause.cases(), |it| context.change(it.slot).block);
-    let members = blocks.keys().flat_map(|&it| index.within(context.plan.text(it))).copied();
-    let carried: Vec<usize> = members.filter(|&it| context.change(it).previous.is_some()).collect();
-    let usurps =
-        |&it: &usize| context.matching.is_dropped(it) && context.matching.claims[it].is_some();
+    let blocks = group(cause.cases(), |case| context.change(case.slot).block);
+    let members = blocks.keys().flat_map(|&block| index.within(context.plan.text(block))).copied();
+    let carried: Vec<usize> =
+        members.filter(|&number| context.change(number).previous.is_some()).collect();
+    let usurps = |&number: &usize| {
+        context.matching.is_dropped(number) && context.matching.claims[number].is_some()
+    };
     let usurpers: Vec<usize> = carried.iter().copied().filter(usurps).collect();
-    let dropped: Vec<_> = usurpers.iter().map(|&it| displacement::dropped(context, it)).collect();
+    let dropped: Vec<_> =
+        usurpers.iter().map(|&number| displacement::dropped(context, number)).collect();
 
     let as_written = |&number: &usize| Carried {
         written: Move {

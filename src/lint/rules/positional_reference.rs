@@ -12,9 +12,9 @@ pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
             .seen
             .picks
             .iter()
-            .filter_map(|it| Some((it.span, keyed_by_position(address, it)?)));
+            .filter_map(|pick| Some((pick.span, keyed_by_position(address, pick)?)));
         let joins =
-            block.seen.joins.iter().filter_map(|it| Some((it.span, unrelated(address, it)?)));
+            block.seen.joins.iter().filter_map(|join| Some((join.span, unrelated(address, join)?)));
         hits.extend(picks.chain(joins).map(|(span, finding)| Offence {
             definition: block.definition,
             spans: vec![span],
@@ -26,10 +26,15 @@ pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
 
 fn keyed_by_position(address: &str, pick: &Pick<'_>) -> Option<Finding> {
     let list = &pick.collection;
-    let target = &list.sources.iter().find(|it| matches!(it.origin, Origin::Keyed(_)))?.name;
+    let target =
+        &list.sources.iter().find(|source| matches!(source.origin, Origin::Keyed(_)))?.name;
     // An index that comes from the same block keeps its elements together.
-    let own_index =
-        pick.index.position.iter().flat_map(|it| it.iter()).any(|it| list.sources.contains(it));
+    let own_index = pick
+        .index
+        .position
+        .iter()
+        .flat_map(|lists| lists.iter())
+        .any(|source| list.sources.contains(source));
     (list.shape == Shape::List && pick.index.numeric && !list.length.at_most_one && !own_index).then(|| {
         Finding::error(Rule::PositionalReference, format!("{address} picks an instance of {target} by position"))
             .text("The list follows the sorted keys, so a new or removed key makes this another instance. Name the one you mean:")
@@ -39,10 +44,13 @@ fn keyed_by_position(address: &str, pick: &Pick<'_>) -> Option<Finding> {
 
 fn unrelated(address: &str, join: &ListJoin) -> Option<Finding> {
     let [first, second] = &join.lists;
-    let is_edited = |it: &Source| {
-        it.origin == Origin::Input || (it.origin == Origin::Literal && *it.name != *address)
+    let is_edited = |source: &Source| {
+        source.origin == Origin::Input
+            || (source.origin == Origin::Literal && *source.name != *address)
     };
-    if !first.iter().chain(second).all(is_edited) || first.iter().any(|it| second.contains(it)) {
+    if !first.iter().chain(second).all(is_edited)
+        || first.iter().any(|source| second.contains(source))
+    {
         return None;
     }
     let (first, second) = (first.first()?.called(), second.first()?.called());

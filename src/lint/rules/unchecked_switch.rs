@@ -30,7 +30,7 @@ fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>, pick: &Pick<'a>) -> Option<Offe
         return None;
     }
     let (definition, target) = (block.definition, &target.definition.address);
-    let own = ["count", "for_each"].into_iter().filter_map(|it| definition.get(it));
+    let own = ["count", "for_each"].into_iter().filter_map(|argument| definition.get(argument));
     let checked = inputs(trace, own.chain(pick.context.conditions.iter().copied()));
     if checked.contains(&**target) || !checked.is_disjoint(&inputs(trace, [switch])) {
         return None;

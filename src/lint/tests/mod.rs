@@ -48,7 +48,9 @@ fn verdicts_of(files: &[(&str, &str)], options: &Options) -> Vec<String> {
     report
         .findings
         .iter()
-        .map(|it| format!("{} {} {}", it.rule.name(), it.severity.name(), it.address))
+        .map(|finding| {
+            format!("{} {} {}", finding.rule.name(), finding.severity.name(), finding.address)
+        })
         .collect()
 }
 
@@ -158,8 +160,8 @@ fn a_block_follows_a_positional_one_unless_it_is_a_pool() {
         + &block("pool", "count = var.n; subnet_id = element(t.a[*].id, count.index)")
         + "data \"t\" \"d\" {\ncount = length(var.l)\nname = var.l[count.index]\n}\n"
         + "module \"m\" {\ncount = length(var.l)\nid = data.t.d[count.index].id\n}\n";
-    let addresses =
-        ["t.z", "t.a", "t.b", "module.m"].map(|it| format!("positional_count error {it}"));
+    let addresses = ["t.z", "t.a", "t.b", "module.m"]
+        .map(|address| format!("positional_count error {address}"));
     check(&source, &addresses.each_ref().map(String::as_str));
 }
 

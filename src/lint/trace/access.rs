@@ -79,8 +79,8 @@ impl<'a> Tracer<'_, 'a> {
             (field.taint.wraps, field.taint.cycles) = (value.taint.wraps, value.taint.cycles);
         }
         extend(&mut field.taint.picked_from, &value.taint.picked_from);
-        if value.block.is_some_and(|it| {
-            value.shape == Shape::Instance && is_computed(self.trace.blocks[it].definition, name)
+        if value.block.is_some_and(|block| {
+            value.shape == Shape::Instance && is_computed(self.trace.blocks[block].definition, name)
         }) {
             field.taint.unstable = Some(Unstable { span, elsewhere: None });
         }

@@ -154,7 +154,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let object =
             Facts { key_taint, keys_are_text, ..self.collection(Shape::Map, values.clone()) };
         object.with_fields(
-            items.iter().zip(values).filter_map(|((key, _), it)| Some((key.as_str()?, it))),
+            items.iter().zip(values).filter_map(|((key, _), value)| Some((key.as_str()?, value))),
         )
     }
 
@@ -229,8 +229,8 @@ impl<'t, 'a> Tracer<'t, 'a> {
             // A filter over a keyed block is a search, most often for one instance.
             sources
                 .iter_mut()
-                .filter(|it| matches!(it.origin, Origin::Keyed(_)))
-                .for_each(|it| it.origin = Origin::Computed);
+                .filter(|source| matches!(source.origin, Origin::Keyed(_)))
+                .for_each(|source| source.origin = Origin::Computed);
         }
         let shape = if key.is_some() { Shape::Map } else { Shape::List };
         let keys_are_text = key.as_ref().is_some_and(|key| key.spelling == Spelling::Text);

@@ -177,7 +177,8 @@ type Fields<'a> = Option<Rc<HashMap<&'a str, Rc<Facts<'a>>>>>;
 fn merged<'a>(first: Fields<'a>, second: Fields<'a>) -> Fields<'a> {
     match (first, second) {
         (Some(mut first), Some(second)) if first.len() + second.len() <= MAX_MERGED_FIELDS => {
-            Rc::make_mut(&mut first).extend(second.iter().map(|(name, it)| (*name, it.clone())));
+            Rc::make_mut(&mut first)
+                .extend(second.iter().map(|(name, facts)| (*name, facts.clone())));
             Some(first)
         }
         (first, second) => first.or(second),

@@ -41,7 +41,7 @@ impl<'a> Tracer<'_, 'a> {
             {
                 Facts { spelling: Spelling::Text, ..text(&values) }
             }
-            "min" if values.iter().any(|it| it.number.at_most_one) => {
+            "min" if values.iter().any(|value| value.number.at_most_one) => {
                 Facts::scalar(Extent::switch())
             }
             "min" | "max" | "try" | "coalesce" => one_of(),
@@ -61,7 +61,7 @@ impl<'a> Tracer<'_, 'a> {
                 // A list here is spread with `...`.
                 let maps = values
                     .into_iter()
-                    .map(|it| if it.shape == Shape::List { unnested(it) } else { it });
+                    .map(|value| if value.shape == Shape::List { unnested(value) } else { value });
                 Facts { shape: Shape::Map, ..self.joined(maps.collect()) }
             }
             "flatten" => flattened(first()),
@@ -76,7 +76,8 @@ impl<'a> Tracer<'_, 'a> {
                 list.shaped(Shape::List).holding(element)
             }
             "range" => {
-                let length = values.iter().fold(Extent::switch(), |size, it| size.or(&it.number));
+                let length =
+                    values.iter().fold(Extent::switch(), |size, value| size.or(&value.number));
                 let index = position_in(if length.scaled { &[] } else { &length.lengths });
                 Facts { shape: Shape::List, length, ..Facts::default() }.holding(index)
             }
@@ -93,10 +94,10 @@ impl<'a> Tracer<'_, 'a> {
                 }
             }
             "formatlist" => {
-                let known = values.iter().any(|it| it.shape == Shape::List);
-                let lists = values
-                    .iter()
-                    .filter(|it| it.shape == Shape::List || (!known && it.shape != Shape::Scalar));
+                let known = values.iter().any(|value| value.shape == Shape::List);
+                let lists = values.iter().filter(|value| {
+                    value.shape == Shape::List || (!known && value.shape != Shape::Scalar)
+                });
                 lists
                     .cloned()
                     .fold(Facts::empty(), Facts::and)
@@ -127,7 +128,7 @@ impl<'a> Tracer<'_, 'a> {
                 }
             }
             "join" => Facts {
-                length: values.last().map(|it| it.length.clone()).unwrap_or_default(),
+                length: values.last().map(|value| value.length.clone()).unwrap_or_default(),
                 ..text(values.get(1..).unwrap_or_default())
             },
             "file" | "templatefile" | "fileset" => {
@@ -154,7 +155,7 @@ impl<'a> Tracer<'_, 'a> {
 
     /// Several collections as one.
     fn joined(&self, parts: Vec<Facts<'a>>) -> Facts<'a> {
-        let filled = parts.iter().filter(|it| it.shape != Shape::Empty).count();
+        let filled = parts.iter().filter(|part| part.shape != Shape::Empty).count();
         let mut whole = parts.into_iter().fold(Facts::empty(), Facts::and);
         (whole.block, whole.keyed_block) = (None, None);
         if filled > 1 && std::mem::take(&mut whole.length.at_most_one) && whole.sources.is_empty() {
@@ -176,7 +177,7 @@ fn unnested(outer: Facts<'_>) -> Facts<'_> {
     let mut inner = outer.element();
     // A literal around lists only strings them together.
     let edited =
-        |it: &&super::Source| it.origin != Origin::Literal || inner.shape == Shape::Unknown;
+        |source: &&super::Source| source.origin != Origin::Literal || inner.shape == Shape::Unknown;
     let mut sources: Vec<_> = outer.sources.iter().filter(edited).cloned().collect();
     let lengths = outer.length.lengths.iter().filter(edited).cloned().collect();
     extend(&mut sources, &inner.sources);
@@ -192,7 +193,7 @@ fn flattened(mut list: Facts<'_>) -> Facts<'_> {
     while list
         .element
         .as_ref()
-        .is_some_and(|it| matches!(it.shape, Shape::List | Shape::Set | Shape::Unknown))
+        .is_some_and(|value| matches!(value.shape, Shape::List | Shape::Set | Shape::Unknown))
     {
         list = unnested(list);
     }

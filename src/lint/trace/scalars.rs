@@ -18,10 +18,13 @@ pub fn count_index<'a>() -> Facts<'a> {
 
 /// A position in lists that someone edits. A pool's positions mean nothing but themselves.
 pub fn position_in<'a>(sources: &[Source]) -> Facts<'a> {
-    let lists: Rc<[Source]> =
-        sources.iter().filter(|it| !matches!(it.origin, Origin::Counted(_))).cloned().collect();
+    let lists: Rc<[Source]> = sources
+        .iter()
+        .filter(|source| !matches!(source.origin, Origin::Counted(_)))
+        .cloned()
+        .collect();
     let taint = Taint {
-        position: Some(lists).filter(|it| !it.is_empty()),
+        position: Some(lists).filter(|lists| !lists.is_empty()),
         numeric: true,
         ..Taint::default()
     };
@@ -57,9 +60,9 @@ pub fn binary<'a>(operator: BinaryOperator, left: Facts<'a>, right: Facts<'a>) -
     let (a, b) = (left.number, right.number);
     let number = match operator {
         BinaryOperator::Multiply => {
-            let scaled = [(&a, &b), (&b, &a)]
-                .iter()
-                .any(|(it, by)| it.scaled || (!it.lengths.is_empty() && multiplies(by)));
+            let scaled = [(&a, &b), (&b, &a)].iter().any(|(factor, by)| {
+                factor.scaled || (!factor.lengths.is_empty() && multiplies(by))
+            });
             Extent { scaled, ..a.or(&b) }
         }
         // `1 - var.enabled` is how Terraform 0.11 turned a switch round.

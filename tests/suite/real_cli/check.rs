@@ -140,7 +140,7 @@ fn a_counted_module_migrates_or_shifts_as_a_whole() {
 
     workspace.write("moved.tf", "").write("main.tf", counted(TWO));
     let lost = ["named", "nameless[0]", "nameless[1]"]
-        .map(|it| format!("delete module.m[1].terraform_data.{it}"));
+        .map(|name| format!("delete module.m[1].terraform_data.{name}"));
     fixed_by_renaming(&workspace, &lost.each_ref().map(String::as_str));
 }
 

@@ -113,6 +113,11 @@ fn errors_point_at_the_argument() {
         let refusal = workspace.write("main.tf", outputs(&[call])).plan().fails();
         let refusal =
             refusal.says(&format!("Invalid value for \"{parameter}\" parameter")).says(cause);
-        assert!(refusal.text().lines().all(|it| it.starts_with("at: ") || !it.contains("hunter2")));
+        assert!(
+            refusal
+                .text()
+                .lines()
+                .all(|line| line.starts_with("at: ") || !line.contains("hunter2"))
+        );
     }
 }

@@ -7,7 +7,8 @@ use crate::support::{Ran, Workspace};
 
 /// The paragraph of the printed steps that begins with `start`.
 fn printed(ran: &Ran, start: &str) -> String {
-    ran.stdout.split("\n\n").find(|it| it.starts_with(start)).unwrap().to_owned() + "\n"
+    ran.stdout.split("\n\n").find(|paragraph| paragraph.starts_with(start)).unwrap().to_owned()
+        + "\n"
 }
 
 fn installed_file(ran: &Ran) -> &str {

@@ -85,7 +85,9 @@ fn the_examples() {
 /// The code that the last finding asks for.
 fn printed(workspace: &Workspace) -> String {
     let message = workspace.guard(&["lint", "--format", "json"]).each("message").pop().unwrap();
-    let code = message.split("\n\n").filter(|it| it.starts_with("  ") && !it.contains(".tf:"));
+    let code = message
+        .split("\n\n")
+        .filter(|paragraph| paragraph.starts_with("  ") && !paragraph.contains(".tf:"));
     code.last().unwrap().trim().to_owned()
 }
 
@@ -183,7 +185,7 @@ fn each_rule_page_shows_code_that_breaks_the_rule_and_code_that_plans() {
         .init();
     let index = read(crate::support::repository("docs/commands/lint.md"));
     let rules: Vec<&str> =
-        index.split("](../rules/").skip(1).map(|it| it.split_once(".md").unwrap().0).collect();
+        index.split("](../rules/").skip(1).map(|link| link.split_once(".md").unwrap().0).collect();
     assert_eq!(rules.len(), 8);
     for rule in rules {
         let [bad, fixed] = &code_blocks(&format!("docs/rules/{rule}.md"), "terraform")[..] else {

@@ -25,7 +25,7 @@ fn shift_is_refused_and_its_fix_works(items: &str, cause: &str, expected: &[&str
         let state = workspace.state();
         fleet.of(items).written_to(&workspace).plan().is_refused_by(&["index_shift"]).says(cause);
         assert_eq!(workspace.state(), state);
-        let loses_one = expected.iter().any(|it| it.starts_with("delete"));
+        let loses_one = expected.iter().any(|action| action.starts_with("delete"));
         assert_eq!(migrate(&workspace, fleet.of(items), loses_one), expected);
     }
 }

@@ -22,7 +22,7 @@ pub fn code_blocks(page: &str, language: &str) -> Vec<String> {
     let text = read(repository(page));
     let blocks = text.split("```").skip(1).step_by(2);
     blocks
-        .filter_map(|it| Some(it.strip_prefix(language)?.strip_prefix('\n')?.to_owned()))
+        .filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned()))
         .collect()
 }
 

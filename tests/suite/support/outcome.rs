@@ -43,7 +43,9 @@ impl Ran {
         let findings = self.json()["findings"].as_array().unwrap().clone();
         findings
             .iter()
-            .map(|it| it[field].as_str().map_or_else(|| it[field].to_string(), str::to_owned))
+            .map(|finding| {
+                finding[field].as_str().map_or_else(|| finding[field].to_string(), str::to_owned)
+            })
             .collect()
     }
 
@@ -169,8 +171,10 @@ impl Outcome {
 }
 
 fn rules_of(diagnostics: &[String]) -> Vec<&str> {
-    let mut rules: Vec<&str> =
-        diagnostics.iter().map(|it| it.rsplit("\nRule: ").next().unwrap().trim()).collect();
+    let mut rules: Vec<&str> = diagnostics
+        .iter()
+        .map(|diagnostic| diagnostic.rsplit("\nRule: ").next().unwrap().trim())
+        .collect();
     rules.sort();
     rules
 }

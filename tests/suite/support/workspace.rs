@@ -59,8 +59,10 @@ impl Workspace {
     }
 
     pub fn use_only_mirrors(&self, folders: &[PathBuf]) {
-        let mirrors: String =
-            folders.iter().map(|it| format!("filesystem_mirror {{ path = {it:?} }}\n")).collect();
+        let mirrors: String = folders
+            .iter()
+            .map(|folder| format!("filesystem_mirror {{ path = {folder:?} }}\n"))
+            .collect();
         fs::write(
             self.home().join(".terraformrc"),
             format!("provider_installation {{\n{mirrors}}}\n"),
