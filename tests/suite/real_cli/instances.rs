@@ -103,6 +103,36 @@ fn the_same_files_are_chosen_and_merged() {
 }
 
 #[test]
+fn code_written_as_json_gives_the_same_instances() {
+    let main = r#"{
+      "//": "A comment.",
+      "variable": {
+        "ports": {"type": "map(number)", "default": {"http": "80", "${literal}": 1}}
+      },
+      "locals": [
+        {"names": ["a", "${upper(\"b\")}", "$${c}", "%{if true}d%{endif}"]},
+        {"size": "${length(local.names)}"}
+      ],
+      "resource": [
+        {"terraform_data": {
+          "counted": {"//": "Another.", "count": "${local.size - 2}"},
+          "spelled": {"count": "2"}
+        }},
+        {"terraform_data": {
+          "named": [{"for_each": "${toset(local.names)}"}],
+          "mapped": {"for_each": {"${local.names[0]}-key": null, "//": 1}},
+          "typed": {"for_each": "${{for name, port in var.ports : \"${name}:${port + 1}\" => 0}}"}
+        }}
+      ],
+      "module": {"child": {"source": "./child", "count": 1, "keys": "${local.names}"}}
+    }"#;
+    let child = "variable \"keys\" {}\n".to_owned() + &keyed_by("inner", "var.keys");
+    let workspace = Workspace::empty();
+    workspace.write("main.tf.json", main).write("child/main.tf", child);
+    assert!(agrees(&workspace, &[], &[]).contains("typed[\"http:81\"]"));
+}
+
+#[test]
 fn nested_and_downloaded_modules_are_found_where_init_left_them() {
     for environment in [&[][..], &[("TF_DATA_DIR", "../data"), ("TF_WORKSPACE", "default")]] {
         let workspace = Workspace::empty();
