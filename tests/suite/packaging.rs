@@ -19,6 +19,13 @@ fn output_folder() -> PathBuf {
 fn build(command: &mut Command) {
     static TURN: Mutex<()> = Mutex::new(());
     let turn = TURN.lock().unwrap();
+    // Cargo sets these for a test. ring's build script watches them, and would build again.
+    for (name, _) in std::env::vars_os() {
+        let prefixes = ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR"];
+        if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            command.env_remove(name);
+        }
+    }
     command.env("CARGO_BUILD_BUILD_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join(".."));
     let ran =
         Ran::from(command.current_dir(repository("")).env("CARGO_TARGET_DIR", output_folder()));
