@@ -33,7 +33,7 @@ pub fn rewritten(module: &Module, edited: &[Edited<'_>]) -> Option<Vec<Rewritten
         }
         let edits =
             by_block.into_iter().map(|(span, edited)| block_edits(&file.text, span, &edited));
-        let new = edit::apply(&file.text, &edits.collect::<Option<Vec<_>>>()?.concat())?;
+        let new = edit::apply_verbatim(&file.text, &edits.collect::<Option<Vec<_>>>()?.concat())?;
         Some(Rewritten {
             path: module.folder.join(Path::new(&file.name).file_name()?),
             old: file.text.clone(),
@@ -45,7 +45,7 @@ pub fn rewritten(module: &Module, edited: &[Edited<'_>]) -> Option<Vec<Rewritten
 
 fn block_edits(text: &str, span: Span, edited: &[&Edited<'_>]) -> Option<Vec<Edit>> {
     let (range, start) = (span.range(), span.range().start);
-    let old = format!("{}\n", text.get(range.clone())?);
+    let old = [text.get(range.clone())?, edit::line_end(text, range.end)].concat();
     let shifted = |edit: &Edit| {
         Some(Edit {
             range: edit.range.start.checked_sub(start)?..edit.range.end.checked_sub(start)?,
@@ -60,8 +60,10 @@ fn block_edits(text: &str, span: Span, edited: &[&Edited<'_>]) -> Option<Vec<Edi
         .iter()
         .filter(|each| each.definition.kind != Kind::Local)
         .filter_map(|each| each.prelude.as_ref());
-    let preludes = preludes.map(|prelude| Edit::insert(start_of_comments(text, start), prelude));
-    Some(preludes.chain([Edit { range, text: new.trim_end().to_owned() }]).collect())
+    let preludes = preludes.map(|prelude| {
+        Edit::insert(start_of_comments(text, start), prelude).with_line_ends_of(text)
+    });
+    preludes.chain([Some(Edit { range, text: new.trim_end().to_owned() })]).collect()
 }
 
 /// Where the comment lines directly above an offset begin.
