@@ -8,19 +8,20 @@ use anyhow::{Context, anyhow};
 
 use super::config::{self, Config};
 use super::evaluation;
-use super::migrate_files::{self, Territory};
+use super::interrupts::Interrupts;
+use super::migrate_files::{self, Territory, Turn};
 use super::migrate_report;
 use super::migrate_secrets::{self, Secrets};
 use super::output::{note, print};
-use super::rewrite::{self, Change};
-use super::verify::{Interrupts, Verification};
+use super::rewrite::{self, Change, Restored};
+use super::verify::Verification;
 use crate::address::Address;
 use crate::changes::Options;
 use crate::config::{Disk, SourceFile};
 use crate::migrate::{self, Request};
 use crate::pattern::Patterns;
 use crate::report::Failure;
-use crate::report::words::count;
+use crate::report::words::{count, listed, shown, visible};
 use crate::{eval, lint, syntax};
 
 /// Rewrite count to for_each, with every reference and the moved blocks
@@ -52,7 +53,7 @@ pub struct Arguments {
     /// Write no moved blocks, because callers will run `diff` for their own
     #[arg(long, conflicts_with_all = ["moved", "verify"])]
     no_moved: bool,
-    /// Plan with the real CLI, and put every file back unless the plan holds only moves
+    /// Plan with the real CLI before and after, and keep the change only if both plans hold only moves
     #[arg(long, requires = "write")]
     verify: bool,
     /// The program that --verify runs, and whose rules apply [default: as the lock file says]
@@ -99,7 +100,7 @@ fn is_all_done(arguments: &Arguments) -> anyhow::Result<bool> {
     let changes = migrate_files::changes(&migration, &moved, configuration.dialect)
         .context("no file was changed")?;
 
-    print(&changes.iter().map(preview).collect::<String>())
+    print(&changes.iter().map(|(_, change)| preview(change)).collect::<String>())
         .context("cannot write to standard output")?;
     let cautions = territory.cautions(&migration, &moved);
     note(migrate_report::summary(&migration, &cautions, configuration.is_root, arguments.no_moved));
@@ -123,7 +124,7 @@ fn is_all_done(arguments: &Arguments) -> anyhow::Result<bool> {
             secrets: Secrets::of(&configuration, &inputs),
         })
     });
-    let is_kept = write(&changes, verification.transpose()?, arguments.no_moved)?;
+    let is_kept = write(changes, verification.transpose()?.as_ref(), arguments.no_moved)?;
     Ok(is_kept && migration.declined.is_empty())
 }
 
@@ -137,15 +138,25 @@ fn preview(change: &Change) -> String {
     )
 }
 
-/// Returns whether the files stay.
+/// Returns whether the change is made, and verified if that was asked for.
 fn write(
-    changes: &[Change],
-    verification: Option<Verification<'_>>,
+    mut changes: Vec<(Turn, Change)>,
+    verification: Option<&Verification<'_>>,
     leaves_moves: bool,
 ) -> anyhow::Result<bool> {
+    changes.sort_by_key(|(turn, _)| *turn);
+    let changes: Vec<Change> = changes.into_iter().map(|(_, change)| change).collect();
     let mut interrupts = Interrupts::hold()?;
-    let written = rewrite::write_all(changes)?;
-    let next = match verification.map(|verification| verification.run(&mut interrupts)) {
+    // The moved blocks are right only if the state was applied with the values at hand. A plan of
+    // the old code shows that, so the rewrite is safe to leave where it cannot be taken back.
+    if let Some(Err(cause)) = verification.map(|verification| verification.run(&mut interrupts)) {
+        note(format!("{cause:#}\nThat was the code before the rewrite. Every file is as it was."));
+        return Ok(false);
+    }
+    let written = rewrite::write_all(&changes)?;
+    let verdict = verification
+        .map(|verification| verification.run(&mut interrupts).and_then(|()| written.check_kept()));
+    let next = match verdict {
         None if leaves_moves => "Without moved blocks, a plan destroys these objects.",
         None => {
             "The next plan should hold only moves: `terraform-provider-guard check tfplan --refactor` confirms that."
@@ -153,11 +164,26 @@ fn write(
         Some(Ok(())) => "The plan holds only moves.",
         Some(Err(cause)) => {
             note(format!("{cause:#}"));
-            written.restore()?;
-            note("Every file is as it was.");
+            note(what_is_left(&written.restore()?));
             return Ok(false);
         }
     };
     note(format!("Wrote {}. {next}", count(changes.len(), "file")));
     Ok(true)
+}
+
+fn what_is_left(restored: &Restored) -> String {
+    let named = |files: &[PathBuf]| listed(files.iter().map(|file| visible(&shown(file))));
+    match restored {
+        Restored::All { edited } if edited.is_empty() => {
+            "That was the rewritten code. Every file is as it was.".to_owned()
+        }
+        Restored::All { edited } => {
+            format!("The rewrite is taken back, and your edit to {} stays.", named(edited))
+        }
+        Restored::Nothing { edited } => format!(
+            "You edited {} meanwhile, so nothing is put back: the whole rewrite stays, with its moved blocks. It is not verified. Before you apply, save a plan and run `terraform-provider-guard check tfplan --refactor`.",
+            named(edited)
+        ),
+    }
 }

@@ -100,12 +100,28 @@ fn stale_test(file: &Path, migration: &Migration) -> Option<String> {
     })
 }
 
+/// When a file is written. Terraform refuses a move from an instance that is still declared, so in
+/// this order a run that is killed between two files leaves code that cannot be applied. In any
+/// other, it could leave a `for_each` with no `moved` blocks, which destroys the objects.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Turn {
+    Moves,
+    References,
+    Blocks,
+}
+
 pub fn changes(
     migration: &Migration,
     moved: &Path,
     dialect: Dialect,
-) -> anyhow::Result<Vec<Change>> {
-    let mut files = migration.files.clone();
+) -> anyhow::Result<Vec<(Turn, Change)>> {
+    let locations = migration.migrated.iter().flat_map(|migrated| &migrated.block.location);
+    let with_blocks: BTreeSet<&String> = locations.map(|location| &location.file).collect();
+    let turn = |file: &Rewritten| {
+        if with_blocks.contains(&shown(&file.path)) { Turn::Blocks } else { Turn::References }
+    };
+    let mut files: Vec<(Turn, Rewritten)> =
+        migration.files.iter().map(|file| (turn(file), file.clone())).collect();
     let mut created = Vec::new();
     let targets = if migration.moves.is_empty() { Vec::new() } else { homes(moved, dialect)? };
     let blocks = moved_blocks(&migration.moves);
@@ -118,20 +134,21 @@ pub fn changes(
         let Ok(real) = path.canonicalize() else {
             let is_crlf = migration.files.iter().all(|file| file.old.contains("\r\n"));
             let text = if is_crlf { blocks.replace('\n', "\r\n") } else { blocks.clone() };
-            created.push(Change::of_text(&path, None, &text)?);
+            created.push((Turn::Moves, Change::of_text(&path, None, &text)?));
             continue;
         };
-        let is_edited =
-            |file: &&mut Rewritten| file.path.canonicalize().is_ok_and(|own| own == real);
-        if let Some(file) = files.iter_mut().find(is_edited) {
-            file.new = appended(&file.new, &blocks);
+        let is_this = |file: &Rewritten| file.path.canonicalize().is_ok_and(|own| own == real);
+        if let Some((turn, file)) = files.iter_mut().find(|(_, file)| is_this(file)) {
+            (*turn, file.new) = (Turn::Moves, appended(&file.new, &blocks));
         } else {
             let bytes = read_regular_file(&path).with_context(|| shown(&path))?;
             let old = SourceFile::decode(&path, &bytes).text;
-            files.push(Rewritten { new: appended(&old, &blocks), path, old });
+            files.push((Turn::Moves, Rewritten { new: appended(&old, &blocks), path, old }));
         }
     }
-    let edited = files.iter().map(|file| Change::of_text(&file.path, Some(&file.old), &file.new));
+    let edited = files
+        .iter()
+        .map(|(turn, file)| Ok((*turn, Change::of_text(&file.path, Some(&file.old), &file.new)?)));
     edited.chain(created.into_iter().map(Ok)).collect()
 }
 
@@ -162,4 +179,24 @@ fn appended(text: &str, blocks: &str) -> String {
     };
     let edit = Edit::insert(text.len(), format!("{gap}{blocks}"));
     edit::apply(text, &[edit]).unwrap_or_else(|| text.to_owned())
+}
+
+#[test]
+fn moves_are_written_first_and_the_blocks_last() {
+    use crate::config::{Configuration, Disk, Overrides};
+    let folder = tempfile::tempdir().unwrap();
+    let dir = folder.path();
+    let block = "variable \"names\" { default = [\"a\"] }\nresource \"t\" \"u\" {\n  count = length(var.names)\n  name = var.names[count.index]\n}\n";
+    fs::write(dir.join("a.tf"), block).unwrap();
+    fs::write(dir.join("b.tf"), "output \"first\" { value = t.u[0].name }\n").unwrap();
+    let mut changes = crate::eval::with_deep_stack(|| {
+        let overrides = Overrides { dialect: None, is_root: true };
+        let code =
+            Configuration::load(std::sync::Arc::new(Disk::around(dir)), dir, overrides).unwrap();
+        let migration = crate::migrate::migrate(&code, &Default::default(), &Default::default());
+        changes(&migration.unwrap(), &dir.join("moved.tf"), code.dialect).unwrap()
+    });
+    changes.sort_by_key(|(turn, _)| *turn);
+    let names = changes.iter().map(|(_, change)| change.path.file_name().unwrap());
+    assert_eq!(names.collect::<Vec<_>>(), ["moved.tf", "b.tf", "a.tf"]);
 }

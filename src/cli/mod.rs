@@ -9,6 +9,7 @@ mod evaluation;
 mod fix_files;
 mod install;
 mod instances;
+mod interrupts;
 mod lint;
 mod many_plans;
 mod migrate;

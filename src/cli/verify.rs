@@ -4,12 +4,11 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use serde_json::Value;
-use tokio::runtime::Runtime;
 
+use super::interrupts::Interrupts;
 use super::migrate_secrets::Secrets;
 use super::plan_input;
 use crate::changes::{self, Options};
@@ -44,8 +43,8 @@ impl Verification<'_> {
         Ok(cli)
     }
 
-    /// The error is why the files must be put back.
-    pub fn run(self, interrupts: &mut Interrupts) -> anyhow::Result<()> {
+    /// Plans the code as it is on disk. The error says why that plan is not one of moves alone.
+    pub fn run(&self, interrupts: &mut Interrupts) -> anyhow::Result<()> {
         let scratch = tempfile::tempdir()?;
         let [plan, events, errors] =
             ["tfplan", "events", "errors"].map(|name| scratch.path().join(name));
@@ -87,7 +86,7 @@ impl Verification<'_> {
         let report = changes::judge(&plan?, &self.options);
         ensure!(
             report.errors() == 0,
-            "{}\nThe plan holds more than moves. Apply any pending change first, and pass the variables that the state was applied with.",
+            "{}\nThe plan holds more than moves. Apply any pending change first, and pass the --var-file and --var flags that the state was applied with.",
             report.render(Format::Text, false)
         );
         Ok(())
@@ -101,66 +100,9 @@ fn causes(events: &str, stderr: &str) -> String {
         let [summary, detail, file] = ["summary", "detail", "range/filename"]
             .map(|field| event.pointer(&format!("/diagnostic/{field}")).and_then(Value::as_str));
         let line = &event["diagnostic"]["range"]["start"]["line"];
-        let place =
-            file.map(|file| format!(" ({file}:{line} of the new code)")).unwrap_or_default();
+        let place = file.map(|file| format!(" ({file}:{line})")).unwrap_or_default();
         format!("Error: {}{place}\n{}", summary.unwrap_or_default(), detail.unwrap_or_default())
     });
     let headlines = stderr.lines().filter(|line| line.contains("Error")).map(str::to_owned);
     errors.chain(headlines).take(MOST_ERRORS).collect::<Vec<_>>().join("\n\n")
-}
-
-/// From its making on, an interrupt is only noted, and does not end the process.
-pub struct Interrupts {
-    runtime: Runtime,
-    signals: Signals,
-}
-
-impl Interrupts {
-    pub fn hold() -> std::io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let signals = runtime.block_on(async { Signals::listen() })?;
-        Ok(Self { runtime, signals })
-    }
-
-    /// Waits a moment for one.
-    fn came(&mut self) -> bool {
-        let signal = self.signals.next();
-        self.runtime.block_on(async {
-            tokio::time::timeout(Duration::from_millis(20), signal).await.is_ok()
-        })
-    }
-}
-
-#[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 3]);
-
-#[cfg(unix)]
-impl Signals {
-    fn listen() -> std::io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-            signal(SignalKind::hangup())?,
-        ]))
-    }
-
-    async fn next(&mut self) {
-        let [interrupt, terminate, hangup] = &mut self.0;
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {}, _ = hangup.recv() => {} }
-    }
-}
-
-#[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl Signals {
-    fn listen() -> std::io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
-    }
-
-    async fn next(&mut self) {
-        self.0.recv().await;
-    }
 }

@@ -80,6 +80,29 @@ fn a_file_stays_as_it_was_saved() {
 }
 
 #[test]
+fn each_line_keeps_its_own_end() {
+    let main = "variable \"names\" { default = [\"zoe\", \"al\"] }\r\n\
+        resource \"terraform_data\" \"user\" {\n\
+        count = length(var.names)\r\n\
+        triggers_replace = var.names[count.index]\n\
+        input = <<-EOT\n  hello\r\n  ${var.names[count.index]}\n  EOT\r\n\
+        }\r\n\
+        terraform {\n  required_providers {\n  }\n}\n";
+    let workspace = with(&[("main.tf", main)]);
+    migrate(&workspace, &[]).exits(0);
+    let expected = main
+        .replace("count = length", "for_each = toset")
+        .replace("var.names[count.index]", "each.key");
+    assert_eq!(read(workspace.path("main.tf")), expected);
+
+    workspace.guard(&["protect", "--root", "--write"]).exits(0);
+    let protected = read(workspace.path("main.tf"));
+    let (before, providers) = protected.split_once("terraform {").unwrap();
+    assert!(expected.starts_with(before), "{protected:?}");
+    assert!(providers.contains("guard") && !providers.contains('\r'), "{protected:?}");
+}
+
+#[test]
 fn moved_blocks_are_added_where_a_plan_reads_them() {
     let has_moves = |workspace: &Workspace, file: &str, start: &str| {
         let text = read(workspace.path(file));
@@ -230,7 +253,7 @@ fn code_that_others_may_share_is_left_alone() {
 
 #[cfg(unix)]
 mod unix {
-    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 
     use super::*;
 
@@ -266,15 +289,23 @@ mod unix {
     }
 
     #[test]
-    fn an_interrupted_verification_puts_the_files_back() {
-        for signal in ["INT", "TERM"] {
-            let script = format!(
-                "#!/bin/sh\n[ $1 = plan ] || exit 0\ngrep -q for_each main.tf && kill -{signal} $PPID\nexec sleep 20\n"
-            );
-            let workspace = with(&[("moved.tf", "# Mine\n")]);
-            workspace.write("script", script).shell("install -m 755 script cli").exits(0);
-            changes_nothing(&workspace, &["--verify", "--cli", "./cli"], 1, "was interrupted");
+    fn rewritten_files_keep_their_owner_and_mode() {
+        let workspace = with(&[("versions.tf", "terraform {\n  required_providers {}\n}\n")]);
+        for (file, command) in [("main.tf", "migrate"), ("versions.tf", "protect")] {
+            let path = workspace.path(file);
+            // Only root can give a file away. For any other user, the mode alone is at stake.
+            chown(&path, Some(4321), Some(4322)).ok();
+            set_mode(&workspace, file, 0o664);
+            let access = || path.metadata().map(|file| (file.uid(), file.gid(), file.mode()));
+            let (before, text) = (access().unwrap(), read(&path));
+            workspace.guard(&[command, "--root", "--write"]).exits(0);
+            assert_ne!(read(&path), text);
+            assert_eq!(access().unwrap(), before);
         }
+    }
+
+    #[test]
+    fn a_verification_that_cannot_start_changes_nothing() {
         changes_nothing(&with(&[]), &["--verify", "--cli", "./absent"], 2, "cannot run");
     }
 }

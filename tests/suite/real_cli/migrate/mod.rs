@@ -1,6 +1,8 @@
 //! `migrate`, with the real CLI as the judge of its rewrites.
 
 mod generator;
+#[cfg(unix)]
+mod interrupted;
 mod references;
 mod verify;
 
