@@ -169,6 +169,7 @@ fn why_unknown(symbol: &Symbol) -> String {
         }
         Origin::Opaque(call) => format!("the code of {call} is not on disk"),
         Origin::Unstable(function) => format!("the result of {function} differs from run to run"),
+        Origin::File(path) => format!("guard may not or cannot read {path}"),
         Origin::Other(words) => words.clone(),
     });
     visible(&origins.collect::<Vec<_>>().join("; "))

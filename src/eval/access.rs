@@ -79,7 +79,7 @@ impl Evaluator<'_> {
         let is_sure = symbol.is_not_null && matches!(symbol.ty, Type::Object(_));
         self.trail.may_fail |= symbol.known.is_none() && !is_sure;
         if let Some(argument) = symbol.known.as_ref().and_then(|known| known.get(name)) {
-            return Some(argument.clone());
+            return Some(self.doubts.read(symbol, name, argument.clone()));
         }
         Some(self.given_or(symbol.attribute(name).with_type(ty)))
     }
@@ -97,6 +97,7 @@ impl Evaluator<'_> {
             Data::Map(..) | Data::Object(_) => self.required(key, &Type::String, "a key")?,
             Data::Symbol(symbol) => {
                 let element = self.index_of_symbol(symbol, key)?;
+                let element = self.doubts.follow(std::slice::from_ref(key), element);
                 return Ok(element.marked(collection.sensitive || key.sensitive));
             }
             Data::Null(_) => return Err(Error::invalid("null has no elements")),

@@ -52,6 +52,7 @@ impl Evaluator<'_> {
             return Err(too_large());
         }
         let result = functions::call(name, arguments, self)?;
+        let result = self.doubts.follow_call(name, arguments, result);
         self.trail.may_fail |=
             arguments.iter().chain([&result]).any(|value| value.as_symbol().is_some());
         self.budget.admit(result)

@@ -9,7 +9,7 @@ use super::limits::{self, Budget};
 use super::modules::ModuleInstance;
 use super::scope::{Binding, ModuleId, Scope};
 use super::variables::Declared;
-use super::{Error, Expansion, Inputs, Origin, Symbol, Value};
+use super::{Doubts, Error, Expansion, Inputs, Origin, Symbol, Value};
 use crate::address::Step;
 use crate::config::{Configuration, Definition, Module};
 use crate::report::Failure;
@@ -24,6 +24,7 @@ pub struct Evaluator<'a> {
     pub(super) modules: Vec<ModuleInstance<'a>>,
     pub(super) declared: HashMap<*const Definition, Rc<Declared>>,
     pub(super) budget: Budget,
+    pub(super) doubts: Doubts,
     pub(super) trail: Trail,
     pub(super) depth: usize,
     errors: BTreeMap<(*const Module, Span), Failure>,
@@ -79,6 +80,7 @@ impl<'a> Evaluator<'a> {
         expansion.errors = self.errors.values().cloned().collect();
         expansion.errors.sort();
         expansion.errors.dedup();
+        expansion.doubts = self.doubts.clone();
         Ok(expansion)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Fields, Symbol, Value};
+use super::{Doubts, Fields, Symbol, Value};
 use crate::address::{Address, Key};
 use crate::config::{Definition, Node};
 use crate::report::Failure;
@@ -29,6 +29,7 @@ pub struct Expansion<'a> {
     pub outputs: BTreeMap<String, Value>,
     /// Where Terraform would fail too. Each such value became a symbol.
     pub errors: Vec<Failure>,
+    pub doubts: Doubts,
 }
 
 pub struct Expanded<'a> {

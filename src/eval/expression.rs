@@ -142,7 +142,7 @@ impl Evaluator<'_> {
             let size = self.budget.measure(operand).size;
             self.budget.spend(1 + size / 4)?;
         }
-        Ok(Symbol::derived(operation, operands, ty))
+        Ok(self.doubts.follow(operands, Symbol::derived(operation, operands, ty)))
     }
 
     /// Does work whose failure need not be the whole expression's. Also says whether it may fail.

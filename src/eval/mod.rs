@@ -6,6 +6,7 @@ mod calls;
 mod conditional;
 mod constraint;
 pub mod convert;
+mod doubts;
 pub mod equality;
 mod evaluator;
 mod expansion;
@@ -33,6 +34,7 @@ mod value;
 mod variables;
 
 pub use constraint::Constraint;
+pub use doubts::Doubts;
 pub use evaluator::{Evaluator, constant, expand};
 pub use expansion::{Expanded, Expansion, Inputs, Instance, Repeat};
 pub use limits::with_deep_stack;

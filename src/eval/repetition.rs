@@ -83,6 +83,11 @@ impl<'a> Evaluator<'a> {
                 (vec![(Key::Unknown, binding)], Some(Symbol::standing_for(&cause)))
             }
         };
+        for (_, binding) in &instances {
+            if let Binding::Each { key: Value { data: Data::String(key), .. }, .. } = binding {
+                self.doubts.accept_as_key(key);
+            }
+        }
         let mut repetition = Repetition { repeat, unknown_keys, instances, children: Vec::new() };
         if is_call
             && let Some(Callee::Loaded(node)) = self.module(module).node.calls.get(block.name())

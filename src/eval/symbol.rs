@@ -30,6 +30,8 @@ pub struct Symbol {
     /// It is a template with literal text in it, and so is not empty.
     pub has_text: bool,
     pub is_not_null: bool,
+    /// It may be a secret: see [`super::Doubts`].
+    pub is_in_doubt: bool,
     /// For a resource or a data source, the arguments that its block sets.
     pub known: Option<Rc<Fields>>,
     /// For a `merge`, the entries that the code spells out. The unknown maps may override them.
@@ -51,7 +53,9 @@ pub enum Origin {
     Opaque(String),
     /// A function such as `timestamp`, whose result differs from run to run.
     Unstable(String),
-    /// Anything else, in words: a file that cannot be read, or an error in the code.
+    /// A file that Terraform may read and guard does not, by its path.
+    File(String),
+    /// Anything else, in words, such as an error in the code.
     Other(String),
 }
 
@@ -99,6 +103,11 @@ impl Symbol {
             && self.origins.iter().any(|origin| matches!(origin, Origin::Other(_)))
     }
 
+    /// Whether its label may quote a text, and does not just refer to values.
+    pub fn quotes_text(&self) -> bool {
+        self.has_text || self.identity.contains(['"', '#'])
+    }
+
     /// One symbol for a value that holds some. Its label shows no secret.
     pub(super) fn standing_for(value: &Value) -> Rc<Self> {
         if let (Data::Symbol(symbol), false) = (&value.data, value.sensitive) {
@@ -119,6 +128,7 @@ impl Symbol {
             is_template: false,
             is_not_null: false,
             has_text: false,
+            is_in_doubt: false,
             known: None,
             likely: None,
             any_instance: None,
@@ -205,6 +215,7 @@ impl Symbol {
     fn absorb(&mut self, other: &Self) {
         self.label += &other.label;
         self.identity += &other.identity;
+        self.is_in_doubt |= other.is_in_doubt;
         self.instances.extend(other.instances.iter().cloned());
         self.origins.extend(other.origins.iter().cloned());
     }
@@ -285,6 +296,10 @@ impl Value {
 
     pub(super) fn never_null(self) -> Self {
         self.refined(|symbol| symbol.is_not_null = true)
+    }
+
+    pub(super) fn in_doubt(self) -> Self {
+        self.refined(|symbol| symbol.is_in_doubt = true)
     }
 
     pub(super) fn with_origin(self, origin: Origin) -> Self {

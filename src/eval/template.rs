@@ -38,10 +38,11 @@ impl Evaluator<'_> {
         let bytes: usize = pieces.iter().filter_map(Value::as_str).map(str::len).sum();
         check_size(bytes / BYTES_PER_ELEMENT)?;
         self.budget.spend(1 + bytes / BYTES_PER_ELEMENT)?;
-        Ok(match pieces.iter().map(Value::as_str).collect::<Option<String>>() {
+        let text = match pieces.iter().map(Value::as_str).collect::<Option<String>>() {
             Some(text) => Value::string(&text).marked(pieces.iter().any(|piece| piece.sensitive)),
             None => Symbol::template(pieces),
-        })
+        };
+        Ok(self.doubts.follow(pieces, text))
     }
 
     fn if_directive(&mut self, choice: &IfDirective, scope: &Scope) -> Result<Value, Error> {

@@ -24,6 +24,11 @@ pub const HANDLES: [&str; 3] = ["id", "arn", "self_link"];
 /// The arguments whose whole purpose is to force a replacement.
 pub const TRIGGERS: [&str; 2] = ["triggers_replace", "keepers"];
 
+/// They look like names, but their provider's schema marks them as sensitive.
+const SECRET_NAMES: [(&str, &str); 2] = [
+    ("google_public_ca_external_account_key", "key_id"),
+    ("vault_rabbitmq_secret_backend", "username"),
+];
 const NAME_SUFFIXES: [&str; 3] = ["name", "id", "identifier"];
 const LABELS: [&str; 7] =
     ["display_name", "friendly_name", "title", "hostname", "username", "email", "label"];
@@ -133,6 +138,15 @@ pub fn role(ty: &str, keys: &[&str]) -> Role {
         [.., key] if has_word(key, &NAME_SUFFIXES) => Role::Other,
         _ if any_has_word(&CONTENTS) => Role::Content,
         _ => Role::Other,
+    }
+}
+
+/// Whether an attribute says which object this is or where it runs, which providers do not hide.
+pub fn is_public(ty: &str, keys: &[&str]) -> bool {
+    match (role(ty, keys), keys) {
+        (_, [key]) if SECRET_NAMES.contains(&(ty, key)) => false,
+        (Role::Other, [key]) => is_placement(key),
+        (role, _) => role >= Role::Scope,
     }
 }
 

@@ -192,6 +192,7 @@ fn in_words(origin: &Origin) -> String {
         Origin::Workspace => "terraform.workspace".to_owned(),
         Origin::Computed => "a value that a provider computes".to_owned(),
         Origin::Unstable(function) => format!("{function}()"),
+        Origin::File(path) => format!("{path}, which guard may not or cannot read"),
         Origin::Data(text) | Origin::Opaque(text) | Origin::Other(text) => text.clone(),
     }
 }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use crate::address::Address;
 use crate::config::{Callee, Configuration, Definition, Node};
-use crate::eval::{Expanded, Expansion};
+use crate::eval::{Doubts, Expanded, Expansion, Value};
 
 pub struct Estate<'a> {
     evaluations: HashMap<*const Definition, Vec<&'a Expanded<'a>>>,
+    doubts: [&'a Doubts; 2],
 }
 
 pub struct Place<'a> {
@@ -30,7 +31,12 @@ impl<'a> Estate<'a> {
         for block in at_hand.blocks.iter().chain(&blank.blocks) {
             evaluations.entry(ptr::from_ref(block.definition)).or_default().push(block);
         }
-        Self { evaluations }
+        Self { evaluations, doubts: [&at_hand.doubts, &blank.doubts] }
+    }
+
+    /// Whether a value of one of these evaluations may be a secret that the code does not mark.
+    pub fn doubts(&self, value: &Value) -> bool {
+        self.doubts.iter().any(|doubts| doubts.touch(value))
     }
 
     /// For each caller, with the values at hand and with any values.

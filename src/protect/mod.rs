@@ -113,7 +113,7 @@ fn guards_in(
     }
     let mut labels = Labels::new(module, wanted.iter().map(|(block, _)| *block));
     let guards = wanted.iter().map(|(block, id)| {
-        let name = name::attribute(module, block, estate.evaluations(block));
+        let name = name::attribute(module, block, estate);
         instances::hcl(block, &labels.take(block), id, name.as_deref())
     });
     guards.collect()

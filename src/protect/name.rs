@@ -3,18 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::estate::type_of;
+use super::estate::{Estate, type_of};
 use crate::config::{self, Definition, Module};
 use crate::eval::{Expanded, Instance, Origin, Type, Value};
 use crate::identity::naming::{self, Role};
 use crate::syntax::{Expr, ExprKind};
 
 const META_ARGUMENTS: [&str; 4] = ["count", "for_each", "provider", "depends_on"];
-/// They look like names, but their provider's schema marks them as sensitive.
-const SECRET_NAMES: [(&str, &str); 2] = [
-    ("google_public_ca_external_account_key", "key_id"),
-    ("vault_rabbitmq_secret_backend", "username"),
-];
 
 struct Candidate<'a> {
     role: Role,
@@ -33,7 +28,8 @@ enum Path<'a> {
 
 /// The best that the code sets, that differs between instances, and that for every caller is
 /// known on a first apply and no secret. It is given as it is written after the block's address.
-pub fn attribute(module: &Module, block: &Definition, all: &[&Expanded<'_>]) -> Option<String> {
+pub fn attribute(module: &Module, block: &Definition, estate: &Estate<'_>) -> Option<String> {
+    let all = estate.evaluations(block);
     let is_repeated =
         block.get("for_each").is_some() || block.get("count").is_some_and(may_exceed_one);
     let fits = |candidate: &Candidate<'_>| {
@@ -45,7 +41,7 @@ pub fn attribute(module: &Module, block: &Definition, all: &[&Expanded<'_>]) -> 
         let tells_apart = || {
             varies(candidate.code) && all.iter().all(|evaluated| candidate.path.differs(evaluated))
         };
-        names.iter().all(|name| !name.is_null() && may_be_text(name))
+        names.iter().all(|name| !name.is_null() && may_be_text(name) && !estate.doubts(name))
             && (candidate.role >= Role::Scope || names.iter().any(is_text))
             && if is_repeated { tells_apart() } else { candidate.role >= Role::Label }
     };
@@ -109,11 +105,12 @@ fn candidates<'a>(module: &Module, block: &'a Definition) -> Vec<Candidate<'a>> 
             Path::Entry(..) => Role::Label,
             _ => Role::Scope,
         };
-        candidates.extend((role >= least).then_some(Candidate { role, path, code }));
+        let fits = role >= least && (role < Role::Scope || naming::is_public(ty, keys));
+        candidates.extend(fits.then_some(Candidate { role, path, code }));
     };
     for argument in &block.body.attributes {
         let (name, code) = (&*argument.name.text, argument.value.bare());
-        if META_ARGUMENTS.contains(&name) || SECRET_NAMES.contains(&(ty, name)) {
+        if META_ARGUMENTS.contains(&name) {
             continue;
         }
         offer(&[name], Path::Argument(name), code);

@@ -21,6 +21,8 @@ pub enum Stop {
     Inexact,
     /// The result is a symbol for this reason.
     Unknown(&'static str),
+    /// The result is a symbol, since guard does not read the path in the first argument.
+    Unread,
 }
 
 impl From<Error> for Stop {

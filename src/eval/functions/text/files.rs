@@ -25,13 +25,16 @@ pub fn locate(path: &str, call: &Call) -> PathBuf {
 pub fn explain(error: &io::Error) -> Stop {
     match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => invalid("there is no such file"),
-        ErrorKind::PermissionDenied => Stop::Unknown("a file that guard may not read"),
-        _ => Stop::Unknown("a file that cannot be read"),
+        _ => Stop::Unread,
     }
 }
 
+fn unread(stop: Stop) -> Stop {
+    if matches!(stop, Stop::Unknown(_)) { Stop::Unread } else { stop }
+}
+
 fn open(call: &mut Call) -> Outcome<io::Result<Vec<u8>>> {
-    let path = locate(outside_home(call.text(0)?)?, call);
+    let path = locate(outside_home(call.text(0)?).map_err(unread)?, call);
     let content = call.host.files().read(&path);
     if content.is_err() && call.host.files().list(&path).is_ok() {
         return Err(invalid("the path names a folder"));

@@ -56,6 +56,11 @@ fn apply(
         Err(Stop::Unknown(reason)) => {
             unknowable(name, &arguments, ty, Origin::Other(reason.into()))
         }
+        Err(Stop::Unread) => {
+            let path = arguments.first().filter(|path| !path.sensitive).and_then(Value::as_str);
+            let path = path.map_or_else(|| "(sensitive)".to_owned(), paths::clean);
+            unknowable(name, &arguments, ty, Origin::File(path))
+        }
         Err(Stop::Inexact) if arguments.iter().all(Value::is_wholly_known) => {
             unevaluated(name, &arguments, ty)
         }
