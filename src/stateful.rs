@@ -15,9 +15,70 @@ static TYPES: LazyLock<HashSet<&str>> = LazyLock::new(|| {
 
 /// `protect` adds types, or addresses.
 pub fn holds_data(address: &Address, protect: &Patterns) -> bool {
-    let ty = address.resource_type();
-    TYPES.contains(ty)
-        || (!protect.is_empty() && (protect.cover(ty) || protect.cover(&address.to_string())))
+    TYPES.contains(address.resource_type()) || is_protected(address, protect)
+}
+
+fn is_protected(address: &Address, protect: &Patterns) -> bool {
+    !protect.is_empty()
+        && (protect.cover(address.resource_type()) || protect.cover(&address.to_string()))
+}
+
+/// The arguments that make an object a copy of another, each with the values that do. With no
+/// values, the argument names the original.
+const REPLICAS: [(&str, &str, &[&str]); 15] = [
+    ("aws_db_instance", "replicate_source_db", &[]),
+    ("aws_elasticache_cluster", "replication_group_id", &[]),
+    ("aws_neptune_cluster", "replication_source_identifier", &[]),
+    ("aws_rds_cluster", "replication_source_identifier", &[]),
+    ("azurerm_mariadb_server", "create_mode", &["Replica"]),
+    ("azurerm_mongo_cluster", "create_mode", &["GeoReplica"]),
+    ("azurerm_mssql_database", "create_mode", &["Secondary", "OnlineSecondary"]),
+    ("azurerm_mysql_flexible_server", "create_mode", &["Replica"]),
+    ("azurerm_mysql_server", "create_mode", &["Replica"]),
+    ("azurerm_postgresql_flexible_server", "create_mode", &["Replica"]),
+    ("azurerm_postgresql_server", "create_mode", &["Replica"]),
+    ("azurerm_sql_database", "create_mode", &["OnlineSecondary", "NonReadableSecondary"]),
+    ("google_alloydb_cluster", "cluster_type", &["SECONDARY"]),
+    ("google_sql_database_instance", "instance_type", &["READ_REPLICA_INSTANCE"]),
+    ("google_sql_database_instance", "master_instance_name", &[]),
+];
+/// The values that show a replica to have been promoted, after which it holds data of its own.
+const PROMOTED: [(&str, &str); 2] =
+    [("replication_role", "None"), ("instance_type", "CLOUD_SQL_INSTANCE")];
+
+/// The same for one object. `stored` is as for [`is_kept`]. A replica holds no data of its own,
+/// unless `protect` says so.
+pub fn object_holds_data<Text: AsRef<str>>(
+    address: &Address,
+    protect: &Patterns,
+    stored: impl Fn(&str) -> Option<Text>,
+) -> bool {
+    let shows_a_copy = |&(ty, argument, values): &(&str, &str, &[&str])| {
+        ty == address.resource_type()
+            && stored(argument).is_some_and(|text| match values {
+                [] => is_surely_set(text.as_ref()),
+                _ => values.contains(&text.as_ref()),
+            })
+    };
+    let is_promoted = |(argument, value): &(&str, &str)| {
+        stored(argument).is_some_and(|text| text.as_ref() == *value)
+    };
+    let is_replica = || REPLICAS.iter().any(shows_a_copy) && !PROMOTED.iter().any(is_promoted);
+    is_protected(address, protect) || (TYPES.contains(address.resource_type()) && !is_replica())
+}
+
+/// A value that the code does not tell stands as `${...}`. It may be null if it is a variable's, or
+/// the result of a choice or a function, but not if it is an attribute of another object.
+fn is_surely_set(text: &str) -> bool {
+    let unknown = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+    unknown.is_none_or(|source| !source.starts_with("var.") && !source.contains('('))
+}
+
+/// Whether the value of this argument decides what a destroy loses, so that it must be readable.
+pub fn decides_loss(resource_type: &str, argument: &str) -> bool {
+    REPLICAS.iter().any(|&(ty, listed, _)| ty == resource_type && listed == argument)
+        || PROMOTED.iter().any(|&(listed, _)| listed == argument && TYPES.contains(resource_type))
+        || argument == "deletion_policy"
 }
 
 /// Whether the provider leaves the object in place when Terraform destroys it.

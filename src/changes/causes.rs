@@ -46,7 +46,10 @@ pub fn find(
     wanted: impl Fn(usize) -> bool,
     leads: impl Fn(usize) -> bool + Sync,
 ) -> Vec<Cause> {
-    let displaced = |&number: &usize| matching.matches[number].is_some() && wanted(number);
+    // `ignore_changes` may leave an object as it is, although its values pass to another address.
+    let is_harmed = |number: usize| !plan.is_predicted || plan.changes[number].alters();
+    let displaced =
+        |&number: &usize| matching.matches[number].is_some() && is_harmed(number) && wanted(number);
     let displaced: Vec<usize> = (0..plan.changes.len()).filter(displaced).collect();
     let cases: Vec<_> = displaced.par_iter().map(|&number| case(plan, matching, number)).collect();
     let cases: Vec<Displacement> = cases.into_iter().flatten().collect();
@@ -127,6 +130,8 @@ pub fn fate(plan: &Plan, matching: &Matching<'_>, number: usize) -> Fate {
     let change = &plan.changes[number];
     if change.destroys() {
         Fate::Destroyed
+    } else if !change.alters() {
+        Fate::Untouched
     } else if plan.is_predicted {
         Fate::Rewritten(matching.name(number, &change.after))
     } else {

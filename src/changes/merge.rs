@@ -97,6 +97,13 @@ impl<'a> Merger<'a> {
         merged
     }
 
+    /// Whether one block for a whole resource or module seems to do, but its target is taken.
+    pub fn is_crowded(&self, single: &Move) -> bool {
+        carriers(single).any(|(from, to)| {
+            from != to && self.stored.contains_key(&to) && !self.declared.contains(&from)
+        })
+    }
+
     /// Terraform refuses a move from what is still declared, even if that has no instance.
     fn is_vacant(&self, from: Prefix<'_>, to: Prefix<'_>, vacated: impl Fn(&str) -> bool) -> bool {
         let path = |prefix: Prefix<'_>| {

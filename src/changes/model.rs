@@ -144,6 +144,12 @@ impl Plan {
             .filter(|text| !self.texts.is_digest(value) && !self.secrets.are_in(text))
     }
 
+    /// The text that state holds for a top-level attribute.
+    pub fn stored(&self, change: &Change, attribute: &str) -> Option<&str> {
+        let value = change.before.get(self.texts.find(attribute)?)?;
+        (!self.texts.is_digest(value)).then(|| self.text(value))
+    }
+
     pub fn id_path(&self) -> Option<Text> {
         self.texts.find("id").filter(|_| !self.is_predicted)
     }

@@ -5,16 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value as Json;
 
 use super::Revision;
+use super::constants::Constants;
 use super::inventory::{Inventory, Side};
 use super::samples::{self, STYLES, Sampler, Style};
 use super::trial::{Caller, Trial};
 use crate::address::Address;
 use crate::config::{Definition, Kind};
-use crate::eval::{self, Constraint, Origin, Symbol, Value};
+use crate::eval::{self, Constraint, Origin, Symbol, Type, Value};
 use crate::report::Failure;
 
 /// Each costs two evaluations.
 const MOST_SAMPLES: usize = 64;
+const MOST_CONSTANTS: usize = 32;
 
 type Samples<'a> = BTreeMap<&'a str, Json>;
 
@@ -43,7 +45,13 @@ pub fn trials(old: &Revision<'_>, new: &Revision<'_>) -> Result<Vec<Trial>, Fail
 
     let mut trials = vec![anyone];
     let sampler = Sampler::new([old.configuration, new.configuration]);
-    for (style, chosen) in choices(&free, &deciding, &sampler).into_iter().take(MOST_SAMPLES) {
+    let mut choices = choices(&free, &deciding, &sampler);
+    choices.truncate(MOST_SAMPLES);
+    if let Some(first) = choices.first().cloned() {
+        let constants = Constants::of([old.configuration, new.configuration]);
+        choices.extend(with_constants(first, &free, &deciding, &constants));
+    }
+    for (style, chosen) in choices {
         let mut is_rewritten = false;
         let loses_a_variable = chosen.keys().any(|name| !new.declares(name));
         let rewritten = new.variables().filter_map(|variable| {
@@ -137,6 +145,35 @@ fn choices<'a>(
     let mut seen = BTreeSet::new();
     all.retain(|(_, samples)| !samples.is_empty() && seen.insert(format!("{samples:?}")));
     all
+}
+
+/// One choice again, with a text or a number set to each constant that the code compares with.
+fn with_constants<'a>(
+    (style, samples): (Style, Samples<'a>),
+    free: &BTreeMap<&'a str, &Definition>,
+    deciding: &BTreeSet<String>,
+    constants: &Constants,
+) -> Vec<(Style, Samples<'a>)> {
+    let mut ranked = Vec::new();
+    for (&name, variable) in free.iter().filter(|(name, _)| deciding.contains(**name)) {
+        let fits = |constant: &&Json| match Constraint::of(variable).map(|declared| declared.ty) {
+            Ok(Type::String) => constant.is_string(),
+            Ok(Type::Number) => constant.is_number(),
+            Ok(Type::Dynamic) => variable
+                .get("default")
+                .is_none_or(|default| default.as_str().is_some() && constant.is_string()),
+            _ => false,
+        };
+        let candidates = constants.candidates(name).filter(fits).take(MOST_CONSTANTS);
+        ranked.extend(candidates.enumerate().map(|(rank, constant)| (rank, name, constant)));
+    }
+    ranked.sort_by_key(|&(rank, ..)| rank);
+    let choice = |(_, name, constant): (usize, &'a str, &Json)| {
+        let mut samples = samples.clone();
+        samples.insert(name, constant.clone());
+        (style, samples)
+    };
+    ranked.into_iter().take(MOST_CONSTANTS).map(choice).collect()
 }
 
 impl<'a> Revision<'a> {

@@ -1,6 +1,7 @@
 //! Judges a change from two revisions of the code, with no plan.
 
 mod callers;
+mod constants;
 pub mod inventory;
 pub mod leaves;
 mod moves;

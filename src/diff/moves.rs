@@ -31,6 +31,43 @@ impl Statement {
     }
 }
 
+/// Both CLIs skip the move of a whole resource, or of a module instance, if its target holds anything.
+struct Occupied<'a> {
+    old: &'a Inventory,
+    /// Each resource in its module instance, and each module instance that holds one itself.
+    places: HashSet<Address>,
+}
+
+impl<'a> Occupied<'a> {
+    fn of(old: &'a Inventory, has_moves: bool) -> Self {
+        let certain = old.objects.keys().filter(|object| has_moves && !old.is_uncertain(object));
+        let places = certain.flat_map(|object| {
+            [Some(object.with_key(Key::None)), Address::new(object.module(), &[])]
+        });
+        Self { old, places: places.flatten().collect() }
+    }
+
+    /// The object was at `stored`, and the statement would take it from `current` to `next`.
+    fn blocks(&self, statement: &Statement, [stored, current, next]: [&Address; 3]) -> bool {
+        let moves_a_module = statement.written.to.steps().last().is_some_and(Step::is_module);
+        let target = match (moves_a_module, statement.is_for_whole_block()) {
+            _ if next.steps().last().is_some_and(Step::is_module) => None,
+            (true, _) => Address::new(next.module(), &[]),
+            (false, true) => Some(next.with_key(Key::None)),
+            (false, false) => None,
+        };
+        // The statement's own module may have moved already, with the target's objects in it.
+        let as_stored = |target: Address| {
+            let depth = statement.module.len();
+            let outer = (stored.steps().len() + depth).checked_sub(current.steps().len())?;
+            let outer = if depth == 0 { &[] } else { stored.steps().get(..outer)? };
+            Address::new(outer, target.steps().get(depth..)?)
+        };
+        target.and_then(as_stored).is_some_and(|target| self.places.contains(&target))
+            && !self.old.is_uncertain(stored)
+    }
+}
+
 impl<'a> Mover<'a> {
     pub fn new(new: Side<'a>) -> Self {
         let mut mover = Self {
@@ -62,7 +99,9 @@ impl<'a> Mover<'a> {
     /// From where each object ends up to where it was. Terraform skips a move to an address that
     /// another object keeps.
     pub fn carry<'o>(&self, old: &'o Inventory) -> BTreeMap<Address, &'o Address> {
-        let ends = old.objects.keys().map(|address| (self.destination(address), address));
+        let occupied = Occupied::of(old, !self.statements.is_empty());
+        let ends =
+            old.objects.keys().map(|address| (self.destination(address, &occupied), address));
         let (staying, moving): (Vec<_>, Vec<_>) = ends.partition(|(to, from)| to == *from);
         let mut carried: BTreeMap<Address, &Address> = staying.into_iter().collect();
         for (to, from) in moving {
@@ -77,13 +116,16 @@ impl<'a> Mover<'a> {
         carried
     }
 
-    fn destination(&self, address: &Address) -> Address {
+    fn destination(&self, address: &Address, occupied: &Occupied<'_>) -> Address {
         let mut current = self.implied(address);
         // Terraform refuses a cycle of statements, so none applies twice.
         let mut used: HashSet<*const Statement> = HashSet::default();
         while let Some((statement, next)) = self.next_move(&current) {
             if !used.insert(statement) {
                 return address.clone();
+            }
+            if occupied.blocks(statement, [address, &current, &next]) {
+                break;
             }
             current = next;
         }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::address::{Address, Key, Move, Step, is_local_source};
-use crate::config::{self, Callee, Configuration, Definition, Dialect, Kind, Module, Node};
+use crate::config::{
+    self, Callee, Configuration, Definition, Dialect, Kind, Lifecycle, Module, Node,
+};
 use crate::eval::Repeat;
 use crate::report::{Failure, Location};
 use crate::syntax::Span;
@@ -28,6 +30,7 @@ pub struct Code {
     pub parents: BTreeSet<String>,
     /// What its `count` or `for_each` refers to.
     pub repeated_over: BTreeSet<String>,
+    pub lifecycle: Lifecycle,
     pub call: Option<Call>,
     /// Nothing within a downloaded module.
     pub location: Option<Location>,
@@ -203,6 +206,7 @@ impl Code {
             repeated_over: (count.or(for_each).into_iter().flat_map(config::references_in))
                 .map(|reference| reference.address)
                 .collect(),
+            lifecycle: Lifecycle::of(definition),
             call: (definition.kind == Kind::Module).then(|| Call {
                 source: text("source"),
                 version: text("version"),

@@ -2,22 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::inventory::Side;
 use super::leaves::{Leaf, LeafKind};
 use super::moves::Mover;
 use super::outline::{Call, Outline};
 use crate::address::Address;
-use crate::changes::model::{Action, Block, Change, Plan, Values, argument};
+use crate::changes::model::{Action, Block, Change, Plan, SEPARATOR, Values, argument};
 use crate::changes::texts::Text;
+use crate::config::Lifecycle;
 use crate::eval::{Repeat, Symbol};
 use crate::identity::naming;
 
 pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
     let mover = Mover::new(new);
     let carried = mover.carry(old.inventory);
-    let mut predictor = Predictor { old, new, carried: &carried, plan: Plan::default() };
+    let leaving = carried.keys().filter(|address| !new.inventory.objects.contains_key(address));
+    let shrinking = leaving.map(Address::without_keys).collect();
+    let mut predictor = Predictor { old, new, carried: &carried, shrinking, plan: Plan::default() };
     let mut addresses: Vec<&Address> = carried.keys().chain(new.inventory.objects.keys()).collect();
     addresses.sort();
     addresses.dedup();
@@ -40,6 +43,8 @@ struct Predictor<'a> {
     new: Side<'a>,
     /// From each object's new address to its old one.
     carried: &'a BTreeMap<Address, &'a Address>,
+    /// The blocks that lose an instance.
+    shrinking: HashSet<Address>,
     plan: Plan,
 }
 
@@ -52,16 +57,23 @@ impl<'a> Predictor<'a> {
         let before = stored
             .and_then(|stored| self.old.inventory.objects.get(stored))
             .map(|leaves| as_stored(leaves));
-        let after = self.new.inventory.objects.get(address).map(|leaves| self.as_planned(leaves));
-        let forcing = before
-            .as_ref()
-            .zip(after.as_ref())
-            .map(|(before, after)| triggered(before, after))
-            .unwrap_or_default();
-        let action = match (&before, &after) {
+        let written = self.new.inventory.objects.get(address).map(|leaves| self.as_planned(leaves));
+        let lifecycle = self.new.outline.code(address).map(|code| &code.lifecycle);
+        let forgets = lifecycle.is_some_and(|lifecycle| lifecycle.forgets);
+        let held = match (&before, &written, lifecycle) {
+            (Some(before), Some(written), Some(lifecycle)) => held(before, written, lifecycle),
+            _ => None,
+        };
+        let after = held.as_ref().or(written.as_ref());
+        let forcing = before.as_ref().zip(after).map(|(before, after)| triggered(before, after));
+        let forcing = forcing.unwrap_or_default();
+        let action = match (&before, after) {
             (Some(before), Some(after)) if are_same(before, after) => Action::NoOp,
             (Some(_), Some(_)) if forcing.is_empty() => Action::Update,
+            // The old object lives on outside the state.
+            (Some(_), Some(_)) if forgets => Action::Create,
             (Some(_), Some(_)) => Action::Replace,
+            (Some(_), None) if forgets => Action::Forget,
             (Some(_), None) => self.departure(address, stored.unwrap_or(address)),
             // It may well be among the unknown instances that the old block had.
             (None, _)
@@ -79,7 +91,13 @@ impl<'a> Predictor<'a> {
         if let Some(call) = code.and_then(|code| code.call.as_ref()) {
             change.ty = self.plan.texts.of(call.unpinned_source());
         }
-        let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
+        // A replacement takes the ignored values too. And where an instance goes, they show whether
+        // it is the one that left the list.
+        let is_held = matches!(action, Action::NoOp | Action::Update)
+            && held.is_some()
+            && !self.shrinking.contains(&address.without_keys());
+        let after = if is_held { held } else { written }.unwrap_or_default();
+        let before = before.filter(|_| action != Action::Create).unwrap_or_default();
         let unknown = after.iter().filter(|(_, text)| text.is_none());
         Change {
             previous: stored.filter(|stored| *stored != address).cloned(),
@@ -185,6 +203,25 @@ fn entries<'a>(leaves: &'a Resolved<'_>) -> impl Iterator<Item = (&'a str, Optio
 
 fn are_same(before: &Resolved<'_>, after: &Resolved<'_>) -> bool {
     entries(before).eq(entries(after))
+}
+
+/// What the object has after an update, if `ignore_changes` keeps the code from changing some of it.
+fn held<'a>(
+    before: &Resolved<'a>,
+    written: &Resolved<'a>,
+    lifecycle: &Lifecycle,
+) -> Option<Resolved<'a>> {
+    lifecycle.ignored.first()?;
+    let part = |leaves: &Resolved<'a>, is_ignored: bool| -> Resolved<'a> {
+        let belongs = |leaf: &Leaf| lifecycle.ignores(leaf.path.split(SEPARATOR)) == is_ignored;
+        leaves.iter().filter(|(leaf, _)| belongs(leaf)).cloned().collect()
+    };
+    let applied = part(written, false);
+    Some(if are_same(&part(before, false), &applied) {
+        before.clone()
+    } else {
+        [applied, part(before, true)].concat()
+    })
 }
 
 /// The arguments that exist to force a replacement, and that certainly change.

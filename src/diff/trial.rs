@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::inventory::Side;
+use super::leaves::Leaf;
 use super::predict;
 use crate::address::{Address, Key, Move};
 use crate::changes::model::{Action, Plan};
@@ -33,6 +34,13 @@ pub struct Trial {
     pub tried: HashSet<Address>,
     /// For each site, `moved` blocks that would carry all its objects, whatever their keys.
     pub cures: BTreeMap<Address, Vec<Move>>,
+    pub dropped: Vec<Dropped>,
+}
+
+/// An object that its block no longer asks for, under any key.
+pub struct Dropped {
+    pub address: Address,
+    pub leaves: Vec<Leaf>,
 }
 
 /// An object that is not kept at its address.
@@ -77,6 +85,7 @@ impl Trial {
             breaks: BTreeMap::new(),
             tried: Default::default(),
             cures: BTreeMap::new(),
+            dropped: Vec::new(),
         };
         for (number, change) in plan.changes.iter().enumerate() {
             let (from, landed) = (change.stored_address(), &change.address);
@@ -105,6 +114,13 @@ impl Trial {
                     .and_then(|wanted| first_difference(landed, wanted))
                     .map(|step| (step, Cause::OtherKey)),
             };
+            if change.action == Action::Delete
+                && found.is_none()
+                && new.outline.code(landed).is_some()
+            {
+                let leaves = old.inventory.objects.get(from).cloned().unwrap_or_default();
+                trial.dropped.push(Dropped { address: from.clone(), leaves });
+            }
             if !is_uncertain {
                 trial.tried.extend(from.without_keys().prefixes());
             }

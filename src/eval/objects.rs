@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::scope::{Binding, ModuleId};
 use super::{Data, Error, Evaluator, Fields, Origin, Repeat, Symbol, Type, Value};
 use crate::address::{Address, Key};
-use crate::config::{Definition, Kind};
+use crate::config::{Definition, Kind, Lifecycle};
 use crate::syntax::{Expr, ExprKind, StepKind};
 
 impl<'a> Evaluator<'a> {
@@ -78,9 +78,9 @@ impl<'a> Evaluator<'a> {
         let is_json = file.is_some_and(|file| file.is_json());
         // The schema of this built-in resource converts nothing.
         let keeps_all = block.address.starts_with("terraform_data.");
-        let mut known = Fields::new();
+        let (lifecycle, mut known) = (Lifecycle::of(block), Fields::new());
         for (name, value) in arguments.iter() {
-            let is_reliable = **name != *"id" && !value.is_null() && !is_ignored(block, name);
+            let is_reliable = **name != *"id" && !value.is_null() && !lifecycle.loosens(name);
             // In JSON, a nested block looks like a map.
             let is_block = is_json && value.fields().is_some() || block.get(name).is_none();
             let measure =
@@ -126,21 +126,6 @@ fn survives_any_schema(value: &Value) -> bool {
         Data::Map(_, fields) | Data::Object(fields) => fields.values().all(is_text),
         _ => true,
     }
-}
-
-/// Whether `ignore_changes` lets an argument, or a part of it, differ from the code.
-fn is_ignored(block: &Definition, argument: &str) -> bool {
-    let covers = |expr: &Expr, everything: &str| {
-        let name = dotted_name(expr);
-        name == everything || name.split(['.', '[']).next() == Some(argument)
-    };
-    let lifecycles = block.body.blocks_named("lifecycle");
-    lifecycles.filter_map(|lifecycle| lifecycle.body.get("ignore_changes")).any(|ignored| {
-        match &ignored.kind {
-            ExprKind::Tuple(all) => all.iter().any(|path| covers(path, "*")),
-            _ => covers(ignored, "all"),
-        }
-    })
 }
 
 /// A reference such as `aws.west`, bare or quoted, without its indexes.

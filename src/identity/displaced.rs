@@ -11,6 +11,8 @@ pub enum Fate {
     Relabelled(Option<String>),
     /// Given other arguments, and this name. The code does not show whether that replaces it.
     Rewritten(Option<String>),
+    /// `ignore_changes` keeps it as it is.
+    Untouched,
 }
 
 #[derive(Clone, Debug)]

@@ -242,6 +242,7 @@ fn outcome(fate: &Fate) -> String {
         Fate::Relabelled(None) => "relabelled".to_owned(),
         Fate::Rewritten(Some(name)) => format!("replaced or relabelled as {}", bare(name)),
         Fate::Rewritten(None) => "replaced or relabelled".to_owned(),
+        Fate::Untouched => "left as it is by ignore_changes".to_owned(),
     }
 }
 

@@ -150,6 +150,31 @@ pub fn is_public(ty: &str, keys: &[&str]) -> bool {
     }
 }
 
+/// Whether objects of one name are different objects where this argument differs, as a DNS
+/// record's type and zone make it.
+pub fn qualifies_name(ty: &str, key: &str) -> bool {
+    const QUALIFIERS: [&str; 8] = [
+        "type",
+        "record_type",
+        "rtype",
+        "set_identifier",
+        "zone_id",
+        "zone_name",
+        "managed_zone",
+        "domain",
+    ];
+    QUALIFIERS.contains(&key) && ty.split('_').any(|word| ["record", "recordset"].contains(&word))
+}
+
+/// A credential that a service issues. People rotate one by declaring it again under a new label.
+/// What `random` and `tls` make exists only in the state, and nobody issues it again.
+pub fn is_credential(ty: &str) -> bool {
+    const NOUNS: [&str; 6] = ["key", "token", "password", "secret", "credential", "credentials"];
+    let mut words = unversioned(ty).split('_');
+    words.next().is_some_and(|provider| !["random", "tls"].contains(&provider))
+        && words.next_back().is_some_and(|noun| NOUNS.contains(&noun))
+}
+
 /// Whether a name speaks of where an object runs, as opposed to which one it is.
 pub fn is_placement(name: &str) -> bool {
     const PLACES: [&str; 14] = [

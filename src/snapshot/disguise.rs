@@ -12,6 +12,7 @@ use crate::diff::leaves::{Leaf, LeafKind};
 use crate::eval::Symbol;
 use crate::identity::naming::{self, Role};
 use crate::report::Digest;
+use crate::stateful;
 
 const DIGEST_BYTES: usize = 6;
 const LONGEST_SHOWN: usize = 120;
@@ -55,7 +56,8 @@ pub fn hide_values(inventory: &mut Inventory) {
         for leaves in &mut objects {
             for leaf in leaves.iter_mut() {
                 let (role, values) = &roles[&leaf.path];
-                if !may_be_shown(leaf, *role, !has_name && values.len() > 1) {
+                let decides_loss = stateful::decides_loss(block.resource_type(), &leaf.path);
+                if !decides_loss && !may_be_shown(leaf, *role, !has_name && values.len() > 1) {
                     hide(leaf, *role);
                 }
             }

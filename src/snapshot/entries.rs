@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::Snapshot;
 use crate::address::{Address, Move};
 use crate::changes::model::{SEPARATOR, argument};
-use crate::config::Dialect;
+use crate::config::{Dialect, Lifecycle};
 use crate::diff::leaves::{Leaf, LeafKind};
 use crate::diff::outline::{Call, Code, Statement};
 use crate::eval::Repeat;
@@ -46,6 +46,8 @@ struct Written {
     /// For a call. Its source is not kept, since that may hold credentials.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     local: Option<bool>,
+    #[serde(flatten)]
+    lifecycle: Lifecycle,
 }
 
 impl Snapshot {
@@ -62,9 +64,10 @@ impl Snapshot {
         for (address, code) in &self.outline.blocks {
             let (parents, over) = (code.parents.clone(), code.repeated_over.clone());
             let local = code.call.as_ref().map(|call| !call.is_downloaded());
+            let lifecycle = code.lifecycle.clone();
             entries.insert(
                 format!("block {address}"),
-                encode(&Written { repeat: code.repeat, parents, over, local }),
+                encode(&Written { repeat: code.repeat, parents, over, local, lifecycle }),
             );
         }
         for Statement { module, written, .. } in &self.outline.moves {
@@ -127,7 +130,7 @@ impl Snapshot {
         let address = |text: &str| text.parse::<Address>().ok();
         match key.split_once(' ').unwrap_or_default() {
             ("block", block) => {
-                let Written { repeat, parents, over, local } = decode(value)?;
+                let Written { repeat, parents, over, local, lifecycle } = decode(value)?;
                 let call = local.map(|is_local| Call {
                     source: if is_local { "./" } else { "downloaded" }.to_owned(),
                     version: String::new(),
@@ -138,6 +141,7 @@ impl Snapshot {
                     arguments: BTreeSet::new(),
                     parents,
                     repeated_over: over,
+                    lifecycle,
                     call,
                     location: None,
                 };

@@ -25,6 +25,7 @@ pub fn judge(old: Option<Snapshot>, mut new: Snapshot, policy: Policy<'_>) -> Ve
     let mut findings = Vec::from_iter(missing_values(&new, &policy.ignore));
     let mut used = HashSet::default();
     if let Some(mut old) = old {
+        new.learn_arguments(&old);
         disguise::reconcile([&mut old.inventory, &mut new.inventory]);
         let options = Options {
             always_allow: approvals::named(
@@ -63,6 +64,18 @@ pub fn judge(old: Option<Snapshot>, mut new: Snapshot, policy: Policy<'_>) -> Ve
 }
 
 impl Snapshot {
+    /// Only a block's instances show what it sets, and an emptied block has none.
+    fn learn_arguments(&mut self, old: &Self) {
+        let filled: HashSet<Address> =
+            self.inventory.objects.keys().map(Address::without_keys).collect();
+        for (block, code) in self.outline.blocks.iter_mut() {
+            if let Some(before) = old.outline.blocks.get(block).filter(|_| !filled.contains(block))
+            {
+                code.arguments.clone_from(&before.arguments);
+            }
+        }
+    }
+
     fn side(&self) -> Side<'_> {
         Side { outline: &self.outline, inventory: &self.inventory }
     }

@@ -90,8 +90,11 @@ impl<'a> Matching<'a> {
 
     fn name_and_scope(&self, slot: &Change, in_id: &HashSet<Text>) -> Vec<Text> {
         let Some(name) = self.attributes.own_name(slot, &slot.after) else { return Vec::new() };
-        let is_scope =
-            |path: &Text| in_id.contains(path) || self.attributes.role(slot, *path) == Role::Scope;
+        let is_scope = |path: &Text| {
+            in_id.contains(path)
+                || self.attributes.role(slot, *path) == Role::Scope
+                || self.attributes.qualifies_name(slot, *path)
+        };
         // On an update, an id still holds the old occupant's name.
         let is_current =
             |path: &Text| slot.action != Action::Update || self.attributes.is_set(slot, *path);
@@ -102,6 +105,7 @@ impl<'a> Matching<'a> {
     fn essentials(&self, slot: &Change, had: &HashSet<Text>) -> Vec<Text> {
         let role = |path: Text| self.attributes.role(slot, path);
         let is_essential = |&&(path, value): &&(Text, Text)| match role(path) {
+            _ if self.attributes.qualifies_name(slot, path) => true,
             Role::Setting | Role::Remark => false,
             Role::Name | Role::Label | Role::Port => true,
             _ => had.contains(&path) && !naming::is_flag(self.plan.text(value)),

@@ -55,6 +55,10 @@ impl<'a> Attributes<'a> {
         set.min_by_key(|&path| self.rank(change, path))
     }
 
+    pub fn qualifies_name(&self, change: &Change, path: Text) -> bool {
+        naming::qualifies_name(self.plan.text(change.ty), self.plan.text(path))
+    }
+
     pub fn is_content(&self, change: &Change, path: Text) -> bool {
         self.role(change, path) == Role::Content
     }

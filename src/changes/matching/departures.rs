@@ -8,6 +8,8 @@ use crate::address::{Key, Step};
 use crate::changes::model::{Action, Change};
 use crate::changes::texts::Text;
 use crate::identity::naming::{self, Role};
+use crate::pattern::Patterns;
+use crate::stateful;
 
 pub enum Kinship {
     Same,
@@ -102,6 +104,9 @@ impl<'a> Departures<'a> {
                 && attributes.is_set(slot, path)
                 && attributes.is_in_id(object, path)
         };
+        if by != By::Name && may_be_rotated(object, slot) {
+            return Kinship::Doubtful(Reason::Rotation);
+        }
         if by == By::Name || (by == By::Looks && slot.after.paths().any(is_in_id)) {
             return Kinship::Same;
         }
@@ -126,4 +131,12 @@ impl<'a> Departures<'a> {
         };
         if by == By::Likeness { Kinship::Strangers } else { Kinship::Doubtful(reason) }
     }
+}
+
+/// Only the label is new, and no data hangs on the old object.
+fn may_be_rotated(object: &Change, slot: &Change) -> bool {
+    let (from, to) = (object.stored_address(), &slot.address);
+    naming::is_credential(from.resource_type())
+        && (from.module(), from.key()) == (to.module(), to.key())
+        && !stateful::holds_data(from, &Patterns::default())
 }

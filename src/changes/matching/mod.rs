@@ -5,6 +5,7 @@
 
 mod across;
 mod attributes;
+mod blanks;
 mod clues;
 mod departures;
 mod dependents;
@@ -67,6 +68,8 @@ pub enum Reason {
     /// It has no name, and its old block keeps other instances.
     OtherPool,
     NoArguments,
+    /// It is a credential with no name, and only its label is new.
+    Rotation,
 }
 
 /// The lists other than `doubts` have one entry for each change.
@@ -135,6 +138,7 @@ impl<'a> Matching<'a> {
             || self.match_across(all, By::Looks, LookAlikes::Wait)
             || self.match_retyped(all)
             || self.match_across(all, By::Likeness, LookAlikes::Wait)
+            || self.match_blanks(all)
     }
 
     /// Whether that many more candidates may be looked at.

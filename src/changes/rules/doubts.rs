@@ -40,6 +40,10 @@ fn hit(context: &Context<'_>, reason: Reason, doubts: &[&Doubt]) -> Flagged {
         Reason::OtherPool => {
             (renamed("it has no name, and the old block keeps other instances"), IF_THE_SAME)
         }
+        Reason::Rotation => (
+            renamed("that is also how a credential is rotated"),
+            "If it is being rotated, there is nothing to do. To keep the old one, write a moved block for it.",
+        ),
         Reason::NoArguments => (renamed("it sets no argument"), IF_THE_SAME),
     };
     let row = |doubt: &&Doubt| {

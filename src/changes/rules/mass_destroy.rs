@@ -44,14 +44,16 @@ fn unexplained(context: &Context<'_>, numbers: impl Iterator<Item = usize>) -> V
 
 fn whole_state(context: &Context<'_>) -> Option<Flagged> {
     let changes = &context.plan.changes;
+    // A guard outlives what it guards, and is no reason to think that the state does.
+    let objects = || changes.iter().filter(|change| !change.address.is_guard());
     let is_emptied = context.plan.has_state
-        && changes.len() > 1
-        && changes.iter().all(|change| change.action == Action::Delete);
+        && objects().count() > 1
+        && objects().all(|change| change.action == Action::Delete);
     let lost = Some(unexplained(context, 0..changes.len()))
         .filter(|lost| is_emptied && !lost.is_empty())?;
     let title = format!(
         "The plan would destroy everything in the state: {}",
-        count(changes.len(), "object")
+        count(objects().count(), "object")
     );
     Some(hit(
         context,

@@ -116,7 +116,9 @@ impl<'a> Context<'a> {
     }
 
     fn holds_data(&self, number: usize) -> bool {
-        stateful::holds_data(&self.change(number).address, &self.options.protect)
+        let change = self.change(number);
+        let stored = |attribute: &str| self.plan.stored(change, attribute);
+        stateful::object_holds_data(&change.address, &self.options.protect, stored)
     }
 
     fn unexcused(&self) -> impl Iterator<Item = usize> + Clone {

@@ -11,11 +11,8 @@ use crate::stateful;
 impl Context<'_> {
     /// Whether the object is destroyed, and no setting of its own keeps it.
     pub(super) fn loses(&self, number: usize) -> bool {
-        let (plan, change) = (self.plan, self.change(number));
-        let stored = |attribute: &str| {
-            let path = change.before.paths().find(|&path| plan.text(path) == attribute)?;
-            change.before.get(path).map(|value| plan.text(value))
-        };
+        let change = self.change(number);
+        let stored = |attribute: &str| self.plan.stored(change, attribute);
         change.destroys() && !stateful::is_kept(change.address.resource_type(), stored)
     }
 }

@@ -14,6 +14,10 @@ pub fn hit(context: &Context<'_>, index: &Index<'_>, cause: &Cause) -> Option<Fl
     let mut moves = displacement::certain(cause);
     moves.retain(|wanted| !wanted.changes_type());
     let finding = displacement::with_dependents(finding, cause)
+        .text_if(
+            moves.iter().any(|wanted| index.merger.is_crowded(wanted)),
+            "The new block already holds objects, so Terraform skips a moved block for the whole of the old one. If you have written one, delete it.",
+        )
         .fix("Add this to the root module:", Fix::AddMoves(index.merger.merge(&moves, |_| false)));
     displacement::finish(cause, with_reimport(finding, context, index, cause))
 }

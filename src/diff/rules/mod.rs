@@ -6,15 +6,18 @@ mod dropped_move;
 mod removed_block;
 mod renamed_block;
 mod stray_move;
+mod switched_off;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::inventory::Side;
+use super::leaves::{Leaf, LeafKind};
 use super::successor::Successors;
-use super::trial::{Break, Trial};
+use super::trial::{Break, Cause, Trial};
 use crate::address::Address;
 use crate::changes::Options;
 use crate::report::{Finding, Rule, Venue};
+use crate::stateful;
 
 pub const RULES: [Rule; 3] = [Rule::ChangedKeys, Rule::RemovedBlock, Rule::DroppedMove];
 
@@ -38,6 +41,17 @@ impl Context<'_> {
         }
     }
 
+    /// Whether destroying the object with these arguments would lose data.
+    fn loses_data(&self, object: &Address, leaves: &[Leaf]) -> bool {
+        let stored = |name: &str| {
+            let is_readable =
+                |leaf: &&Leaf| matches!(leaf.kind, LeafKind::Known | LeafKind::Symbol(_));
+            leaves.iter().find(|leaf| leaf.path == name).filter(is_readable).map(|leaf| &leaf.text)
+        };
+        stateful::object_holds_data(object, &self.options.protect, stored)
+            && !stateful::is_kept(object.resource_type(), stored)
+    }
+
     fn where_to_add(&self) -> &'static str {
         match self.options.venue {
             Venue::Cli => "Add this to the top module:",
@@ -55,6 +69,24 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     fn objects(&self) -> impl Iterator<Item = &'a Break> {
         self.breaks.iter().flat_map(|(_, objects)| *objects)
+    }
+
+    /// Of its blocks that the code no longer has: those with a new address, and the others with
+    /// their objects.
+    fn renamed_and_gone(
+        &self,
+        displaced: &BTreeSet<Address>,
+    ) -> (BTreeSet<Address>, BTreeMap<Address, Vec<&'a Break>>) {
+        let (mut renamed, mut gone) = (BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
+        for object in self.objects().filter(|object| object.cause == Cause::BlockIsGone) {
+            let block = object.from.without_keys();
+            if object.wanted.is_some() || displaced.contains(&block) {
+                renamed.insert(block.clone());
+            }
+            gone.entry(block).or_default().push(object);
+        }
+        gone.retain(|block, _| !renamed.contains(block));
+        (renamed, gone)
     }
 }
 
@@ -85,19 +117,34 @@ pub fn complete(mut findings: Vec<Finding>, context: &Context<'_>) -> Vec<Findin
         }
     }
     let successors = Successors::new(context.old, context.new);
-    let of_site = |site: &Site<'_>| {
-        (stray_move::find(context, site))
-            .or_else(|| renamed_block::find(context, site))
-            .or_else(|| changed_keys::find(context, site))
-            .or_else(|| {
-                removed_block::find(context, site, &successors, |address| covers(&lost, address))
-            })
-    };
-    let added = sites
-        .values()
-        .filter_map(of_site)
-        .chain(dropped_move::find(context))
-        .chain(changed_call::find(context));
+    let is_lost = |address: &Address| covers(&lost, address);
+    let (mut added, mut left_behind) = (Vec::new(), BTreeSet::new());
+    for site in sites.values() {
+        if let Some(finding) = stray_move::find(context, site) {
+            added.push(finding);
+            continue;
+        }
+        let (renamed, gone) = site.renamed_and_gone(&displaced);
+        if renamed.is_empty() {
+            let gone = gone.into_values().flatten().collect();
+            added.extend(
+                changed_keys::find(context, site).or_else(|| {
+                    removed_block::find(context, site.block, gone, &successors, is_lost)
+                }),
+            );
+            continue;
+        }
+        // A new address for one block of a module says nothing about its other blocks.
+        added.extend(renamed_block::find(context, site, |address| covers(&displaced, address)));
+        for (block, objects) in gone {
+            added.extend(removed_block::find(context, &block, objects, &successors, is_lost));
+            left_behind.insert(block);
+        }
+    }
+    let reported = blocks_of(added.iter().chain(&findings));
+    added.extend(switched_off::find(context, |address| covers(&reported, address)));
+    let added =
+        added.into_iter().chain(dropped_move::find(context)).chain(changed_call::find(context));
     let added: Vec<Finding> = added
         .filter(|finding| !context.options.ignore.cover(&finding.address))
         .filter_map(|finding| context.options.severities.apply(finding))
@@ -113,7 +160,9 @@ pub fn complete(mut findings: Vec<Finding>, context: &Context<'_>) -> Vec<Findin
     findings.retain(|finding| {
         let is_weaker =
             is_a_loss(finding) || (!finding.is_error() && finding.rule == Rule::UnmovedRename);
-        !(is_weaker && finding.address.parse().is_ok_and(|address| covers(&explained, &address)))
+        let is_explained =
+            |address: Address| covers(&explained, &address) && !covers(&left_behind, &address);
+        !(is_weaker && finding.address.parse().is_ok_and(is_explained))
     });
     findings.extend(added);
     findings

@@ -1,42 +1,35 @@
 //! `removed_block`: a block goes, and no `removed` or `moved` block says what becomes of its objects.
 
-use super::{Context, Site, about};
+use super::{Context, about};
 use crate::address::{Address, Move};
 use crate::diff::successor::Successors;
-use crate::diff::trial::{Break, Cause};
+use crate::diff::trial::Break;
 use crate::report::words::listed;
 use crate::report::{Finding, Mapping, Rule, Severity, removed_block};
-use crate::stateful;
 
 /// `is_reported` tells whether a finding about lost data already names the object.
 pub fn find(
     context: &Context<'_>,
-    site: &Site<'_>,
+    block: &Address,
+    gone: Vec<&Break>,
     successors: &Successors<'_>,
     is_reported: impl Fn(&Address) -> bool,
 ) -> Option<Finding> {
-    let gone: Vec<&Break> =
-        site.objects().filter(|object| object.cause == Cause::BlockIsGone).collect();
     if gone.iter().any(|object| is_reported(&object.from) || is_reported(&object.landed)) {
         return None;
     }
-    let is_kept = |address: &Address| {
-        let leaves = context.old.inventory.objects.get(address).into_iter().flatten();
-        let stored =
-            |name: &str| leaves.clone().find(|leaf| leaf.path == name).map(|leaf| &leaf.text);
-        stateful::is_kept(address.resource_type(), stored)
+    let loses_data = |object: &&Address| {
+        let leaves = context.old.inventory.objects.get(object).map_or(&[][..], Vec::as_slice);
+        context.loses_data(object, leaves)
     };
     let mut with_data: Vec<Address> = (gone.iter().map(|object| &object.from))
-        .filter(|address| {
-            stateful::holds_data(address, &context.options.protect) && !is_kept(address)
-        })
+        .filter(loses_data)
         .map(Address::without_keys)
         .collect();
     with_data.sort();
     with_data.dedup();
     let is_announced = context.new.outline.removal(&gone.first()?.landed).is_some();
 
-    let block = site.block;
     let whose = if context.is_reusable { "its callers'" } else { "its" };
     let finding = if !with_data.is_empty() {
         Finding::error(

@@ -8,9 +8,15 @@ use crate::address::{Address, Move};
 use crate::diff::trial::{Break, Caller, Cause};
 use crate::report::{Finding, Fix, Mapping, Rule};
 
-pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
-    let is_renamed =
-        |object: &&Break| object.cause == Cause::BlockIsGone && object.wanted.is_some();
+/// `is_reported` tells whether a finding for the values at hand already names the object.
+pub fn find(
+    context: &Context<'_>,
+    site: &Site<'_>,
+    is_reported: impl Fn(&Address) -> bool,
+) -> Option<Finding> {
+    let is_renamed = |object: &&Break| {
+        object.cause == Cause::BlockIsGone && object.wanted.is_some() && !is_reported(&object.from)
+    };
     let mut targets: BTreeMap<Address, BTreeSet<Address>> = BTreeMap::new();
     for object in site.objects().filter(is_renamed) {
         targets
