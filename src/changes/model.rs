@@ -18,6 +18,8 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// By [`block_path`]. Empty if the plan has no `configuration`.
     pub blocks: HashMap<String, Block>,
+    /// The texts in each root variable that some block is [counted by](Block::counted_by).
+    pub lists: HashMap<Box<str>, HashSet<Box<str>>>,
     pub texts: Texts,
     pub secrets: Secrets,
     /// Whether `changes` is known to hold the whole state.
@@ -97,6 +99,8 @@ pub struct Block {
     pub children: Vec<Box<str>>,
     /// What its `count` or `for_each` refers to.
     pub repeated_over: Vec<Box<str>>,
+    /// The root module's variable behind its `count`, if there is just one.
+    pub counted_by: Option<Box<str>>,
     /// For a module call, whether its code is fetched, and so is not the reader's to edit.
     pub is_downloaded: bool,
 }

@@ -249,9 +249,9 @@ fn blocks(outline: &Outline) -> HashMap<String, Block> {
         let block = Block {
             arguments: boxed(&code.arguments),
             parents: boxed(&code.parents),
-            children: Vec::new(),
             repeated_over: boxed(&code.repeated_over),
             is_downloaded: code.call.as_ref().is_some_and(Call::is_downloaded),
+            ..Block::default()
         };
         blocks.insert(address.to_string(), block);
     }

@@ -52,12 +52,18 @@ impl Configuration {
 
     pub fn blocks(&self) -> HashMap<String, Block> {
         let mut blocks = HashMap::default();
-        add_module(&self.root_module, "", &mut blocks);
+        add_module(&self.root_module, "", &|variable| Some(variable.into()), &mut blocks);
         blocks
     }
 }
 
-fn add_module(module: &Module, prefix: &str, blocks: &mut HashMap<String, Block>) {
+/// `from_root` gives the root module's variable that one of this module is set from.
+fn add_module(
+    module: &Module,
+    prefix: &str,
+    from_root: &dyn Fn(&str) -> Option<Box<str>>,
+    blocks: &mut HashMap<String, Block>,
+) {
     let calls = module.module_calls.iter().map(|(name, call)| (format!("module.{name}"), call));
     let all: Vec<_> = module
         .resources
@@ -71,11 +77,17 @@ fn add_module(module: &Module, prefix: &str, blocks: &mut HashMap<String, Block>
         let block = Block {
             arguments: arguments(&written.expressions),
             repeated_over: repetition.map(Into::into).collect(),
+            counted_by: only_variable(references(&written.count_expression)).and_then(from_root),
             is_downloaded: written.source.as_deref().is_some_and(|source| !is_local_source(source)),
             ..Block::default()
         };
         blocks.insert(format!("{prefix}{name}"), block);
-        add_module(&written.module, &format!("{prefix}{name}."), blocks);
+        let passed = |variable: &str| {
+            let path = format!("{variable}{SEPARATOR}references");
+            let found = written.expressions.iter().filter(|(at, _)| *at == path);
+            from_root(only_variable(found.map(|(_, reference)| reference))?)
+        };
+        add_module(&written.module, &format!("{prefix}{name}."), &passed, blocks);
     }
     for (name, written) in &all {
         let parts = [&written.expressions, &written.count_expression, &written.for_each_expression];
@@ -99,6 +111,12 @@ fn references(expressions: &Leaves) -> impl Iterator<Item = &str> {
         .iter()
         .filter(|(path, _)| path.rsplit(SEPARATOR).next() == Some("references"))
         .map(|leaf| leaf.1)
+}
+
+/// The name of the variable, if the references are all to one.
+fn only_variable<'a>(mut references: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let first = block_of(references.next()?);
+    references.all(|other| block_of(other) == first).then_some(first.strip_prefix("var.")?)
 }
 
 /// `t.n` of `t.n[0].id`.

@@ -155,6 +155,11 @@ impl Document {
         secrets.extend(sensitive.flat_map(Leaves::iter).map(|(_, value)| value.into()));
         plan.secrets = Secrets::new(secrets).map_err(|_| Cause::TooLarge)?;
         plan.blocks = self.configuration.blocks();
+        for name in plan.blocks.values().filter_map(|block| block.counted_by.as_ref()) {
+            let leaves = self.variables.get(&**name).into_iter().flat_map(Leaves::iter);
+            let texts = || leaves.map(|(_, text)| text.into()).collect();
+            plan.lists.entry(name.clone()).or_insert_with(texts);
+        }
         Ok(plan)
     }
 }

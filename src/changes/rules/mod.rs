@@ -3,6 +3,7 @@
 mod deferred;
 mod displacement;
 mod doubts;
+mod held_shift;
 mod index_shift;
 mod mass_destroy;
 mod not_a_refactor;
@@ -72,6 +73,7 @@ pub fn findings(context: &mut Context<'_>) -> Vec<Finding> {
     // In this order, so that each cause is reported once, by the rule that knows most about it.
     let rules: &[fn(&Context<'_>) -> Vec<Flagged>] = &[
         displacement::find,
+        held_shift::find,
         value_shift::find,
         doubts::find,
         unverifiable::find,
