@@ -55,9 +55,9 @@ impl<'a> Successors<'a> {
         let [Code { arguments: before, .. }, Code { arguments: after, .. }] =
             [self.old.outline.blocks.get(old)?, self.new.outline.blocks.get(new)?];
         let shared = before.intersection(after).count();
-        let are_named_apart = fixed_name(self.old, old)
-            .zip(fixed_name(self.new, new))
-            .is_some_and(|(old, new)| old != new);
+        let theirs = fixed_names(self.new, new);
+        let are_named_apart = (fixed_names(self.old, old).iter())
+            .any(|(path, name)| theirs.get(path).is_some_and(|other| other != name));
         (shared > 0 && 2 * shared >= before.len().min(after.len()) && !are_named_apart).then(|| {
             (old.last_block() == new.last_block(), 100 * shared / before.union(after).count())
         })
@@ -75,11 +75,14 @@ fn best<'a, Score: Ord>(
     scored.last().is_none_or(|(next, _)| *next < top).then_some(candidate)
 }
 
-/// The name of a single object, if the code spells it out.
-fn fixed_name<'a>(side: Side<'a>, block: &Address) -> Option<&'a str> {
+/// The parts of a single object's name that the code spells out, by their paths.
+fn fixed_names<'a>(side: Side<'a>, block: &Address) -> BTreeMap<&'a str, &'a str> {
+    let ty = block.resource_type();
     let is_name = |leaf: &&Leaf| {
         let keys: Vec<&str> = leaf.path.split(SEPARATOR).collect();
-        leaf.kind == LeafKind::Known && naming::role(block.resource_type(), &keys) == Role::Name
+        leaf.kind == LeafKind::Known
+            && (naming::role(ty, &keys) == Role::Name || naming::qualifies_name(ty, &leaf.path))
     };
-    side.inventory.objects.get(block)?.iter().find(is_name).map(|leaf| leaf.text.as_str())
+    let leaves = side.inventory.objects.get(block).into_iter().flatten();
+    leaves.filter(is_name).map(|leaf| (leaf.path.as_str(), leaf.text.as_str())).collect()
 }

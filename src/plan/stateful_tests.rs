@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::changes::Options;
+use crate::pattern::Patterns;
 use crate::plan::tests::{change, check, judged, plan_of, verdicts};
 
 fn deleted(address: &str, stored: Value) -> Value {
@@ -61,4 +62,22 @@ fn kept_objects_are_no_mass_destroy() {
     assert_eq!(verdicts(emptied([true, false])), ["mass_destroy"]);
     assert_eq!(judged(emptied([true, false]), &limit(1)).len(), 1);
     assert_eq!(judged(emptied([false, false]), &limit(1)).len(), 2);
+}
+
+#[test]
+fn a_replica_is_no_loss_until_it_is_promoted_or_protected() {
+    let replica = || vec![deleted("aws_db_instance.n", json!({ "replicate_source_db": "main" }))];
+    check(replica(), &[]);
+    let protect = Patterns::new(&["aws_db_instance.n".into()]).unwrap();
+    assert_eq!(judged(plan_of(replica()), &Options { protect, ..Options::default() }).len(), 1);
+    let promoted = json!({ "master_instance_name": "main", "instance_type": "CLOUD_SQL_INSTANCE" });
+    check(vec![deleted("google_sql_database_instance.n", promoted)], &["stateful_destroy"]);
+}
+
+#[test]
+fn a_guard_that_survives_does_not_hide_an_emptied_state() {
+    let guard = change("guard_config.this", json!({ "mode": "warn" }), json!({ "mode": "warn" }));
+    let mut plan = plan_of(vec![guard, deleted("t.a", json!({})), deleted("t.b", json!({}))]);
+    plan["prior_state"] = json!({});
+    assert_eq!(verdicts(plan), ["mass_destroy"]);
 }

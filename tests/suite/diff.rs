@@ -186,3 +186,155 @@ fn the_release_guide_and_the_hook_stop_a_breaking_change() {
     let hook = format!("cd team; {pre_commit:?} try-repo ../hooks guard-diff-system --all-files");
     workspace.shell(&hook).exits(1).says("changed_keys");
 }
+
+/// As `verdicts`, for code that is applied itself.
+fn root_verdicts(old: &str, new: &str) -> Vec<String> {
+    let root = |code: &str| format!("terraform {{; backend \"local\" {{}}; }}; {code}");
+    verdicts(&root(old), &root(new))
+}
+
+fn resource(address: &str, body: &str) -> String {
+    format!("resource \"{}\" {{; {body}; }}; ", address.replace('.', "\" \""))
+}
+
+#[test]
+fn a_rename_out_of_a_module_does_not_hide_what_is_lost_with_it() {
+    let record = resource("t_record.r", "name = \"app\"");
+    for (repeat, rest, loss) in [
+        ("", "aws_ecr_repository.images", "error stateful_destroy"),
+        ("", "t_alarm.a", "warning removed_block"),
+        ("count = length(var.n)", "aws_ecr_repository.images", "error stateful_destroy"),
+    ] {
+        let workspace = Workspace::empty();
+        let record = record.replace("name", &format!("{repeat}; name"));
+        let shared = "variable \"n\" { type = list(string) }; ";
+        let call = "module \"app\" {; source = \"./m\"; n = var.n; }; ";
+        for (file, code) in [
+            ("old/main.tf", format!("{shared}{call}")),
+            ("old/m/main.tf", format!("{shared}{record}{}", resource(rest, "name = \"x\""))),
+            ("new/main.tf", format!("{shared}{record}")),
+        ] {
+            workspace.write(file, code.replace("; ", "\n"));
+        }
+        let ran = workspace.guard(&["diff", "new", "--old=old", "--format=json"]).exits(1);
+        let [severities, rules, addresses] =
+            ["severity", "rule", "address"].map(|field| ran.each(field));
+        assert_eq!(rules.iter().filter(|rule| *rule == "unmoved_rename").count(), 1, "{ran:?}");
+        let at = addresses.iter().position(|address| *address == format!("module.app.{rest}"));
+        assert_eq!(format!("{} {}", severities[at.unwrap()], rules[at.unwrap()]), loss);
+        assert_eq!(rules.len(), 2, "{ran:?}");
+    }
+}
+
+#[test]
+fn a_switch_is_tried_with_the_constants_that_the_code_compares_with() {
+    let bucket = |ty: &str, count: &str| {
+        "variable \"env\" { type = string }; variable \"size\" { type = number }; \
+         locals { frozen = [\"eu\", \"us\"] }; "
+            .to_owned()
+            + &resource(&format!("{ty}.b"), &format!("{count}; bucket = \"ledger-${{var.env}}\""))
+    };
+    for switch in [
+        "var.env == \"production\" ? 0 : 1",
+        "var.env == \"production\" ? 1 : 0",
+        "contains(local.frozen, var.env) ? 0 : 1",
+        "lookup({ prod = 0 }, var.env, 1)",
+        "var.size > 100 ? 0 : 1",
+    ] {
+        let verdicts =
+            |ty| root_verdicts(&bucket(ty, ""), &bucket(ty, &format!("count = {switch}")));
+        assert_eq!(
+            verdicts("aws_s3_bucket"),
+            ["warning stateful_destroy aws_s3_bucket.b"],
+            "{switch}"
+        );
+        assert_eq!(verdicts("t_alarm"), [""; 0], "{switch}");
+    }
+    let respelled = ["var.env == \"prod\" ? 1 : 0", "var.env != \"prod\" ? 0 : 1"]
+        .map(|switch| bucket("aws_s3_bucket", &format!("count = {switch}")));
+    assert_eq!(root_verdicts(&respelled[0], &respelled[1]), [""; 0]);
+}
+
+#[test]
+fn a_call_that_is_not_on_disk_and_loses_an_instance_is_reported() {
+    let call = |repeat: &str| format!("module \"db\" {{; source = \"acme/db/aws\"; {repeat}; }}; ");
+    for (old, new) in [
+        ("", "count = 0"),
+        ("count = 1", "count = 0"),
+        ("for_each = toset([\"a\", \"b\"])", "for_each = toset([\"a\"])"),
+    ] {
+        assert_eq!(root_verdicts(&call(old), &call(new)), ["warning removed_block module.db"]);
+    }
+    assert_eq!(root_verdicts(&call("count = 0"), &call("count = 1")), [""; 0]);
+}
+
+#[test]
+fn an_instance_made_from_an_empty_value_moves_with_its_block() {
+    let names = "[\"\", \"ann\", \"bob\"]";
+    let keyed = |label| resource(label, &format!("for_each = toset({names}); name = each.key"));
+    let counted = resource("t.a", &format!("count = 3; name = {names}[count.index]"));
+    for (old, new) in [(keyed("t.a"), keyed("t.b")), (counted, keyed("t.a"))] {
+        let report = compare(&old, &new, &["--root", "--format=json"]).exits(1).json();
+        assert_eq!(report["findings"].as_array().unwrap().len(), 1);
+        assert_eq!(report["findings"][0]["matches"].as_array().unwrap().len(), 3);
+    }
+}
+
+#[test]
+fn an_object_that_its_lifecycle_keeps_is_no_loss() {
+    let buckets = |names: &str, destroy: bool| {
+        let body = format!("for_each = toset({names}); lifecycle {{ destroy = {destroy} }}");
+        resource("aws_s3_bucket.b", &body)
+    };
+    let (two, one) = ("[\"a\", \"b\"]", "[\"a\"]");
+    assert_eq!(root_verdicts(&buckets(two, false), &buckets(one, false)), [""; 0]);
+    assert_eq!(
+        root_verdicts(&buckets(two, false), &buckets(one, true)),
+        ["error stateful_destroy aws_s3_bucket.b[\"b\"]"]
+    );
+}
+
+#[test]
+fn a_replica_holds_no_data_of_its_own() {
+    let verdict = |ty: &str, body: &str| {
+        let others = "variable \"maybe\" {}; resource \"t\" \"main\" {}; ";
+        root_verdicts(&(resource(&format!("{ty}.copy"), body) + others), others).concat()
+    };
+    for (ty, body) in [
+        ("aws_db_instance", "replicate_source_db = t.main.arn"),
+        ("google_sql_database_instance", "master_instance_name = \"main\""),
+        ("azurerm_postgresql_flexible_server", "create_mode = \"Replica\""),
+    ] {
+        assert_eq!(verdict(ty, body), format!("warning removed_block {ty}.copy"));
+    }
+    for (ty, body) in [
+        ("aws_db_instance", "replicate_source_db = var.maybe"),
+        ("aws_db_instance", "replicate_source_db = var.maybe ? t.main.arn : null"),
+        ("azurerm_postgresql_flexible_server", "create_mode = \"PointInTimeRestore\""),
+        ("azurerm_mysql_flexible_server", "create_mode = \"Replica\"; replication_role = \"None\""),
+    ] {
+        assert_eq!(verdict(ty, body), format!("error stateful_destroy {ty}.copy"));
+    }
+}
+
+#[test]
+fn a_rotated_credential_and_another_record_are_no_renames() {
+    let relabelled = |ty: &str, old: &str, new: &str| {
+        root_verdicts(&resource(&format!("{ty}.a"), old), &resource(&format!("{ty}.b"), new))
+            .concat()
+    };
+    let owner = "user = \"robot-1\"";
+    for ty in ["aws_iam_access_key", "azuread_application_password"] {
+        assert_eq!(relabelled(ty, owner, owner), format!("warning unmoved_rename {ty}.a"));
+    }
+    for ty in ["aws_kms_key", "tls_private_key"] {
+        assert_eq!(relabelled(ty, owner, owner), format!("error unmoved_rename {ty}.a"));
+    }
+    let record =
+        |zone, kind| format!("zone_id = \"{zone}\"; name = \"app.test\"; type = \"{kind}\"");
+    let (ty, alias) = ("cloudflare_record", record("Z1", "CNAME"));
+    assert_eq!(relabelled(ty, &alias, &alias), format!("error unmoved_rename {ty}.a"));
+    for other in [record("Z1", "NS"), record("Z2", "CNAME")] {
+        assert_eq!(relabelled(ty, &alias, &other), format!("warning removed_block {ty}.a"));
+    }
+}

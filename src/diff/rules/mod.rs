@@ -141,6 +141,11 @@ pub fn complete(mut findings: Vec<Finding>, context: &Context<'_>) -> Vec<Findin
             left_behind.insert(block);
         }
     }
+    let doubted = blocks_of(findings.iter().filter(|finding| finding.rule == Rule::UnmovedRename));
+    added.retain(|finding| {
+        finding.rule != Rule::RemovedBlock
+            || !finding.address.parse().is_ok_and(|block: Address| doubted.contains(&block))
+    });
     let reported = blocks_of(added.iter().chain(&findings));
     added.extend(switched_off::find(context, |address| covers(&reported, address)));
     let added =

@@ -91,6 +91,11 @@ fn moves_apply_as_terraform_applies_them() {
         (resource("f", ""), resource("f2", one) + &between("f", "f2")),
         (resource("g", two), resource("g", keyed) + &between("g[1]", "g[\"0\"]")),
         (resource("h", "") + &resource("h2", ""), resource("h2", "") + &between("h", "h2")),
+        (resource("n", keyed) + &resource("n2", one), resource("n2", keyed) + &between("n", "n2")),
+        (
+            call("o", "") + "module \"o2\" { source = \"./other\" }\n",
+            call("o2", "") + &moved("module.o", "module.o2"),
+        ),
         (call("i", ""), call("i", one)),
         (call("j", two), call("j2", two) + &moved("module.j", "module.j2")),
         (call("k", ""), call("k", keyed) + &moved("module.k", "module.k[\"0\"]")),
@@ -105,6 +110,7 @@ fn moves_apply_as_terraform_applies_them() {
     ];
     let workspace = bare_workspace();
     workspace.write("child/main.tf", resource("old", ""));
+    workspace.write("other/main.tf", resource("other", ""));
     let workspace = workspace.start(cases.iter().map(|case| case.0.as_str()).collect::<String>());
     workspace.commit("").write("child/main.tf", resource("new", "") + &between("old", "new"));
     workspace.write("main.tf", cases.iter().map(|case| case.1.as_str()).collect::<String>());
@@ -154,4 +160,48 @@ fn its_script_covers_a_rename_but_no_shift() {
     diff(&workspace, &["--state-mv=fix.sh"]).exits(1);
     workspace.shell("./fix.sh").exits(0);
     workspace.plan().is_silent().changes(&[]);
+}
+
+#[test]
+fn a_skipped_move_into_a_block_that_holds_objects_gets_blocks_that_work() {
+    let keyed = |block, items| Fleet { block, ..FLEET.keyed_by(items) }.resource();
+    let (logs, media) = (r#"toset(["logs"])"#, r#"toset(["media"])"#);
+    let workspace = bare_workspace().start(keyed("old", logs) + &keyed("all", media));
+    workspace.commit("").write("main.tf", keyed("all", r#"toset(["logs", "media"])"#));
+    workspace.write("moved.tf", moved("terraform_data.old", "terraform_data.all"));
+    assert!(workspace.plan().changes.contains(&r#"delete terraform_data.old["logs"]"#.to_owned()));
+    let refusal = diff(&workspace, &[]).exits(1).says("If you have written one, delete it");
+    workspace.write("moved.tf", refusal.fix("add_moves")["code"].as_str().unwrap());
+    workspace.plan().is_silent().changes(&[]);
+}
+
+#[test]
+fn ignored_arguments_change_nothing_but_a_shorter_list_costs_the_last_object() {
+    let code = |names: &str, size: u8| {
+        let block = |label: &str, ignored: &str| {
+            format!(
+                "resource \"terraform_data\" \"{label}\" {{\ncount = length(var.u)\n\
+                 input = {{ name = \"acme-${{var.u[count.index]}}\", size = {size} }}\n\
+                 triggers_replace = var.u[count.index]\n\
+                 lifecycle {{ ignore_changes = {ignored} }}\n}}\n"
+            )
+        };
+        let some = "[input[\"name\"], triggers_replace]";
+        format!("variable \"u\" {{ default = {names} }}\n{}{}", block("a", "all"), block("b", some))
+    };
+    let workspace = bare_workspace().start(code(r#"["ann", "bob", "cyd"]"#, 1));
+    workspace.commit("");
+    let both = |names: &str, size: u8| {
+        workspace.write("main.tf", code(names, size)).plan().passes();
+        let checked =
+            workspace.guard(&["check", "tfplan", "--format=json", "--cli", workspace.cli()]);
+        [checked, diff(&workspace, &[])]
+    };
+    for harmless in [both(r#"["bob", "ann", "cyd"]"#, 2), both(r#"["ann", "bob"]"#, 1)] {
+        harmless.into_iter().for_each(|ran| assert!(ran.exits(0).each("rule").is_empty()));
+    }
+    for ran in both(r#"["bob", "cyd"]"#, 1) {
+        let ran = ran.exits(1).says("acme-cyd  still listed, but destroyed").says("left as it is");
+        assert!(ran.each("rule").iter().all(|rule| rule == "index_shift"), "{ran:?}");
+    }
 }

@@ -165,3 +165,21 @@ fn one_mistake_gives_one_screen_beside_guard_instances() {
     approve(&workspace, &refusal).plan().is_silent();
     workspace.apply_plan().is_silent();
 }
+
+#[test]
+fn an_emptied_list_is_refused_and_an_ignored_swap_is_not() {
+    let workspace = guarded(&["var.u"], "").start(
+        r#"variable "u" {
+             type    = list(string)
+             default = ["ann", "bob", "cyd"]
+           }
+           resource "terraform_data" "a" {
+             count = length(var.u)
+             input = { name = var.u[count.index] }
+             lifecycle { ignore_changes = [input] }
+           }
+           resource "terraform_data" "other" {}"#,
+    );
+    workspace.plan_with(&["-var=u=[]"], &[]).is_refused_by(&["mass_destroy"]);
+    workspace.edit("main.tf", r#""ann", "bob""#, r#""bob", "ann""#).plan().is_silent().changes(&[]);
+}
