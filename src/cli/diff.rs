@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{evaluation, verdict};
 use crate::config::{self, Configuration, Disk, Files, Revision};
-use crate::diff::{self, Judgement};
+use crate::diff::{self, Judgement, in_old_revision};
 use crate::eval;
 use crate::report::words::shown;
 use crate::report::{Failure, Report};
@@ -58,11 +58,13 @@ fn judge(arguments: &Arguments, settings: &verdict::Settings) -> Result<Judgemen
     };
     let new = load(Arc::new(Disk::around(dir)), dir)?;
     let old = match (&arguments.old, &arguments.base) {
-        (Some(folder), _) => load(Arc::new(Disk::around(folder)), folder)?,
+        (Some(folder), _) => {
+            load(Arc::new(Disk::around(folder)), folder).map_err(in_old_revision)?
+        }
         (None, base) => {
             let files = Arc::new(Revision::open(dir, base.as_deref().unwrap_or("HEAD"))?);
             if config::holds_module(&*files, dir) {
-                load(files, dir)?
+                load(files, dir).map_err(in_old_revision)?
             } else {
                 Configuration::empty(files, dir)
             }
@@ -73,5 +75,7 @@ fn judge(arguments: &Arguments, settings: &verdict::Settings) -> Result<Judgemen
     evaluation.check_declared(&[&old, &new])?;
     let [before, after] = [&old, &new]
         .map(|configuration| diff::Revision::new(configuration, evaluation.inputs(configuration)?));
-    diff::judge(before?, after?, &settings.options)
+    // What fails on both sides, such as a missing --var-file, is not the old revision's fault.
+    let after = after?;
+    diff::judge(before.map_err(in_old_revision)?, after, &settings.options)
 }

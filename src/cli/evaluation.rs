@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
+use super::output::note;
 use crate::config::{Configuration, Dialect, Files, Overrides};
-use crate::eval::Inputs;
 use crate::eval::inputs::{self, Assignment};
+use crate::eval::{self, Inputs};
 use crate::report::Failure;
+use crate::report::words::{by_number, listed_quoted, visible};
 
 #[derive(clap::Args)]
 #[group(id = "evaluation")]
@@ -30,7 +32,7 @@ impl Arguments {
         cli: Option<&Path>,
     ) -> Result<Configuration, Failure> {
         let dialect = cli.and_then(Dialect::of_program);
-        Configuration::load(files, folder, Overrides { dialect, is_root: self.root })
+        eval::load(files, folder, Overrides { dialect, is_root: self.root }, &self.assignments.0)
     }
 
     pub fn inputs(&self, configuration: &Configuration) -> Result<Inputs, Failure> {
@@ -46,9 +48,18 @@ impl Arguments {
         Ok(flags.collect::<io::Result<Vec<[OsString; 2]>>>()?.concat())
     }
 
-    /// Fails on a `--var` that none of the configurations declares.
+    /// Fails on a `--var` that none of the configurations declares, and warns of such a value in a file.
     pub fn check_declared(&self, configurations: &[&Configuration]) -> Result<(), Failure> {
-        inputs::check_declared(configurations, &self.assignments.0)
+        inputs::check_declared(configurations, &self.assignments.0)?;
+        for (file, names) in inputs::undeclared(configurations, &self.assignments.0)? {
+            note(format!(
+                "warning: {} sets {}, which the module does not declare, so {} not used",
+                visible(&file),
+                listed_quoted(names.iter().map(String::as_str)),
+                by_number(names.len(), "that value is", "those values are"),
+            ));
+        }
+        Ok(())
     }
 }
 

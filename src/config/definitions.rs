@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::{Definition, Dialect, Kind, Module, SourceFile, merge, moves};
+use super::{Definition, Dialect, Kind, Module, SourceFile, escape, merge, moves};
 use crate::report::Failure;
 use crate::report::words::{count, visible};
 use crate::syntax::{Attribute, Block, Body, Name, Parsed, Span};
@@ -44,6 +44,7 @@ fn local(Attribute { name, value }: Attribute) -> Definition {
         span,
         body: Body { attributes: vec![attribute], blocks: Vec::new() },
         is_overridden: false,
+        declarations: Vec::new(),
     }
 }
 
@@ -86,6 +87,12 @@ impl<'a> Builder<'a> {
     fn add_block(&mut self, block: Block) -> Result<(), String> {
         match block.keyword.text.as_str() {
             "locals" => block.body.attributes.into_iter().for_each(|value| self.add(local(value))),
+            "moved" if self.is_overriding => {
+                let cause = "an override file cannot hold a moved block. Put it in another file.";
+                self.module.conflicts.extend(self.failure(block.keyword.span, cause.to_owned()));
+            }
+            // Terraform passes over it, and destroys the objects. OpenTofu refuses it.
+            "removed" if self.is_overriding => {}
             "moved" => self.module.moved.push(moves::moved(&block)?),
             "removed" => self.module.removed.push(moves::removed(&block, self.dialect)?),
             _ => return self.add_labelled(block),
@@ -102,10 +109,20 @@ impl<'a> Builder<'a> {
         }
         let is_scoped = |inner: &mut Block| kind == Kind::Check && inner.keyword.text == "data";
         let scoped: Vec<Block> = body.blocks.extract_if(.., is_scoped).collect();
+        escape::unwrap(kind, &mut body);
         let names = iter::chain(prefix, labels.iter().map(|label| label.text.as_str()));
         let address = visible(&names.collect::<Vec<_>>().join("."));
         let header = keyword.span;
-        self.add(Definition { kind, address, labels, header, span, body, is_overridden: false });
+        self.add(Definition {
+            kind,
+            address,
+            labels,
+            header,
+            span,
+            body,
+            is_overridden: false,
+            declarations: Vec::new(),
+        });
         scoped.into_iter().try_for_each(|data| self.add_labelled(data))
     }
 

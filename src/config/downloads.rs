@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
-use super::{Files, SourceFile, data_folder, version};
+use super::{Computed, Files, SourceFile, data_folder, version};
 use crate::address::is_local_source;
 
 /// Longer than any path, so that no real key is passed over.
@@ -35,6 +35,8 @@ pub struct Record {
 
 #[derive(Default)]
 pub struct Downloads {
+    /// Local modules too, and with their sources as they were recorded.
+    all: HashMap<String, Record>,
     by_key: HashMap<String, Record>,
     /// One record for each version.
     by_source: HashMap<String, BTreeMap<String, Record>>,
@@ -52,6 +54,7 @@ impl Downloads {
         };
         let mut downloads = Self { is_unreadable: manifest.is_none(), ..Self::default() };
         for mut record in manifest.and_then(|manifest| manifest.records).unwrap_or_default() {
+            downloads.all.insert(record.key.clone(), record.clone());
             if record.key.is_empty() || is_local_source(&record.source) {
                 continue;
             }
@@ -68,6 +71,12 @@ impl Downloads {
             downloads.by_key.insert(record.key.clone(), record);
         }
         downloads
+    }
+
+    /// What `init` made of it. Terraform refuses to plan once that is out of date.
+    pub(super) fn recorded(&self, computed: &Computed<'_>) -> Option<String> {
+        let record = self.all.get(&computed.names().collect::<Vec<_>>().join("."))?;
+        Some(if computed.is_version { &record.version } else { &record.source }.clone())
     }
 
     pub fn has_any_inside(&self, key: &str) -> bool {

@@ -32,8 +32,18 @@ pub struct Node {
     pub module: Arc<Module>,
     /// By the call's name, without `module.`.
     pub calls: BTreeMap<String, Callee>,
+    /// By the same names.
+    pub sources: BTreeMap<String, Source>,
     /// It or a module around it was fetched by `init`, so it is not the user's to edit.
     pub is_downloaded: bool,
+}
+
+/// What a call's `source` and `version` come to. Each is empty if it is not set.
+#[derive(Default)]
+pub struct Source {
+    /// Nothing if it is unknown.
+    pub address: Option<String>,
+    pub version: Option<String>,
 }
 
 pub enum Callee {
@@ -89,6 +99,8 @@ pub struct Definition {
     pub body: Body,
     /// An override file changes it.
     pub is_overridden: bool,
+    /// For a variable that is overridden, its own body and then each override's.
+    pub declarations: Vec<Body>,
 }
 
 /// Its addresses are relative to its module.

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value as Json;
 
-use super::Revision;
 use super::constants::Constants;
 use super::inventory::{Inventory, Side};
 use super::samples::{self, STYLES, Sampler, Style};
 use super::trial::{Caller, Trial};
+use super::{Revision, in_old_revision};
 use crate::address::Address;
 use crate::config::{Definition, Kind};
 use crate::eval::{self, Constraint, Origin, Symbol, Type, Value};
@@ -39,7 +39,7 @@ pub fn trials(old: &Revision<'_>, new: &Revision<'_>) -> Result<Vec<Trial>, Fail
             });
         revision.inventory_with(symbols)
     });
-    let (before, after) = (before?, after?);
+    let (after, before) = (after?, before.map_err(in_old_revision)?);
     let anyone = Trial::run(Caller::Anyone, old.side(&before), new.side(&after));
     let deciding = deciding_variables(&anyone, old.side(&before), new.side(&after));
 

@@ -47,6 +47,11 @@ impl<'a> Revision<'a> {
     }
 }
 
+/// A file of a git revision has the same name as the working file, which may be sound.
+pub fn in_old_revision(failure: Failure) -> Failure {
+    Failure { cause: format!("in the old revision, {}", failure.cause), ..failure }
+}
+
 /// Asks both questions: what happens with the values at hand, and what with a caller's.
 pub fn judge(
     mut old: Revision<'_>,
@@ -57,7 +62,7 @@ pub fn judge(
     let [before, after] = [&old, &new].map(|revision| {
         Inventory::evaluate(revision.configuration, &revision.outline, &revision.inputs)
     });
-    let (before, after) = (before?, after?);
+    let (after, before) = (after?, before.map_err(in_old_revision)?);
     let callers = callers::trials(&old, &new)?;
     Ok(judge_sides(
         old.side(&before),

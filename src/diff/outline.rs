@@ -187,9 +187,7 @@ impl Code {
             });
         let names = body.attributes.iter().map(|attribute| &attribute.name).chain(nested);
         let references = config::references(body).into_iter().map(|reference| reference.address);
-        let text = |name| {
-            definition.get(name).and_then(|value| value.as_str()).unwrap_or_default().to_owned()
-        };
+        let source = node.sources.get(definition.name());
         Self {
             repeat: match (count, for_each) {
                 (_, Some(_)) => Repeat::ForEach,
@@ -208,8 +206,8 @@ impl Code {
                 .collect(),
             lifecycle: Lifecycle::of(definition),
             call: (definition.kind == Kind::Module).then(|| Call {
-                source: text("source"),
-                version: text("version"),
+                source: source.and_then(|source| source.address.clone()).unwrap_or_default(),
+                version: source.and_then(|source| source.version.clone()).unwrap_or_default(),
                 is_loaded: matches!(node.calls.get(definition.name()), Some(Callee::Loaded(_))),
             }),
             location: None,

@@ -7,13 +7,8 @@ use super::loops::entries;
 use super::modules::Slot;
 use super::scope::{ModuleId, Scope};
 use super::{Data, Error, Evaluator, Fields, Type, Value};
-use crate::config::{Definition, Kind};
+use crate::config::{Definition, ESCAPE};
 use crate::syntax::{Block, Body, ExprKind};
-
-const RESOURCE_META: &[&str] =
-    &["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"];
-const CALL_META: &[&str] =
-    &["count", "for_each", "source", "version", "providers", "depends_on", "lifecycle"];
 
 /// The nested blocks of one type.
 #[derive(Default)]
@@ -33,14 +28,23 @@ impl<'a> Evaluator<'a> {
         if let Some(done) = Slot::claim(&mut self.module_mut(module).arguments, block)? {
             return Ok(done);
         }
-        let meta = if block.kind == Kind::Module { CALL_META } else { RESOURCE_META };
         let result = if repetition.children.is_empty() {
             let scopes = repetition.scopes(self.scope(module));
-            scopes.map(|scope| self.body(&block.body, meta, &scope).map(Rc::new)).collect()
+            scopes.map(|scope| self.own_arguments(block, &scope).map(Rc::new)).collect()
         } else {
             repetition.children.iter().map(|&child| self.inputs_of(child).map(Rc::new)).collect()
         };
         Slot::fill(&mut self.module_mut(module).arguments, block, result)
+    }
+
+    fn own_arguments(&mut self, block: &Definition, scope: &Scope) -> Result<Fields, Error> {
+        let mut fields = self.body(&block.body, block.kind.meta_arguments(), scope)?;
+        // What is left in `_` has the name of a meta-argument.
+        if let Some(escaped) = fields.remove(ESCAPE) {
+            let all = escaped.children().filter_map(Value::fields).flatten();
+            fields.extend(all.map(|(name, value)| (name.clone(), value.clone())));
+        }
+        Ok(fields)
     }
 
     fn inputs_of(&mut self, module: ModuleId) -> Result<Fields, Error> {
@@ -48,7 +52,7 @@ impl<'a> Evaluator<'a> {
         if let Some((call, scope)) = self.module(module).caller.clone() {
             for attribute in &call.body.attributes {
                 let name = attribute.name.text.as_str();
-                if !CALL_META.contains(&name) {
+                if !call.kind.meta_arguments().contains(&name) {
                     fields.insert(name.into(), self.passed(module, &attribute.value, &scope)?);
                 }
             }

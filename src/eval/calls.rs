@@ -1,4 +1,4 @@
-//! Function calls, and `try` and `can`, which take expressions and not values.
+//! Function calls, and `try`, `can` and `convert`, which take expressions and not values.
 
 use std::io;
 use std::path::Path;
@@ -7,7 +7,7 @@ use super::functions::{self, Host};
 use super::limits::{BYTES_PER_ELEMENT, LARGEST_VALUE, check_size, too_large};
 use super::loops::entries;
 use super::scope::Scope;
-use super::{Data, Error, Evaluator, Fields, Number, Origin, Type, Value};
+use super::{Constraint, Data, Error, Evaluator, Fields, Number, Origin, Symbol, Type, Value};
 use crate::config::{Entry, Files};
 use crate::syntax::{self, Call, Expr};
 
@@ -17,6 +17,12 @@ impl Evaluator<'_> {
         match (name, &*call.arguments) {
             ("try", all) if !call.expands_last => return self.first_success(all, scope),
             ("can", [only]) if !call.expands_last => return self.succeeds(only, scope),
+            ("convert", [value, ty]) if !call.expands_last => {
+                return self.converted(value, ty, scope);
+            }
+            _ if !name.starts_with("provider::") && !functions::exists(name) => {
+                return self.unknown_call(name, call, scope);
+            }
             _ => {}
         }
         let mut arguments = self.expressions(&call.arguments, scope)?;
@@ -33,6 +39,32 @@ impl Evaluator<'_> {
             arguments.extend(entries.into_iter().map(|[_, value]| value.marked(last.sensitive)));
         }
         self.apply(name, &arguments)
+    }
+
+    fn converted(&mut self, value: &Expr, ty: &Expr, scope: &Scope) -> Result<Value, Error> {
+        let value = self.expression(value, scope)?;
+        let measure = self.budget.read(&value)?;
+        let converted = Constraint::parse(ty)?.apply(&value)?;
+        self.trail.may_fail |= !measure.is_known;
+        self.budget.admit(converted.marked(measure.holds_a_secret))
+    }
+
+    /// A later Terraform may have the function, and take arguments that are no values, as `convert`
+    /// takes a type. So one that fails here does not make the call fail.
+    fn unknown_call(&mut self, name: &str, call: &Call, scope: &Scope) -> Result<Value, Error> {
+        let mut arguments = Vec::new();
+        for argument in &call.arguments {
+            let attempt = self.attempt(|this| this.expression(argument, scope))?;
+            arguments.push(match attempt.result {
+                Ok(value) => value,
+                Err(_) => Symbol::unread(self.code_at(argument.span, scope)?).into(),
+            });
+        }
+        self.trail.may_fail = true;
+        self.apply(
+            &if call.expands_last { format!("{name}...") } else { name.to_owned() },
+            &arguments,
+        )
     }
 
     fn apply(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Error> {

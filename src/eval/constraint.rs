@@ -1,4 +1,4 @@
-//! A variable's `type`, with the defaults of its optional attributes.
+//! The `type` of a variable or an output, with the defaults of its optional attributes.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::convert::convert;
 use super::{Data, Error, Fields, Type, Value, constant};
 use crate::config::Definition;
-use crate::syntax::{self, Expr, ExprKind};
+use crate::syntax::{self, Body, Expr, ExprKind};
 
 #[derive(Clone, Debug)]
 pub struct Constraint {
@@ -26,13 +26,25 @@ enum Inside {
     Attributes(BTreeMap<Rc<str>, (Constraint, Option<Value>)>),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Filling {
+    /// Exactly the type's attributes.
+    All,
+    /// Only those with a default, beside all that were given.
+    Defaults,
+}
+
 fn not_a_type() -> Error {
     Error::invalid("`type` must be a type, such as `string` or `list(number)`")
 }
 
 impl Constraint {
     pub fn of(variable: &Definition) -> Result<Self, Error> {
-        let Some(written) = variable.get("type") else {
+        Self::declared_in(&variable.body)
+    }
+
+    pub(super) fn declared_in(body: &Body) -> Result<Self, Error> {
+        let Some(written) = body.get("type") else {
             return Ok(Self { is_declared: false, ..Self::plain(Type::Dynamic) });
         };
         // JSON files and Terraform 0.11 quote the type.
@@ -54,7 +66,7 @@ impl Constraint {
         Self { ty, is_declared: true, inside: Inside::Plain }
     }
 
-    fn parse(written: &Expr) -> Result<Self, Error> {
+    pub(super) fn parse(written: &Expr) -> Result<Self, Error> {
         let call = match &written.bare().kind {
             ExprKind::Call(call) => call,
             ExprKind::Variable(name) => {
@@ -132,10 +144,35 @@ impl Constraint {
         if self.ty == Type::Dynamic {
             return Ok(value.clone());
         }
-        convert(&self.completed(value), &self.ty)
+        convert(&self.completed(value, Filling::All), &self.ty)
     }
 
-    fn completed(&self, value: &Value) -> Value {
+    /// Fills in the optional attributes that have a default, for another type to convert.
+    pub(super) fn with_defaults(&self, value: &Value) -> Value {
+        self.completed(value, Filling::Defaults)
+    }
+
+    /// Its optional attributes stay optional, and are null when they are left out.
+    pub(super) fn without_defaults(mut self) -> Self {
+        self.clear_defaults();
+        self
+    }
+
+    fn clear_defaults(&mut self) {
+        match &mut self.inside {
+            Inside::Plain => {}
+            Inside::Elements(element) => element.clear_defaults(),
+            Inside::Positions(all) => all.iter_mut().for_each(Self::clear_defaults),
+            Inside::Attributes(all) => {
+                for (inner, default) in all.values_mut() {
+                    inner.clear_defaults();
+                    *default = default.as_ref().map(|_| Data::Null(inner.ty.clone()).into());
+                }
+            }
+        }
+    }
+
+    fn completed(&self, value: &Value, filling: Filling) -> Value {
         let data = match (&self.inside, &value.data) {
             (Inside::Plain, _) => return value.clone(),
             // Their own types may lack optional attributes.
@@ -144,32 +181,36 @@ impl Constraint {
                 Data::Symbol(super::Symbol::clone(symbol).with_type(Type::Dynamic).into())
             }
             (Inside::Elements(element), Data::Map(_, fields) | Data::Object(fields)) => {
-                let fields =
-                    fields.iter().map(|(name, field)| (name.clone(), element.completed(field)));
+                let fields = fields
+                    .iter()
+                    .map(|(name, field)| (name.clone(), element.completed(field, filling)));
                 Value::object(fields).data
             }
             (
                 Inside::Elements(element),
                 Data::List(_, all) | Data::Set(_, all) | Data::Tuple(all),
-            ) => Data::Tuple(all.iter().map(|each| element.completed(each)).collect()),
+            ) => Data::Tuple(all.iter().map(|each| element.completed(each, filling)).collect()),
             (Inside::Positions(positions), Data::Tuple(all)) if positions.len() == all.len() => {
                 Data::Tuple(
                     positions
                         .iter()
                         .zip(all.iter())
-                        .map(|(position, each)| position.completed(each))
+                        .map(|(position, each)| position.completed(each, filling))
                         .collect(),
                 )
             }
             (Inside::Attributes(attributes), Data::Map(_, given) | Data::Object(given)) => {
-                let mut fields = Fields::new();
+                let fills_all = filling == Filling::All;
+                let mut fields = if fills_all { Fields::new() } else { Fields::clone(given) };
                 for (name, (constraint, default)) in attributes {
+                    let default =
+                        default.as_ref().filter(|default| fills_all || !default.is_null());
                     let field = match (given.get(name), default) {
                         (Some(field), Some(default)) if field.is_null() => {
                             Some(default.clone().marked(field.sensitive))
                         }
-                        (Some(field), _) => Some(constraint.completed(field)),
-                        (None, default) => default.clone(),
+                        (Some(field), _) => Some(constraint.completed(field, filling)),
+                        (None, default) => default.cloned(),
                     };
                     fields.extend(field.map(|field| (name.clone(), field)));
                 }

@@ -169,9 +169,15 @@ impl<'a> Evaluator<'a> {
             self.errors.extend(failure(cause).map(|failure| (place, failure)));
         }
         // It is named after the code, since its line may differ between revisions.
+        Ok(Symbol::failed(self.code_at(span, scope)?, Origin::Other(cause.clone())).into())
+    }
+
+    /// Empty outside a module.
+    pub(super) fn code_at(&mut self, span: Span, scope: &Scope) -> Result<&'a str, Error> {
+        let file = scope.module.and_then(|module| self.module(module).node.module.file(span));
         let code = file.and_then(|file| file.text.get(span.range())).unwrap_or_default();
         self.budget.spend(code.len() / limits::BYTES_PER_ELEMENT)?;
-        Ok(Symbol::failed(code, Origin::Other(cause.clone())).into())
+        Ok(code)
     }
 
     /// The value of an argument, which is a symbol if it fails.

@@ -11,7 +11,7 @@ use crate::config::{
 };
 use crate::report::Failure;
 use crate::report::words::{quoted, shown};
-use crate::syntax;
+use crate::syntax::{self, Attribute};
 
 /// A `--var-file`, or a `--var` as `NAME=VALUE`.
 #[derive(Clone)]
@@ -20,13 +20,14 @@ pub enum Assignment {
     Variable(String),
 }
 
-/// Text is parsed only if no later source overrules it.
+/// A bad value counts only if its variable is declared, and no later source overrules it.
 enum Given {
     Text { source: String, text: String },
-    Value(Value),
+    Value(Result<Value, Failure>),
 }
 
-/// A value for a variable that is not declared is passed over: see [`check_declared`].
+/// A value for a variable that is not declared is passed over: see [`check_declared`] and
+/// [`undeclared`].
 pub fn read(configuration: &Configuration, assignments: &[Assignment]) -> Result<Inputs, Failure> {
     let (files, module) = (&*configuration.files, &configuration.root.module);
     let mut given = BTreeMap::new();
@@ -37,8 +38,7 @@ pub fn read(configuration: &Configuration, assignments: &[Assignment]) -> Result
         }
     }
     for path in automatic_files(files, &module.folder) {
-        let bytes = files.read(&path).map_err(|error| Failure::of(shown(&path), error))?;
-        given.extend(values_in(&SourceFile::decode(&path, &bytes))?);
+        given.extend(values_in(&automatic_file(files, &path)?)?);
     }
     for assignment in assignments {
         match assignment {
@@ -54,7 +54,7 @@ pub fn read(configuration: &Configuration, assignments: &[Assignment]) -> Result
     for variable in module.all(Kind::Variable) {
         let value = match given.remove(variable.name()) {
             None => continue,
-            Some(Given::Value(value)) => value,
+            Some(Given::Value(value)) => value?,
             Some(Given::Text { source, text }) => {
                 from_text(variable, &text).map_err(|cause| Failure::of(source, cause))?
             }
@@ -75,13 +75,38 @@ pub fn check_declared(
     for assignment in assignments {
         let Assignment::Variable(pair) = assignment else { continue };
         let name = split(pair)?.0;
-        let address = format!("var.{name}");
-        if !configurations.iter().any(|side| side.root.module.definition(&address).is_some()) {
+        if !is_declared(name, configurations) {
             let cause = format!("the module declares no variable {}", quoted(name));
             return Err(Failure::of("--var", cause));
         }
     }
     Ok(())
+}
+
+/// Each file of the last configuration, with the variables that it sets and that none declares.
+pub fn undeclared(
+    configurations: &[&Configuration],
+    assignments: &[Assignment],
+) -> Result<BTreeMap<String, Vec<String>>, Failure> {
+    let mut by_file = BTreeMap::new();
+    let Some(Configuration { files, root, .. }) = configurations.last() else { return Ok(by_file) };
+    let automatic = automatic_files(&**files, &root.module.folder);
+    let named = assignments.iter().filter_map(|assignment| match assignment {
+        Assignment::File(path) => Some(named_file(&**files, path)),
+        Assignment::Variable(_) => None,
+    });
+    for file in automatic.iter().map(|path| automatic_file(&**files, path)).chain(named) {
+        let file = file?;
+        let names = attributes_in(&file)?.into_iter().map(|set| set.name.text.to_string());
+        let names: Vec<_> = names.filter(|name| !is_declared(name, configurations)).collect();
+        by_file.extend((!names.is_empty()).then_some((file.name, names)));
+    }
+    Ok(by_file)
+}
+
+fn is_declared(variable: &str, configurations: &[&Configuration]) -> bool {
+    let address = format!("var.{variable}");
+    configurations.iter().any(|side| side.root.module.definition(&address).is_some())
 }
 
 fn split(pair: &str) -> Result<(&str, &str), Failure> {
@@ -102,6 +127,11 @@ fn automatic_files(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
     ranked.into_iter().map(|(_, path)| path).collect()
 }
 
+fn automatic_file(files: &dyn Files, path: &Path) -> Result<SourceFile, Failure> {
+    let bytes = files.read(path).map_err(|error| Failure::of(shown(path), error))?;
+    Ok(SourceFile::decode(path, &bytes))
+}
+
 /// A revision has its own version of a file that it tracks.
 fn named_file(files: &dyn Files, path: &Path) -> Result<SourceFile, Failure> {
     let bytes = files.read(path).or_else(|error| match error.kind() {
@@ -111,7 +141,7 @@ fn named_file(files: &dyn Files, path: &Path) -> Result<SourceFile, Failure> {
     Ok(SourceFile::decode(path, &bytes.map_err(|error| Failure::of(shown(path), error))?))
 }
 
-fn values_in(file: &SourceFile) -> Result<Vec<(String, Given)>, Failure> {
+fn attributes_in(file: &SourceFile) -> Result<Vec<Attribute>, Failure> {
     let is_json = file.is_json() || file.text.trim_start().starts_with('{');
     let parse = if is_json { syntax::parse_json_values } else { syntax::parse_native };
     let parsed = parse(&file.text, 0).map_err(|error| {
@@ -124,15 +154,23 @@ fn values_in(file: &SourceFile) -> Result<Vec<(String, Given)>, Failure> {
         let cause = "a file of variables holds no blocks. Write NAME = VALUE.";
         return Err(file.failure(block.span.range().start, cause.to_owned()));
     }
-    let values = body.attributes.iter().map(|attribute| match constant(&attribute.value) {
-        Ok(value) => Ok((attribute.name.text.to_string(), Given::Value(value))),
-        Err(Error::Invalid(_)) => {
-            let cause = "this must be a plain value, with text in quotes and no reference";
-            Err(file.failure(attribute.value.span.range().start, cause.to_owned()))
-        }
-        Err(Error::Limit(cause)) => Err(file.failure(attribute.value.span.range().start, cause)),
+    Ok(body.attributes)
+}
+
+fn values_in(file: &SourceFile) -> Result<Vec<(String, Given)>, Failure> {
+    let values = attributes_in(file)?.into_iter().map(|Attribute { name, value }| {
+        let given = constant(&value).map_err(|error| {
+            let cause = match error {
+                Error::Invalid(_) => {
+                    "this must be a plain value, with text in quotes and no reference".to_owned()
+                }
+                Error::Limit(cause) => cause,
+            };
+            file.failure(value.span.range().start, cause)
+        });
+        (name.text.to_string(), Given::Value(given))
     });
-    values.collect()
+    Ok(values.collect())
 }
 
 /// The parser's own words are not passed on, as they may quote the value.

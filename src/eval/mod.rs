@@ -25,6 +25,7 @@ pub mod oracle;
 mod references;
 mod repetition;
 mod scope;
+mod sources;
 mod symbol;
 mod template;
 #[cfg(test)]
@@ -40,5 +41,6 @@ pub use expansion::{Expanded, Expansion, Inputs, Instance, Repeat};
 pub use limits::with_deep_stack;
 pub use number::Number;
 pub use scope::{Binding, ModuleId};
+pub use sources::load;
 pub use symbol::{Origin, Symbol};
 pub use value::{Data, Error, Fields, Type, Value};

@@ -86,7 +86,8 @@ impl<'a> Evaluator<'a> {
             Kind::Resource | Kind::Data | Kind::Module => this.block_value(module, of),
             Kind::Local | Kind::Output => {
                 let value = of.get("value").ok_or_else(|| Error::invalid("`value` is missing"))?;
-                this.expression(value, &scope)
+                let value = this.expression(value, &scope)?;
+                if of.get("type").is_some() { this.typed(of, &value) } else { Ok(value) }
             }
             _ => {
                 let address = this.module(module).address_of(of)?.to_string();

@@ -97,6 +97,11 @@ impl Symbol {
         Self { identity: digest(code), ..Self::new(FAILED, origin) }
     }
 
+    /// In place of code that has no value of its own, such as a type.
+    pub(super) fn unread(code: &str) -> Self {
+        Self { identity: digest(code), label: "...".to_owned(), ..Self::blank() }
+    }
+
     /// Whether its label shows that it is made from code that has an error.
     pub fn shows_a_failure(&self) -> bool {
         self.label.contains(FAILED)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::align::aligned;
 use super::edits::Edited;
-use crate::config::{Configuration, Entry, Files, Kind, Module, Overrides};
+use crate::config::{Configuration, Entry, Files, Kind, Module};
 use crate::report::Failure;
 use crate::syntax::edit::{self, Edit};
 use crate::syntax::{self, Span};
@@ -79,8 +79,7 @@ fn start_of_comments(text: &str, offset: usize) -> usize {
 pub fn applied(old: &Configuration, files: &[Rewritten]) -> Result<Configuration, Failure> {
     let texts = files.iter().map(|file| (file.path.clone(), file.new.clone())).collect();
     let overlay = Arc::new(Overlay { below: old.files.clone(), texts });
-    let overrides = Overrides { dialect: Some(old.dialect), is_root: old.is_root };
-    Configuration::load(overlay, &old.root.module.folder, overrides)
+    old.reload(overlay)
 }
 
 struct Overlay {

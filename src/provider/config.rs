@@ -72,6 +72,7 @@ fn policy<'a>(
         shared_allow_destroy: &settings.allow_destroy,
         protect: protect?,
         ignore: ignore?,
+        ..Policy::default()
     })
 }
 
@@ -115,7 +116,11 @@ fn plan(
     let changed = prior.filter(|prior| prior.get("snapshot") != config.get("snapshot"));
     let old = changed.map(|prior| snapshot(prior, "the stored")).transpose()?.flatten();
     let allow_destroy = known_strings(config.get("allow_destroy"));
-    let policy = policy(settings, config, &allow_destroy)?;
+    let as_strict = prior
+        .filter(|prior| ["mode", "ignore"].iter().all(|name| prior.get(name) == config.get(name)));
+    let stored = as_strict.and_then(|prior| prior.get("snapshot").entries()).into_iter().flatten();
+    let lacked_values = snapshot::lacked_values(stored.map(|(key, _)| key.as_str()));
+    let policy = Policy { lacked_values, ..policy(settings, config, &allow_destroy)? };
     let (findings, blocks) = match snapshot(config, "this")? {
         Some(new) => {
             let blocks = unverified(&new);

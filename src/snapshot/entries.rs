@@ -26,7 +26,7 @@ pub type Entries = BTreeMap<String, String>;
 
 /// Raise the minor version whenever the same code and values may give other entries. The plan after
 /// that upgrade then only warns. A new major version also needs a reader for the old one.
-const FORMAT: (u32, u32) = (1, 0);
+const FORMAT: (u32, u32) = (1, 1);
 /// Terraform would print a bare JSON value over many lines.
 const MARK: &str = "=";
 
@@ -173,6 +173,11 @@ impl Snapshot {
         }
         Some(())
     }
+}
+
+/// The values that a stored snapshot lacked, from its keys alone.
+pub fn lacked_values<'a>(keys: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
+    keys.filter_map(|key| key.strip_prefix("missing ")).collect()
 }
 
 fn encode(value: &impl Serialize) -> String {

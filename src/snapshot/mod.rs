@@ -15,7 +15,7 @@ use crate::diff::inventory::Inventory;
 use crate::diff::outline::Outline;
 use crate::eval::{self, Inputs, Origin, Symbol};
 use crate::report::Failure;
-pub use entries::{Entries, Unreadable};
+pub use entries::{Entries, Unreadable, lacked_values};
 pub use verdict::{Policy, judge, removal};
 
 #[derive(Default)]

@@ -1,5 +1,7 @@
 //! The findings of `guard_config`.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 
 use super::{Snapshot, approvals, disguise};
@@ -18,11 +20,14 @@ pub struct Policy<'a> {
     pub shared_allow_destroy: &'a [String],
     pub protect: Patterns,
     pub ignore: Patterns,
+    /// The values that the last apply went without. A new release may need one that the old one
+    /// did not, and then that must not refuse any of the plans that follow.
+    pub lacked_values: BTreeSet<&'a str>,
 }
 
 /// `old` is absent on a first plan, and where nothing has changed.
 pub fn judge(old: Option<Snapshot>, mut new: Snapshot, policy: Policy<'_>) -> Vec<Finding> {
-    let mut findings = Vec::from_iter(missing_values(&new, &policy.ignore));
+    let mut findings = Vec::from_iter(missing_values(&new, &policy));
     let mut used = HashSet::default();
     if let Some(mut old) = old {
         new.learn_arguments(&old);
@@ -89,7 +94,10 @@ fn after_an_upgrade(finding: Finding) -> Finding {
     )
 }
 
-fn missing_values(snapshot: &Snapshot, ignore: &Patterns) -> Option<Finding> {
+fn missing_values(
+    snapshot: &Snapshot,
+    Policy { ignore, lacked_values, .. }: &Policy<'_>,
+) -> Option<Finding> {
     let missing: Vec<(&String, &Address)> =
         snapshot.missing.iter().filter(|(_, block)| !ignore.cover(&block.to_string())).collect();
     missing.first()?;
@@ -106,7 +114,8 @@ fn missing_values(snapshot: &Snapshot, ignore: &Patterns) -> Option<Finding> {
         .table(&missing, |(name, block)| vec![format!("var.{name}"), format!("in {block}")])
         .text("Add this to values in data \"guard_config\", or let `terraform-provider-guard protect --write` do it:")
         .code(lines);
-    Some(finding)
+    let is_new = missing.iter().any(|(name, _)| !lacked_values.contains(name.as_str()));
+    Some(if is_new { finding } else { finding.with_severity(Severity::Warning) })
 }
 
 fn unused(entries: Vec<&String>) -> Option<Finding> {

@@ -56,10 +56,10 @@ pub fn meaning(place: Place, name: &str) -> Meaning {
         (File, "moved") => block(0, Moved),
         (File, "removed") => block(0, Removed),
         (File, "import") => block(0, Import),
-        (Resource | Removed, "lifecycle") => block(0, Lifecycle),
+        (Resource | Module | Removed, "lifecycle") => block(0, Lifecycle),
         (Resource | Removed, "provisioner") => block(1, Provisioner),
         (Resource | Provider | Content | Provisioner, "dynamic") => block(1, Dynamic),
-        (Dynamic, "content") => block(0, Content),
+        (Dynamic, "content") | (Resource | Module, "_") => block(0, Content),
         (Lifecycle, "action_trigger") => block(0, ActionTrigger),
         (File, "locals")
         | (Resource | Removed | Provisioner, "connection")

@@ -208,6 +208,16 @@ impl Span {
     }
 }
 
+impl Block {
+    /// Its keyword, or for a `dynamic` block, that of the blocks which it makes.
+    pub fn ty(&self) -> &CompactString {
+        match self.labels.first() {
+            Some(label) if self.keyword.text == "dynamic" => &label.text,
+            _ => &self.keyword.text,
+        }
+    }
+}
+
 impl Body {
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.name.text == name)

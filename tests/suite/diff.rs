@@ -151,6 +151,24 @@ fn messages() {
 }
 
 #[test]
+fn an_error_in_the_old_revision_says_that_it_is_there() {
+    const THERE: &str = "in the old revision, ";
+    for broken in ["resource \"t\" {", "resource \"t\" \"n\" { count = 1e9 }"] {
+        compare(broken, &counted(), &[]).exits(2).says(THERE);
+        assert!(!format!("{:?}", compare(broken, broken, &[]).exits(2)).contains(THERE));
+    }
+    let workspace = Workspace::empty();
+    workspace
+        .write("main.tf", counted().replace("; ", "\n"))
+        .write("terraform.tfvars", "users = [bad]");
+    workspace.commit("").write("terraform.tfvars", "users = []");
+    workspace
+        .guard(&["diff", "--base=HEAD"])
+        .exits(2)
+        .says(&format!("terraform.tfvars:1:9: {THERE}"));
+}
+
+#[test]
 fn what_cannot_be_compared_is_exit_2_and_a_new_module_is_not() {
     compare(&counted(), "resource \"t\" {", &[]).exits(2).says("new/main.tf:1:");
     compare(&counted(), "module \"again\" { source = \"./\" }", &[]).exits(2).says("cycle");

@@ -134,9 +134,13 @@ fn a_download_counts_only_in_a_version_that_the_call_allows() {
         listed(&files, &[]).exits(0)
     };
     assert_eq!(with("net", r#""~> ${local.major}.0""#).stdout, "module.net.t.n\n");
+    assert_eq!(with("net", r#"format("~> %d.0", local.major)"#).stdout, "module.net.t.n\n");
     assert_eq!(with("renamed", r#""5.1.2""#).stdout, "module.renamed.t.n\n");
     assert_eq!(with("net", r#""~> 6.0""#).says("another version").stdout, "");
-    assert_eq!(with("net", "var.version").says("not made of plain text").stdout, "");
+    assert_eq!(
+        with("net", "var.version").says("its version rests on a value that is not at hand").stdout,
+        ""
+    );
 }
 
 #[cfg(unix)]
@@ -155,4 +159,41 @@ fn code_reads_no_file_outside_the_repository() {
         workspace.commit("").guard(&["instances", "root"]).exits(0).stdout,
         "t.above[?]\nt.git[?]\nt.inside[\"ours\"]\nt.linked[?]\n"
     );
+}
+
+#[test]
+fn a_function_that_guard_lacks_is_unknown_whatever_its_arguments() {
+    for call in
+        ["later([\"a\"])", "later([\"a\"], set(string))", "later(null...)", "[later(number)][0]"]
+    {
+        let main = format!(
+            "resource \"t\" \"tried\" {{ for_each = try({call}, toset([\"fallback\"])) }}
+            resource \"t\" \"asked\" {{ count = can({call}) ? 1 : 0 }}"
+        );
+        assert_eq!(listed(&[("main.tf", &main)], &[]).exits(0).stdout, "t.asked[?]\nt.tried[?]\n");
+    }
+}
+
+#[test]
+fn an_escaped_meta_argument_is_a_plain_one() {
+    let main = r#"
+        resource "t" "escaped" {
+          _ { count = 2 }
+        }
+        resource "t" "reader" { count = t.escaped.count }"#;
+    assert!(listed(&[("main.tf", main)], &[]).exits(0).stdout.starts_with("t.escaped\nt.reader["));
+}
+
+#[test]
+fn every_command_warns_of_values_for_undeclared_variables() {
+    let workspace = Workspace::empty();
+    workspace.write("main.tf", USERS).write("prod.tfvars", "users = []\nuser = \"hunter2\"");
+    for command in [&["instances"][..], &["diff", "--old=."], &["migrate"], &["protect"]] {
+        let ran = workspace.guard(&[command, &["--var-file=prod.tfvars"]].concat()).exits(0);
+        let warning = "warning: prod.tfvars sets \"user\", which the module does not declare, so that value is not used\n";
+        assert!(
+            ran.stderr.starts_with(warning) && !format!("{ran:?}").contains("hunter2"),
+            "{ran:?}"
+        );
+    }
 }

@@ -35,11 +35,16 @@ pub fn is_unstable(name: &str) -> bool {
     matches!(plain_name(name), "timestamp" | "plantimestamp" | "uuid" | "bcrypt")
 }
 
+/// Whether guard knows it, and so that its arguments are values.
+pub fn exists(name: &str) -> bool {
+    table::find(name).is_some() || is_unstable(name) || text::exists(name)
+}
+
 fn plain_name(name: &str) -> &str {
     name.strip_prefix("core::").unwrap_or(name)
 }
 
-/// Any function but `try` and `can`.
+/// Any function but `try`, `can` and `convert`.
 pub fn call(name: &str, arguments: &[Value], host: &mut dyn Host) -> Result<Value, Error> {
     let name = plain_name(name);
     if let Some(signature) = table::find(name) {

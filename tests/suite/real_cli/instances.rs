@@ -44,7 +44,7 @@ fn variables_come_from_the_same_sources_in_the_same_order() {
     let workspace = Workspace::empty();
     workspace
         .write("main.tf", main)
-        .write("terraform.tfvars", native(2) + "undeclared = 1\n")
+        .write("terraform.tfvars", native(2))
         .write("terraform.tfvars.json", json(3))
         .write("a.auto.tfvars.json", json(4))
         .write("b.auto.tfvars", native(5))
@@ -173,4 +173,170 @@ fn nested_and_downloaded_modules_are_found_where_init_left_them() {
             .exits(0)
             .says("module.b declares is not listed: it was downloaded from another source");
     }
+}
+
+#[test]
+fn a_bad_value_counts_only_where_it_is_used() {
+    let workspace = Workspace::empty();
+    workspace
+        .write("main.tf", "variable \"key\" {}\n".to_owned() + &keyed_by("keyed", "[var.key]"))
+        .write("terraform.tfvars", "key = over.ruled\nundeclared = some.thing\n")
+        .write("a.auto.tfvars", "key = \"good\"");
+    workspace.run(&["apply", "-auto-approve", "-no-color"]).exits(0).says("\"undeclared\"");
+    let listed = workspace
+        .guard(&["instances"])
+        .exits(0)
+        .says("warning: terraform.tfvars sets \"undeclared\"");
+    assert_eq!(listed.stdout, workspace.run(&["state", "list"]).stdout);
+}
+
+#[test]
+fn a_default_is_converted_by_each_type_that_its_variable_has() {
+    let main = r#"
+        variable "sorted" {
+          type    = set(string)
+          default = ["web", "api", "web"]
+        }
+        variable "twice" {
+          type    = set(string)
+          default = []
+        }
+        variable "filled" {
+          type    = object({ a = optional(string, "first") })
+          default = {}
+        }
+        variable "passed" { type = object({ a = optional(string, "first") }) }
+    "#;
+    let overrides = r#"
+        variable "sorted" { type = list(string) }
+        variable "twice" { default = ["z", 1, "z"] }
+        variable "filled" { type = object({ a = optional(string, "second"), b = optional(string, "new") }) }
+        variable "passed" { type = object({ a = string, b = optional(string, "new"), c = string }) }
+    "#;
+    let keys = "[jsonencode([var.sorted, var.twice, var.filled, var.passed])]";
+    let workspace = Workspace::empty();
+    workspace
+        .write("main.tf", main.to_owned() + &keyed_by("all", keys))
+        .write("a_override.tf", overrides)
+        .write("b_override.tf", r#"variable "twice" { type = list(string) }"#)
+        .write("terraform.tfvars", "passed = { c = 1 }");
+    assert!(agrees(&workspace, &[], &[]).contains(r#"[\"api\",\"web\"]"#));
+}
+
+#[test]
+fn an_escape_block_sets_arguments() {
+    let main = r#"
+        resource "terraform_data" "escaped" {
+          _ { input = "argument" }
+        }
+        module "native" {
+          source = "./child"
+          _ { key = terraform_data.escaped.input }
+        }
+        module "overridden" {
+          source = "./child"
+          _ { key = "old" }
+        }"#;
+    let workspace = Workspace::empty();
+    workspace
+        .write("main.tf", main)
+        .write(
+            "more.tf.json",
+            r#"{"module": {"json": {"source": "./child", "_": {"key": "json"}}}}"#,
+        )
+        .write("override.tf", r#"module "overridden" { key = "new" }"#)
+        .write(
+            "child/main.tf",
+            "variable \"key\" { default = \"\" }\n".to_owned() + &keyed_by("inner", "[var.key]"),
+        );
+    assert!(agrees(&workspace, &[], &[]).contains("[\"argument\"]"));
+}
+
+#[test]
+fn convert_and_the_type_of_an_output_convert_alike() {
+    let keys = r#"[jsonencode([
+        module.child.typed,
+        try(convert(["b", "a", "b"], set(string)), "fallback"),
+        try(convert("x", number), "fallback"),
+        convert({ b = 1, c = 2 }, object({ a = optional(string, "x"), b = string })),
+        core::convert([1, "a"], list(any)),
+        issensitive(convert([sensitive("a")], list(string))),
+    ])]"#;
+    let child = r#"
+        output "typed" {
+          type  = object({ a = optional(string, "x"), b = set(string) })
+          value = { b = [2, 1], c = 1 }
+        }"#;
+    let workspace = Workspace::empty().since(15);
+    workspace
+        .write(
+            "main.tf",
+            "module \"child\" { source = \"./child\" }\n".to_owned() + &keyed_by("all", keys),
+        )
+        .write("child/main.tf", child);
+    assert_eq!(agrees(&workspace, &[], &[]).matches("fallback").count(), 1);
+}
+
+#[test]
+fn a_source_comes_from_variables_which_differ_between_calls() {
+    let workspace = Workspace::new();
+    let is_tofu = workspace.cli().ends_with("tofu");
+    let workspace = if is_tofu { workspace } else { workspace.since(15) };
+    let variable =
+        format!("variable \"kind\" {{ {} }}\n", if is_tofu { "" } else { "const = true" });
+    let main = r#"
+        module "given" {
+          source = "./chooser"
+          kind   = var.kind
+        }
+        module "fixed" {
+          source = "./chooser"
+          kind   = "B"
+          count  = 2
+        }"#;
+    let chooser = r#"
+        locals { folders = { chosen = "../${lower(var.kind)}" } }
+        module "chosen" { source = local.folders["chosen"] }"#;
+    workspace
+        .write("main.tf", variable.clone() + main)
+        .write("chooser/main.tf", variable + chooser)
+        .write("a/main.tf", keyed_by("a", "[path.module]"))
+        .write("b/main.tf", keyed_by("b", "[path.module]"));
+    workspace
+        .guard(&["instances"])
+        .exits(0)
+        .says("its source rests on a value that is not at hand");
+    workspace.write("terraform.tfvars", "kind = \"A\"");
+    assert!(agrees(&workspace, &[], &[]).contains("module.given.module.chosen.terraform_data.a"));
+
+    // The provider cannot see the variable, and goes by what `init` found.
+    workspace.guard(&["protect", "--write", "--root"]).exits(0);
+    workspace.init().apply();
+    workspace.edit("a/main.tf", "\"a\"", "\"renamed\"").plan().is_refused_by(&["unmoved_rename"]);
+}
+
+#[test]
+fn enabled_counts_in_json_and_not_in_an_override() {
+    let block = |header: &str, enabled: bool| {
+        format!("{header}\n lifecycle {{ enabled = {enabled} }}\n}}\n")
+    };
+    let resource =
+        |name: &str, enabled| block(&format!("resource \"terraform_data\" \"{name}\" {{"), enabled);
+    let call = |enabled| block("module \"on\" {\n source = \"./child\"", enabled);
+    let plain = "resource \"terraform_data\" \"plain\" {}\n".to_owned();
+    let json = r#"{"module": {"off": {"source": "./child", "lifecycle": {"enabled": false}}}}"#;
+    let workspace = Workspace::empty().on_opentofu();
+    workspace
+        .write(
+            "main.tf",
+            [resource("on", true), resource("off", false), call(true), plain.clone()].concat(),
+        )
+        .write(
+            "override.tf",
+            [resource("on", false), resource("off", true), call(false), resource("plain", false)]
+                .concat(),
+        )
+        .write("more.tf.json", json)
+        .write("child/main.tf", plain);
+    assert_eq!(agrees(&workspace, &[], &[]).lines().count(), 3);
 }

@@ -19,6 +19,7 @@ mod migrate;
 mod oldest;
 mod protect;
 mod protocol;
+mod reading;
 mod removal;
 mod shifts;
 mod state;

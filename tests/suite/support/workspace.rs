@@ -80,6 +80,11 @@ impl Workspace {
         self
     }
 
+    /// For a feature that Terraform lacks.
+    pub fn on_opentofu(self) -> Self {
+        Self { cli: tool("opentofu=1.11.5").join("bin/tofu"), ..self }
+    }
+
     pub fn cli(&self) -> &str {
         self.cli.to_str().unwrap()
     }

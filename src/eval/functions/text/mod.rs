@@ -29,6 +29,10 @@ use super::{Host, unevaluated, unknowable};
 use crate::eval::convert::convert;
 use crate::eval::{Data, Error, Origin, Symbol, Type, Value};
 
+pub fn exists(name: &str) -> bool {
+    table::find(name).is_some()
+}
+
 /// `None` if the function is not one of these.
 pub fn call(name: &str, arguments: &[Value], host: &mut dyn Host) -> Option<Result<Value, Error>> {
     let function = table::find(name)?;
