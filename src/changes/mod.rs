@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 use crate::address::Address;
 use crate::pattern::Patterns;
 use crate::report::words::count;
-use crate::report::{Report, Severities, Venue};
+use crate::report::{Invocation, Report, Severities, Venue};
 use between_states::Leftovers;
 pub use matching::Matching;
 pub use merge::Merger;
@@ -37,6 +37,8 @@ pub struct Options {
     pub refactor: bool,
     pub severities: Severities,
     pub venue: Venue,
+    /// Only `diff` knows where the values came from. A plan does not say.
+    pub invocation: Option<Invocation>,
 }
 
 impl Options {

@@ -40,7 +40,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let settings = arguments.verdict.settings(&arguments.dir)?;
+    let mut settings = arguments.verdict.settings(&arguments.dir)?;
+    settings.options.invocation =
+        Some(arguments.evaluation.invocation(&arguments.dir, arguments.cli.as_deref()));
     let report = eval::with_deep_stack(|| match judge(arguments, &settings) {
         Ok(Judgement { mut report, plan }) => {
             arguments.verdict.conclude(&mut report, &plan, &settings, arguments.cli.as_ref());

@@ -11,8 +11,8 @@ use super::output::note;
 use crate::config::{Configuration, Dialect, Files, Overrides};
 use crate::eval::inputs::{self, Assignment};
 use crate::eval::{self, Inputs};
-use crate::report::Failure;
-use crate::report::words::{by_number, listed_quoted, visible};
+use crate::report::words::{by_number, listed_quoted, shown, visible};
+use crate::report::{Failure, Flag, Invocation};
 
 #[derive(clap::Args)]
 #[group(id = "evaluation")]
@@ -37,6 +37,17 @@ impl Arguments {
 
     pub fn inputs(&self, configuration: &Configuration) -> Result<Inputs, Failure> {
         inputs::read(configuration, &self.assignments.0)
+    }
+
+    /// These flags, for advice that repeats them.
+    pub fn invocation(&self, folder: &Path, cli: Option<&Path>) -> Invocation {
+        let values = self.assignments.0.iter().filter_map(|assignment| match assignment {
+            Assignment::Variable(pair) => Some(Flag::Var(pair.split_once('=')?.0.to_owned())),
+            Assignment::File(path) => Some(Flag::VarFile(shown(path))),
+        });
+        let cli = cli.map(|program| Flag::Cli(program.to_string_lossy().into_owned()));
+        let flags = values.chain(self.root.then_some(Flag::Root)).chain(cli).collect();
+        Invocation { folder: shown(folder), flags }
     }
 
     /// The same values for `terraform plan`, which may run in another folder.

@@ -67,6 +67,7 @@ impl Arguments {
             refactor: self.refactor,
             severities: config.severities,
             venue: Venue::Cli,
+            invocation: None,
         };
         Ok(Settings { options, approved: config.approve })
     }

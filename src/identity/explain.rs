@@ -96,7 +96,8 @@ pub const NO_GUESS: &str = "Several mappings fit some of these objects, so guard
 
 /// `migrate` takes each object's key from its place in the list, so it needs the list as applied.
 pub const MIGRATE_FIRST: &str = "To fix it for good, key the instances by name. Undo the edit to the \
-    list, run this in the root module, apply, and then make the edit again:";
+    list, run this in the root module with the --var-file and --var flags that you plan with, \
+    apply, and then make the edit again:";
 
 fn heading(rule: Rule, block: &Address, displaced: &[Displaced]) -> Finding {
     Finding::error(rule, title(rule, block, 0, displaced.iter()))

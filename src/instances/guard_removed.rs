@@ -63,8 +63,9 @@ pub fn guard_removed(
         .code("moved {\n  from = module.OLD_NAME\n  to   = module.NEW_NAME\n}")
         .text(
             "A guard that was itself renamed needs a moved block too. To stop guarding and \
-             destroy nothing, add a removed block for it with destroy = false. If its module has \
-             a count, the module may have shifted, and these may be objects that you kept: \
+             destroy nothing, add a removed block for it with destroy = false. That cannot name \
+             one key of a module call: move that key to an unused module name, and remove that. \
+             If its module has a count, the module may have shifted, and these may be objects that you kept: \
              `check` shows that too.",
         )
         .text(

@@ -6,6 +6,7 @@ mod finding;
 mod fingerprint;
 mod fix;
 mod github;
+mod invocation;
 mod json;
 mod markdown;
 mod plain;
@@ -18,6 +19,7 @@ pub mod words;
 pub use finding::{Excerpt, Finding, Location, Mapping, Part, Severity};
 pub use fingerprint::{Approved, Digest, Fingerprint, Subject};
 pub use fix::{Fix, Import, Pin, Rename, removed_block};
+pub use invocation::{Flag, Invocation};
 pub use rule::{Rule, Severities};
 pub use screen::Venue;
 

@@ -50,19 +50,20 @@ pub fn shell_quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
+/// A path or a name in a command, in quotes only if it needs them, and never taken for a flag.
+pub fn shell_word(text: &str) -> String {
+    let start = if text.starts_with('-') { "./" } else { "" };
+    shlex::try_quote(&format!("{start}{}", visible(text))).unwrap_or_default().into_owned()
+}
+
 /// The command that previews the migration of some blocks, or of all if none is named.
 pub fn migrate_command(folder: &str, blocks: impl IntoIterator<Item = String>) -> String {
-    let folder = match folder {
-        "" | "." => None,
-        _ if folder.starts_with('-') => Some(format!("./{folder}")),
-        _ => Some(folder.to_owned()),
-    };
-    let flags = blocks.into_iter().flat_map(|block| ["--block".to_owned(), block]);
-    let words = folder
-        .into_iter()
-        .chain(flags)
-        .map(|word| format!(" {}", shlex::try_quote(&visible(&word)).unwrap_or_default()));
-    format!("terraform-provider-guard migrate{}", words.collect::<String>())
+    let folder = (!matches!(folder, "" | ".")).then(|| format!(" {}", shell_word(folder)));
+    let flags = blocks.into_iter().map(|block| format!(" --block {}", shell_word(&block)));
+    format!(
+        "terraform-provider-guard migrate{}",
+        folder.into_iter().chain(flags).collect::<String>()
+    )
 }
 
 /// A path as messages and JSON give it, the same on every platform.

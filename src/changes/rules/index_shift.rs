@@ -136,10 +136,13 @@ fn with_fix(finding: Finding, context: &Context<'_>, index: &Index<'_>, cause: &
         ""
     };
     let blocks = shifted.keys().filter(|_| shifted.len() <= MOST_NAMED).cloned();
-    let finding = finding
-        .text(explain::MIGRATE_FIRST)
-        .command(migrate_command(".", blocks) + " --write --verify")
-        .text(format!("Or write the for_each yourself and {next_plan}.{others}"));
+    let finding = match &context.options.invocation {
+        Some(invocation) => invocation.advise(finding, blocks),
+        None => finding
+            .text(explain::MIGRATE_FIRST)
+            .command(migrate_command(".", blocks) + " --write --verify"),
+    };
+    let finding = finding.text(format!("Or write the for_each yourself and {next_plan}.{others}"));
     // Whatever is left out of these blocks is destroyed, so it is all or none.
     // A plan that errored lacks some of the dependents.
     if !is_certain || context.plan.side_effects.errored {

@@ -5,6 +5,7 @@ mod displacement;
 mod doubts;
 mod held_shift;
 mod index_shift;
+mod keeping;
 mod mass_destroy;
 mod not_a_refactor;
 mod open_ingress;

@@ -1,5 +1,6 @@
 //! An object that holds data is destroyed or replaced.
 
+use super::keeping::Declared;
 use super::{Context, Flagged};
 use crate::address::Key;
 use crate::changes::matching::group;
@@ -24,10 +25,17 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let blocks = group(lost, |number| {
         (context.change(number).address.module(), context.change(number).block)
     });
-    blocks.into_values().map(|lost| Flagged::explaining(finding(context, &lost), lost)).collect()
+    if blocks.is_empty() {
+        return Vec::new();
+    }
+    let mut declared = Declared::of(context.plan);
+    blocks
+        .into_values()
+        .map(|lost| Flagged::explaining(finding(context, &mut declared, &lost), lost))
+        .collect()
 }
 
-fn finding(context: &Context<'_>, lost: &[usize]) -> Finding {
+fn finding(context: &Context<'_>, declared: &mut Declared<'_>, lost: &[usize]) -> Finding {
     let first = &context.change(lost[0]).address;
     let (address, subject) = match lost.len() {
         1 => (first.to_string(), first.to_string()),
@@ -37,9 +45,15 @@ fn finding(context: &Context<'_>, lost: &[usize]) -> Finding {
         }
     };
     let its = by_number(lost.len(), "its", "their");
-    let finding = Finding::error(Rule::StatefulDestroy, format!("{subject} would be destroyed, with {its} data"))
-        .table(lost, |&number| [context.row(number), vec![why(context.plan, context.change(number))]].concat())
-        .text("To keep the data, undo that change. To keep an object outside Terraform, use a removed block with destroy = false.");
+    let finding = Finding::error(
+        Rule::StatefulDestroy,
+        format!("{subject} would be destroyed, with {its} data"),
+    )
+    .table(lost, |&number| {
+        [context.row(number), vec![why(context.plan, context.change(number))]].concat()
+    });
+    let changes: Vec<&Change> = lost.iter().map(|&number| context.change(number)).collect();
+    let finding = declared.advise(finding, &changes);
     Finding { address, ..context.with_approval(finding, "If the data may go,", lost) }
 }
 

@@ -57,7 +57,8 @@ pub fn find(
     };
     let finding = finding
         .text("To keep the objects outside Terraform, add this. With destroy = true, it says that they are meant to go:")
-        .code(removed_block(block));
+        // A moved block may have taken them on from the block that they were in.
+        .code(removed_block(&context.new.outline.first_misfit(&gone.first()?.landed)?.without_keys()));
     let matches =
         successor.map(|new| Move { from: block.clone(), to: new.clone() }).into_iter().collect();
     Some(Finding {

@@ -13,6 +13,7 @@ mod functions;
 mod guides;
 mod install;
 mod instances;
+mod keeping;
 mod keys;
 mod lint;
 mod migrate;

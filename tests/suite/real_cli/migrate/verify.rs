@@ -59,3 +59,33 @@ fn a_plan_with_more_than_moves_or_with_an_error_puts_the_files_back() {
     verify(&workspace, &["env", "--var-file", "prod.tfvars"]).exits(0);
     assert!(read(workspace.path("env/moved.tf")).contains("user[\"y\"]"));
 }
+
+#[cfg(unix)]
+#[test]
+fn the_command_that_diff_prints_has_the_values_and_no_secret() {
+    let main = r#"variable "names" { type = list(string) }
+variable "db-login" {}
+resource "terraform_data" "user" {
+  count            = length(var.names)
+  triggers_replace = var.names[count.index]
+}
+resource "terraform_data" "db" { input = { password = var.db-login } }
+"#;
+    let (workspace, values) = (Workspace::empty(), "my values.tfvars");
+    let (applied, edited) = (r#"names = ["zoe", "al", "bo"]"#, r#"names = ["al", "bo"]"#);
+    workspace.write("env/main.tf", main).write(values, applied).commit("");
+    let flags = ["-var-file=../my values.tfvars", "-var=db-login=hunter 2"];
+    workspace.run(&[&["-chdir=env", "apply", "-auto-approve"][..], &flags].concat()).exits(0);
+
+    workspace.write(values, edited);
+    let flags = ["--var-file", values, "--var", "db-login=hunter 2", "--cli", workspace.cli()];
+    let report = workspace.guard(&[&["diff", "env", "--base=HEAD"][..], &flags].concat()).exits(1);
+    assert!(!format!("{report:?}").contains("hunter"), "{report:?}");
+    let command = report.stdout.lines().find(|line| line.contains("guard migrate")).unwrap();
+
+    workspace.write(values, applied);
+    assert_ne!(workspace.shell(command).says("TF_VAR_db_login").code, Some(0));
+    let ran = workspace.shell(&format!("TF_VAR_db_login='hunter 2'\n{command}"));
+    ran.exits(0).says("The plan holds only moves.");
+    assert!(read(workspace.path("env/moved.tf")).contains("user[\"zoe\"]"));
+}
