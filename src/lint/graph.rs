@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::tfvars::{self, Tfvars};
 use crate::address::is_local_source;
 use crate::config::{
     Callee, Configuration, Dialect, Downloads, Files, Kind, Module, Node, is_terraform_file,
@@ -26,6 +27,7 @@ pub struct Member {
     /// Which of the folders that were asked for this is. Any other is read, and not judged.
     pub target: Option<usize>,
     pub failures: Vec<Failure>,
+    pub tfvars: Tfvars,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +56,7 @@ impl CallGraph {
                     unreadable.extend(target.map(|target| (target, failure)));
                     Vec::new()
                 });
-                for Reading { module, failures, called } in readings {
+                for Reading { module, failures, called, tfvars } in readings {
                     let caller = graph.members.len();
                     by_folder.entry(real.clone()).or_default().push(caller);
                     let module = Arc::new(module);
@@ -65,6 +67,7 @@ impl CallGraph {
                         calls: Vec::new(),
                         target,
                         failures,
+                        tfvars,
                     });
                     for (definition, folder) in called {
                         by_folder.entry(folder.clone()).or_insert_with(|| {
@@ -106,6 +109,7 @@ impl CallGraph {
             calls: Vec::new(),
             target,
             failures: Vec::new(),
+            tfvars: Tfvars::default(),
         });
         for (name, callee) in &node.calls {
             if let Callee::Loaded(inner) = callee
@@ -163,13 +167,15 @@ struct Reading {
     failures: Vec<Failure>,
     /// The position of each call that is on disk, and its real folder.
     called: Vec<(usize, PathBuf)>,
+    tfvars: Tfvars,
 }
 
 /// There are two where OpenTofu reads an `x.tofu` and Terraform the `x.tf` beside it.
 fn readings(files: &dyn Files, folder: &Path) -> Result<Vec<Reading>, Failure> {
     let read = |dialect| {
         let (module, failures) = Module::load(files, folder, dialect)?;
-        Ok(Reading { called: called_folders(files, &module), module, failures })
+        let tfvars = tfvars::read(files, folder);
+        Ok(Reading { called: called_folders(files, &module), module, failures, tfvars })
     };
     let first = read(Dialect::OpenTofu)?;
     let chosen = &first.module.files;

@@ -9,6 +9,7 @@ mod order;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod tfvars;
 pub mod trace;
 mod working_files;
 

@@ -25,6 +25,12 @@ pub fn is_a_switch(name: &str) -> bool {
     words(name).any(|word| SWITCHES.contains(&&*word))
 }
 
+/// Whether an argument takes a range of addresses, which is no place for its object to run in.
+pub fn is_a_range(argument: &str) -> bool {
+    words(argument).any(|word| ["cidr", "range"].contains(&&*word))
+        || argument.starts_with("address_prefix")
+}
+
 pub fn is_an_index(variable: &str) -> bool {
     ["i", "j", "idx", "index"].contains(&variable)
 }

@@ -2,13 +2,10 @@
 
 use super::Offence;
 use crate::lint::code;
-use crate::lint::trace::{CountIndex, Flow, KeyedBlock, Pick, Spelling};
+use crate::lint::trace::{CountIndex, Flow, KeyedBlock, LARGEST_INDEX, Pick, Spelling};
 use crate::report::words::visible;
 use crate::report::{Finding, Rule};
 use crate::syntax::ExprKind;
-
-/// Among keys that are not known, a larger number is more likely a key, such as a port.
-const LARGEST_INDEX: f64 = 9.0;
 
 pub fn find<'a>(flow: &Flow<'a>) -> Vec<Offence<'a>> {
     let mut flagged = Vec::new();

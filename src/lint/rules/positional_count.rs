@@ -1,10 +1,12 @@
 //! Would editing a collection make an existing index mean another object?
 
 use super::Offence;
+use crate::config::Kind;
 use crate::identity::naming::{Role, is_placement};
 use crate::lint::names;
 use crate::lint::trace::{
-    CountIndex, Extent, Flow, Origin, Pick, Shape, Source, Traced, shapes_the_object, type_of,
+    CountIndex, Extent, Facts, Flow, Origin, Pick, Shape, Source, Traced, shapes_the_object,
+    type_of,
 };
 use crate::report::words::visible;
 use crate::report::{Finding, Rule, Severity};
@@ -14,6 +16,8 @@ use crate::report::{Finding, Rule, Severity};
 enum Tie {
     /// A plain number, but the list names the instances, or nothing else tells them apart.
     Implied,
+    /// The length of this very list, which has one item so far.
+    LengthOfOne,
     /// A number that is named for the list, or the length of some other list.
     Indirect,
     /// The length of a list that the instances line up with.
@@ -32,6 +36,13 @@ struct Evidence<'t, 'a> {
     through: Option<&'t Source>,
 }
 
+/// What all of a block's picks together say about it.
+#[derive(Clone, Copy)]
+struct Layout {
+    hangs_on_a_pool: bool,
+    is_a_grid: bool,
+}
+
 pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
     let judged = trace
         .blocks
@@ -45,7 +56,8 @@ pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
 fn picks<'t, 'a>(
     block: &'t Traced<'a>,
 ) -> impl Iterator<Item = (&'t Extent, &'t Pick<'a>, &'t Source)> {
-    let count = block.count.iter().filter(|count| !count.at_most_one);
+    let count =
+        block.count.iter().filter(|count| !count.at_most_one || !count.lists_of_one.is_empty());
     count.flat_map(move |count| {
         let picks = block.seen.picks.iter().filter(|pick| match pick.index.count_index {
             Some(CountIndex::Itself) => true,
@@ -57,7 +69,9 @@ fn picks<'t, 'a>(
         });
         let picks = picks.filter(|pick| shapes_the_object(pick.context.argument));
         picks.flat_map(move |pick| {
-            pick.collection.sources.iter().map(move |source| (count, pick, source))
+            let Facts { sources, length, .. } = &pick.collection;
+            let lists = if sources.is_empty() { &length.lists_of_one } else { sources };
+            lists.iter().map(move |source| (count, pick, source))
         })
     })
 }
@@ -69,12 +83,12 @@ fn evidence_by_block<'t, 'a>(trace: &'t Flow<'a>) -> Vec<Option<Evidence<'t, 'a>
     for (number, block) in trace.blocks.iter().enumerate() {
         let hangs_on_a_pool =
             picks(block).any(|(count, _, source)| is_own_pool(trace, count, source));
-        let numbers_itself = block.seen.numbers_itself || hangs_on_a_pool;
+        let layout = Layout { hangs_on_a_pool, is_a_grid: is_a_grid(block) };
         for (count, pick, source) in picks(block) {
             match source.origin {
                 Origin::Counted(leader) => followers[leader].push((number, count, pick, source)),
                 _ => pending.extend(
-                    tie(block, count, pick, source, numbers_itself)
+                    tie(block, count, pick, source, layout)
                         .map(|tie| (number, Evidence { tie, pick, list: source, through: None })),
                 ),
             }
@@ -89,7 +103,7 @@ fn evidence_by_block<'t, 'a>(trace: &'t Flow<'a>) -> Vec<Option<Evidence<'t, 'a>
         }
         strongest[number] = Some(evidence);
         for &(follower, count, pick, leader) in &followers[number] {
-            let tie = inherited(count, pick, block, evidence);
+            let tie = inherited(&trace.blocks[follower], count, pick, block, evidence);
             pending.extend(
                 tie.map(|tie| {
                     (follower, Evidence { tie, pick, through: Some(leader), ..evidence })
@@ -115,7 +129,15 @@ fn rank(block: &Traced<'_>, evidence: &Evidence<'_, '_>) -> impl Ord {
 
 /// Whether the pick only says where an instance runs.
 fn spreads(pick: &Pick<'_>, list: &Source) -> bool {
-    is_placement(pick.context.key) || (pick.index.wraps && is_placement(&list.name))
+    let key = pick.context.key;
+    is_placement(key) || (pick.index.wraps && is_placement(&list.name) && !names::is_a_range(key))
+}
+
+/// Whether each instance is one pair: `count.index / n` picks a thing, and the remainder its partner.
+fn is_a_grid(block: &Traced<'_>) -> bool {
+    picks(block).any(|(_, pick, list)| {
+        pick.index.is_divided && !is_placement(pick.context.key) && !is_placement(&list.name)
+    })
 }
 
 /// Whether the source is a numbered pool that has the same count.
@@ -134,9 +156,16 @@ fn tie(
     count: &Extent,
     pick: &Pick<'_>,
     list: &Source,
-    numbers_itself: bool,
+    layout: Layout,
 ) -> Option<Tie> {
-    if count.scaled && spreads(pick, list) && (pick.index.wraps || block.seen.numbers_itself) {
+    if count.lists_of_one.contains(list) && pick.collection.sources.is_empty() {
+        return (!count.scaled || !spreads(pick, list)).then_some(Tie::LengthOfOne);
+    }
+    if count.at_most_one || pick.collection.sources.is_empty() {
+        return None;
+    }
+    let is_spread = spreads(pick, list) && (pick.index.wraps || block.seen.numbers_itself);
+    if count.scaled && is_spread && !layout.is_a_grid {
         return None;
     }
     if count.lengths.contains(list) {
@@ -146,7 +175,11 @@ fn tie(
         let round_robin = pick.index.wraps && is_placement(pick.context.key);
         return Some(if round_robin { Tie::Indirect } else { Tie::Parallel });
     }
-    if !matches!(list.origin, Origin::Input | Origin::Literal) {
+    // What a resource or a module makes may well be a pool. What a data source finds can change.
+    let is_looked_up = list.name.starts_with("data.")
+        && !is_placement(&list.name)
+        && !is_placement(pick.context.key);
+    if !matches!(list.origin, Origin::Input | Origin::Literal) && !is_looked_up {
         return None;
     }
     let role = pick.context.role(type_of(block.definition));
@@ -156,7 +189,13 @@ fn tie(
         return Some(Tie::Indirect);
     }
     // Members that are called by their number are a pool, whatever lists supply their settings.
-    if block.seen.numbered_name.is_some_and(|numbered| numbered >= role) {
+    // But a name that has an element of its own beside the number changes with that element.
+    let has_own_element = !pick.index.wraps && !is_placement(&list.name);
+    if block
+        .seen
+        .numbered_name
+        .is_some_and(|numbered| numbered > role || (numbered == role && !has_own_element))
+    {
         return None;
     }
     let is_written_out = |number: &str| *number == *block.definition.address;
@@ -175,13 +214,22 @@ fn tie(
         _ if pick.index.cycles => false,
         Role::Name | Role::Label => true,
         Role::Setting => false,
-        _ => !numbers_itself && (one_each || !spreads(pick, list)),
+        _ if layout.hangs_on_a_pool => false,
+        // A priority or a slot only puts the elements in order. A module may make a name of it.
+        _ if block.seen.numbers_itself => {
+            !block.seen.numbers_its_text
+                && block.definition.kind == Kind::Resource
+                && has_own_element
+                && !spreads(pick, list)
+        }
+        _ => one_each || !spreads(pick, list),
     };
     identifies.then_some(Tie::Implied)
 }
 
 /// The tie of a block that picks instances of `leader`, which is positional.
 fn inherited(
+    follower: &Traced<'_>,
     count: &Extent,
     pick: &Pick<'_>,
     leader: &Traced<'_>,
@@ -189,10 +237,20 @@ fn inherited(
 ) -> Option<Tie> {
     match evidence.tie {
         Tie::Implied => None,
+        Tie::LengthOfOne => count.lists_of_one.contains(evidence.list).then_some(Tie::LengthOfOne),
+        _ if count.at_most_one => None,
         _ if count.scaled && pick.index.wraps && is_placement(pick.context.key) => None,
         tie if count.lengths.contains(evidence.list) => Some(tie.max(Tie::Parallel)),
         tie if !count.lengths.is_empty() => Some(tie.min(Tie::Parallel)),
-        _ => shares_a_number(leader, count).then_some(Tie::Indirect),
+        _ if shares_a_number(leader, count) => Some(Tie::Indirect),
+        // Counted apart, but with one of the leader's instances each, and nothing else to go by.
+        tie => {
+            let is_a_switch = count.counters.iter().all(|number| names::is_a_switch(number));
+            let is_a_pool = follower.seen.numbers_its_text
+                || pick.index.wraps
+                || is_placement(pick.context.key);
+            (tie >= Tie::Parallel && !is_a_switch && !is_a_pool).then_some(Tie::Implied)
+        }
     }
 }
 
@@ -209,7 +267,8 @@ fn hit<'a>(block: &Traced<'a>, evidence: Evidence<'_, 'a>) -> Option<Offence<'a>
              element, and the instances after it are destroyed or relabelled.",
             visible(pick.context.key)
         ))
-        .text_if(tie < Tie::Parallel, format!(
+        .text_if(tie == Tie::LengthOfOne, "The list has one element so far, so this starts when another is put before it.")
+        .text_if(matches!(tie, Tie::Implied | Tie::Indirect), format!(
             "count is not the length of {list}, so this may be a pool of interchangeable instances. \
              If it is, say so with `# guard:ignore positional_count`."
         ));

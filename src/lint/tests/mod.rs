@@ -20,11 +20,12 @@ fn saved(files: &[(&str, &str)]) -> tempfile::TempDir {
     folder
 }
 
-/// Of all the folders that hold the files.
+/// Of all the folders that hold code.
 fn report_on_disk(files: &[(&str, &str)], options: &Options) -> Report {
     let top = saved(files);
+    let code = files.iter().filter(|(name, _)| !name.contains(".tfvars"));
     let folders: BTreeSet<_> =
-        files.iter().map(|(name, _)| top.path().join(Path::new(name).parent().unwrap())).collect();
+        code.map(|(name, _)| top.path().join(Path::new(name).parent().unwrap())).collect();
     let folders: Vec<_> = folders.iter().map(|folder| (folder.as_path(), options)).collect();
     let mut all = Report::default();
     judge(&WorkingFiles, &folders).into_iter().for_each(|report| merge(&mut all, report.unwrap()));

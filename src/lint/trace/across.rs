@@ -8,6 +8,7 @@ use super::outline::Outline;
 use super::{Flow, Origin};
 use crate::config::Kind;
 use crate::lint::graph::{CallGraph, Member};
+use crate::lint::tfvars::Tfvars;
 
 /// What the modules around one tell about its values.
 #[derive(Default)]
@@ -16,6 +17,7 @@ pub struct Surroundings<'a> {
     pub passed: Option<&'a Arguments>,
     /// By the position of the `module` block.
     pub outputs: HashMap<usize, &'a Outputs>,
+    pub tfvars: Option<&'a Tfvars>,
 }
 
 pub type Arguments = HashMap<String, Passed>;
@@ -110,7 +112,8 @@ impl Calls<'_> {
 
 fn trace<'a>(member: &'a Member, outputs: &'a [Outputs], passed: &'a Arguments) -> Flow<'a> {
     let calls = member.calls.iter().map(|call| (call.definition, &outputs[call.callee]));
-    Flow::within(&member.module, Surroundings { passed: Some(passed), outputs: calls.collect() })
+    let (passed, tfvars) = (Some(passed), Some(&member.tfvars));
+    Flow::within(&member.module, Surroundings { passed, outputs: calls.collect(), tfvars })
 }
 
 fn add(all: &mut Arguments, call: Arguments) {

@@ -2,7 +2,7 @@
 
 use super::evaluate::Tracer;
 use super::scalars::key_and_value;
-use super::{Context, CountIndex, Facts, Shape, Taint, UsedPosition, shapes_the_object};
+use super::{Context, CountIndex, Facts, Shape, Spelling, Taint, UsedPosition, shapes_the_object};
 use crate::identity::naming::Role;
 use crate::syntax::{Block, Body, Expr, ExprKind, Span};
 
@@ -30,6 +30,7 @@ impl<'a> Tracer<'_, 'a> {
             let is_remark =
                 value.shape == Shape::Scalar && self.context.role(self.ty) == Role::Remark;
             self.seen.numbers_itself |= !is_remark;
+            self.seen.numbers_its_text |= !is_remark && value.spelling != Spelling::Number;
             self.note_name(&value.taint);
         }
     }

@@ -133,7 +133,12 @@ impl<'t, 'a> Tracer<'t, 'a> {
     pub fn collection(&self, shape: Shape, items: Vec<Facts<'a>>) -> Facts<'a> {
         let whole = match items.len() {
             0 => return Facts::empty(),
-            1 => Facts { length: Extent::switch(), ..Facts::default() },
+            1 => {
+                let lists_of_one = Vec::from_iter(
+                    (shape == Shape::List).then(|| self.written_here(Origin::Literal)),
+                );
+                Facts { length: Extent { lists_of_one, ..Extent::switch() }, ..Facts::default() }
+            }
             _ => Facts { path: None, ..Facts::opaque(self.written_here(Origin::Literal)) },
         };
         whole.shaped(shape).holding(items.into_iter().fold(Facts::empty(), Facts::and))
@@ -226,6 +231,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let mut sources = collection.sources;
         extend(&mut sources, &value.taint.picked_from);
         if condition.is_some() {
+            collection.length.lists_of_one.clear();
             // A filter over a keyed block is a search, most often for one instance.
             sources
                 .iter_mut()
@@ -234,7 +240,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         }
         let shape = if key.is_some() { Shape::Map } else { Shape::List };
         let keys_are_text = key.as_ref().is_some_and(|key| key.spelling == Spelling::Text);
-        let key_taint = key.map(|key| key.taint).unwrap_or_default();
+        let key_taint = key.map(Facts::taint_as_key).unwrap_or_default();
         Facts {
             shape,
             sources,

@@ -129,9 +129,21 @@ impl<'a> Facts<'a> {
         })
     }
 
+    pub fn taint_as_key(self) -> Taint {
+        Taint { numeric: self.taint.numeric || self.spelling == Spelling::Number, ..self.taint }
+    }
+
+    /// A list of one item that may be left out is a switch.
+    pub fn may_be_empty(mut self) -> Self {
+        self.length.lists_of_one.clear();
+        self
+    }
+
     /// One of the two, as from a conditional.
     pub fn or(self, other: Self) -> Self {
-        self.join(other, Taint::or)
+        let has_an_empty_side = self.shape == Shape::Empty || other.shape == Shape::Empty;
+        let either = self.join(other, Taint::or);
+        if has_an_empty_side { either.may_be_empty() } else { either }
     }
 
     /// Both, as the elements of one list.

@@ -51,10 +51,10 @@ impl<'a> Tracer<'_, 'a> {
             }
             "tonumber" | "tostring" | "ceil" | "floor" | "abs" | "sensitive" | "nonsensitive"
             | "tomap" => first(),
-            "tolist" | "sort" | "distinct" | "compact" | "reverse" | "slice" | "matchkeys" => {
-                first().shaped(Shape::List)
-            }
-            "toset" | "setsubtract" | "setintersection" => set(first()),
+            "tolist" | "sort" | "distinct" | "reverse" => first().shaped(Shape::List),
+            "compact" | "slice" | "matchkeys" => first().may_be_empty().shaped(Shape::List),
+            "toset" => set(first()),
+            "setsubtract" | "setintersection" => set(first().may_be_empty()),
             "setunion" => set(self.joined(values)),
             "concat" => self.joined(values).shaped(Shape::List),
             "merge" => {
@@ -64,7 +64,7 @@ impl<'a> Tracer<'_, 'a> {
                     .map(|value| if value.shape == Shape::List { unnested(value) } else { value });
                 Facts { shape: Shape::Map, ..self.joined(maps.collect()) }
             }
-            "flatten" => flattened(first()),
+            "flatten" => flattened(first().may_be_empty()),
             "chunklist" => first().shaped(Shape::List).holding(first()),
             "setproduct" => self.joined(values).shaped(Shape::List).holding(Facts::default()),
             "list" => self.collection(Shape::List, values),
@@ -88,7 +88,8 @@ impl<'a> Tracer<'_, 'a> {
                     .joins
                     .push(ListJoin { span, lists: [keys.sources.clone(), items.sources.clone()] });
                 Facts {
-                    key_taint: keys.element().taint,
+                    key_taint: keys.element().taint_as_key(),
+                    path: None,
                     keys_are_text: keys.element().spelling == Spelling::Text,
                     ..keys.shaped(Shape::Map).holding(items.element())
                 }
@@ -168,8 +169,9 @@ impl<'a> Tracer<'_, 'a> {
 }
 
 fn set(collection: Facts<'_>) -> Facts<'_> {
-    let Facts { taint: key_taint, spelling, .. } = collection.element();
-    Facts { key_taint, keys_are_text: spelling == Spelling::Text, ..collection.shaped(Shape::Set) }
+    let element = collection.element();
+    let keys_are_text = element.spelling == Spelling::Text;
+    Facts { key_taint: element.taint_as_key(), keys_are_text, ..collection.shaped(Shape::Set) }
 }
 
 /// The collections inside a list as one, whose order follows both levels.

@@ -6,6 +6,7 @@ mod blocks;
 mod evaluate;
 mod facts;
 mod functions;
+mod numerals;
 mod origins;
 mod outline;
 mod scalars;
@@ -21,6 +22,7 @@ use across::Surroundings;
 pub use across::each_target;
 use evaluate::Tracer;
 pub use facts::{Facts, KeyedBlock, Shape, Spelling};
+pub use numerals::{LARGEST_INDEX, Numerals};
 pub use origins::{CountIndex, Extent, Origin, Source, Taint, Unstable};
 
 pub struct Flow<'a> {
@@ -30,6 +32,8 @@ pub struct Flow<'a> {
 
     /// What a reference to each definition gives.
     values: Vec<Facts<'a>>,
+    /// Of each variable, and of each block with `for_each`.
+    numerals: Vec<Numerals>,
     surroundings: Surroundings<'a>,
 }
 
@@ -49,6 +53,8 @@ pub struct Seen<'a> {
     pub joins: Vec<ListJoin>,
     /// `count.index` itself goes into an argument, as in `worker-3`.
     pub numbers_itself: bool,
+    /// It goes into text or a nested value, and not only into a plain number such as a priority.
+    pub numbers_its_text: bool,
     /// The strongest name that `count.index` itself goes into.
     pub numbered_name: Option<Role>,
     pub positions: Vec<UsedPosition<'a>>,
@@ -156,6 +162,7 @@ impl<'a> Flow<'a> {
             blocks: definitions.iter().map(block).collect(),
 
             values: vec![Facts::default(); definitions.len()],
+            numerals: vec![Numerals::Nowhere; definitions.len()],
             surroundings,
         };
         let needs = |number: usize| {
@@ -182,6 +189,7 @@ impl<'a> Flow<'a> {
         let definition = self.blocks[number].definition;
         let name: Rc<str> = definition.address.as_str().into();
         if definition.kind == Kind::Variable {
+            self.numerals[number] = self.numerals_given_to(definition);
             let passed = self.surroundings.passed.and_then(|passed| passed.get(definition.name()));
             return variables::facts(definition, Source { origin: Origin::Input, name }, passed);
         }
@@ -212,7 +220,10 @@ impl<'a> Flow<'a> {
                 all(Shape::List, Origin::Counted(number), count).holding(instance)
             }
             (.., Some(keys)) => {
-                let has_numeric_keys = keys.key_taint.numeric;
+                let has_numeric_keys = self.may_have_numeric_keys(keys);
+                if has_numeric_keys {
+                    self.numerals[number] = Numerals::InKeys;
+                }
                 Facts {
                     keyed_block: Some(KeyedBlock { name: name.clone(), has_numeric_keys }),
                     keys_are_text: keys.keys_are_text,

@@ -41,6 +41,8 @@ pub struct Extent {
     pub at_most_one: bool,
     /// The collections whose length goes into it.
     pub lengths: Vec<Source>,
+    /// The lists, written out with a single item, whose length goes into it.
+    pub lists_of_one: Vec<Source>,
     /// The plain numbers that go into it, by name. A literal is named after its definition.
     pub counters: Vec<Rc<str>>,
     /// A length is multiplied, as in workers per zone.
@@ -59,6 +61,8 @@ pub struct Taint {
     pub wraps: bool,
     /// Has been through `%`, so it is meant to start over.
     pub cycles: bool,
+    /// Has been through `/`, so it stays the same for a run of instances.
+    pub is_divided: bool,
     /// Picked from these collections by a `for` expression's index.
     pub picked_from: Vec<Source>,
 }
@@ -104,6 +108,7 @@ impl Extent {
         self.at_most_one &= other.at_most_one;
         self.scaled |= other.scaled;
         extend(&mut self.lengths, &other.lengths);
+        extend(&mut self.lists_of_one, &other.lists_of_one);
         extend(&mut self.counters, &other.counters);
         self
     }
@@ -119,6 +124,7 @@ impl Taint {
         self.position = self.position.or_else(|| other.position.clone());
         self.unstable = self.unstable.or_else(|| other.unstable.clone());
         self.cycles |= other.cycles;
+        self.is_divided |= other.is_divided;
         self.numeric |= other.numeric;
         self.wraps |= other.wraps;
         extend(&mut self.picked_from, &other.picked_from);

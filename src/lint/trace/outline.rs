@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Facts, Flow, KeyedBlock, Origin, Shape, Source, Taint, Unstable};
+use super::{Facts, Flow, KeyedBlock, Numerals, Origin, Shape, Source, Taint, Unstable};
 use crate::lint::code;
 use crate::syntax::Span;
 
@@ -16,6 +16,7 @@ pub struct Outline {
     /// For the instances of a `for_each` block, whether their keys may be numbers.
     has_numeric_keys: Option<bool>,
     keys_are_text: bool,
+    pub numerals: Numerals,
     /// One element for each member of a numbered pool.
     is_pool: bool,
     value: Flaws,
@@ -59,7 +60,7 @@ impl Outline {
         let inner = |facts: &Facts<'_>| Self::within(facts, flow, place, share);
         // Without its fields, an object's element would be taken for each of them.
         let has_room = share > 0 && fields.is_some() == facts.fields.is_some();
-        Self {
+        let outline = Self {
             shape: match facts.shape {
                 Shape::Instance => Shape::Unknown,
                 // The positions of counted instances may mean nothing but themselves.
@@ -68,6 +69,7 @@ impl Outline {
             },
             has_numeric_keys: facts.keyed_block.as_ref().map(|block| block.has_numeric_keys),
             keys_are_text: facts.keys_are_text,
+            numerals: flow.numerals_in(facts),
             is_pool: all(&is_pool),
             value: Flaws::of(&facts.taint, flow, place),
             keys: Flaws::of(&facts.key_taint, flow, place),
@@ -75,7 +77,10 @@ impl Outline {
             fields: (fields.into_iter().flatten())
                 .map(|(name, field)| ((*name).to_owned(), inner(field)))
                 .collect(),
-        }
+        };
+        let parts = outline.element.as_deref().into_iter().chain(outline.fields.values());
+        let numerals = parts.map(|part| part.numerals).fold(outline.numerals, Ord::max);
+        Self { numerals, ..outline }
     }
 
     pub fn shapes_alone(self) -> Self {
@@ -125,6 +130,7 @@ impl Outline {
                 .zip(other.has_numeric_keys)
                 .map(|(a, b)| a || b),
             keys_are_text: self.keys_are_text && other.keys_are_text,
+            numerals: self.numerals.max(other.numerals),
             is_pool: self.is_pool && other.is_pool,
             value: self.value.or(other.value),
             keys: self.keys.or(other.keys),

@@ -13,7 +13,7 @@ pub fn has_a_letter(text: &str) -> bool {
 
 pub fn count_index<'a>() -> Facts<'a> {
     let taint = Taint { count_index: Some(CountIndex::Itself), numeric: true, ..Taint::default() };
-    Facts { taint, ..Facts::scalar(Extent::default()) }
+    Facts { taint, spelling: Spelling::Number, ..Facts::scalar(Extent::default()) }
 }
 
 /// A position in lists that someone edits. A pool's positions mean nothing but themselves.
@@ -75,6 +75,7 @@ pub fn binary<'a>(operator: BinaryOperator, left: Facts<'a>, right: Facts<'a>) -
     };
     let mut taint = left.taint.and(&right.taint);
     taint.wraps |= operator == BinaryOperator::Modulo;
+    taint.is_divided |= operator == BinaryOperator::Divide;
     taint.cycles |= operator == BinaryOperator::Modulo;
     Facts { taint, spelling: Spelling::Number, ..Facts::scalar(number) }
 }
