@@ -1,12 +1,11 @@
 //! Each way to get guard outside a checkout ends in a refused plan. The builds are unoptimised
 //! and reuse the compiled dependencies of the tests, which keeps them quick.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 
-use crate::support::{Ran, Workspace, read, repository};
+use crate::support::{Ran, Workspace, code_blocks, read, repository};
 
 const NAME: &str = "terraform-provider-guard";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -38,12 +37,12 @@ fn refuses_a_shift(workspace: &Workspace) {
     workspace.edit("resource.tf", "\"bob\", ", "").plan().is_refused_by(&["index_shift"]);
 }
 
-fn installs_and_refuses(workspace: &Workspace, source: [&OsStr; 2]) {
+fn installs_and_refuses(workspace: &Workspace, cargo_arguments: &[&str]) {
     build(
         Command::new(env!("CARGO"))
-            .args(["install", "--locked", "--debug", "--root"])
-            .arg(workspace.home())
-            .args(source),
+            .args(cargo_arguments)
+            .args(["--debug", "--root"])
+            .arg(workspace.home()),
     );
     Ran::from(workspace.program(workspace.home().join("bin").join(NAME)).arg("install")).exits(0);
     workspace.use_only_mirrors(&[workspace.home().join(".terraform.d/plugins")]);
@@ -62,24 +61,31 @@ fn from_the_crate() {
     let archive = output_folder().join(format!("package/{NAME}-{VERSION}.crate"));
     Ran::from(workspace.program("tar").arg("-xmf").arg(archive).current_dir(workspace.home()))
         .exits(0);
+    let unpacked = workspace.home().join(format!("{NAME}-{VERSION}"));
     installs_and_refuses(
         &workspace,
-        ["--path".as_ref(), workspace.home().join(format!("{NAME}-{VERSION}")).as_ref()],
+        &["install", "--locked", "--path", unpacked.to_str().unwrap()],
     );
 }
 
 #[test]
-fn from_git() {
-    // A repository of its own, so that what is not yet committed is tested too.
+fn from_git_by_the_readmes_command() {
+    // A repository of its own, so that what is not yet committed is tested too. It has every file,
+    // since Cargo searches all of a git repository for packages.
     let (workspace, origin) = (Workspace::empty(), Workspace::empty());
-    let files =
-        ["Cargo.toml", "Cargo.lock", "build.rs", "proto", "src", "README.md"].map(repository);
-    Ran::from(origin.program("cp").arg("-R").args(files).arg(".")).exits(0);
-    origin.shell("git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm test").exits(0);
-    installs_and_refuses(
-        &workspace,
-        ["--git".as_ref(), format!("file://{}", origin.path("").display()).as_ref()],
-    );
+    let git = |arguments: &[&str]| Ran::from(origin.program("git").args(arguments)).exits(0);
+    git(&["init", "-q"]);
+    git(&["--work-tree", repository("").to_str().unwrap(), "add", "--all"]);
+    git(&["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-qm", "test"]);
+
+    let blocks = code_blocks("README.md", "sh");
+    let mut lines = blocks.iter().flat_map(|block| block.lines());
+    let command = lines.find(|line| line.starts_with("cargo install")).unwrap();
+    let url = format!("file://{}", origin.path("").display());
+    let words = command.split(' ').skip(1).map(|word| if word == "URL" { &url } else { word });
+    let arguments: Vec<&str> = words.collect();
+    assert!(arguments.contains(&url.as_str()), "{command}");
+    installs_and_refuses(&workspace, &arguments);
 }
 
 #[test]
