@@ -1,7 +1,6 @@
 //! What every rule produces, and one file for each way to print it.
 
 mod advice;
-mod atlantis;
 mod finding;
 mod fingerprint;
 mod fix;

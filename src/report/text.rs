@@ -4,16 +4,13 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
 use super::words::{count, visible, wrapped};
-use super::{Excerpt, Finding, Location, Part, Report, Venue, atlantis};
+use super::{Excerpt, Finding, Location, Part, Report, Venue};
 
 const WIDTH: usize = 100;
 const MOST_FINDINGS: usize = 50;
 
 pub fn render(report: &Report, coloured: bool) -> String {
-    let passed = report.has_passed();
-    // Colour means that a person is reading.
-    let for_atlantis = passed && !coloured;
-    let colour = if passed { AnsiColor::Green } else { AnsiColor::Red };
+    let colour = if report.has_passed() { AnsiColor::Green } else { AnsiColor::Red };
     let (style, renderer) = if coloured {
         (Style::new().bold().fg_color(Some(colour.into())), Renderer::styled())
     } else {
@@ -26,15 +23,12 @@ pub fn render(report: &Report, coloured: bool) -> String {
     shown.sort_by_key(|(position, _)| *position);
     let height = |cut: &Finding| section(cut, &renderer).lines().count();
     let sections = shown.iter().map(|(_, finding)| finding.for_screen(Venue::Cli, height));
-    let sections =
-        sections.map(|cut| if for_atlantis { atlantis::without_refused_code(cut) } else { cut });
     let sections: String = sections.map(|finding| section(&finding, &renderer)).collect();
     let rest = match report.findings.len() - shown.len() {
         0 => String::new(),
         more => format!("\n... and {}. --format json has them all.\n", count(more, "more finding")),
     };
-    let text = format!("{style}{}{style:#}\n{sections}{rest}", report.verdict());
-    if for_atlantis { atlantis::passing_text(text) } else { text }
+    format!("{style}{}{style:#}\n{sections}{rest}", report.verdict())
 }
 
 fn section(finding: &Finding, renderer: &Renderer) -> String {

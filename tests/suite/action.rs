@@ -139,14 +139,92 @@ fn the_guides_workflow_fits_the_actions_inputs_and_outputs() {
     Ran::from(&mut workspace.program(tool("actionlint=1.7.12").join("bin/actionlint"))).exits(0);
 }
 
+/// The one `run: |` script in a recipe of the guide.
+fn script_of(recipe: &str) -> String {
+    let text = recipe.split_once("run: |\n").unwrap().1;
+    let indent = &text[..text.len() - text.trim_start().len()];
+    text.lines().map_while(|line| line.strip_prefix(indent)).collect::<Vec<_>>().join("\n")
+}
+
+/// The three calls of `gh api` that the guide makes, on the comments in `comments.json`.
+const GH: &str = r#"gh() {
+  local last=${*: -1} change
+  case "$*" in
+    "api --paginate issues/7/comments --jq "*) jq -r "$last" comments.json; return ;;
+    "api --silent issues/7/comments --field body=@"*)
+      change='. + [{id: length, user: {login: "github-actions[bot]"}, body: $body}]' ;;
+    "api --silent --method PATCH issues/comments/"*" --field body=@"*)
+      change=".[${5##*/}].body = \$body" ;;
+    *) return 1 ;;
+  esac
+  jq --rawfile body "${last#body=@}" "$change" comments.json >changed.json
+  mv changed.json comments.json
+}"#;
+
 #[test]
-fn the_atlantis_policy_says_fail_unless_the_plan_is_clean() {
-    let (workspace, recipe) = (Workspace::empty(), &code_blocks(GUIDE, "yaml")[2]);
-    let step = recipe.split_once("- run: ").unwrap().1;
-    workspace.write("clean", plan("ok_append")).write("shift", plan("iam_shift_head"));
-    let refused = ["clean", "shift", "missing"].map(|file| {
-        let ran = workspace.shell(&format!("SHOWFILE={file}\n{step}")).exits(0);
-        ran.stdout.to_lowercase().contains("fail")
-    });
-    assert_eq!(refused, [false, true, true]);
+fn each_job_of_a_matrix_keeps_its_own_comment() {
+    let (workspace, step) = (Workspace::empty(), script_of(&code_blocks(GUIDE, "yaml")[0]));
+    let jq = tool("jq=1.8.2").join("bin");
+    workspace.write("comments.json", "[]");
+    let (prod, odd) = ("{\n  \"root\": \"prod\"\n}", r#"{"root": "\" -->\n@team"}"#);
+    for (job, matrix, report) in [
+        ("plan", prod, "old"),
+        ("plan", odd, "refused"),
+        ("lint", "null", "old"),
+        ("diff", "null", "warned"),
+        ("plan", prod, "passed"),
+        ("lint", "null", "clean"),
+    ] {
+        let inputs = format!("ISSUES=issues NUMBER=7 COMMENT=report JOB={job} MATRIX='{matrix}'");
+        workspace.write("report", report);
+        workspace.shell(&format!("PATH={jq:?}:$PATH {inputs}\n{GH}\n{step}")).exits(0);
+    }
+    let comments: Vec<serde_json::Value> =
+        serde_json::from_str(&read(workspace.path("comments.json"))).unwrap();
+    let bodies = comments.iter().map(|comment| comment["body"].as_str().unwrap());
+    let shown: Vec<_> = bodies.map(|body| body.split_once("-->\n\n").unwrap().1).collect();
+    assert_eq!(
+        shown,
+        [
+            "    plan {\"root\":\"prod\"}\n\npassed",
+            "    plan {\"root\":\"\\\" -->\\n@team\"}\n\nrefused",
+            "    lint \n\nclean",
+            "    diff \n\nwarned",
+        ]
+    );
+}
+
+/// Whether Atlantis refuses a custom policy's output: before 0.39, and since.
+fn atlantis_refuses(output: &str) -> [bool; 2] {
+    let failures = regex::Regex::new(r#"[1-9][0-9]* failure|failures": \["#).unwrap();
+    [
+        output.to_lowercase().contains("fail"),
+        output.is_empty() || output.trim_start().starts_with("FAIL") || failures.is_match(output),
+    ]
+}
+
+#[test]
+fn every_atlantis_follows_guards_exit_code() {
+    let workspace = Workspace::empty();
+    let renamed = plan("block_rename");
+    workspace
+        .write("step", script_of(&code_blocks(GUIDE, "yaml")[2]))
+        .write(".guard.toml", "[rules]\nunmoved_rename = \"warning\"\nstateful_destroy = \"off\"\n")
+        .write("clean", plan("ok_append"))
+        .write("warned", &renamed)
+        .write("warned of a name", renamed.replace("journal", "Failover"))
+        .write("warned of a count", renamed.replace("gd-events", "2 failures"))
+        .write("shift", plan("iam_shift_head"));
+    for (file, exit_code, shown) in [
+        ("clean", 0, "Passed: no findings"),
+        ("warned", 0, "to   = aws_dynamodb_table.journal"),
+        ("warned of a name", 0, "warnings are left out"),
+        ("warned of a count", 0, "warnings are left out"),
+        ("shift", 1, "index_shift"),
+        ("missing", 2, "missing"),
+    ] {
+        workspace.guard(&["check", file]).exits(exit_code);
+        let ran = workspace.shell(&format!("SHOWFILE='{file}' sh step")).exits(0).says(shown);
+        assert_eq!(atlantis_refuses(&ran.stdout), [exit_code != 0; 2], "{}", ran.stdout);
+    }
 }

@@ -1,7 +1,7 @@
 //! One finding, folded behind a line that names its rule, its plan and its title.
 
+use super::LONGEST_NAME;
 use super::escape::{clipped, escaped, fenced, html};
-use super::{LONGEST_NAME, Writer};
 use crate::report::words::count;
 use crate::report::{Finding, Fix, Part, Venue};
 
@@ -9,15 +9,15 @@ const LONGEST_TITLE: usize = 400;
 const LONGEST_PARAGRAPH: usize = 2_000;
 
 /// What lies between its title and its fingerprint takes about `room` bytes at most.
-pub fn folded(finding: &Finding, room: usize, writer: Writer) -> String {
+pub fn folded(finding: &Finding, room: usize) -> String {
     let plan = finding.plan.as_ref().map(|plan| html(&clipped(plan, LONGEST_NAME)));
-    let mut text = writer.spelled(format!(
+    let mut text = format!(
         "\n<details><summary><b>{}</b> <code>{}</code>{}: {}</summary>\n",
         finding.severity.name(),
         finding.rule.name(),
         plan.map(|plan| format!(" in <b>{plan}</b>")).unwrap_or_default(),
         html(&clipped(&finding.title, LONGEST_TITLE))
-    ));
+    );
     let end = text.len() + room;
     let location = finding.location.iter().filter(|_| finding.excerpts.is_empty());
     let location = location.map(|location| place(&location.file, location.line) + "\n");
@@ -27,7 +27,6 @@ pub fn folded(finding: &Finding, room: usize, writer: Writer) -> String {
     });
     let code = finding.body.iter().map(|part| (block(part), code_lines(part)));
     for (block, code_lines) in location.chain(excerpts).map(|block| (block, None)).chain(code) {
-        let block = writer.spelled(block);
         match code_lines {
             _ if text.len() + block.len() <= end => text.extend(["\n", &block]),
             // Half a list of moved blocks would look complete.
@@ -42,7 +41,7 @@ pub fn folded(finding: &Finding, room: usize, writer: Writer) -> String {
         }
     }
     for part in finding.way_out(Venue::Cli) {
-        text.extend(["\n", &writer.spelled(block(&part))]);
+        text.extend(["\n", &block(&part)]);
     }
     text + "\n</details>\n"
 }

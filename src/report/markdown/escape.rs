@@ -1,8 +1,5 @@
 //! Users' text as Markdown and HTML that shows it and does nothing else.
-//!
-//! No code span or fence holds "fail", since a character reference would not work there.
 
-use crate::report::atlantis;
 use crate::report::words::visible;
 
 /// The first `most` characters, with a mark if there were more.
@@ -16,9 +13,6 @@ pub fn clipped(text: &str, most: usize) -> String {
 /// The fence is longer than any run of backticks inside.
 pub fn fenced(language: &str, code: &str) -> String {
     let code = code.trim_end();
-    if atlantis::refuses(code) {
-        return format!("<pre lang=\"{language}\">\n{}\n</pre>\n", without_tags(code));
-    }
     let longest = code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{code}\n{fence}\n")
@@ -64,7 +58,7 @@ fn is_live(word: &str) -> bool {
 
 fn escaped_word(word: &str) -> String {
     let is_live = is_live(word);
-    if is_live && !word.contains(['`', '|', '\\']) && !atlantis::refuses(word) {
+    if is_live && !word.contains(['`', '|', '\\']) {
         return format!("`{word}`");
     }
     let mut plain = String::new();

@@ -10,7 +10,7 @@ mod tests;
 use foldhash::HashMap;
 
 use super::words::{count, listed};
-use super::{Finding, Judged, Report, atlantis};
+use super::{Finding, Judged, Report};
 use escape::{clipped, escaped};
 
 /// By this a pipeline finds its last comment, to update it.
@@ -26,28 +26,12 @@ const LONGEST_NAME: usize = 200;
 const LONGEST_CAUSE: usize = 1_000;
 const TABLE_HEADER: &str = "\n| Plan | Verdict | Findings | Changes |\n| --- | --- | --- | --- |\n";
 
-#[derive(Clone, Copy)]
-struct Writer {
-    has_passed: bool,
-}
-
-impl Writer {
-    /// A character reference shows, and is copied, as its letter.
-    fn spelled(self, markdown: String) -> String {
-        if !self.has_passed {
-            return markdown;
-        }
-        atlantis::respelled(&markdown, |letter| format!("&#{};", u32::from(letter)))
-    }
-}
-
 pub fn render(report: &Report) -> String {
-    let writer = Writer { has_passed: report.has_passed() };
     let verdict = escaped(&clipped(&report.verdict(), LONGEST_CAUSE));
-    let mut text = writer.spelled(format!("{MARKER}\n**guard: {verdict}**\n"));
+    let mut text = format!("{MARKER}\n**guard: {verdict}**\n");
 
     let plans = worst_first(report);
-    let rows = || plans.iter().map(|plan| writer.spelled(plan.row()));
+    let rows = || plans.iter().map(PlanTally::row);
     let (table, unfolded) = fitting(rows().take(MOST_UNFOLDED_ROWS), MAX_LIST_BYTES);
     if unfolded > 0 {
         text.extend([TABLE_HEADER, &table]);
@@ -66,9 +50,9 @@ pub fn render(report: &Report) -> String {
 
     let (errors, warnings): (Vec<_>, Vec<_>) =
         report.findings.iter().partition(|finding| finding.is_error());
-    let errors_left = add_findings(&mut text, &errors, writer);
+    let errors_left = add_findings(&mut text, &errors);
     let warnings_left =
-        if errors_left > 0 { warnings.len() } else { add_findings(&mut text, &warnings, writer) };
+        if errors_left > 0 { warnings.len() } else { add_findings(&mut text, &warnings) };
 
     let (table, folded) = fitting(rows().skip(unfolded), MAX_BYTES.saturating_sub(text.len()));
     if folded > 0 {
@@ -99,12 +83,11 @@ fn fitting(pieces: impl Iterator<Item = String>, room: usize) -> (String, usize)
 }
 
 /// They share the room, so that a giant one hides no other. Returns how many did not fit.
-fn add_findings(text: &mut String, findings: &[&Finding], writer: Writer) -> usize {
+fn add_findings(text: &mut String, findings: &[&Finding]) -> usize {
     for (shown, finding) in findings.iter().enumerate() {
         let (room, left) = (MAX_BYTES.saturating_sub(text.len()), findings.len() - shown);
         let share = (room / left).clamp(LEAST_FINDING_BYTES, MOST_FINDING_BYTES);
-        let mut sections =
-            [share, 0].into_iter().map(|share| details::folded(finding, share, writer));
+        let mut sections = [share, 0].into_iter().map(|share| details::folded(finding, share));
         match sections.find(|section| section.len() <= room) {
             Some(section) => *text += &section,
             None => return left,

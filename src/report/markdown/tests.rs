@@ -44,7 +44,6 @@ fn users_text_stays_text() {
     assert_eq!([escaped("    - a\nb"), escaped("1. a")], [r"\- a b", r"1\. a"]);
     assert_eq!(html("<b>\n\n@team"), "&lt;b&gt;  <code>@team</code>");
     assert_eq!(fenced("hcl", "a ``` b"), "````hcl\na ``` b\n````\n");
-    assert_eq!(fenced("hcl", "fail </pre>"), "<pre lang=\"hcl\">\nfail &lt;/pre&gt;\n</pre>\n");
 }
 
 #[test]
@@ -63,10 +62,10 @@ fn annotations_name_the_plan() {
 #[test]
 fn thousands_of_plans_fit_and_the_rest_is_counted() {
     for severity in [Severity::Error, Severity::Warning] {
-        let names: Vec<String> = (0..5000).map(|number| format!("failover-{number}")).collect();
+        let names: Vec<String> = (0..5000).map(|number| format!("unit-{number}")).collect();
         let text = fitted(&Report {
             plans: names.iter().map(|name| plan(name, true)).collect(),
-            findings: names.iter().map(|name| finding(name, severity, "t").code("fail")).collect(),
+            findings: names.iter().map(|name| finding(name, severity, "t").code("code")).collect(),
             ..Report::default()
         });
         let findings = 5000 - text.matches("<summary><b>").count();
@@ -98,31 +97,14 @@ fn a_giant_finding_hides_no_other() {
 }
 
 #[test]
-fn atlantis_passes_exactly_the_reports_that_pass() {
-    let report = |severity, failures| Report {
-        plans: vec![plan("FAILOVER", true)],
-        findings: vec![
-            finding("FAILOVER", severity, "a.failover is renamed")
-                .text("Ask @fail, as it fails.")
-                .code("to = a.failover"),
-        ],
-        failures,
-        ..Report::default()
-    };
+fn a_report_that_passes_keeps_names_and_fixes_as_written() {
+    let warning = finding("a", Severity::Warning, "a.failover is renamed").code("to = a.failover");
+    let report = Report { findings: vec![warning], ..Report::default() };
     for format in [Format::Markdown, Format::Text] {
-        let is_refused =
-            |report: Report| report.render(format, false).to_lowercase().contains("fail");
-        assert!(!is_refused(report(Severity::Warning, vec![])));
-        assert!(is_refused(Report {
-            findings: vec![finding("a", Severity::Error, "t")],
-            ..Report::default()
-        }));
-        assert!(is_refused(Report::unjudged(Failure::of("a", "b"))));
+        let text = report.render(format, false);
+        assert!(
+            text.contains("a.failover is renamed") && text.contains("to = a.failover"),
+            "{text}"
+        );
     }
-    let passing = report(Severity::Warning, vec![]);
-    assert!(render(&passing).contains("<pre lang=\"hcl\">\nto = a.f&#97;ilover\n</pre>"));
-    assert!(!passing.render(Format::Text, false).contains("to = "));
-    assert!(
-        report(Severity::Error, vec![]).render(Format::Text, false).contains("to = a.failover")
-    );
 }
