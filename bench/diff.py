@@ -10,6 +10,7 @@ from measure import LINEAR, Command, Figure, medians, ratio
 
 INSTANCES = 5_000
 MODULES = 200
+DEPTH = 19
 FILE_LIMIT = 8 << 20
 USERS = """
 variable "users" { type = list(string) }
@@ -55,6 +56,18 @@ def write_modules(folder: Path, size: int, first: int) -> None:
     (folder / "main.tf").write_text(calls)
 
 
+def write_chain(folder: Path, depth: int, first: int) -> None:
+    """Each module calls the next, and the last one holds the users."""
+    for level in range(depth):
+        (folder / f"level_{level}").mkdir()
+        call = f'module "next" {{ source = "../level_{level + 1}" }}\n'
+        (folder / f"level_{level}/main.tf").write_text(call)
+    users = json.dumps([f"user-{number}" for number in range(first, 50)])
+    last = USERS.replace("type = list(string)", f"default = {users}")
+    (folder / f"level_{depth - 1}/main.tf").write_text(last)
+    (folder / "main.tf").write_text('module "next" { source = "./level_0" }\n')
+
+
 def shift(guard: Path, pair: Path, write: Callable[[Path, int, int], None], size: int) -> Command:
     """The new side lacks the first user of each list."""
     for first, side in enumerate(("old", "new")):
@@ -70,7 +83,11 @@ def filled(before: str, piece: str, after: str) -> str:
 
 
 def growth(guard: Path, scratch: Path) -> Iterator[Figure]:
-    cases = (("instances", write_instances, INSTANCES), ("modules", write_modules, MODULES))
+    cases = (
+        ("instances", write_instances, INSTANCES),
+        ("modules", write_modules, MODULES),
+        ("levels of calls", write_chain, DEPTH),
+    )
     for what, write, size in cases:
         runs = (shift(guard, scratch / f"{what}{n}", write, n) for n in (10 * size, size))
         times = medians(5, *(run.seconds for run in runs))

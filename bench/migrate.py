@@ -46,8 +46,16 @@ def write_modules(folder: Path, size: int) -> None:
     diff.write_modules(folder, size, first=0)
 
 
+def write_chain(folder: Path, depth: int) -> None:
+    diff.write_chain(folder, depth, first=0)
+
+
 def growth(guard: Path, scratch: Path) -> Iterator[Figure]:
-    cases = (("families in a file", write_families, FAMILIES), ("modules", write_modules, MODULES))
+    cases = (
+        ("families in a file", write_families, FAMILIES),
+        ("modules", write_modules, MODULES),
+        ("levels of calls", write_chain, diff.DEPTH),
+    )
     for what, write, size in cases:
         runs = []
         for count in (10 * size, size):

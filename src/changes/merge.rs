@@ -3,12 +3,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::model::{Plan, block_path};
-use crate::address::{Address, Key, Move, Step};
+use crate::address::{Address, Key, Move, Path, Step};
 
 /// A module or resource with all that is inside it: one instance, or with no key, all of them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Prefix<'a> {
-    outer: &'a [Step],
+    outer: Path<'a>,
     block: &'a str,
     key: Option<&'a Key>,
 }
@@ -21,9 +21,10 @@ pub struct Merger<'a> {
 
 impl<'a> Prefix<'a> {
     /// The block at `steps[at]` as a whole, and its one instance.
-    fn both(steps: &'a [Step], at: usize) -> [Self; 2] {
+    fn both(address: &'a Address, at: usize) -> [Self; 2] {
+        let steps = address.steps();
         [None, Some(&steps[at].key)].map(|key| Self {
-            outer: &steps[..at],
+            outer: address.path(at),
             block: &steps[at].block,
             key,
         })
@@ -31,7 +32,7 @@ impl<'a> Prefix<'a> {
 
     fn address(self) -> Option<Address> {
         Address::new(
-            self.outer,
+            self.outer.steps,
             &[Step { block: self.block.into(), key: self.key.cloned().unwrap_or(Key::None) }],
         )
     }
@@ -40,17 +41,19 @@ impl<'a> Prefix<'a> {
 /// All but the instance itself, which needs no look-up.
 fn prefixes(address: &Address) -> impl Iterator<Item = Prefix<'_>> {
     let steps = address.steps();
-    (0..steps.len()).flat_map(|at| Prefix::both(steps, at)).take(2 * steps.len() - 1)
+    (0..steps.len()).flat_map(|at| Prefix::both(address, at)).take(2 * steps.len() - 1)
 }
 
 /// The pairs of prefixes that would carry the object along, the widest first.
-fn carriers(Move { from, to }: &Move) -> impl Iterator<Item = (Prefix<'_>, Prefix<'_>)> {
-    let (from, to) = (from.steps(), to.steps());
+fn carriers(whole: &Move) -> impl Iterator<Item = (Prefix<'_>, Prefix<'_>)> {
+    let (from, to) = (whole.from.steps(), whole.to.steps());
     let shared = from.iter().rev().zip(to.iter().rev()).take_while(|(a, b)| a == b).count();
     let cuts = (0..=shared.min(from.len() - 1).min(to.len() - 1)).rev();
     cuts.flat_map(move |cut| {
-        let ([from_all, from_one], [to_all, to_one]) =
-            (Prefix::both(from, from.len() - 1 - cut), Prefix::both(to, to.len() - 1 - cut));
+        let ([from_all, from_one], [to_all, to_one]) = (
+            Prefix::both(&whole.from, from.len() - 1 - cut),
+            Prefix::both(&whole.to, to.len() - 1 - cut),
+        );
         let all = (from_one.key == to_one.key).then_some((from_all, to_all));
         // With no key on either side, a block means the whole.
         let keyed = [from_one, to_one].iter().any(|side| side.key != Some(&Key::None));

@@ -164,8 +164,11 @@ impl Plan {
 
     /// The outermost call of a downloaded module that the block lies within.
     pub fn downloaded_call(&self, block: &Address) -> Option<String> {
-        let mut calls = (1..=block.module().len()).map(|depth| block_path(&block.steps()[..depth]));
-        calls.find(|call| self.blocks.get(call).is_some_and(|call| call.is_downloaded))
+        let path = block_path(block.steps());
+        let mut calls = path.match_indices('.').skip(1).step_by(2).map(|(end, _)| &path[..end]);
+        calls
+            .find(|call| self.blocks.get(*call).is_some_and(|call| call.is_downloaded))
+            .map(str::to_owned)
     }
 
     pub fn is_unknown(&self, change: &Change, path: Text) -> bool {
@@ -278,6 +281,11 @@ impl Secrets {
             .filter(|secret| secret.len() >= Self::SHORTEST_PART);
         let parts = AhoCorasick::builder().ascii_case_insensitive(true).build(parts)?;
         Ok(Self { whole, parts: Some(parts) })
+    }
+
+    /// Texts that may be no secrets at all, and so do not hide the names that they are part of.
+    pub fn exactly(whole: HashSet<Box<str>>) -> Self {
+        Self { whole, parts: None }
     }
 
     /// An ARN or a URL may hold a copy of a secret name.

@@ -156,8 +156,8 @@ fn opaque_modules(expansion: &Expansion) -> Vec<Reason> {
 /// From the origins alone, since a symbol's label may hold a sensitive value.
 fn why_unknown(symbol: &Symbol) -> String {
     let origins = symbol.origins.iter().map(|origin| match origin {
-        Origin::Variable(name) => {
-            format!("var.{} has no value", name.trim_start_matches("var."))
+        Origin::Variable(_) => {
+            format!("var.{} has no value", origin.variable().unwrap_or_default())
         }
         Origin::Workspace => "terraform.workspace is not set".to_owned(),
         Origin::Data(reference) => format!("a provider reads {reference}"),

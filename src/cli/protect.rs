@@ -57,7 +57,7 @@ fn protect(arguments: &Arguments) -> anyhow::Result<()> {
     let Arguments { dir, evaluation, .. } = arguments;
     let settings = Config::load(arguments.config.file_for(dir).as_deref())?;
     let failed = |failure: Failure| anyhow::anyhow!("{failure}");
-    let files = Arc::new(Disk::around(dir));
+    let files = Arc::new(Disk::for_plan(dir));
     let configuration = evaluation.load(files, dir, arguments.cli.as_deref()).map_err(failed)?;
     evaluation.check_declared(&[&configuration]).map_err(failed)?;
     let real_dir = dir.canonicalize().with_context(|| shown(dir))?;

@@ -31,6 +31,16 @@ impl Disk {
         Self { anchor, inside: RwLock::new(inside) }
     }
 
+    /// Terraform has just read the same files. With no repository to show where the code ends,
+    /// nothing counts as outside.
+    pub fn for_plan(folder: &Path) -> Self {
+        let mut disk = Self::around(folder);
+        let top = disk.anchor.real.ancestors().last().map(Path::to_owned);
+        let inside = disk.inside.get_mut().unwrap_or_else(PoisonError::into_inner);
+        inside.extend(top.filter(|_| repository_around(&disk.anchor.real).is_none()));
+        disk
+    }
+
     fn holds(&self, real_path: &Path) -> bool {
         let inside = self.inside.read().unwrap_or_else(PoisonError::into_inner);
         // CI systems keep their token in .git/config.

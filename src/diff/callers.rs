@@ -102,11 +102,7 @@ fn deciding_variables(anyone: &Trial, old: Side<'_>, new: Side<'_>) -> BTreeSet<
             .flat_map(|side| side.inventory.unknown_keys(address))
             .flat_map(|keys| &keys.origins)
     });
-    origins
-        .filter_map(
-            |origin| if let Origin::Variable(name) = origin { Some(name.clone()) } else { None },
-        )
-        .collect()
+    origins.filter_map(Origin::variable).map(str::to_owned).collect()
 }
 
 /// For each style: only the collections filled, then everything. After those, one variable more

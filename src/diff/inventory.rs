@@ -2,12 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::leaves::{self, Leaf};
+use foldhash::HashSet;
+
+use super::leaves::{Flattener, Leaf};
 use super::outline::Outline;
-use crate::address::{Address, Key, Step};
+use crate::address::{Address, Key};
 use crate::config::{Configuration, Kind};
 use crate::eval::{self, Expansion, Inputs, Origin, Repeat};
 use crate::report::Failure;
+
+const MOST_LEAVES: usize = 500_000;
+const LEAVES_PER_INSTANCE: usize = 40;
 
 #[derive(Default)]
 pub struct Inventory {
@@ -18,6 +23,8 @@ pub struct Inventory {
     pub open: BTreeMap<Address, UnknownKeys>,
     /// The root module's.
     pub outputs: BTreeMap<String, Vec<Leaf>>,
+    /// The texts that may be secrets although the code does not mark them.
+    pub doubtful: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -34,9 +41,10 @@ pub struct Side<'a> {
 }
 
 impl Inventory {
-    pub fn of(outline: &Outline, expansion: &Expansion<'_>) -> Self {
+    pub fn of(outline: &Outline, expansion: &Expansion<'_>) -> Result<Self, Failure> {
         let stand_in = |address: &Address| outline.with_stand_ins(address);
-        let mut inventory = Self::default();
+        let mut flattener = Flattener::new(&stand_in, expansion.doubts.texts(&expansion.blocks));
+        let (mut inventory, mut room) = (Self::default(), MOST_LEAVES);
         for block in &expansion.blocks {
             let code = outline.blocks.get(&block.address.without_keys());
             let Some(code) = code.filter(|_| block.definition.kind != Kind::Data) else { continue };
@@ -53,17 +61,22 @@ impl Inventory {
             for instance in &block.instances {
                 let fields = instance.arguments.iter().map(|(name, value)| (&**name, value));
                 let address = stand_in(&block.address.with_key(instance.key.clone()));
-                inventory.objects.insert(address, leaves::of(fields, &stand_in));
+                let leaves = flattener.leaves(fields);
+                room = (room + LEAVES_PER_INSTANCE).checked_sub(leaves.len()).ok_or_else(|| {
+                    let cause = format!("the arguments hold more than {MOST_LEAVES} values beyond {LEAVES_PER_INSTANCE} for each instance, which is guard's limit");
+                    Failure::of(block.address.to_string(), cause)
+                })?;
+                inventory.objects.insert(address, leaves);
             }
         }
         for (address, value) in &expansion.outputs {
             if let Some(name) = address.strip_prefix("output.") {
                 inventory
                     .outputs
-                    .insert(name.to_owned(), leaves::of([("", value)].into_iter(), &stand_in));
+                    .insert(name.to_owned(), flattener.leaves([("", value)].into_iter()));
             }
         }
-        inventory
+        Ok(Self { doubtful: flattener.doubtful, ..inventory })
     }
 
     pub fn evaluate(
@@ -71,7 +84,7 @@ impl Inventory {
         outline: &Outline,
         inputs: &Inputs,
     ) -> Result<Self, Failure> {
-        Ok(Self::of(outline, &eval::expand(configuration, inputs)?))
+        Self::of(outline, &eval::expand(configuration, inputs)?)
     }
 
     /// The unknown keys of the block that the address lies in, and of the modules around it.
@@ -90,7 +103,7 @@ impl Inventory {
     /// Whether any object lies at the address or within it.
     pub fn holds(&self, instance: &Address) -> bool {
         let next = self.objects.range(instance..).next();
-        next.is_some_and(|(address, _)| address.steps().starts_with(instance.steps()))
+        next.is_some_and(|(address, _)| address.starts_with(instance))
     }
 }
 
@@ -99,12 +112,10 @@ impl Outline {
         if address.steps().iter().all(|step| step.key != Key::Unknown) {
             return address.clone();
         }
-        let step = |(step, prefix): (&Step, Address)| match (&step.key, self.repeat(&prefix)) {
-            (Key::Unknown, Some(Repeat::Count)) => Step { key: Key::Index(0), ..step.clone() },
-            (Key::Unknown, Some(Repeat::Single)) => Step { key: Key::None, ..step.clone() },
-            _ => step.clone(),
-        };
-        let steps: Vec<Step> = address.steps().iter().zip(address.prefixes()).map(step).collect();
-        Address::new(&steps, &[]).unwrap_or_else(|| address.clone())
+        address.with_keys(|prefix| match (prefix.key(), self.repeat(prefix)) {
+            (Key::Unknown, Some(Repeat::Count)) => Key::Index(0),
+            (Key::Unknown, Some(Repeat::Single)) => Key::None,
+            (key, _) => key.clone(),
+        })
     }
 }

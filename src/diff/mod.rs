@@ -6,7 +6,7 @@ pub mod inventory;
 pub mod leaves;
 mod moves;
 pub mod outline;
-mod predict;
+pub mod predict;
 mod rules;
 pub mod samples;
 mod successor;

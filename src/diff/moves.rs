@@ -137,13 +137,12 @@ impl<'a> Mover<'a> {
         if self.statements.is_empty() {
             return None;
         }
-        let prefixes: Vec<Address> = address.prefixes().collect();
-        prefixes.iter().rev().find_map(|prefix| {
+        address.prefixes().rev().find_map(|prefix| {
             let keys = [Some(prefix.key().clone()), None].into_iter();
             let mut candidates =
                 keys.filter_map(|key| self.statements.get(&(prefix.without_keys(), key))).flatten();
             candidates
-                .find_map(|&statement| Some((statement, self.apply(statement, prefix, address)?)))
+                .find_map(|&statement| Some((statement, self.apply(statement, &prefix, address)?)))
         })
     }
 
@@ -171,23 +170,18 @@ impl<'a> Mover<'a> {
     fn implied(&self, address: &Address) -> Address {
         let follows_call = self.new.outline.dialect == Dialect::OpenTofu
             && !self.named.contains(&address.without_keys());
-        let step = |(step, prefix): (&Step, Address)| {
-            let block = prefix.without_keys();
-            let is_implied = (!step.is_module() || follows_call) && !self.named.contains(&block);
-            match (&step.key, self.new.outline.blocks.get(&block).map(|code| code.repeat)) {
-                (Key::None, Some(Repeat::Count)) if is_implied => {
-                    Step { key: Key::Index(0), ..step.clone() }
-                }
-                (Key::Index(0), Some(Repeat::Single)) if is_implied => {
-                    Step { key: Key::None, ..step.clone() }
-                }
-                _ => step.clone(),
-            }
-        };
         if self.new.inventory.objects.contains_key(address) {
             return address.clone();
         }
-        let steps: Vec<Step> = address.steps().iter().zip(address.prefixes()).map(step).collect();
-        Address::new(&steps, &[]).unwrap_or_else(|| address.clone())
+        address.with_keys(|prefix| {
+            let block = prefix.without_keys();
+            let is_implied = (prefix.resource_type() != "module" || follows_call)
+                && !self.named.contains(&block);
+            match (prefix.key(), is_implied.then(|| self.new.outline.repeat(&block)).flatten()) {
+                (Key::None, Some(Repeat::Count)) => Key::Index(0),
+                (Key::Index(0), Some(Repeat::Single)) => Key::None,
+                (key, _) => key.clone(),
+            }
+        })
     }
 }

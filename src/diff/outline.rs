@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use crate::address::{Address, Key, Move, Step, is_local_source};
 use crate::config::{
     self, Callee, Configuration, Definition, Dialect, Kind, Lifecycle, Module, Node,
 };
 use crate::eval::Repeat;
+use crate::report::words::shown;
 use crate::report::{Failure, Location};
 use crate::syntax::Span;
 
@@ -66,6 +69,12 @@ pub struct Statement {
 
 impl Outline {
     pub fn of(configuration: &Configuration) -> Result<Self, Failure> {
+        if size(&configuration.root, &mut HashMap::default()) > MAX_BLOCKS {
+            let cause = format!(
+                "its modules hold more than {MAX_BLOCKS} blocks in all, which is guard's limit"
+            );
+            return Err(Failure::of(shown(&configuration.root.module.folder), cause));
+        }
         let mut outline = Self { dialect: configuration.dialect, ..Self::default() };
         let mut waiting = vec![(Vec::new(), &*configuration.root)];
         while let Some((path, node)) = waiting.pop() {
@@ -75,15 +84,6 @@ impl Outline {
                     let call = Step { block: format!("module.{name}").into(), key: Key::None };
                     waiting.push(([&path[..], &[call]].concat(), child));
                 }
-            }
-            if outline.blocks.len() > MAX_BLOCKS {
-                let cause = format!(
-                    "its modules hold more than {MAX_BLOCKS} blocks in all, which is guard's limit"
-                );
-                return Err(Failure::of(
-                    crate::report::words::shown(&configuration.root.module.folder),
-                    cause,
-                ));
             }
         }
         Ok(outline)
@@ -147,8 +147,7 @@ impl Outline {
 
     /// The nearest block at or around the address that is the user's own.
     pub fn location(&self, address: &Address) -> Option<&Location> {
-        let prefixes: Vec<Address> = address.prefixes().collect();
-        prefixes.iter().rev().find_map(|prefix| self.code(prefix)?.location.as_ref())
+        address.prefixes().rev().find_map(|prefix| self.code(&prefix)?.location.as_ref())
     }
 
     /// Leaves out what is inside a call, so that it can be held against one that is not on disk.
@@ -160,6 +159,18 @@ impl Outline {
             call.is_loaded = false;
         }
     }
+}
+
+/// Counts each module once, so that a refusal needs no memory.
+fn size(node: &Node, known: &mut HashMap<*const Node, usize>) -> usize {
+    if let Some(&size) = known.get(&std::ptr::from_ref(node)) {
+        return size;
+    }
+    let own = node.module.definitions.iter().filter(|definition| is_judged(definition)).count();
+    let callees = node.calls.values().filter_map(Callee::node);
+    let total = callees.fold(own, |total, callee| total.saturating_add(size(callee, known)));
+    known.insert(node, total);
+    total
 }
 
 /// Guards have rules of their own.

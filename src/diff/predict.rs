@@ -9,7 +9,7 @@ use super::leaves::{Leaf, LeafKind};
 use super::moves::Mover;
 use super::outline::{Call, Outline};
 use crate::address::Address;
-use crate::changes::model::{Action, Block, Change, Plan, SEPARATOR, Values, argument};
+use crate::changes::model::{Action, Block, Change, Plan, SEPARATOR, Secrets, Values, argument};
 use crate::changes::texts::Text;
 use crate::config::Lifecycle;
 use crate::eval::{Repeat, Symbol};
@@ -35,6 +35,8 @@ pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
     let mut plan =
         Plan { blocks: blocks(new.outline), has_state: true, is_predicted: true, ..predictor.plan };
     plan.side_effects.changed_outputs = changed_outputs;
+    let doubtful = old.inventory.doubtful.iter().chain(&new.inventory.doubtful);
+    plan.secrets = Secrets::exactly(doubtful.map(|text| text.as_str().into()).collect());
     plan
 }
 

@@ -170,7 +170,7 @@ fn site(step: &Address, from: &Address, landed: &Address) -> Address {
 }
 
 fn first_difference(one: &Address, other: &Address) -> Option<Address> {
-    one.prefixes().find(|prefix| !other.steps().starts_with(prefix.steps()))
+    one.prefixes().find(|prefix| !other.starts_with(prefix))
 }
 
 fn becomes_computed(old: Side<'_>, new: Side<'_>, from: &Address, landed: &Address) -> bool {

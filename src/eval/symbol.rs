@@ -42,7 +42,7 @@ pub struct Symbol {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
-    /// A variable of the root module that has no value.
+    /// A variable of the root module that has no value, or an attribute of one: `db.names`.
     Variable(String),
     Workspace,
     /// A data source's attribute, by its whole reference.
@@ -57,6 +57,13 @@ pub enum Origin {
     File(String),
     /// Anything else, in words, such as an error in the code.
     Other(String),
+}
+
+impl Origin {
+    /// The variable's name alone.
+    pub fn variable(&self) -> Option<&str> {
+        if let Self::Variable(path) = self { path.split('.').next() } else { None }
+    }
 }
 
 impl Symbol {
@@ -166,6 +173,11 @@ impl Symbol {
         let mut symbol = self.step(&format!(".{name}"));
         if self.known.is_some() && naming::HANDLES.contains(&name) {
             symbol.ty = Type::String;
+        }
+        if let (Type::Object(_), Some(path)) = (&self.ty, self.label.strip_prefix("var."))
+            && symbol.origins.remove(&Origin::Variable(path.to_owned()))
+        {
+            symbol.origins.insert(Origin::Variable(format!("{path}.{name}")));
         }
         if symbol.origins.remove(&Origin::Data(self.label.clone())) {
             symbol.origins.insert(Origin::Data(symbol.label.clone()));

@@ -37,6 +37,18 @@ pub struct Planned {
     pub max_destroy: usize,
 }
 
+/// Those of the provider block's entries that approve the loss of one of these objects.
+pub fn spent<'a>(memory: &Memory, planned: &Planned, entries: &'a [String]) -> Vec<&'a String> {
+    if entries.is_empty() {
+        return Vec::new();
+    }
+    let comparison = Comparison::new(memory, planned, entries);
+    let lost = comparison.cases.iter().filter(|case| case.trace.id_at.is_none());
+    let handles: foldhash::HashSet<&str> =
+        lost.flat_map(|case| approvals::handles(case.object, approvals::Scope::Provider)).collect();
+    entries.iter().filter(|entry| handles.contains(entry.as_str())).collect()
+}
+
 /// `provider_approvals` is the provider block's `allow_destroy`.
 pub fn judge(memory: &Memory, planned: &Planned, provider_approvals: &[String]) -> Vec<Finding> {
     let comparison = Comparison::new(memory, planned, provider_approvals);

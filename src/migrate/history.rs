@@ -14,7 +14,8 @@ pub fn check(root: &Node, moves: &[Move]) -> Result<(), String> {
     for Move { to, .. } in moves {
         let is_a_new_call =
             to.steps().last().is_some_and(Step::is_module) && calls.insert(to.without_keys());
-        for (node, steps) in way(root, to.steps()) {
+        for (node, steps) in way(root, to.steps()).filter(|(node, _)| !node.module.moved.is_empty())
+        {
             let named = named.entry(std::ptr::from_ref(&*node.module));
             let named = named.or_insert_with(|| ends(node).collect());
             if let Some(end) = Address::new(steps, &[]).filter(|end| named.contains(end)) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::address::{Address, Key, Move, Step};
+use crate::address::{Address, Key, Move};
 use crate::eval::{Data, Expansion, Fields, Origin, Symbol, Value};
 
 /// The new key of each migrated instance, by its old address.
@@ -18,12 +18,7 @@ pub struct Rekeying {
 
 impl Rekeying {
     pub fn translate(&self, old: &Address) -> Address {
-        let step = |(step, prefix): (&Step, Address)| Step {
-            key: self.keys.get(&prefix).unwrap_or(&step.key).clone(),
-            ..step.clone()
-        };
-        let steps: Vec<Step> = old.steps().iter().zip(old.prefixes()).map(step).collect();
-        Address::new(&steps, &[]).unwrap_or_else(|| old.clone())
+        old.with_keys(|prefix| self.keys.get(prefix).unwrap_or(prefix.key()).clone())
     }
 
     /// A module instance moves first, so what is inside it moves from the module's new address.

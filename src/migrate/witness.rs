@@ -120,11 +120,7 @@ impl<'a> Witnesses<'a> {
             .flat_map(|anyone| &anyone.expansion.blocks)
             .flat_map(|block| &block.unknown_keys)
             .flat_map(|symbol| &symbol.origins);
-        let switches: HashSet<&str> = origins
-            .filter_map(|origin| {
-                if let Origin::Variable(name) = origin { Some(name.as_str()) } else { None }
-            })
-            .collect();
+        let switches: HashSet<&str> = origins.filter_map(Origin::variable).collect();
         let lengths = length_variables(configuration);
         let sampler = Sampler::new([configuration; 2]).reading(positional_reads(configuration));
         let mut seen = BTreeSet::new();

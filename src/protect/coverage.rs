@@ -37,6 +37,7 @@ pub enum Gap {
     NotOnDisk,
     UnknownKeys,
     Ignored,
+    Loose,
     NotWritten,
     Outside(String),
     Downloaded,
@@ -73,6 +74,10 @@ impl Coverage {
 
     pub(super) fn wired(&mut self, addresses: &[Address]) {
         self.by_instances.extend(addresses.iter().map(Address::without_keys));
+    }
+
+    pub(super) fn unwire(&mut self) {
+        self.by_instances.clear();
     }
 
     pub(super) fn lacks(&mut self, gap: &Gap, addresses: &[Address]) {
@@ -136,6 +141,9 @@ impl Coverage {
                                  their keys, which rest on a value that it is not given:"
                 .to_owned(),
             Gap::Ignored => "guard_config is told to ignore these:".to_owned(),
+            Gap::Loose => {
+                format!("{rest} The guard_instances of these has a mode that refuses nothing:")
+            }
             Gap::NotWritten => {
                 format!("{rest} These hold data in local modules, where --write adds guards:")
             }

@@ -11,12 +11,14 @@ fn guards(module: &Module) -> impl Iterator<Item = &Definition> {
     module.all(Kind::Resource).filter(|block| type_of(block) == "guard_instances")
 }
 
-pub fn guarded_blocks(module: &Module) -> HashSet<String> {
+/// Each with whether its guard refuses anything.
+pub fn guarded_blocks(module: &Module) -> HashMap<String, bool> {
     let guarded_by = |guard: &Definition| {
         let found = guard.get("ids").into_iter().flat_map(config::references_in);
         let written = guard.get("address").and_then(|text| text.as_str()?.parse::<Address>().ok());
         let written = written.map(|address| address.with_key(Key::None).to_string());
-        found.map(|reference| reference.address).chain(written).collect::<Vec<_>>()
+        let blocks = found.map(|reference| reference.address).chain(written);
+        blocks.map(|block| (block, super::loose_mode(guard).is_none())).collect::<Vec<_>>()
     };
     guards(module).flat_map(guarded_by).collect()
 }

@@ -19,7 +19,7 @@ use estate::{Estate, Place};
 use instances::Labels;
 pub use pair::with_new_values;
 
-use crate::config::{Configuration, Kind};
+use crate::config::{Configuration, Definition, Kind};
 use crate::eval::{self, Inputs};
 use crate::pattern::Patterns;
 use crate::report::Failure;
@@ -64,7 +64,19 @@ pub fn propose<'a>(
             _ => additions.push(Addition { blocks: guards, ..Addition::to(&place.node.module) }),
         }
     }
+    if provider_mode(configuration).is_some() {
+        coverage.unwire();
+    }
     Ok(Proposal { additions, coverage })
+}
+
+/// The `mode` of a guard or of the provider, if it lets every plan pass.
+fn loose_mode(block: &Definition) -> Option<&str> {
+    block.get("mode")?.as_str().filter(|mode| ["warn", "silent"].contains(mode))
+}
+
+fn provider_mode(configuration: &Configuration) -> Option<&str> {
+    loose_mode(configuration.root.module.definition("provider.guard")?)
 }
 
 fn patterns(globs: &[String]) -> Result<Patterns, Failure> {
@@ -96,7 +108,10 @@ fn guards_in(
                 && !spellings.iter().any(|spelled| ignore.cover(&spelled.to_string()))
         });
         match (&obstacle, ids::of(block)) {
-            _ if guarded.contains(&block.address) => coverage.wired(&addresses),
+            _ if guarded.get(&block.address) == Some(&false) => {
+                coverage.lacks(&Gap::Loose, &addresses)
+            }
+            _ if guarded.contains_key(&block.address) => coverage.wired(&addresses),
             _ if !needs_guard => {}
             (Some(gap @ Gap::Downloaded), _) => coverage.lacks(gap, &addresses),
             (_, None) => coverage.lacks(&Gap::NoStableId, &addresses),

@@ -25,6 +25,11 @@ pub fn add(
     let find =
         |kind| configuration.root.module.all(kind).find(|block| type_of(block) == "guard_config");
     let (source, resource) = (find(Kind::Data), find(Kind::Resource));
+    if let Some(mode) = super::provider_mode(configuration) {
+        coverage.note(format!(
+            "No guard refuses anything, because provider \"guard\" has mode = \"{mode}\"."
+        ));
+    }
     if resource.is_none() && !(request.wants_config && configuration.is_root) {
         coverage.note(match request.wants_config {
             true => NOT_A_ROOT,
@@ -35,12 +40,14 @@ pub fn add(
     let (needed, seen) = values::needed(configuration, inputs)?;
     let mut given: BTreeSet<String> = written(source, "values").collect();
     let mut ignore: Vec<String> = written(resource, "ignore").collect();
-    let missing: Vec<String> = needed.difference(&given).cloned().collect();
+    let lacking: Vec<String> =
+        needed.into_iter().filter(|reference| !values::has(&given, reference)).collect();
+    let missing = entries(configuration, &lacking, inputs);
     let lists = [("protect", &request.protect), ("ignore", &request.ignore)];
     let lists = lists.map(|(name, globs)| {
         let mut known: BTreeSet<String> = written(resource, name).collect();
         let new = globs.iter().filter(|glob| known.insert((*glob).clone()));
-        (name, new.map(|glob| Quoted(glob).to_string()).collect::<Vec<_>>())
+        (name, new.map(|glob| (Quoted(glob).to_string(), String::new())).collect::<Vec<_>>())
     });
 
     let mut editor = Editor { top, coverage, may_edit: request.writes && request.wants_config };
@@ -52,13 +59,15 @@ pub fn add(
         Some(resource) => lists.map(|(name, globs)| editor.extend(resource, name, &globs)),
         None => [editor.append(resource_block(source.map_or("this", Definition::name), &lists)); 2],
     };
-    given.extend(missing.into_iter().filter(|_| has_values));
+    given.extend(lacking.into_iter().filter(|_| has_values));
     ignore.extend(request.ignore.iter().filter(|_| has_ignore).cloned());
-    let mode = resource.and_then(|resource| resource.get("mode")?.as_str());
-    if let Some(mode @ ("warn" | "off")) = mode {
-        coverage.note(format!("guard_config has mode = \"{mode}\", so it refuses nothing."));
+    match resource.and_then(super::loose_mode) {
+        Some(mode) => {
+            coverage.note(format!("guard_config refuses nothing, because of mode = \"{mode}\"."))
+        }
+        None if super::provider_mode(configuration).is_some() => {}
+        None => coverage.configured(&seen, &given, &super::patterns(&ignore)?),
     }
-    coverage.configured(&seen, &given, &super::patterns(&ignore)?);
     Ok(())
 }
 
@@ -73,7 +82,9 @@ pub fn with_new_values<'a>(
     let Some(source) = source.filter(|source| !source.is_overridden) else { return Ok(None) };
     let mut known = values::needed(old, inputs)?.0;
     known.extend(written(Some(source), "values"));
-    let missing: Vec<String> = values::needed(new, inputs)?.0.difference(&known).cloned().collect();
+    let mut lacking = Vec::from_iter(values::needed(new, inputs)?.0);
+    lacking.retain(|reference| !values::has(&known, reference));
+    let missing = entries(new, &lacking, inputs);
     let file = module.file(source.span).filter(|file| !file.is_json() && !missing.is_empty());
     Ok(file.and_then(|file| {
         Some((file, edit::apply(&file.text, &edits(&file.text, source, "values", &missing)?)?))
@@ -103,7 +114,7 @@ impl Editor<'_, '_> {
         true
     }
 
-    fn extend(&mut self, block: &Definition, name: &str, new: &[String]) -> bool {
+    fn extend(&mut self, block: &Definition, name: &str, new: &[Entry]) -> bool {
         if new.is_empty() {
             return true;
         }
@@ -119,14 +130,14 @@ impl Editor<'_, '_> {
             Some(_) => "lacks these in",
             None => "is not plain enough to edit. See that it has these in",
         };
-        let lines = if name == "values" { insert::aligned(&entries(new), 0) } else { new.to_vec() };
+        let lines = if name == "values" { insert::aligned(new, 0) } else { keys(new) };
         let lines: String = lines.iter().map(|line| format!("\n  {line}")).collect();
         self.coverage.note(format!("{} {how} {name}:{lines}", block.address));
         false
     }
 }
 
-fn edits(text: &str, block: &Definition, name: &str, new: &[String]) -> Option<Vec<Edit>> {
+fn edits(text: &str, block: &Definition, name: &str, new: &[Entry]) -> Option<Vec<Edit>> {
     let is_map = name == "values";
     let Some(argument) = block.get(name) else {
         let mut lines = if is_map { values_argument(new) } else { vec![list_argument(name, new)] };
@@ -137,27 +148,39 @@ fn edits(text: &str, block: &Definition, name: &str, new: &[String]) -> Option<V
         return edit.range.is_empty().then(|| vec![edit]);
     };
     match &argument.kind {
-        ExprKind::Object(old) if is_map => insert::entries(text, argument.span, old, &entries(new)),
-        ExprKind::Tuple(old) if !is_map => Some(vec![insert::elements(argument.span, old, new)]),
+        ExprKind::Object(old) if is_map => insert::entries(text, argument.span, old, new),
+        ExprKind::Tuple(old) if !is_map => {
+            Some(vec![insert::elements(argument.span, old, &keys(new))])
+        }
         _ => None,
     }
 }
 
-fn entries(references: &[String]) -> Vec<(String, String)> {
-    references.iter().map(|reference| (Quoted(reference).to_string(), reference.clone())).collect()
+/// A map's key and value, or a list's element and nothing.
+type Entry = (String, String);
+
+fn keys(entries: &[Entry]) -> Vec<String> {
+    entries.iter().map(|(key, _)| key.clone()).collect()
 }
 
-fn values_argument(references: &[String]) -> Vec<String> {
-    let lines = insert::aligned(&entries(references), 0).into_iter();
+fn entries(configuration: &Configuration, references: &[String], at_hand: &Inputs) -> Vec<Entry> {
+    let code = |reference| {
+        crate::snapshot::values::expression(&configuration.root.module, reference, at_hand)
+    };
+    references.iter().map(|reference| (Quoted(reference).to_string(), code(reference))).collect()
+}
+
+fn values_argument(references: &[Entry]) -> Vec<String> {
+    let lines = insert::aligned(references, 0).into_iter();
     let inner = lines.map(|line| format!("  {line}"));
     ["values = {".to_owned()].into_iter().chain(inner).chain(["}".to_owned()]).collect()
 }
 
-fn list_argument(name: &str, elements: &[String]) -> String {
-    format!("{name} = [{}]", elements.join(", "))
+fn list_argument(name: &str, elements: &[Entry]) -> String {
+    format!("{name} = [{}]", keys(elements).join(", "))
 }
 
-fn source_block(references: &[String]) -> String {
+fn source_block(references: &[Entry]) -> String {
     let mut lines = vec!["path = path.module".to_owned(), "root = path.root".to_owned()];
     if !references.is_empty() {
         lines.push(String::new());
@@ -166,10 +189,10 @@ fn source_block(references: &[String]) -> String {
     block("data", &lines)
 }
 
-fn resource_block(source: &str, lists: &[(&str, Vec<String>)]) -> String {
+fn resource_block(source: &str, lists: &[(&str, Vec<Entry>)]) -> String {
     let mut arguments = vec![("snapshot".into(), format!("data.guard_config.{source}.snapshot"))];
     for (name, globs) in lists.iter().filter(|(_, globs)| !globs.is_empty()) {
-        arguments.push(((*name).to_owned(), format!("[{}]", globs.join(", "))));
+        arguments.push(((*name).to_owned(), format!("[{}]", keys(globs).join(", "))));
     }
     block("resource", &insert::aligned(&arguments, 0))
 }

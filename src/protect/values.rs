@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::config::{Configuration, Definition, Kind};
-use crate::eval::{self, Expansion, Inputs, Origin};
+use crate::eval::{self, Binding, Evaluator, Expansion, Inputs, Origin};
 use crate::report::Failure;
 use crate::snapshot::{self, basis, deferral};
+use crate::syntax;
 
 const WORKSPACE: &str = "terraform.workspace";
 
@@ -42,7 +43,14 @@ pub fn needed<'a>(
         let before = references.len();
         for origin in origins {
             let Some(reference) = reference_to(configuration, &origin) else { continue };
-            if let Origin::Variable(name) = origin {
+            if origin.variable().is_some_and(|name| reference != format!("var.{name}")) {
+                let code = syntax::parse_expression(&reference).ok();
+                let mut evaluator = Evaluator::new(configuration, at_hand);
+                let part = code.and_then(|code| {
+                    evaluator.evaluate(&code, Evaluator::ROOT, &Binding::None).ok()
+                });
+                inputs.given.extend(part.map(|part| (reference.clone(), part)));
+            } else if let Origin::Variable(name) = origin {
                 inputs.variables.remove(&name);
                 let value = at_hand.variables.get(&name).cloned();
                 inputs.variables.extend(value.map(|value| (name, value)));
@@ -52,7 +60,10 @@ pub fn needed<'a>(
             references.insert(reference);
         }
         if references.len() == before {
-            return Ok((references, expansion));
+            let is_outermost = |reference: &&String| {
+                !outer(reference).skip(1).any(|outer| references.contains(outer))
+            };
+            return Ok((references.iter().filter(is_outermost).cloned().collect(), expansion));
         }
     }
 }
@@ -62,10 +73,10 @@ fn reference_to(configuration: &Configuration, origin: &Origin) -> Option<String
     let module = &configuration.root.module;
     match origin {
         Origin::Workspace => Some(WORKSPACE.to_owned()),
-        Origin::Variable(name) => {
-            let variable = module.definition(&format!("var.{name}"))?;
+        Origin::Variable(path) => {
+            let variable = module.definition(&format!("var.{}", origin.variable()?))?;
             let is_secret = ["sensitive", "ephemeral"].iter().any(|flag| may_be_on(variable, flag));
-            (!is_secret).then(|| variable.address.clone())
+            (!is_secret).then(|| format!("var.{path}"))
         }
         Origin::Data(reference) => {
             let steps: Vec<&str> = reference.split('.').collect();
@@ -86,7 +97,7 @@ fn reference_to(configuration: &Configuration, origin: &Origin) -> Option<String
 pub fn gives(references: &BTreeSet<String>, origin: &Origin) -> bool {
     match origin {
         Origin::Workspace => references.contains(WORKSPACE),
-        Origin::Variable(name) => references.contains(&format!("var.{name}")),
+        Origin::Variable(path) => has(references, &format!("var.{path}")),
         Origin::Data(reference) => references.contains(reference),
         _ => false,
     }
@@ -102,4 +113,14 @@ fn may_be_on(variable: &Definition, flag: &str) -> bool {
 fn is_single(source: &Definition) -> bool {
     ["count", "for_each"].iter().all(|name| source.get(name).is_none())
         && source.body.blocks_named("lifecycle").all(|rules| rules.body.get("enabled").is_none())
+}
+
+/// Whether the reference, or what it is a part of, is among them.
+pub fn has(references: &BTreeSet<String>, reference: &str) -> bool {
+    outer(reference).any(|outer| references.contains(outer))
+}
+
+/// `var.db.names`, and then `var.db`.
+fn outer(reference: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(reference), |inner| Some(inner.rsplit_once('.')?.0))
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::evaluated::evaluated;
 use super::settings::{Mode, Settings};
+use crate::address::Address;
 use crate::config::{Callee, Configuration, Disk, Kind, Node, Overrides};
 use crate::eval::{self, Inputs};
 use crate::plugin::{Attribute, DataSource, Diagnostic, Evaluation, Object, Schema, Type, Value};
@@ -28,8 +29,8 @@ fn schema() -> Schema {
             Attribute::optional(
                 "values",
                 Type::Dynamic,
-                "The values that decide keys and names, each under its reference: a variable, \
-                 `terraform.workspace`, or a data source's attribute. They are stored in plain \
+                "The values that decide keys and names, each under its reference: a variable or \
+                 one of its attributes, `terraform.workspace`, or a data source's attribute. They are stored in plain \
                  state, and none may depend on a managed resource.",
             ),
             Attribute::output(
@@ -102,9 +103,9 @@ fn read(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnostic> 
             diagnostics,
         });
     }
-    let outputs = eval::with_deep_stack(|| {
+    eval::with_deep_stack(|| {
         let overrides = Overrides { is_root: true, ..Overrides::default() };
-        let configuration = Configuration::load(Arc::new(Disk::around(root)), root, overrides)
+        let configuration = Configuration::load(Arc::new(Disk::for_plan(root)), root, overrides)
             .map_err(unreadable)?;
         refuse_deferral(&configuration)?;
         // `terraform test` keeps the downloads of a module under test by other keys.
@@ -114,9 +115,18 @@ fn read(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnostic> 
         let snapshot =
             Snapshot::take(&configuration, &inputs(&configuration, config.get("values"))?)
                 .map_err(unreadable)?;
-        Ok::<_, Diagnostic>(outputs(snapshot.entries(), &snapshot))
-    })?;
-    Ok(Evaluation { outputs, diagnostics: Vec::new() })
+        let unread = snapshot.unread.iter().filter(|_| settings.mode != Mode::Silent);
+        let diagnostics = unread.map(|(file, block)| unread_file(file, block)).collect();
+        Ok(Evaluation { outputs: outputs(snapshot.entries(), &snapshot), diagnostics })
+    })
+}
+
+fn unread_file(file: &str, block: &Address) -> Diagnostic {
+    let detail = format!(
+        "The keys or names of {block} come from that file, so guard cannot see them shift. It reads files of up to 8 MiB inside the repository."
+    );
+    let title = format!("guard_config cannot read {}", quoted(file));
+    Diagnostic { is_error: false, ..Diagnostic::error(title, detail) }
 }
 
 fn outputs(entries: snapshot::Entries, snapshot: &Snapshot) -> Object {
@@ -174,7 +184,7 @@ fn refuse_deferral(configuration: &Configuration) -> Result<(), Diagnostic> {
 fn inputs(configuration: &Configuration, values: &Value) -> Result<Inputs, Diagnostic> {
     let mut inputs = snapshot::blank_inputs(configuration);
     for (reference, value) in values.entries().into_iter().flatten() {
-        let parts = if reference.starts_with("var.") { usize::MAX } else { 3 };
+        let parts = if reference.starts_with("var.") { 2 } else { 3 };
         let block = reference.split(['.', '[']).take(parts).collect::<Vec<_>>().join(".");
         let (key, entries) = match reference.strip_prefix("var.") {
             _ if WORKSPACES.contains(&reference.as_str()) => (WORKSPACES[0], &mut inputs.given),
@@ -187,8 +197,8 @@ fn inputs(configuration: &Configuration, values: &Value) -> Result<Inputs, Diagn
                     ),
                 ));
             }
-            Some(name) => (name, &mut inputs.variables),
-            None => (reference.as_str(), &mut inputs.given),
+            Some(name) if block == *reference => (name, &mut inputs.variables),
+            _ => (reference.as_str(), &mut inputs.given),
         };
         entries.extend(evaluated(value).map(|value| (key.to_owned(), value)));
     }

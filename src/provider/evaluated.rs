@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::eval::{self, Data};
 use crate::plugin::{Type, Value};
+use crate::snapshot::values::LEFT_OUT;
 
 /// Nothing if a part is unknown.
 pub fn evaluated(value: &Value) -> Option<eval::Value> {
@@ -20,6 +21,10 @@ pub fn evaluated(value: &Value) -> Option<eval::Value> {
         Value::Null(ty) => Data::Null(evaluated_type(ty)).into(),
         Value::Bool(flag) => (*flag).into(),
         Value::Number(_) => eval::Number::parse(&value.to_text()?)?.into(),
+        Value::String(text) if text == LEFT_OUT => {
+            let origin = eval::Origin::Other("a value that may be a secret".to_owned());
+            eval::Value::from(eval::Symbol::new(LEFT_OUT, origin)).marked(true)
+        }
         Value::String(text) => eval::Value::string(text),
         Value::Tuple(elements) => eval::Value::tuple(all(elements)?),
         Value::List(ty, elements) => Data::List(evaluated_type(ty), all(elements)?.into()).into(),

@@ -5,9 +5,11 @@ use std::sync::atomic::Ordering;
 use super::instances_input as input;
 use super::settings::{Mode, Settings};
 use super::{teardown, verdict};
+use crate::address::Address;
 use crate::instances::{self, Memory, Telling};
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type};
 use crate::report::Finding;
+use crate::report::words::quoted;
 
 pub fn resource() -> Resource<Settings> {
     Resource {
@@ -79,7 +81,16 @@ fn plan(
         Some(state) => input::memory(state)?,
         None => Memory { address: planned.address.clone(), objects: Vec::new() },
     };
-    let findings = instances::judge(&memory, &planned, &settings.allow_destroy);
+    let taken = taken_by_other_types(settings, &memory, &planned);
+    let mut entries = settings.allow_destroy.clone();
+    entries.retain(|entry| taken.iter().all(|(taken, _)| taken != entry));
+    let say_why = |finding: Finding| {
+        taken.iter().fold(finding, |finding, (entry, block)| finding.text(format!(
+            "{} in the provider's allow_destroy also fits an object of {block}. A name that fits several types approves none, so put it in the allow_destroy of the guard that is meant.",
+            quoted(entry)
+        )))
+    };
+    let findings = instances::judge(&memory, &planned, &entries).into_iter().map(say_why).collect();
     let settled = !settings.allow_destroy_pending
         && config.0.iter().all(|(name, value)| name == "mode" || value.is_wholly_known());
     let findings = instances::unapproved(findings, (&memory, &planned), settled, &settings.approve);
@@ -94,6 +105,22 @@ fn plan(
         teardown::with_hint(settings.explained.shorten(finding, &memory.address), mode)
     });
     Ok(Evaluation { outputs, diagnostics: verdict::diagnostics(findings, mode) })
+}
+
+/// Guards are planned one by one, so the second type to need an entry is the one to refuse.
+fn taken_by_other_types(
+    settings: &Settings,
+    memory: &Memory,
+    planned: &instances::Planned,
+) -> Vec<(String, Address)> {
+    let spent = instances::spent(memory, planned, &settings.allow_destroy);
+    let mut claims = settings.claims.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let claim = |entry: &String| {
+        let first = claims.entry(entry.clone()).or_insert_with(|| memory.address.clone());
+        (first.resource_type() != memory.address.resource_type())
+            .then(|| (entry.clone(), first.clone()))
+    };
+    spent.into_iter().filter_map(claim).collect()
 }
 
 fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, Diagnostic> {

@@ -1,6 +1,9 @@
 //! The provider block, and the arguments that guards share with it.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use crate::address::Address;
 use std::sync::atomic::AtomicBool;
 
 use super::explained::Explained;
@@ -19,6 +22,8 @@ pub struct Settings {
     /// Whether this plan has already explained at length why a guard may not go.
     pub removal_explained: Arc<AtomicBool>,
     pub explained: Arc<Explained>,
+    /// The block whose loss each entry of `allow_destroy` has approved in this plan.
+    pub claims: Arc<Mutex<HashMap<String, Address>>>,
 }
 
 /// From strict to loose.
@@ -65,6 +70,7 @@ impl Settings {
             approve_pending: !config.get("approve").is_wholly_known(),
             removal_explained: Arc::default(),
             explained: Arc::default(),
+            claims: Arc::default(),
         })
     }
 

@@ -1,21 +1,21 @@
 //! `allow_destroy` for `guard_config`: which objects its entries name.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
 use crate::address::{Address, Key};
-use crate::changes::model::SEPARATOR;
+use crate::changes::model::{Change, Plan, SEPARATOR};
 use crate::diff::inventory::Inventory;
 use crate::diff::leaves::{Leaf, LeafKind};
 use crate::identity::naming::{self, Role};
+use crate::pattern::Patterns;
+use crate::stateful;
 
 /// An object's names, its `for_each` keys and its address. An index approves nothing, since it
 /// will mean another object after the next edit.
 pub fn handles(address: &Address, leaves: &[Leaf], takes_keys: bool) -> Vec<String> {
-    let role = |leaf: &Leaf| {
-        naming::role(address.resource_type(), &leaf.path.split(SEPARATOR).collect::<Vec<_>>())
-    };
+    let role = |leaf: &Leaf| role(address, leaf);
     let shown = || {
         leaves
             .iter()
@@ -46,4 +46,43 @@ pub fn named(inventory: &Inventory, guard: &[String], provider: &[String]) -> BT
         named.map(|(address, _)| address.clone()).collect()
     };
     lists.flat_map(of_list).collect()
+}
+
+/// The entries that fit lost objects of several types, each with those objects. What merely refers
+/// to an object by its name, as a bucket's policy does, goes with it.
+pub fn ambiguous(
+    old: &Inventory,
+    plan: &Plan,
+    [guard, provider]: [&[String]; 2],
+    protect: &Patterns,
+) -> BTreeMap<String, Vec<Address>> {
+    let mut lost: BTreeMap<String, Vec<Address>> = BTreeMap::new();
+    for address in
+        plan.changes.iter().filter(|change| change.destroys()).map(Change::stored_address)
+    {
+        let leaves = old.objects.get(address).map_or(&[][..], Vec::as_slice);
+        let counts = |entry: &String| {
+            stateful::holds_data(address, protect)
+                || leaves
+                    .iter()
+                    .any(|leaf| leaf.text == *entry && role(address, leaf) >= Role::Label)
+        };
+        let fitting = |entries: &[String], takes_keys| {
+            let mut handles = handles(address, leaves, takes_keys);
+            handles.retain(|handle| entries.contains(handle) && counts(handle));
+            handles
+        };
+        for entry in BTreeSet::from_iter([fitting(guard, true), fitting(provider, false)].concat())
+        {
+            lost.entry(entry).or_default().push(address.clone());
+        }
+    }
+    lost.retain(|_, objects| {
+        objects.windows(2).any(|pair| pair[0].resource_type() != pair[1].resource_type())
+    });
+    lost
+}
+
+fn role(address: &Address, leaf: &Leaf) -> Role {
+    naming::role(address.resource_type(), &leaf.path.split(SEPARATOR).collect::<Vec<_>>())
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::address::Address;
 use crate::config::{Configuration, Kind};
+use crate::diff::leaves;
 use crate::eval::{
     self, Constraint, Expanded, Expansion, Fields, Origin, Repeat, Symbol, Type, Value,
 };
@@ -18,9 +19,8 @@ pub struct Basis {
 /// By the block's address without keys. Blocks that rest on nothing unknown are left out, and so
 /// is all that is sensitive.
 pub fn of(configuration: &Configuration, expansion: &Expansion<'_>) -> BTreeMap<Address, Basis> {
-    let variable = |origin: &Origin| match origin {
-        Origin::Variable(name) => configuration.root.module.definition(&format!("var.{name}")),
-        _ => None,
+    let variable = |origin: &Origin| {
+        configuration.root.module.definition(&format!("var.{}", origin.variable()?))
     };
     let is_secret = |origin: &Origin| {
         let flags = variable(origin)
@@ -36,7 +36,8 @@ pub fn of(configuration: &Configuration, expansion: &Expansion<'_>) -> BTreeMap<
                 Type::Dynamic => Some(eval::constant(variable.get("default")?).ok()?.ty()),
                 ty => Some(ty),
             });
-        matches!(declared, Some(Type::String | Type::Number | Type::Bool))
+        let Origin::Variable(path) = origin else { return false };
+        declared.and_then(|ty| ty.at(path.split('.').skip(1))).is_some_and(|ty| ty.is_primitive())
     };
     let mut all: BTreeMap<Address, Basis> = BTreeMap::new();
     for block in expansion.blocks.iter().filter(|block| block.definition.holds_objects()) {
@@ -86,6 +87,7 @@ fn name_origins<'a>(
 struct Found<'a> {
     ty: &'a str,
     has_name: bool,
+    seen: BTreeSet<*const ()>,
     names: Vec<&'a Symbol>,
     others: BTreeMap<Vec<&'a str>, Vec<&'a Symbol>>,
 }
@@ -101,6 +103,10 @@ impl<'a> Found<'a> {
 
     fn visit(&mut self, value: &'a Value, path: &mut Vec<&'a str>) {
         if value.sensitive || value.is_null() {
+            return;
+        }
+        // All instances may share a large collection, which then tells none of them apart.
+        if leaves::place_if_large(value).is_some_and(|place| !self.seen.insert(place)) {
             return;
         }
         let inner = value.fields().or_else(|| value.as_symbol()?.likely.as_deref());

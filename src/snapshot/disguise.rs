@@ -57,7 +57,9 @@ pub fn hide_values(inventory: &mut Inventory) {
             for leaf in leaves.iter_mut() {
                 let (role, values) = &roles[&leaf.path];
                 let decides_loss = stateful::decides_loss(block.resource_type(), &leaf.path);
-                if !decides_loss && !may_be_shown(leaf, *role, !has_name && values.len() > 1) {
+                let is_shown =
+                    decides_loss || may_be_shown(leaf, *role, !has_name && values.len() > 1);
+                if !is_shown || inventory.doubtful.contains(&leaf.text) {
                     hide(leaf, *role);
                 }
             }
@@ -97,7 +99,8 @@ fn may_be_shown(leaf: &Leaf, role: Role, stands_for_a_name: bool) -> bool {
 
 fn hide(leaf: &mut Leaf, role: Role) {
     leaf.text = digest(&leaf.text);
-    leaf.kind = LeafKind::Hidden { is_known: leaf.kind == LeafKind::Known };
+    let is_known = matches!(leaf.kind, LeafKind::Known | LeafKind::Hidden { is_known: true });
+    leaf.kind = LeafKind::Hidden { is_known };
     if role == Role::Content {
         leaf.path = argument(&leaf.path).to_owned();
     }

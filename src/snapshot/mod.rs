@@ -5,6 +5,7 @@ pub mod basis;
 pub mod deferral;
 mod disguise;
 mod entries;
+pub mod values;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,6 +25,8 @@ pub struct Snapshot {
     inventory: Inventory,
     /// The variables that decide keys or names and have no value, each with a block that needs it.
     missing: BTreeMap<String, Address>,
+    /// The same for the files that guard may not or cannot read. It is not stored.
+    pub unread: BTreeMap<String, Address>,
     /// The blocks whose keys or names rest on something unknown.
     pub unverified: BTreeSet<Address>,
     /// An earlier release wrote it, and may have evaluated the same code differently.
@@ -45,12 +48,15 @@ impl Snapshot {
         let (outline, expansion) =
             (Outline::of(configuration)?, eval::expand(configuration, inputs)?);
         let mut snapshot =
-            Self { inventory: Inventory::of(&outline, &expansion), outline, ..Self::default() };
+            Self { inventory: Inventory::of(&outline, &expansion)?, outline, ..Self::default() };
         for (block, basis) in basis::of(configuration, &expansion) {
             for origin in basis.keys.iter().chain(&basis.names) {
-                if let Origin::Variable(name) = origin {
-                    snapshot.missing.entry(name.clone()).or_insert_with(|| block.clone());
-                }
+                let (unknown, name) = match origin {
+                    Origin::Variable(name) => (&mut snapshot.missing, name),
+                    Origin::File(path) => (&mut snapshot.unread, path),
+                    _ => continue,
+                };
+                unknown.entry(name.clone()).or_insert_with(|| block.clone());
             }
             snapshot.unverified.insert(block);
         }

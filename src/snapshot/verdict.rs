@@ -10,7 +10,7 @@ use crate::changes::Options;
 use crate::diff::inventory::Side;
 use crate::diff::{self, Judgement};
 use crate::pattern::Patterns;
-use crate::report::words::{by_number, count, listed, listed_quoted};
+use crate::report::words::{by_number, count, listed, listed_quoted, quoted};
 use crate::report::{Finding, Rule, Severity, Venue};
 
 #[derive(Default)]
@@ -32,12 +32,22 @@ pub fn judge(old: Option<Snapshot>, mut new: Snapshot, policy: Policy<'_>) -> Ve
     if let Some(mut old) = old {
         new.learn_arguments(&old);
         disguise::reconcile([&mut old.inventory, &mut new.inventory]);
-        let options = Options {
-            always_allow: approvals::named(
+        let lists = [policy.allow_destroy, policy.shared_allow_destroy];
+        let ambiguous = match lists {
+            [[], []] => Default::default(),
+            _ => approvals::ambiguous(
                 &old.inventory,
-                policy.allow_destroy,
-                policy.shared_allow_destroy,
+                &diff::predict::plan(old.side(), new.side()),
+                lists,
+                &policy.protect,
             ),
+        };
+        let [own, shared] = lists.map(|entries| {
+            Vec::from_iter(entries.iter().filter(|entry| !ambiguous.contains_key(*entry)).cloned())
+        });
+        used.extend(ambiguous.keys().cloned());
+        let options = Options {
+            always_allow: approvals::named(&old.inventory, &own, &shared),
             protect: policy.protect,
             ignore: policy.ignore,
             venue: Venue::Provider,
@@ -57,7 +67,16 @@ pub fn judge(old: Option<Snapshot>, mut new: Snapshot, policy: Policy<'_>) -> Ve
                 })
                 .flatten(),
         );
-        findings.extend(report.findings);
+        findings.extend(report.findings.into_iter().map(|finding| {
+            let own = finding.address.parse::<Address>().map(|address| address.without_keys());
+            let is_about = |object: &Address| own.as_ref().map_or(true, |own| object.without_keys().starts_with(own));
+            let concerned = ambiguous.iter().filter(|(_, objects)| objects.iter().any(is_about));
+            concerned.fold(finding, |finding, (entry, objects)| finding.text(format!(
+                "{} in allow_destroy fits objects of several types, so it approves none: {}. Write the address of each that may go.",
+                quoted(entry),
+                listed(objects.iter().map(Address::to_string))
+            )))
+        }));
         if old.is_outdated {
             findings = findings.into_iter().map(after_an_upgrade).collect();
         }
@@ -114,7 +133,10 @@ fn missing_values(
         .table(&missing, |(name, block)| vec![format!("var.{name}"), format!("in {block}")])
         .text("Add this to values in data \"guard_config\", or let `terraform-provider-guard protect --write` do it:")
         .code(lines);
-    let is_new = missing.iter().any(|(name, _)| !lacked_values.contains(name.as_str()));
+    let is_new = missing.iter().any(|(name, _)| {
+        !lacked_values.contains(name.as_str())
+            && !lacked_values.contains(name.split('.').next().unwrap_or_default())
+    });
     Some(if is_new { finding } else { finding.with_severity(Severity::Warning) })
 }
 

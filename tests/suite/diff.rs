@@ -356,3 +356,27 @@ fn a_rotated_credential_and_another_record_are_no_renames() {
         assert_eq!(relabelled(ty, &alias, &other), format!("warning removed_block {ty}.a"));
     }
 }
+
+#[test]
+fn a_map_that_every_instance_holds_is_flattened_once() {
+    let code = |label: &str| {
+        format!(
+            r#"
+        locals {{ hosts = {{ for n in range(1000) : "h${{n}}" => n }} }}
+        resource "terraform_data" "{label}" {{
+          for_each = local.hosts
+          input    = {{ name = each.key, peers = local.hosts, again = local.hosts }}
+        }}"#
+        )
+    };
+    let workspace = Workspace::empty();
+    workspace.write("old/main.tf", code("a")).write("main.tf", code("b"));
+    let report = workspace.guard(&["diff", "--old=old", "--format=json"]).exits(1);
+    assert_eq!(report.each("rule"), ["unmoved_rename"]);
+
+    let nested = code("b").replace(
+        "for n in range(1000) : \"h${n}\" => n",
+        "for n in range(200) : \"h${n}\" => range(1, 20)",
+    );
+    workspace.write("main.tf", nested).guard(&["diff", "--old=old"]).exits(2).says("guard's limit");
+}

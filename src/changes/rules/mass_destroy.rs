@@ -71,13 +71,15 @@ fn collections(context: &Context<'_>) -> Vec<Flagged> {
     }
     let current = (0..context.plan.changes.len()).filter(|&number| !context.change(number).deposed);
     let levels = current.flat_map(|number| (0..steps(number).len()).map(move |at| (number, at)));
-    let mut collections =
-        group(levels, |(number, at)| (&steps(number)[..at], &steps(number)[at].block));
+    let mut collections = group(levels, |(number, at)| {
+        (context.change(number).address.path(at), &steps(number)[at].block)
+    });
     collections.retain(|_, members| {
         members.iter().all(|&(number, _)| context.change(number).action == Action::Delete)
     });
     let mut hits = Vec::new();
     for (&(outer, block), members) in &collections {
+        let (outer, inner) = (outer.steps, &context.change(members[0].0).address);
         // What lies inside a module instance that goes is part of that loss.
         let instance_goes = members.iter().all(|&(number, _)| {
             context
@@ -93,7 +95,7 @@ fn collections(context: &Context<'_>) -> Vec<Flagged> {
                     .zip(members.last())
                     .is_some_and(|(first, last)| steps(first.0)[at].key != steps(last.0)[at].key)
             };
-            let lost = collections.get(&(&outer[..at], &call.block));
+            let lost = collections.get(&(inner.path(at), &call.block));
             lost.is_some_and(|members| context.plan.blocks.is_empty() || has_several(members))
         });
         let Some(address) = Address::new(outer, &[Step { block: block.clone(), key: Key::None }])

@@ -336,3 +336,21 @@ fn its_guards_are_valid_for_the_real_aws_provider() {
     ran.says("guard_instances  4 blocks").says("aws_iam_role_policies_exclusive.no_id");
     workspace.init().validate().is_silent();
 }
+
+#[test]
+fn a_guard_that_refuses_nothing_covers_nothing() {
+    let workspace = Workspace::empty();
+    workspace.write("main.tf", "resource \"aws_s3_bucket\" \"logs\" { bucket = \"logs\" }\n");
+    let protect = || workspace.guard(&["protect", "--write", "--root"]).exits(0);
+    protect().says("neither          0 blocks");
+    let guards = read(workspace.path("guards.tf"));
+    workspace.write(
+        "guards.tf",
+        guards
+            .replace("  snapshot =", "  mode = \"silent\"\n  snapshot =")
+            .replace("  address =", "  mode = \"warn\"\n  address ="),
+    );
+    protect().says("neither          1 block").says("refuses nothing");
+    workspace.write("guards.tf", guards + "provider \"guard\" { mode = \"silent\" }\n");
+    protect().says("neither          1 block").says("No guard refuses anything");
+}

@@ -58,6 +58,18 @@ impl Workspace {
         workspace
     }
 
+    /// With real providers too, such as `local=2.9.0`.
+    pub fn with_providers(specs: &[&str]) -> Self {
+        let mirror = |spec| tool(&format!("terraform-provider-{spec}")).join("plugins");
+        let workspace = Self::with_mirrors(&specs.iter().map(mirror).collect::<Vec<_>>());
+        for (name, _) in specs.iter().filter_map(|spec| spec.split_once('=')) {
+            let entry =
+                format!("{name} = {{ source = \"registry.terraform.io/hashicorp/{name}\" }}");
+            workspace.edit("versions.tf", "    guard =", &format!("    {entry}\n    guard ="));
+        }
+        workspace
+    }
+
     pub fn use_only_mirrors(&self, folders: &[PathBuf]) {
         let mirrors: String = folders
             .iter()

@@ -5,6 +5,7 @@ use super::places::{Site, counted, install, keyed, sites};
 use super::{
     HOLDS_DATA, approve, error_about, guarded, has_nothing_to_plan, rule_about, write_pair,
 };
+use crate::support::Workspace;
 
 fn crossed(site: Site) -> String {
     let step = |(index, key): (u8, &str)| {
@@ -182,4 +183,48 @@ fn an_emptied_list_is_refused_and_an_ignored_swap_is_not() {
     );
     workspace.plan_with(&["-var=u=[]"], &[]).is_refused_by(&["mass_destroy"]);
     workspace.edit("main.tf", r#""ann", "bob""#, r#""bob", "ann""#).plan().is_silent().changes(&[]);
+}
+
+#[test]
+fn a_name_that_fits_several_types_approves_none() {
+    let workspace = Workspace::with_providers(&["local=2.9.0"]);
+    let settings = |entry: &str| {
+        format!("protect = [\"terraform_data\", \"local_file\"]\nallow_destroy = [{entry:?}]")
+    };
+    write_pair(&workspace, &[], &settings("orders"));
+    let log = "resource \"terraform_data\" \"log\" { input = { name = \"orders\" } }\n";
+    let table = "resource \"local_file\" \"table\" {\nfilename = \"orders\"\ncontent = \"x\"\n}\n";
+    let workspace = workspace.start([log, table].concat());
+    workspace.write("main.tf", table).plan().is_silent();
+    workspace
+        .write("main.tf", "")
+        .plan()
+        .is_refused_by(&["stateful_destroy"; 2])
+        .says("fits objects of several types");
+    write_pair(&workspace, &[], &settings("terraform_data.log"))
+        .plan()
+        .is_refused_by(&["stateful_destroy"]);
+
+    let guard = |block: &str, name: &str, label: &str| {
+        format!(
+            "resource \"guard_instances\" \"{label}\" {{\naddress = \"{block}\"\nids = {block}.id\nnames = {block}.{name}\n}}\n"
+        )
+    };
+    let provider = "provider \"guard\" { allow_destroy = [\"orders\"] }";
+    workspace
+        .write(
+            "main.tf",
+            [
+                log,
+                table,
+                &guard("terraform_data.log", "input.name", "a"),
+                &guard("local_file.table", "filename", "b"),
+                provider,
+            ]
+            .concat(),
+        )
+        .apply();
+    workspace.plan_with(&["-replace=terraform_data.log"], &[]).passes();
+    let both = ["-replace=terraform_data.log", "-replace=local_file.table"];
+    workspace.plan_with(&both, &[]).is_refused_by(&["destroy"]).says("fits several types");
 }

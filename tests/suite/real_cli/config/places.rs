@@ -1,5 +1,6 @@
 //! The same module as a local one, a downloaded one, and one that another module calls.
 
+use super::guarded;
 use crate::support::Workspace;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,4 +99,20 @@ impl Site {
 pub fn install(workspace: &Workspace) -> &Workspace {
     workspace.commit("upstream").run(&["init", "-upgrade", "-no-color"]).exits(0);
     workspace
+}
+
+#[test]
+fn a_file_beside_the_root_is_read_or_else_named() {
+    let main = r#"
+        locals { names = yamldecode(file("${path.module}/../names.yaml")) }
+        resource "terraform_data" "user" {
+          count = length(local.names)
+          input = { name = local.names[count.index] }
+        }"#;
+    let workspace = guarded(&[], "");
+    workspace.write("../names.yaml", "[ann, bob, cyd]");
+    let workspace = workspace.start(main);
+    workspace.write("../names.yaml", "[bob, cyd]").plan().is_refused_by(&["index_shift"]);
+    // Now the file lies outside the repository.
+    workspace.commit("").plan().passes().says("cannot read \"../names.yaml\"");
 }

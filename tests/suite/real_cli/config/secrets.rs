@@ -1,6 +1,7 @@
 //! No secret reaches the snapshot, the state of the pair, or a message.
 
-use super::{HOLDS_DATA, approve, guarded, stored_pair};
+use super::{HOLDS_DATA, approve, guarded, stored_pair, write_pair};
+use crate::support::{Workspace, read};
 
 const ROOT: &str = r#"
     variable "token" {
@@ -95,4 +96,75 @@ fn secrets_stay_out() {
     workspace.apply_plan();
     let pair = serde_json::to_string_pretty(&stored_pair(&workspace.state())).unwrap();
     assert!(pair.contains("carol") && !pair.to_uppercase().contains("HUSH"), "{pair}");
+}
+
+const TOKENS: &str = r#"
+    locals { tokens = yamldecode(file("tokens.yaml")) }
+    resource "local_sensitive_file" "token" {
+      count    = length(local.tokens)
+      filename = "out/${local.tokens[count.index].user}"
+      content  = local.tokens[count.index].token
+    }
+    resource "terraform_data" "reload" {
+      count            = length(local.tokens)
+      triggers_replace = local_sensitive_file.token[count.index].content
+    }
+    resource "terraform_data" "made_from" {
+      count = length(local.tokens)
+      input = "${local_sensitive_file.token[count.index].id}-${local_sensitive_file.token[count.index].content}"
+    }
+"#;
+
+#[test]
+fn what_passes_through_a_sensitive_attribute_is_shown_nowhere() {
+    let workspace = Workspace::with_providers(&["local=2.9.0"]);
+    write_pair(&workspace, &[], HOLDS_DATA);
+    workspace.write("tokens.yaml", "- {user: ann, token: HUSH-1}\n- {user: bob, token: HUSH-2}");
+    let workspace = workspace.start(TOKENS);
+    workspace.commit("").edit("main.tf", "\"reload\"", "\"again\"").edit(
+        "main.tf",
+        "\"made_from\"",
+        "\"from\"",
+    );
+    let stored = serde_json::to_string(&stored_pair(&workspace.state())).unwrap();
+    let refusal = workspace.plan().fails().says("terraform_data.reload").text();
+    let diff = workspace.guard(&["diff", "--base=HEAD", "--format=json"]).exits(1).stdout;
+    for text in [stored, refusal, diff] {
+        assert!(!text.contains("HUSH"), "{text}");
+    }
+}
+
+#[test]
+fn only_the_part_of_a_variable_that_is_needed_is_stored() {
+    let workspace = Workspace::new();
+    workspace.write("main.tf", r#"
+        variable "db" { type = object({ names = list(string), password = string }) }
+        variable "users" { type = list(object({ name = string, login = optional(object({ token = string })) })) }
+        variable "untyped" {}
+        resource "terraform_data" "db" {
+          count            = length(try(var.db.names, []))
+          triggers_replace = var.db.names[count.index]
+        }
+        resource "terraform_data" "user" {
+          count = length(var.users)
+          input = { name = var.users[count.index].name }
+        }
+        resource "terraform_data" "untyped" { for_each = var.untyped }"#);
+    workspace.write(
+        "terraform.tfvars",
+        r#"
+        db      = { names = ["x", "y"], password = "HUSH-1" }
+        users   = [{ name = "ann", login = { token = "HUSH-2" } }, { name = "bob" }]
+        untyped = { a = { password = "HUSH-3" } }"#,
+    );
+    workspace.guard(&["protect", "--write", "--root"]).exits(0);
+    assert!(read(workspace.path("guards.tf")).contains("\"var.db.names\""));
+    workspace.init().apply().is_silent();
+    assert!(!workspace.state().contains("HUSH"), "{}", workspace.state());
+    workspace.edit("terraform.tfvars", "\"x\", ", "").edit(
+        "terraform.tfvars",
+        "{ name = \"ann\"",
+        "{ name = \"al\" }, { name = \"ann\"",
+    );
+    workspace.plan().is_refused_by(&["index_shift", "index_shift"]);
 }

@@ -1,10 +1,13 @@
 //! Addresses, `moved` blocks and HCL string literals: parsed and printed here alone.
 
+mod path;
+
 use std::fmt::{self, Write};
 use std::str::FromStr;
-use std::sync::Arc;
 
 use compact_str::CompactString;
+
+pub use path::{Address, Path};
 
 /// What tells the instances of one block apart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -24,10 +27,6 @@ pub struct Step {
     pub block: CompactString,
     pub key: Key,
 }
-
-/// Any number of module calls, then at most one resource. Never empty.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Address(Arc<[Step]>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
 pub struct Move {
@@ -60,18 +59,13 @@ impl Step {
 }
 
 impl Address {
-    pub fn new(outer: &[Step], inner: &[Step]) -> Option<Self> {
-        let is_empty = outer.is_empty() && inner.is_empty();
-        (!is_empty).then(|| Self(outer.iter().chain(inner).cloned().collect()))
-    }
-
     /// The module instance that holds the last step.
     pub fn module(&self) -> &[Step] {
-        self.0.split_last().map_or(&[], |(_, outer)| outer)
+        self.steps().split_last().map_or(&[], |(_, outer)| outer)
     }
 
     pub fn last_block(&self) -> &str {
-        self.0.last().map_or("", |step| &step.block)
+        self.steps().last().map_or("", |step| &step.block)
     }
 
     /// For what is no managed resource, the keyword: `data`, `ephemeral` or `module`.
@@ -85,32 +79,13 @@ impl Address {
         self.resource_type().starts_with("guard_")
     }
 
-    pub fn steps(&self) -> &[Step] {
-        &self.0
-    }
-
     pub fn key(&self) -> &Key {
-        self.0.last().map_or(&Key::None, |step| &step.key)
-    }
-
-    pub fn with_key(&self, key: Key) -> Self {
-        let last = Step { block: self.last_block().into(), key };
-        Self(self.module().iter().cloned().chain([last]).collect())
-    }
-
-    /// The block of code, whichever instance of it and of its modules is meant.
-    pub fn without_keys(&self) -> Self {
-        Self(self.0.iter().map(|step| Step { block: step.block.clone(), key: Key::None }).collect())
-    }
-
-    /// Each module instance around it, from the outermost, and then itself.
-    pub fn prefixes(&self) -> impl Iterator<Item = Self> {
-        (1..=self.0.len()).map(|length| Self(self.0[..length].into()))
+        self.steps().last().map_or(&Key::None, |step| &step.key)
     }
 
     /// Such an address may mean another object after the next edit to a list.
     pub fn has_index(&self) -> bool {
-        self.0.iter().any(|step| matches!(step.key, Key::Index(_)))
+        self.steps().iter().any(|step| matches!(step.key, Key::Index(_)))
     }
 
     pub fn is_data_source(&self) -> bool {
@@ -119,7 +94,7 @@ impl Address {
 
     /// Whether both are instances of one block of code, whatever their keys.
     pub fn same_block(&self, other: &Self) -> bool {
-        self.0.iter().map(|step| &step.block).eq(other.0.iter().map(|step| &step.block))
+        self.steps().iter().map(|step| &step.block).eq(other.steps().iter().map(|step| &step.block))
     }
 }
 
@@ -137,7 +112,7 @@ impl FromStr for Address {
             steps.push(step);
             match rest.strip_prefix('.') {
                 Some(next) if may_go_on => rest = next,
-                None if rest.is_empty() => return Ok(Self(steps.into())),
+                None if rest.is_empty() => return Self::new(&steps, &[]).ok_or(NotAnAddress),
                 _ => return Err(NotAnAddress),
             }
         }
@@ -256,7 +231,7 @@ impl fmt::Display for Key {
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, step) in self.0.iter().enumerate() {
+        for (position, step) in self.steps().iter().enumerate() {
             if position > 0 {
                 f.write_char('.')?;
             }
