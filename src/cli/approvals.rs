@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::report::words::quoted;
-use crate::report::{Approved, Finding, Rule, Severities, Severity, Subject};
+use crate::base::words::quoted;
+use crate::judge::finding::{Finding, Severity};
+use crate::judge::fingerprint::{Approved, Subject};
+use crate::judge::rule::{Rule, Severities};
 
 #[derive(clap::Args)]
 #[group(id = "approvals")]

@@ -4,11 +4,14 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::source::{self, Source};
-use super::{many_plans, plan_input, verdict};
-use crate::changes::{self, Plan};
-use crate::report::words::shown;
-use crate::report::{Failure, Report};
+use super::{many_plans, verdict};
+use crate::base::failure::Failure;
+use crate::base::words::shown;
+use crate::change::model::Plan;
+use crate::judge::changes;
+use crate::report::Report;
+use crate::run::locate::{self, Source};
+use crate::run::plan_input;
 
 /// Judge a whole plan: shifts, missing moved blocks, lost data and open ports
 #[derive(clap::Args)]
@@ -61,7 +64,7 @@ fn judge_one(path: &Path, arguments: &Arguments) -> anyhow::Result<Report> {
             let mut report = changes::judge(&plan, &settings.options);
             report.failures.extend(errored(&plan, &subject));
             arguments.verdict.conclude(&mut report, &plan, &settings, arguments.cli.as_ref());
-            let likely = [Path::new("."), source::folder_of(path)];
+            let likely = [Path::new("."), locate::folder_of(path)];
             arguments.source.locate(&mut report.findings, likely, arguments.cli.as_deref());
             report
         }

@@ -4,7 +4,9 @@ use std::process::ExitCode;
 
 use clap_complete::Shell;
 
-const NAME: &str = env!("CARGO_BIN_NAME");
+use crate::host::terminal::print;
+
+const NAME: &str = env!("CARGO_PKG_NAME");
 
 /// Print the completion script for a shell
 #[derive(clap::Args)]
@@ -23,6 +25,6 @@ pub fn run(arguments: &Arguments, mut command: clap::Command) -> anyhow::Result<
     // In bash, clap_complete spells a name with dashes in two ways, and then completes no flag.
     let script = String::from_utf8(script)?
         .replace(&NAME.replace('-', "__subcmd__"), &NAME.replace('-', "__"));
-    super::output::print(&script)?;
+    print(&script)?;
     Ok(ExitCode::SUCCESS)
 }

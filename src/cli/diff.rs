@@ -5,11 +5,14 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use super::{evaluation, verdict};
-use crate::config::{self, Configuration, Disk, Files, Revision};
-use crate::diff::{self, Judgement, in_old_revision};
-use crate::eval;
-use crate::report::words::shown;
-use crate::report::{Failure, Report};
+use crate::base::failure::Failure;
+use crate::base::words::shown;
+use crate::host::disk::Disk;
+use crate::host::revision::Revision;
+use crate::judge::blocks::{self, Judgement, in_old_revision};
+use crate::lang::eval;
+use crate::lang::load::{self, Configuration, Files};
+use crate::report::Report;
 
 /// Judge a change from the code alone, with no plan, state or credentials
 #[derive(clap::Args)]
@@ -65,7 +68,7 @@ fn judge(arguments: &Arguments, settings: &verdict::Settings) -> Result<Judgemen
         }
         (None, base) => {
             let files = Arc::new(Revision::open(dir, base.as_deref().unwrap_or("HEAD"))?);
-            if config::holds_module(&*files, dir) {
+            if load::holds_module(&*files, dir) {
                 load(files, dir).map_err(in_old_revision)?
             } else {
                 Configuration::empty(files, dir)
@@ -75,9 +78,10 @@ fn judge(arguments: &Arguments, settings: &verdict::Settings) -> Result<Judgemen
     // A copy of the old code may lack the lock file or the state that marks a root.
     let old = Configuration { is_root: new.is_root, ..old };
     evaluation.check_declared(&[&old, &new])?;
-    let [before, after] = [&old, &new]
-        .map(|configuration| diff::Revision::new(configuration, evaluation.inputs(configuration)?));
+    let [before, after] = [&old, &new].map(|configuration| {
+        blocks::Edition::new(configuration, evaluation.inputs(configuration)?)
+    });
     // What fails on both sides, such as a missing --var-file, is not the old revision's fault.
     let after = after?;
-    diff::judge(before.map_err(in_old_revision)?, after, &settings.options)
+    blocks::judge(before.map_err(in_old_revision)?, after, &settings.options)
 }

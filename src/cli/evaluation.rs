@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::output::note;
-use crate::config::{Configuration, Dialect, Files, Overrides};
-use crate::eval::inputs::{self, Assignment};
-use crate::eval::{self, Inputs};
-use crate::report::words::{by_number, listed_quoted, shown, visible};
-use crate::report::{Failure, Flag, Invocation};
+use crate::base::failure::Failure;
+use crate::base::words::{by_number, listed_quoted, shown, visible};
+use crate::host::terminal::note;
+use crate::lang::eval::inputs::{self, Assignment};
+use crate::lang::eval::{self, Inputs};
+use crate::lang::load::{Configuration, Dialect, Files, Overrides};
+use crate::report::{Flag, Invocation};
 
 #[derive(clap::Args)]
 #[group(id = "evaluation")]

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::new_file;
-use super::output::{note, print};
-use crate::address::moved_blocks;
-use crate::report::words::{count, shown, visible};
-use crate::report::{Failure, Finding, Fix};
-use crate::state_mv::Request;
+use crate::base::address::moved_blocks;
+use crate::base::failure::Failure;
+use crate::base::words::{count, shown, visible};
+use crate::fix::state_mv::Request;
+use crate::host::new_file;
+use crate::host::terminal::{note, print};
+use crate::judge::finding::Finding;
+use crate::judge::fix::Fix;
 
 #[derive(clap::Args)]
 pub struct FixFiles {

@@ -1,14 +1,16 @@
 //! `install`: copies this program into the local plugin mirror.
 
-use std::env::consts;
+use std::env::{self, consts};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 
-use crate::address::Quoted;
+use crate::base::address::Quoted;
+use crate::host::new_file;
+use crate::host::terminal::print;
 
 pub const DEFAULT_SOURCE: &str = "terraform.local/local/guard";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -109,7 +111,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             .with_context(|| format!("cannot write {}", target.display()))?;
         report += &format!("Installed {}\n", target.display());
     }
-    super::output::print(&(report + &next_steps(source, &mirror, dir.is_some(), replaces)))?;
+    print(&(report + &next_steps(source, &mirror, dir.is_some(), replaces)))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -117,7 +119,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 fn write_program(target: &Path, program: &[u8]) -> Result<()> {
     let folder = target.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;
-    let copy = super::new_file::draft(folder, program, 0o700)?;
+    let copy = new_file::draft(folder, program, 0o700)?;
     #[cfg(unix)]
     copy.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     copy.persist(target).map_err(|failure| failure.error)?;

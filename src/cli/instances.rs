@@ -9,12 +9,13 @@ use anyhow::Context;
 use serde::Serialize;
 
 use super::evaluation;
-use super::output::{note, print};
-use crate::address::{Address, Key, Step};
-use crate::config::{Callee, Disk, Kind};
-use crate::eval::{self, Expanded, Expansion, Origin, Symbol};
-use crate::report::words::{listed, visible};
-use crate::report::{Failure, Location};
+use crate::base::address::{Address, Key, Step};
+use crate::base::failure::{Failure, Location};
+use crate::base::words::{listed, visible};
+use crate::host::disk::Disk;
+use crate::host::terminal::{note, print};
+use crate::lang::eval::{self, Expanded, Expansion, Origin, Symbol};
+use crate::lang::load::{Callee, Kind};
 
 /// List the address of every managed instance that the code declares, with no plan
 #[derive(clap::Args)]
@@ -91,7 +92,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
     listing.errors.iter().for_each(|error| note(format!("note: {error}")));
     listing.failures.iter().for_each(|failure| note(format!("error: {failure}")));
-    Ok(if listing.failures.is_empty() { ExitCode::SUCCESS } else { crate::FAILED.into() })
+    Ok(if listing.failures.is_empty() { ExitCode::SUCCESS } else { super::output::FAILED.into() })
 }
 
 fn evaluate(arguments: &Arguments) -> Result<Listing, Failure> {

@@ -6,12 +6,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::HashMap;
 
+use super::check;
 use super::verdict::{self, Settings};
-use super::{check, plan_input, plan_search, source};
-use crate::changes::between_states::{self, Crossing, Leftovers};
-use crate::changes::{self, Plan};
-use crate::report::words::{count, shown};
-use crate::report::{Failure, Finding, Judged, Report, Rule};
+use crate::base::failure::Failure;
+use crate::base::words::{count, shown};
+use crate::change::model::Plan;
+use crate::host::plan_search;
+use crate::judge::changes::between_states::{self, Crossing, Leftovers};
+use crate::judge::changes::{self};
+use crate::judge::finding::Finding;
+use crate::judge::rule::Rule;
+use crate::report::{Judged, Report};
+use crate::run::{locate, plan_input};
 
 /// Each may run a CLI, whose providers take gigabytes.
 const MOST_WORKERS: usize = 4;
@@ -42,7 +48,7 @@ pub fn judge(arguments: &check::Arguments) -> Report {
         if let Some(settings) = settings {
             approvals.accept(&mut report.findings, &settings.approved);
         }
-        let likely = [source::folder_of(path), Path::new(".")];
+        let likely = [locate::folder_of(path), Path::new(".")];
         arguments.source.locate(&mut report.findings, likely, arguments.cli.as_deref());
         whole.plans.push(Judged {
             name: name.clone(),
@@ -73,7 +79,7 @@ pub fn judge(arguments: &check::Arguments) -> Report {
 impl Unit {
     fn judge(path: &Path, arguments: &check::Arguments) -> Self {
         let name = check::name(path);
-        let folder = source::folder_of(path);
+        let folder = locate::folder_of(path);
         let read = || -> Result<(Settings, Plan), Failure> {
             let settings = arguments
                 .verdict

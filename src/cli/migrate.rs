@@ -6,23 +6,25 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 
-use super::config::{self, Config};
 use super::evaluation;
-use super::interrupts::Interrupts;
-use super::migrate_files::{self, Territory, Turn};
-use super::migrate_report;
-use super::migrate_secrets::{self, Secrets};
-use super::output::{note, print};
-use super::rewrite::{self, Change, Restored};
-use super::verify::Verification;
-use crate::address::Address;
-use crate::changes::Options;
-use crate::config::{Disk, SourceFile};
-use crate::migrate::{self, Request};
-use crate::pattern::Patterns;
-use crate::report::Failure;
-use crate::report::words::{count, listed, shown, visible};
-use crate::{eval, lint, syntax};
+use crate::base::address::Address;
+use crate::base::failure::Failure;
+use crate::base::pattern::Patterns;
+use crate::base::words::{count, listed, shown, visible};
+use crate::fix::migrate::secrets::{self, SensitiveTexts};
+use crate::fix::migrate::{self, Request};
+use crate::host::disk::Disk;
+use crate::host::interrupts::Interrupts;
+use crate::host::rewrite::{self, FileChange, Restored};
+use crate::host::terminal::{note, print};
+use crate::judge::changes::Options;
+use crate::judge::lint;
+use crate::lang::load::SourceFile;
+use crate::lang::{eval, syntax};
+use crate::policy::settings::{self, Config};
+use crate::report::migration;
+use crate::run::migrate::files::{self, Territory, Turn};
+use crate::run::migrate::verify::Verification;
 
 /// Rewrite count to for_each, with every reference and the moved blocks
 #[derive(clap::Args)]
@@ -38,7 +40,7 @@ pub struct Arguments {
     /// The module's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Change the files, all of them or none. Without this, the diff is only printed
+    /// FileChange the files, all of them or none. Without this, the diff is only printed
     #[arg(long)]
     write: bool,
     /// Rewrite only this block, and those that follow its index
@@ -62,7 +64,7 @@ pub struct Arguments {
     #[command(flatten)]
     evaluation: evaluation::Arguments,
     #[command(flatten)]
-    config: config::Argument,
+    config: settings::Argument,
 }
 
 fn block(text: &str) -> Result<Address, &'static str> {
@@ -97,13 +99,13 @@ fn is_all_done(arguments: &Arguments) -> anyhow::Result<bool> {
     };
     let migration = migrate::migrate(&configuration, &inputs, &request).map_err(failed)?;
     let moved = arguments.moved.clone().unwrap_or_else(|| dir.join("moved.tf"));
-    let changes = migrate_files::changes(&migration, &moved, configuration.dialect)
-        .context("no file was changed")?;
+    let changes =
+        files::changes(&migration, &moved, configuration.dialect).context("no file was changed")?;
 
     print(&changes.iter().map(|(_, change)| preview(change)).collect::<String>())
         .context("cannot write to standard output")?;
     let cautions = territory.cautions(&migration, &moved);
-    note(migrate_report::summary(&migration, &cautions, configuration.is_root, arguments.no_moved));
+    note(migration::summary(&migration, &cautions, configuration.is_root, arguments.no_moved));
     if changes.is_empty() || !arguments.write {
         if !changes.is_empty() {
             note("Nothing was written. Pass --write to make these changes.");
@@ -121,17 +123,16 @@ fn is_all_done(arguments: &Arguments) -> anyhow::Result<bool> {
                 ignore: Patterns::new(&ignore)?,
                 ..Options::default()
             },
-            secrets: Secrets::of(&configuration, &inputs),
+            secrets: SensitiveTexts::of(&configuration, &inputs),
         })
     });
     let is_kept = write(changes, verification.transpose()?.as_ref(), arguments.no_moved)?;
     Ok(is_kept && migration.declined.is_empty())
 }
 
-fn preview(change: &Change) -> String {
-    let text =
-        |bytes: &[u8]| migrate_secrets::masked(&SourceFile::decode(&change.path, bytes).text);
-    migrate_report::diff(
+fn preview(change: &FileChange) -> String {
+    let text = |bytes: &[u8]| secrets::masked(&SourceFile::decode(&change.path, bytes).text);
+    migration::diff(
         &change.path,
         &text(change.old.as_deref().unwrap_or_default()),
         &text(&change.new),
@@ -140,12 +141,12 @@ fn preview(change: &Change) -> String {
 
 /// Returns whether the change is made, and verified if that was asked for.
 fn write(
-    mut changes: Vec<(Turn, Change)>,
+    mut changes: Vec<(Turn, FileChange)>,
     verification: Option<&Verification<'_>>,
     leaves_moves: bool,
 ) -> anyhow::Result<bool> {
     changes.sort_by_key(|(turn, _)| *turn);
-    let changes: Vec<Change> = changes.into_iter().map(|(_, change)| change).collect();
+    let changes: Vec<FileChange> = changes.into_iter().map(|(_, change)| change).collect();
     let mut interrupts = Interrupts::hold()?;
     // The moved blocks are right only if the state was applied with the values at hand. A plan of
     // the old code shows that, so the rewrite is safe to leave where it cannot be taken back.

@@ -3,35 +3,23 @@
 mod approvals;
 mod check;
 mod completions;
-mod config;
 mod diff;
 mod evaluation;
 mod fix_files;
 mod install;
 mod instances;
-mod interrupts;
 mod lint;
 mod many_plans;
 mod migrate;
-mod migrate_files;
-mod migrate_report;
-mod migrate_secrets;
-mod new_file;
 mod output;
-mod plan_input;
-mod plan_search;
 mod protect;
-mod repository_paths;
-mod rewrite;
-mod source;
 mod verdict;
-mod verify;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use output::note;
+use crate::host::terminal::note;
 
 /// Stops a Terraform or OpenTofu plan that would destroy or relabel objects by accident.
 ///
@@ -77,4 +65,11 @@ pub fn run() -> anyhow::Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
     }
+}
+
+pub fn exit_code(result: anyhow::Result<ExitCode>) -> ExitCode {
+    result.unwrap_or_else(|error| {
+        note(format!("error: {error:#}"));
+        ExitCode::from(output::FAILED)
+    })
 }

@@ -1,14 +1,17 @@
 //! Printing, and the exit codes of `lint` and `check`.
 
-use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io;
 use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Context;
 
-use super::repository_paths;
+use crate::host::terminal::{note, print};
 use crate::report::{Format, Report};
+use crate::run::repository_paths;
+
+/// The exit code for "could not judge" and for any other failure.
+pub const FAILED: u8 = 2;
 
 #[derive(clap::Args)]
 pub struct Output {
@@ -49,19 +52,5 @@ impl Output {
 fn conclude(report: &Report) -> ExitCode {
     report.failures.iter().for_each(|failure| note(format!("error: {failure}")));
     let judged = report.failures.is_empty();
-    ExitCode::from(if judged { u8::from(report.errors() > 0) } else { crate::FAILED })
-}
-
-/// A reader that has closed the pipe, as `head` does, must not change the exit code.
-pub fn print(text: &str) -> io::Result<()> {
-    let mut stdout = AutoStream::always(io::stdout().lock());
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => result,
-    }
-}
-
-/// A line on standard error. If that is closed or full, there is nowhere left to say so.
-pub fn note(line: impl Display) {
-    writeln!(AutoStream::always(io::stderr().lock()), "{line}").ok();
+    ExitCode::from(if judged { u8::from(report.errors() > 0) } else { FAILED })
 }

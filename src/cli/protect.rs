@@ -7,16 +7,16 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
-use super::config::{self, Config};
 use super::evaluation;
 use super::install::DEFAULT_SOURCE;
-use super::output::{note, print};
-use super::rewrite::{self, Change};
-use crate::config::Disk;
-use crate::eval;
-use crate::protect::{self, Addition, Request, providers};
-use crate::report::Failure;
-use crate::report::words::shown;
+use crate::base::failure::Failure;
+use crate::base::words::shown;
+use crate::fix::protect::{self, Addition, Request, providers};
+use crate::host::disk::Disk;
+use crate::host::rewrite::{self, FileChange};
+use crate::host::terminal::{note, print};
+use crate::lang::eval;
+use crate::policy::settings::{self, Config};
 
 /// Print or write the guards that a configuration lacks, and say what they cover
 #[derive(clap::Args)]
@@ -46,7 +46,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PROGRAM")]
     cli: Option<PathBuf>,
     #[command(flatten)]
-    config: config::Argument,
+    config: settings::Argument,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
@@ -90,11 +90,11 @@ fn write(additions: &[Addition<'_>], source: &str) -> anyhow::Result<String> {
     for addition in additions {
         let files = addition.files(source);
         for file in files.map_err(anyhow::Error::msg).context(UNTOUCHED)? {
-            changes.push(Change::of_text(&file.path, file.old, &file.new).context(UNTOUCHED)?);
+            changes.push(FileChange::of_text(&file.path, file.old, &file.new).context(UNTOUCHED)?);
         }
     }
     rewrite::write_all(&changes)?;
-    let line = |change: &Change| {
+    let line = |change: &FileChange| {
         let path = change.path.strip_prefix(".").unwrap_or(&change.path);
         format!("{} {}\n", if change.old.is_some() { "Updated" } else { "Created" }, shown(path))
     };

@@ -6,13 +6,17 @@ use std::process::ExitCode;
 use foldhash::HashSet;
 
 use super::approvals::{self, Approvals};
-use super::config::{self, Config};
 use super::fix_files::FixFiles;
 use super::output::Output;
-use crate::address::Address;
-use crate::changes::{self, Options, Plan};
-use crate::pattern::Patterns;
-use crate::report::{Approved, Finding, Mapping, Report, Subject, Venue};
+use crate::base::address::Address;
+use crate::base::pattern::Patterns;
+use crate::change::model::Plan;
+use crate::fix::state_mv::rearrange::state_moves;
+use crate::judge::changes::Options;
+use crate::judge::finding::{Finding, Mapping};
+use crate::judge::fingerprint::{Approved, Subject};
+use crate::policy::settings::{self, Config};
+use crate::report::{Report, Venue};
 
 #[derive(clap::Args)]
 #[group(id = "verdict")]
@@ -39,7 +43,7 @@ pub struct Arguments {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    config: config::Argument,
+    config: settings::Argument,
 }
 
 pub struct Settings {
@@ -94,7 +98,7 @@ impl Arguments {
             // The entries in the settings may be meant for `check`, which sees more than `diff`.
             report.findings.extend(unused_approvals(&approvals, &[settings], !plan.is_predicted));
         }
-        let request = || changes::state_moves(plan, &report.findings);
+        let request = || state_moves(plan, &report.findings);
         let unwritten = self.fix_files.write(&report.findings, request, cli.map(PathBuf::as_path));
         report.failures.extend(unwritten);
     }

@@ -7,8 +7,8 @@ use tokio::sync::watch;
 use tonic::{Request, Response, Status};
 
 use super::dispatch::Dispatcher;
-use super::proto::controller::{self, grpc_controller_server::GrpcController};
-use super::proto::{self, provider_server};
+use super::proto::controller::grpc_controller_server::GrpcController;
+use super::proto::{self, controller, provider_server};
 use super::{Diagnostic, describe};
 
 type Reply<T> = Result<Response<T>, Status>;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::eval::{self, Data};
+use crate::change::snapshot::values::LEFT_OUT;
+use crate::lang::eval::{self, Data};
 use crate::plugin::{Type, Value};
-use crate::snapshot::values::LEFT_OUT;
 
 /// Nothing if a part is unknown.
 pub fn evaluated(value: &Value) -> Option<eval::Value> {

@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::address::Address;
-use crate::config::{Dialect, Disk, Kind, Module};
-use crate::report::{Finding, Part, Rule};
+use crate::base::address::Address;
+use crate::host::disk::Disk;
+use crate::judge::finding::{Finding, Part};
+use crate::judge::rule::Rule;
+use crate::lang::load::{Dialect, Kind, Module};
 
 /// One provider process serves one plan.
 #[derive(Default)]
@@ -51,8 +53,9 @@ impl Explained {
 /// The working directory is the root module.
 fn root_declares_guard_config() -> bool {
     let (root, files) = (Path::new("."), Disk::around(Path::new(".")));
-    let module =
-        crate::eval::with_deep_stack(|| Module::load(&files, root, Dialect::of(&files, root)));
+    let module = crate::lang::eval::with_deep_stack(|| {
+        Module::load(&files, root, Dialect::of(&files, root))
+    });
     module.is_ok_and(|(module, _)| {
         module.all(Kind::Resource).any(|resource| resource.address.starts_with("guard_config."))
     })

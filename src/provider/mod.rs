@@ -1,15 +1,15 @@
 //! One file per resource, data source and function: decode, call the core, report.
 
-mod config;
-mod config_source;
 mod evaluated;
 mod explained;
 mod functions;
-mod instances;
-mod instances_input;
+mod guard_config;
+mod guard_config_source;
+mod guard_instances;
+mod guard_instances_input;
+mod guard_keys;
+mod guard_lint;
 mod key_input;
-mod keys;
-mod lint;
 mod settings;
 mod teardown;
 mod verdict;
@@ -22,12 +22,16 @@ pub fn guard() -> Provider<Settings> {
         schema: settings::schema(),
         configure: Settings::read,
         resources: vec![
-            config::resource(),
-            instances::resource(),
-            keys::resource(),
-            lint::resource(),
+            guard_config::resource(),
+            guard_instances::resource(),
+            guard_keys::resource(),
+            guard_lint::resource(),
         ],
-        data_sources: vec![config_source::data_source(), keys::data_source(), lint::data_source()],
+        data_sources: vec![
+            guard_config_source::data_source(),
+            guard_keys::data_source(),
+            guard_lint::data_source(),
+        ],
         functions: functions::all(),
     }
 }

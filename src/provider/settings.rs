@@ -1,15 +1,15 @@
 //! The provider block, and the arguments that guards share with it.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use crate::address::Address;
-use std::sync::atomic::AtomicBool;
-
 use super::explained::Explained;
+use crate::base::address::Address;
+use crate::base::words::quoted;
+use crate::judge::finding::Finding;
+use crate::judge::fingerprint::Approved;
 use crate::plugin::{Attribute, Diagnostic, Object, Schema, Type, Value};
-use crate::report::words::quoted;
-use crate::report::{Approved, Finding};
 
 #[derive(Clone, Default)]
 pub struct Settings {

@@ -1,7 +1,7 @@
 //! When a guard may be removed together with what it protects.
 
 use super::settings::Mode;
-use crate::report::Finding;
+use crate::judge::finding::Finding;
 
 pub fn is_allowed() -> bool {
     is_requested() || is_a_test_run()

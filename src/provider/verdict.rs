@@ -1,9 +1,10 @@
 //! Findings as the CLI sees them: diagnostics, and the outputs `ok` and `message`.
 
 use super::settings::Mode;
+use crate::base::words::wrapped;
+use crate::judge::finding::Finding;
 use crate::plugin::{Attribute, Diagnostic, Object, Type, Value};
-use crate::report::words::wrapped;
-use crate::report::{Finding, Venue};
+use crate::report::Venue;
 
 pub fn attributes() -> [Attribute; 2] {
     [

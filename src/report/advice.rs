@@ -1,6 +1,6 @@
 //! What to do about each rule, in brief. Its page in `docs/rules` says more.
 
-use super::Rule;
+use crate::judge::rule::Rule;
 
 pub fn advice(rule: Rule) -> &'static str {
     match rule {

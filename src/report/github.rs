@@ -1,7 +1,7 @@
 //! GitHub Actions workflow commands, one line each, so users' text can never start another.
 
 use super::Report;
-use super::words::visible;
+use crate::base::words::visible;
 
 pub fn render(report: &Report) -> String {
     let failures = report.failures.iter().map(|failure| {

@@ -1,7 +1,7 @@
 //! How `diff` was run, so that the `migrate` command which it prints reads the same code and values.
 
-use super::Finding;
-use super::words::{by_number, migrate_command, shell_word};
+use crate::base::words::{by_number, migrate_command, shell_word};
+use crate::judge::finding::Finding;
 
 pub struct Invocation {
     pub folder: String,

@@ -2,8 +2,11 @@
 
 use serde::Serialize;
 
-use super::{Finding, Fix, Import, Pin, Rename, Report};
-use crate::address::{Address, Move};
+use super::Report;
+use crate::base::address::{Address, Move};
+use crate::base::failure::Location;
+use crate::judge::finding::Finding;
+use crate::judge::fix::{Fix, Import, Pin, Rename};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -26,7 +29,7 @@ struct Entry<'a> {
     message: String,
     fixes: Vec<FixEntry<'a>>,
     #[serde(flatten)]
-    location: Option<&'a super::Location>,
+    location: Option<&'a Location>,
     #[serde(flatten)]
     pairs: Option<Pairs<'a>>,
 }

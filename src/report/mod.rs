@@ -1,25 +1,20 @@
 //! What every rule produces, and one file for each way to print it.
 
 mod advice;
-mod finding;
-mod fingerprint;
-mod fix;
 mod github;
 mod invocation;
 mod json;
 mod markdown;
+pub mod migration;
 mod plain;
-mod rule;
 mod sarif;
 mod screen;
 mod text;
-pub mod words;
 
-pub use finding::{Excerpt, Finding, Location, Mapping, Part, Severity};
-pub use fingerprint::{Approved, Digest, Fingerprint, Subject};
-pub use fix::{Fix, Import, Pin, Rename, removed_block};
+use crate::base::failure::Failure;
+use crate::base::words;
+use crate::judge::finding::Finding;
 pub use invocation::{Flag, Invocation};
-pub use rule::{Rule, Severities};
 pub use screen::Venue;
 
 /// The result of one run of a command.
@@ -47,14 +42,6 @@ pub struct Judged {
     /// It could be read, and did not error.
     #[serde(rename = "complete")]
     pub is_complete: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Failure {
-    pub file: String,
-    /// Line and column, from 1.
-    pub position: Option<(usize, usize)>,
-    pub cause: String,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -109,19 +96,5 @@ impl Report {
         };
         let tally = if tally.is_empty() { "no findings" } else { &tally };
         format!("{word}: {tally}. Looked at {}.", self.scope)
-    }
-}
-
-impl Failure {
-    pub fn of(file: impl Into<String>, cause: impl ToString) -> Self {
-        Self { file: file.into(), position: None, cause: cause.to_string() }
-    }
-}
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let position = self.position.map(|(line, column)| format!(":{line}:{column}"));
-        let line = format!("{}{}: {}", self.file, position.unwrap_or_default(), self.cause);
-        f.write_str(&words::visible(&line))
     }
 }

@@ -2,8 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::words::visible;
-use super::{Finding, Part, Venue};
+use super::Venue;
+use crate::base::words::visible;
+use crate::judge::finding::{Finding, Part};
 
 impl Finding {
     pub fn message(&self) -> String {

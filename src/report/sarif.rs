@@ -6,9 +6,12 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::Report;
 use super::advice::advice;
-use super::words::{count, visible};
-use super::{Digest, Finding, Report, Rule};
+use crate::base::digest::Digest;
+use crate::base::words::{count, visible};
+use crate::judge::finding::Finding;
+use crate::judge::rule::Rule;
 
 const NOT_IN_A_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -111,7 +114,7 @@ fn physical(file: &str, line: usize) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::Severity;
+    use crate::judge::finding::Severity;
 
     #[test]
     fn past_the_limit_errors_are_kept_and_the_rest_is_counted() {

@@ -1,7 +1,8 @@
 //! A finding as its reader sees it: ended by its way out, and cut to fit a screen.
 
-use super::words::count;
-use super::{Finding, Fix, Part};
+use crate::base::words::count;
+use crate::judge::finding::{Finding, Part};
+use crate::judge::fix::Fix;
 
 const SCREEN_LINES: usize = 60;
 /// The cuts to try in turn. Rows go first, since a fix is of most use whole.

@@ -3,8 +3,10 @@
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::words::{count, visible, wrapped};
-use super::{Excerpt, Finding, Location, Part, Report, Venue};
+use super::{Report, Venue};
+use crate::base::failure::{Excerpt, Location};
+use crate::base::words::{count, visible, wrapped};
+use crate::judge::finding::{Finding, Part};
 
 const WIDTH: usize = 100;
 const MOST_FINDINGS: usize = 50;

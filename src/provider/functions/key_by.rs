@@ -1,8 +1,8 @@
 use super::{bad_argument, flawless};
-use crate::keys::{Element, KeySet};
+use crate::base::words::{listed_quoted, quoted};
+use crate::judge::keys::{Element, KeySet};
 use crate::plugin::{ArgumentError, Function, Object, Parameter, Type, Value};
 use crate::provider::key_input::{element, list};
-use crate::report::words::{listed_quoted, quoted};
 
 const UNKNOWN: Value = Value::Unknown(Type::Dynamic);
 

@@ -7,7 +7,7 @@ mod keys_match;
 mod strict_set;
 
 use super::key_input::key_set;
-use crate::keys::{Flaw, KeySet};
+use crate::judge::keys::{Flaw, KeySet};
 use crate::plugin::{ArgumentError, Function, Parameter, Type, Value};
 
 pub fn all() -> Vec<Function> {

@@ -2,8 +2,10 @@
 
 use super::LONGEST_NAME;
 use super::escape::{clipped, escaped, fenced, html};
-use crate::report::words::count;
-use crate::report::{Finding, Fix, Part, Venue};
+use crate::base::words::count;
+use crate::judge::finding::{Finding, Part};
+use crate::judge::fix::Fix;
+use crate::report::Venue;
 
 const LONGEST_TITLE: usize = 400;
 const LONGEST_PARAGRAPH: usize = 2_000;

@@ -1,6 +1,6 @@
 //! Users' text as Markdown and HTML that shows it and does nothing else.
 
-use crate::report::words::visible;
+use crate::base::words::visible;
 
 /// The first `most` characters, with a mark if there were more.
 pub fn clipped(text: &str, most: usize) -> String {

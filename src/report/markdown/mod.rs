@@ -9,8 +9,9 @@ mod tests;
 
 use foldhash::HashMap;
 
-use super::words::{count, listed};
-use super::{Finding, Judged, Report};
+use super::{Judged, Report};
+use crate::base::words::{count, listed};
+use crate::judge::finding::Finding;
 use escape::{clipped, escaped};
 
 /// By this a pipeline finds its last comment, to update it.

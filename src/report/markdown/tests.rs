@@ -1,6 +1,9 @@
 use super::escape::{fenced, html};
 use super::*;
-use crate::report::{Failure, Format, Rule, Severity};
+use crate::base::failure::Failure;
+use crate::judge::finding::Severity;
+use crate::judge::rule::Rule;
+use crate::report::Format;
 
 fn plan(name: &str, is_complete: bool) -> Judged {
     let scope = if is_complete { "2 resource instances" } else { "nothing" };

@@ -1,0 +1,8 @@
+//! Addresses, globs and plain helpers, which every layer uses.
+
+pub mod address;
+pub mod digest;
+pub mod failure;
+pub mod paths;
+pub mod pattern;
+pub mod words;

@@ -1,0 +1,28 @@
+//! Arithmetic on paths.
+
+use std::env;
+use std::path::{Component, Path, PathBuf};
+
+/// Where `init` keeps its downloads for a root module.
+pub fn data_folder(root: &Path) -> PathBuf {
+    let chosen = env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty());
+    root.join(chosen.unwrap_or_else(|| ".terraform".into()))
+}
+
+/// A bare file name has an empty parent.
+pub fn or_here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+/// Without `.` and `..`, going by the text alone.
+pub fn normalized(path: &Path) -> PathBuf {
+    let mut kept = Vec::new();
+    for component in path.components() {
+        match (component, kept.last()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(kept.pop()),
+            _ => kept.push(component),
+        }
+    }
+    if kept.is_empty() { ".".into() } else { kept.iter().collect() }
+}

@@ -1,0 +1,144 @@
+//! An evaluated value as a flat list of paths and texts, as a plan's values are.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::base::address::Address;
+use crate::change::model::SEPARATOR;
+use crate::lang::eval::{Data, Symbol, Type, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Leaf {
+    /// It holds no list indexes.
+    pub path: String,
+    /// A known value's text, or a symbol's identity.
+    pub text: String,
+    pub kind: LeafKind,
+    /// The objects whose attributes the value is made from. See [`Symbol::instances`].
+    pub instances: Vec<Address>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum LeafKind {
+    Known,
+    /// With what to call it in a message.
+    Symbol(String),
+    /// It is compared, but never shown.
+    Secret,
+    /// The text is a digest, of a known value or of a symbol.
+    Hidden {
+        is_known: bool,
+    },
+}
+
+/// A collection with more elements is one leaf. Thousands of instances may share it.
+const MOST_ELEMENTS: usize = 200;
+
+/// Flattens the values of one evaluation.
+pub struct Flattener<'a> {
+    /// Gives each object the address that the inventory has.
+    stand_in: &'a dyn Fn(&Address) -> Address,
+    /// Each large collection, by its place in memory, as a symbol and whether it is known.
+    large: HashMap<*const (), (Value, bool)>,
+    /// The texts and labels that may be secrets although the code does not mark them.
+    pub doubtful: HashSet<String>,
+}
+
+impl<'a> Flattener<'a> {
+    pub fn new(stand_in: &'a dyn Fn(&Address) -> Address, doubtful: HashSet<String>) -> Self {
+        Self { stand_in, large: HashMap::default(), doubtful }
+    }
+
+    /// In the value's own order.
+    pub fn leaves<'v>(&mut self, fields: impl Iterator<Item = (&'v str, &'v Value)>) -> Vec<Leaf> {
+        let mut leaves = Vec::new();
+        for (name, value) in fields {
+            self.collect(value, name, false, &mut leaves);
+        }
+        for instance in leaves.iter_mut().flat_map(|leaf| &mut leaf.instances) {
+            *instance = (self.stand_in)(instance);
+        }
+        leaves
+    }
+
+    fn collect(
+        &mut self,
+        value: &Value,
+        path: &str,
+        within_a_secret: bool,
+        leaves: &mut Vec<Leaf>,
+    ) {
+        let is_secret = within_a_secret || value.sensitive;
+        let mut push = |text: String, kind: LeafKind, instances: &[Address]| {
+            // Plans leave these out too.
+            if !["", "false", "0"].contains(&text.as_str()) {
+                let kind = if is_secret { LeafKind::Secret } else { kind };
+                leaves.push(Leaf {
+                    path: path.to_owned(),
+                    text,
+                    kind,
+                    instances: instances.to_vec(),
+                });
+            }
+        };
+        if let Some((whole, is_known)) = self.as_one(value)
+            && let Some(symbol) = whole.as_symbol()
+        {
+            let kind =
+                if whole.sensitive { LeafKind::Secret } else { LeafKind::Hidden { is_known } };
+            return push(symbol.identity.clone(), kind, &symbol.instances);
+        }
+        match &value.data {
+            Data::Null(_) => {}
+            Data::Bool(flag) => push(flag.to_string(), LeafKind::Known, &[]),
+            Data::Number(number) => push(number.to_string(), LeafKind::Known, &[]),
+            Data::String(text) => push(text.to_string(), LeafKind::Known, &[]),
+            Data::Symbol(symbol) => {
+                let label = interpolated(symbol, &symbol.label).replace("${", "{");
+                let text = interpolated(symbol, &symbol.identity);
+                if symbol.is_in_doubt && symbol.quotes_text() {
+                    self.doubtful.extend([label.clone(), text.clone()]);
+                }
+                push(text, LeafKind::Symbol(label), &symbol.instances);
+                // The name in `merge({ Name = ... }, var.tags)` tells objects apart, whatever the tags are.
+                if let Some(likely) = &symbol.likely {
+                    self.collect(&Data::Object(likely.clone()).into(), path, is_secret, leaves);
+                }
+            }
+            Data::List(_, elements) | Data::Set(_, elements) | Data::Tuple(elements) => {
+                elements.iter().for_each(|element| self.collect(element, path, is_secret, leaves));
+            }
+            Data::Map(_, fields) | Data::Object(fields) => {
+                for (name, field) in fields.iter() {
+                    // The keys of a sensitive map are secrets too.
+                    let inner = if is_secret {
+                        path.to_owned()
+                    } else {
+                        format!("{path}{SEPARATOR}{name}")
+                    };
+                    self.collect(field, &inner, is_secret, leaves);
+                }
+            }
+        }
+    }
+
+    fn as_one(&mut self, value: &Value) -> Option<(Value, bool)> {
+        let whole = || {
+            let operands = std::slice::from_ref(value);
+            (Symbol::derived("", operands, Type::Dynamic), value.is_wholly_known())
+        };
+        Some(self.large.entry(place_if_large(value)?).or_insert_with(whole).clone())
+    }
+}
+
+/// Where the elements of a large collection lie in memory, which all its copies share.
+pub fn place_if_large(value: &Value) -> Option<*const ()> {
+    let (length, place) = match (value.elements(), value.fields()) {
+        (Some(elements), _) => (elements.len(), elements.as_ptr().cast()),
+        (_, fields) => (fields?.len(), std::ptr::from_ref(fields?).cast()),
+    };
+    (length > MOST_ELEMENTS).then_some(place)
+}
+
+fn interpolated(symbol: &Symbol, text: &str) -> String {
+    if symbol.is_template { text.to_owned() } else { format!("${{{text}}}") }
+}

@@ -1,0 +1,7 @@
+//! The model of a change, and its sources: a plan, two revisions of the code, or a snapshot.
+
+pub mod code;
+pub mod model;
+pub mod plan;
+pub mod snapshot;
+pub mod texts;

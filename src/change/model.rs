@@ -1,0 +1,295 @@
+//! The model of a plan: one that a CLI made, or one that guard works out from the code.
+
+use std::sync::Arc;
+
+use aho_corasick::AhoCorasick;
+use foldhash::{HashMap, HashSet};
+
+use super::texts::{Renumbering, Text, Texts};
+use crate::base::address::{Address, Step};
+use crate::knowledge::firewall::exposure::Firewall;
+
+/// Joins the keys of a path. A dot would not do, since map keys hold dots.
+pub const SEPARATOR: char = '\u{1f}';
+
+#[derive(Default)]
+pub struct Plan {
+    /// One for each managed object, and one more for each deposed one.
+    pub changes: Vec<Change>,
+    /// By [`block_path`]. Empty if the plan has no `configuration`.
+    pub blocks: HashMap<String, Block>,
+    /// The texts in each root variable that some block is [counted by](Block::counted_by).
+    pub lists: HashMap<Box<str>, HashSet<Box<str>>>,
+    pub texts: Texts,
+    pub secrets: Secrets,
+    /// Whether `changes` is known to hold the whole state.
+    pub has_state: bool,
+    pub side_effects: SideEffects,
+    /// It was worked out from the code. It has no real ids, and an update may be a replacement.
+    pub is_predicted: bool,
+    /// What to call the values that stand for something unknown.
+    pub labels: HashMap<Text, Box<str>>,
+}
+
+/// What a plan holds beside its changes to objects.
+#[derive(Default)]
+pub struct SideEffects {
+    /// Planning failed, so `changes` may lack some.
+    pub errored: bool,
+    /// The changes that are left for a later plan.
+    pub deferred: Vec<Deferred>,
+    /// The names of the root module's outputs that change.
+    pub changed_outputs: Vec<Box<str>>,
+    /// The addresses of the actions that the apply would invoke.
+    pub invoked_actions: Vec<Box<str>>,
+}
+
+pub struct Deferred {
+    /// As the plan writes it: a key may be `[*]`.
+    pub address: Box<str>,
+    pub destroys: bool,
+}
+
+pub struct Change {
+    pub address: Address,
+    /// Where a `moved` block takes the object from.
+    pub previous: Option<Address>,
+    pub ty: Text,
+    /// The [`block_path`] of `address`.
+    pub block: Text,
+    pub action: Action,
+    pub deposed: bool,
+    pub importing: bool,
+    pub reason: Option<Text>,
+    pub before: Values,
+    pub after: Values,
+    /// The paths that `after` leaves to apply.
+    pub unknown: Arc<[Text]>,
+    /// The paths whose change forces the replacement.
+    pub forcing: Box<[Text]>,
+    pub firewall: Option<Box<Firewall>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    NoOp,
+    /// In state, but left out by `-target`. It has no values.
+    Untargeted,
+    Create,
+    Update,
+    Replace,
+    Delete,
+    Forget,
+}
+
+/// An object's leaves, sorted by path. Paths hold no list indexes, and the leaves that share one
+/// count as one, in any order. Null, `""`, `false` and `0` are left out, since providers swap
+/// them freely.
+#[derive(Clone, Default)]
+pub struct Values(pub Arc<[(Text, Text)]>);
+
+/// A resource or module call of the configuration.
+#[derive(Default)]
+pub struct Block {
+    /// The paths that the code sets, except those in `dynamic` blocks, which a plan omits.
+    pub arguments: Vec<Box<str>>,
+    /// The blocks of its module that it refers to, as they are written there.
+    pub parents: Vec<Box<str>>,
+    /// Those that refer to it.
+    pub children: Vec<Box<str>>,
+    /// What its `count` or `for_each` refers to.
+    pub repeated_over: Vec<Box<str>>,
+    /// The root module's variable behind its `count`, if there is just one.
+    pub counted_by: Option<Box<str>>,
+    /// For a module call, whether its code is fetched, and so is not the reader's to edit.
+    pub is_downloaded: bool,
+}
+
+/// Every value that the plan marks as sensitive anywhere.
+#[derive(Default)]
+pub struct Secrets {
+    whole: HashSet<Box<str>>,
+    parts: Option<AhoCorasick>,
+}
+
+/// An address without its keys.
+pub fn block_path(steps: &[Step]) -> String {
+    let mut path = String::with_capacity(steps.iter().map(|step| step.block.len() + 1).sum());
+    path.extend(steps.iter().flat_map(|step| [&*step.block, "."]));
+    path.pop();
+    path
+}
+
+/// The path and each that it lies within, the empty one too.
+pub fn prefixes(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices(SEPARATOR).map(|(at, _)| &path[..at]).chain(["", path])
+}
+
+/// The first key of a path. Messages name no more, since the keys below it may be secrets.
+pub fn argument(path: &str) -> &str {
+    path.split(SEPARATOR).next().unwrap_or(path)
+}
+
+pub fn is_within(path: &str, outer: &str) -> bool {
+    outer.is_empty()
+        || path
+            .strip_prefix(outer)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATOR))
+}
+
+impl Plan {
+    pub fn text(&self, text: Text) -> &str {
+        self.texts.text(text)
+    }
+
+    /// Nothing for a value that a message must not show.
+    pub fn printable(&self, value: Text) -> Option<&str> {
+        Some(self.labels.get(&value).map_or(self.text(value), |label| label))
+            .filter(|text| !self.texts.is_digest(value) && !self.secrets.are_in(text))
+    }
+
+    /// The text that state holds for a top-level attribute.
+    pub fn stored(&self, change: &Change, attribute: &str) -> Option<&str> {
+        let value = change.before.get(self.texts.find(attribute)?)?;
+        (!self.texts.is_digest(value)).then(|| self.text(value))
+    }
+
+    pub fn id_path(&self) -> Option<Text> {
+        self.texts.find("id").filter(|_| !self.is_predicted)
+    }
+
+    pub fn configuration(&self, change: &Change) -> Option<&Block> {
+        self.blocks.get(self.text(change.block))
+    }
+
+    /// The outermost call of a downloaded module that the block lies within.
+    pub fn downloaded_call(&self, block: &Address) -> Option<String> {
+        let path = block_path(block.steps());
+        let mut calls = path.match_indices('.').skip(1).step_by(2).map(|(end, _)| &path[..end]);
+        calls
+            .find(|call| self.blocks.get(*call).is_some_and(|call| call.is_downloaded))
+            .map(str::to_owned)
+    }
+
+    pub fn is_unknown(&self, change: &Change, path: Text) -> bool {
+        let path = self.text(path);
+        change.unknown.iter().any(|&outer| is_within(path, self.text(outer)))
+    }
+}
+
+impl Change {
+    /// A change with no values.
+    pub fn bare(address: Address, action: Action, texts: &mut Texts) -> Self {
+        Self {
+            ty: texts.of(address.resource_type()),
+            block: texts.of(&block_path(address.steps())),
+            address,
+            previous: None,
+            action,
+            deposed: false,
+            importing: false,
+            reason: None,
+            before: Values::default(),
+            after: Values::default(),
+            unknown: Arc::default(),
+            forcing: Box::default(),
+            firewall: None,
+        }
+    }
+
+    pub fn renumbered(mut self, numbers: &Renumbering) -> Self {
+        if Arc::ptr_eq(&self.before.0, &self.after.0) {
+            self.before.renumber(numbers);
+            self.after = self.before.clone();
+        } else {
+            self.before.renumber(numbers);
+            self.after.renumber(numbers);
+        }
+        let texts = [&mut self.ty, &mut self.block].into_iter().chain(&mut self.reason);
+        for text in texts.chain(Arc::make_mut(&mut self.unknown)).chain(&mut self.forcing) {
+            *text = numbers.of(*text);
+        }
+        self
+    }
+
+    pub fn stored_address(&self) -> &Address {
+        self.previous.as_ref().unwrap_or(&self.address)
+    }
+
+    /// Whether state holds an object here that a `moved` block could carry.
+    pub fn is_stored(&self) -> bool {
+        !self.deposed && self.action != Action::Create
+    }
+
+    /// Whether the code asks for an object here.
+    pub fn is_declared(&self) -> bool {
+        !self.deposed && !matches!(self.action, Action::Delete | Action::Forget)
+    }
+
+    pub fn destroys(&self) -> bool {
+        matches!(self.action, Action::Delete | Action::Replace)
+    }
+
+    pub fn alters(&self) -> bool {
+        !matches!(self.action, Action::NoOp | Action::Untargeted)
+    }
+}
+
+impl Values {
+    /// From paths and values in any order.
+    pub fn new(mut leaves: Vec<(Text, Text)>, texts: &mut Texts) -> Self {
+        leaves.sort_unstable();
+        leaves.dedup();
+        for same in leaves.chunk_by_mut(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
+            same[0].1 = texts.digest_of_all(same.iter().map(|&(_, value)| value));
+        }
+        leaves.dedup_by_key(|&mut (path, _)| path);
+        Self(leaves.into())
+    }
+
+    fn renumber(&mut self, numbers: &Renumbering) {
+        let leaves = Arc::make_mut(&mut self.0);
+        for (path, value) in &mut *leaves {
+            (*path, *value) = (numbers.of(*path), numbers.of(*value));
+        }
+        leaves.sort_unstable();
+    }
+
+    pub fn get(&self, path: Text) -> Option<Text> {
+        self.0.binary_search_by_key(&path, |leaf| leaf.0).ok().map(|at| self.0[at].1)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = Text> {
+        self.0.iter().map(|leaf| leaf.0)
+    }
+}
+
+impl Block {
+    pub fn sets(&self, path: &str) -> bool {
+        self.arguments.iter().any(|argument| is_within(path, argument))
+    }
+}
+
+impl Secrets {
+    /// A shorter secret would turn up inside most names by chance.
+    const SHORTEST_PART: usize = 4;
+
+    pub fn new(whole: HashSet<Box<str>>) -> Result<Self, aho_corasick::BuildError> {
+        let parts = whole
+            .iter()
+            .map(|secret| secret.as_bytes())
+            .filter(|secret| secret.len() >= Self::SHORTEST_PART);
+        let parts = AhoCorasick::builder().ascii_case_insensitive(true).build(parts)?;
+        Ok(Self { whole, parts: Some(parts) })
+    }
+
+    /// Texts that may be no secrets at all, and so do not hide the names that they are part of.
+    pub fn exactly(whole: HashSet<Box<str>>) -> Self {
+        Self { whole, parts: None }
+    }
+
+    /// An ARN or a URL may hold a copy of a secret name.
+    pub fn are_in(&self, text: &str) -> bool {
+        self.whole.contains(text) || self.parts.as_ref().is_some_and(|parts| parts.is_match(text))
+    }
+}

@@ -1,0 +1,85 @@
+//! The sections that tell what a plan does beside changing objects.
+
+use std::io::Read;
+
+use serde::Deserialize;
+
+use super::addresses;
+use super::change::action;
+use super::cursor::Cursor;
+use super::fault::Fault;
+use crate::change::model::{Action, Deferred};
+
+#[derive(Deserialize)]
+struct Actions {
+    actions: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct DeferredEntry {
+    resource_change: DeferredChange,
+}
+
+#[derive(Deserialize)]
+struct DeferredChange {
+    address: Box<str>,
+    mode: Option<String>,
+    change: Actions,
+}
+
+#[derive(Deserialize)]
+struct Check {
+    address: Checked,
+    status: String,
+}
+
+#[derive(Deserialize)]
+struct Checked {
+    kind: String,
+}
+
+/// Whether a precondition or postcondition failed. A `check` block only warns.
+pub fn has_failed_condition(cursor: &mut Cursor<impl Read>) -> Result<bool, Fault> {
+    let mut failed = false;
+    cursor.array(|cursor| {
+        let Check { address, status } = cursor.parse()?;
+        failed |= address.kind != "check" && matches!(&*status, "fail" | "error");
+        Ok(())
+    })?;
+    Ok(failed)
+}
+
+pub fn deferred(cursor: &mut Cursor<impl Read>) -> Result<Vec<Deferred>, Fault> {
+    let mut deferred = Vec::new();
+    cursor.array(|cursor| {
+        cursor.peek()?;
+        let start = cursor.position();
+        let DeferredChange { address, mode, change } =
+            cursor.parse::<DeferredEntry>()?.resource_change;
+        if mode.is_none_or(|mode| mode == "managed") {
+            let action = action(&address, &change.actions).map_err(|cause| cause.at(start))?;
+            let destroys = matches!(action, Action::Delete | Action::Replace);
+            deferred.push(Deferred { address, destroys });
+        }
+        Ok(())
+    })?;
+    Ok(deferred)
+}
+
+pub fn changed_outputs(cursor: &mut Cursor<impl Read>) -> Result<Vec<Box<str>>, Fault> {
+    let mut names = Vec::new();
+    cursor.object(|cursor, name| {
+        if cursor.parse::<Actions>()?.actions != ["no-op"] {
+            names.push(name.into());
+        }
+        Ok(())
+    })?;
+    names.sort_unstable();
+    Ok(names)
+}
+
+pub fn invoked_actions(cursor: &mut Cursor<impl Read>) -> Result<Vec<Box<str>>, Fault> {
+    let mut actions = Vec::new();
+    addresses::of_list(cursor, &mut actions)?;
+    Ok(actions.into_iter().map(|action| action.address).collect())
+}

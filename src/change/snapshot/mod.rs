@@ -1,0 +1,66 @@
+//! What `guard_config` remembers of a configuration, and its verdict on the next one.
+
+pub mod basis;
+pub mod deferral;
+pub mod disguise;
+mod entries;
+pub mod handles;
+pub mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::code::inventory::Inventory;
+use super::code::outline::Outline;
+use crate::base::address::Address;
+use crate::base::failure::Failure;
+use crate::lang::eval::{self, Inputs, Origin, Symbol};
+use crate::lang::load::{Configuration, Kind};
+pub use entries::{Entries, Unreadable, lacked_values};
+
+#[derive(Default)]
+pub struct Snapshot {
+    pub outline: Outline,
+    pub inventory: Inventory,
+    /// The variables that decide keys or names and have no value, each with a block that needs it.
+    pub missing: BTreeMap<String, Address>,
+    /// The same for the files that guard may not or cannot read. It is not stored.
+    pub unread: BTreeMap<String, Address>,
+    /// The blocks whose keys or names rest on something unknown.
+    pub unverified: BTreeSet<Address>,
+    /// An earlier release wrote it, and may have evaluated the same code differently.
+    pub is_outdated: bool,
+}
+
+/// A provider cannot see `-var`, so not even a default says what a variable holds.
+pub fn blank_inputs(configuration: &Configuration) -> Inputs {
+    let symbol = |name: &str| Symbol::variable(name).into();
+    let variables = configuration.root.module.all(Kind::Variable).map(|variable| variable.name());
+    Inputs {
+        variables: variables.map(|name| (name.to_owned(), symbol(name))).collect(),
+        ..Inputs::default()
+    }
+}
+
+impl Snapshot {
+    pub fn take(configuration: &Configuration, inputs: &Inputs) -> Result<Self, Failure> {
+        let (outline, expansion) =
+            (Outline::of(configuration)?, eval::expand(configuration, inputs)?);
+        let mut snapshot =
+            Self { inventory: Inventory::of(&outline, &expansion)?, outline, ..Self::default() };
+        for (block, basis) in basis::of(configuration, &expansion) {
+            for origin in basis.keys.iter().chain(&basis.names) {
+                let (unknown, name) = match origin {
+                    Origin::Variable(name) => (&mut snapshot.missing, name),
+                    Origin::File(path) => (&mut snapshot.unread, path),
+                    _ => continue,
+                };
+                unknown.entry(name.clone()).or_insert_with(|| block.clone());
+            }
+            snapshot.unverified.insert(block);
+        }
+        snapshot.unverified.extend(snapshot.inventory.open.keys().map(Address::without_keys));
+        snapshot.unverified.extend(disguise::named_by_secrets(&snapshot.inventory));
+        disguise::hide_values(&mut snapshot.inventory);
+        Ok(snapshot)
+    }
+}

@@ -1,0 +1,61 @@
+//! Rewrites until nothing is left to do, since one rewrite can make `lint` report another block.
+
+use foldhash::HashSet;
+
+use super::{Block, Migration, Request, Rewritten, round};
+use crate::base::failure::Failure;
+use crate::fix::protect;
+use crate::lang::eval::Inputs;
+use crate::lang::load::Configuration;
+
+const MOST_ROUNDS: usize = 8;
+
+/// Use it inside [`crate::lang::eval::with_deep_stack`].
+pub fn migrate(
+    configuration: &Configuration,
+    inputs: &Inputs,
+    request: &Request,
+) -> Result<Migration, Failure> {
+    let (mut migration, result) = round(configuration, inputs, request)?;
+    let Some(mut new) = result else { return Ok(migration) };
+    for _ in (1..MOST_ROUNDS).filter(|_| request.blocks.is_empty()) {
+        let (next, result) = round(&new, inputs, request)?;
+        migration.absorb(next);
+        let Some(result) = result else { break };
+        new = result;
+    }
+    if let Some((file, text)) = protect::with_new_values(configuration, &new, inputs)? {
+        let path = std::path::Path::new(&file.name).file_name().unwrap_or_default();
+        let path = new.root.module.folder.join(path);
+        migration.add_file(Rewritten { path, old: file.text.clone(), new: text });
+    }
+    Ok(migration)
+}
+
+/// The same in every round, as its line is not.
+fn name(block: &Block) -> (String, Option<String>) {
+    (block.address.clone(), block.location.as_ref().map(|at| at.file.clone()))
+}
+
+impl Migration {
+    fn absorb(&mut self, next: Self) {
+        let done: HashSet<_> = next.migrated.iter().map(|migrated| name(&migrated.block)).collect();
+        self.declined
+            .retain(|family| !family.blocks.iter().any(|block| done.contains(&name(block))));
+        let told: HashSet<_> =
+            self.declined.iter().flat_map(|family| &family.blocks).map(name).collect();
+        let is_told = |block: &Block| told.contains(&name(block));
+        self.declined
+            .extend(next.declined.into_iter().filter(|family| !family.blocks.iter().all(is_told)));
+        next.files.into_iter().for_each(|file| self.add_file(file));
+        self.moves.extend(next.moves);
+        self.migrated.extend(next.migrated);
+    }
+
+    fn add_file(&mut self, file: Rewritten) {
+        match self.files.iter_mut().find(|earlier| earlier.path == file.path) {
+            Some(earlier) => earlier.new = file.new,
+            None => self.files.push(file),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What one module gains, and the files that result.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::providers::{self, Requirement};
+use crate::lang::edit::splice::{self, Edit};
+use crate::lang::load::{Module, SourceFile};
+
+const GUARDS_FILE: &str = "guards.tf";
+
+pub struct Addition<'a> {
+    pub module: &'a Module,
+    /// New top-level blocks.
+    pub blocks: Vec<String>,
+    /// To existing code, by the number of the file.
+    pub(super) edits: BTreeMap<u32, Vec<Edit>>,
+}
+
+pub struct NewText<'a> {
+    pub path: PathBuf,
+    /// `None` for a new file.
+    pub old: Option<&'a str>,
+    pub new: String,
+}
+
+impl<'a> Addition<'a> {
+    pub(super) fn to(module: &'a Module) -> Self {
+        Self { module, blocks: Vec::new(), edits: BTreeMap::new() }
+    }
+
+    /// What must stand between the present `guards.tf` and a new block.
+    pub fn separator(&self) -> &'static str {
+        let text = self.guards_file().map_or("", |(file, _)| &file.text);
+        match text.rsplit('\n').take(2).map(str::trim).collect::<Vec<_>>()[..] {
+            [""] | ["", ""] => "",
+            ["", _] => "\n",
+            _ => "\n\n",
+        }
+    }
+
+    /// `source` is the provider's address, for a module that does not require it yet.
+    pub fn files(&self, source: &str) -> Result<Vec<NewText<'a>>, String> {
+        let (mut blocks, mut edits) = (self.blocks.clone(), self.edits.clone());
+        if !blocks.is_empty() || !edits.is_empty() {
+            match providers::requirement(self.module, source)? {
+                Requirement::Met => {}
+                Requirement::Block(block) => blocks.insert(0, block),
+                Requirement::Edit(file, edit) => edits.entry(file).or_default().push(edit),
+            }
+        }
+        let mut files = Vec::new();
+        match (self.guards_file(), blocks.join("\n")) {
+            (_, new) if new.is_empty() => {}
+            (Some((file, number)), new) => {
+                let appended = Edit::insert(file.text.len(), format!("{}{new}", self.separator()));
+                edits.entry(number).or_default().push(appended);
+            }
+            (None, new) => {
+                files.push(NewText { path: self.module.folder.join(GUARDS_FILE), old: None, new });
+            }
+        }
+        for (file, number) in self.module.files.iter().zip(0..) {
+            let Some(edits) = edits.get(&number) else { continue };
+            let new = splice::apply(&file.text, edits)
+                .ok_or_else(|| format!("{}: guard cannot edit this layout", file.name))?;
+            let path = self.module.folder.join(base_name(file));
+            files.push(NewText { path, old: Some(&file.text), new });
+        }
+        Ok(files)
+    }
+
+    /// OpenTofu reads `guards.tofu` in place of `guards.tf`, and the module holds the one read.
+    fn guards_file(&self) -> Option<(&'a SourceFile, u32)> {
+        let mut files = self.module.files.iter().zip(0..);
+        files.find(|(file, _)| [GUARDS_FILE, "guards.tofu"].contains(&base_name(file)))
+    }
+}
+
+fn base_name(file: &SourceFile) -> &str {
+    Path::new(&file.name).file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}

@@ -1,0 +1,81 @@
+//! The modules of a configuration, each once, and what their blocks evaluate to for every caller.
+
+use std::collections::{HashMap, HashSet};
+use std::ptr;
+use std::sync::Arc;
+
+use crate::base::address::Address;
+use crate::lang::eval::{Doubts, Expanded, Expansion, Value};
+use crate::lang::load::{Callee, Configuration, Definition, Node};
+
+pub struct Estate<'a> {
+    evaluations: HashMap<*const Definition, Vec<&'a Expanded<'a>>>,
+    doubts: [&'a Doubts; 2],
+}
+
+pub struct Place<'a> {
+    pub node: &'a Node,
+    /// One way to it, such as `module.a.module.b.`.
+    prefix: String,
+}
+
+impl Place<'_> {
+    pub fn is_top(&self) -> bool {
+        self.prefix.is_empty()
+    }
+}
+
+impl<'a> Estate<'a> {
+    pub fn new(at_hand: &'a Expansion<'a>, blank: &'a Expansion<'a>) -> Self {
+        let mut evaluations: HashMap<_, Vec<_>> = HashMap::new();
+        for block in at_hand.blocks.iter().chain(&blank.blocks) {
+            evaluations.entry(ptr::from_ref(block.definition)).or_default().push(block);
+        }
+        Self { evaluations, doubts: [&at_hand.doubts, &blank.doubts] }
+    }
+
+    /// Whether a value of one of these evaluations may be a secret that the code does not mark.
+    pub fn doubts(&self, value: &Value) -> bool {
+        self.doubts.iter().any(|doubts| doubts.touch(value))
+    }
+
+    /// For each caller, with the values at hand and with any values.
+    pub fn evaluations(&self, block: &Definition) -> &[&'a Expanded<'a>] {
+        self.evaluations.get(&ptr::from_ref(block)).map_or(&[], Vec::as_slice)
+    }
+
+    /// A block has an address even where its module is switched off.
+    pub fn addresses(&self, place: &Place<'_>, block: &Definition) -> Vec<Address> {
+        match self.evaluations(block) {
+            [] => format!("{}{}", place.prefix, block.address).parse().into_iter().collect(),
+            all => all.iter().map(|evaluated| evaluated.address.clone()).collect(),
+        }
+    }
+}
+
+/// The top module comes first.
+pub fn places(configuration: &Configuration) -> Vec<Place<'_>> {
+    let mut pending = vec![Place { node: &configuration.root, prefix: String::new() }];
+    let (mut places, mut entered, mut listed) = (Vec::new(), HashSet::new(), HashSet::new());
+    while let Some(place) = pending.pop() {
+        for (name, callee) in place.node.calls.iter().rev() {
+            if let Callee::Loaded(node) = callee
+                && entered.insert(Arc::as_ptr(node))
+            {
+                pending.push(Place { node, prefix: format!("{}module.{name}.", place.prefix) });
+            }
+        }
+        if listed.insert(Arc::as_ptr(&place.node.module)) {
+            places.push(place);
+        }
+    }
+    places
+}
+
+pub fn type_of(block: &Definition) -> &str {
+    block.labels.first().map_or("", |label| &label.text)
+}
+
+pub fn is_guard(block: &Definition) -> bool {
+    type_of(block).starts_with("guard_")
+}

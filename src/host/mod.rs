@@ -1,0 +1,14 @@
+//! Files, git, signals and the Terraform CLI.
+
+pub mod disk;
+pub mod exclude;
+pub mod git;
+pub mod interrupts;
+pub mod module_search;
+pub mod new_file;
+pub mod paths;
+pub mod plan_search;
+pub mod revision;
+pub mod rewrite;
+pub mod terminal;
+pub mod working_files;

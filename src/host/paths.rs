@@ -1,0 +1,43 @@
+//! Where paths really lead.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use crate::base::paths::normalized;
+
+pub fn repository_around(real_folder: &Path) -> Option<&Path> {
+    real_folder.ancestors().find(|above| above.join(".git").exists())
+}
+
+/// Absolute, with links followed as far as the path exists.
+pub fn real(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into());
+    let resolved = absolute.ancestors().find_map(|above| {
+        Some(fs::canonicalize(above).ok()?.join(absolute.strip_prefix(above).ok()?))
+    });
+    normalized(&resolved.unwrap_or(absolute))
+}
+
+/// The root module's folder, as the user gave it and as it really is.
+pub struct Anchor {
+    pub given: PathBuf,
+    pub real: PathBuf,
+}
+
+impl Anchor {
+    pub fn new(folder: &Path) -> Self {
+        Self { given: folder.to_owned(), real: real(folder) }
+    }
+
+    /// A real path, spelled from the folder that the user gave.
+    pub fn spell(&self, target: &Path) -> PathBuf {
+        let pairs = self.real.components().zip(target.components());
+        let shared = pairs.take_while(|(ours, theirs)| ours == theirs).count();
+        let up = self.real.components().skip(shared).map(|_| Component::ParentDir);
+        let way: PathBuf = up.chain(target.components().skip(shared)).collect();
+        let long = self.given.join(&way);
+        let short = normalized(&long);
+        // Above a link, `..` does not lead where the text suggests.
+        if !way.starts_with("..") || real(&short) == real(&long) { short } else { long }
+    }
+}

@@ -1,0 +1,198 @@
+//! The second question: what happens to a caller who passes other values?
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value as Json;
+
+use super::constants::Constants;
+use super::samples::{self, STYLES, Sampler, Style};
+use super::trial::{Caller, Trial};
+use super::{Edition, in_old_revision};
+use crate::base::address::Address;
+use crate::base::failure::Failure;
+use crate::change::code::inventory::{Inventory, Side};
+use crate::lang::eval::{self, Constraint, Origin, Symbol, Type, Value};
+use crate::lang::load::{Definition, Kind};
+
+/// Each costs two evaluations.
+const MOST_SAMPLES: usize = 64;
+const MOST_CONSTANTS: usize = 32;
+
+type Samples<'a> = BTreeMap<&'a str, Json>;
+
+/// Samples are tried only for the variables that decide keys which may have changed.
+pub fn trials(old: &Edition<'_>, new: &Edition<'_>) -> Result<Vec<Trial>, Failure> {
+    let free: BTreeMap<&str, &Definition> = (old.variables())
+        .filter(|variable| old.is_free(variable))
+        .map(|variable| (variable.name(), variable))
+        .collect();
+    if free.is_empty() {
+        return Ok(Vec::new());
+    }
+    let [before, after] = [old, new].map(|revision| {
+        let symbols = revision
+            .variables()
+            .filter(|variable| free.contains_key(variable.name()))
+            .map(|variable| {
+                let name = variable.name();
+                (name, Value::from(Symbol::variable(name)))
+            });
+        revision.inventory_with(symbols)
+    });
+    let (after, before) = (after?, before.map_err(in_old_revision)?);
+    let anyone = Trial::run(Caller::Anyone, old.side(&before), new.side(&after));
+    let deciding = deciding_variables(&anyone, old.side(&before), new.side(&after));
+
+    let mut trials = vec![anyone];
+    let sampler = Sampler::new([old.configuration, new.configuration]);
+    let mut choices = choices(&free, &deciding, &sampler);
+    choices.truncate(MOST_SAMPLES);
+    if let Some(first) = choices.first().cloned() {
+        let constants = Constants::of([old.configuration, new.configuration]);
+        choices.extend(with_constants(first, &free, &deciding, &constants));
+    }
+    for (style, chosen) in choices {
+        let mut is_rewritten = false;
+        let loses_a_variable = chosen.keys().any(|name| !new.declares(name));
+        let rewritten = new.variables().filter_map(|variable| {
+            let accepts = |json: &Json| {
+                Constraint::of(variable)
+                    .is_ok_and(|constraint| constraint.apply(&samples::value(json)).is_ok())
+            };
+            let name = variable.name();
+            let is_a_successor = loses_a_variable && !old.declares(name);
+            let is_needed = deciding.contains(name)
+                && new.is_free(variable)
+                && (is_a_successor || variable.get("default").is_none());
+            match chosen.get(name) {
+                Some(json) if accepts(json) => return Some((name, samples::value(json))),
+                None if !is_needed => return None,
+                _ => is_rewritten = true,
+            }
+            Some((name, samples::value(&sampler.sample(variable, style)?)))
+        });
+        let after = new.inventory_with(rewritten);
+        let before =
+            old.inventory_with(chosen.iter().map(|(name, json)| (*name, samples::value(json))));
+        // A made-up value may run into a limit that no real one would.
+        if let (Ok(before), Ok(after)) = (before, after) {
+            let caller =
+                Caller::Sample { assignments: samples::assignments(&chosen), is_rewritten };
+            trials.push(Trial::run(caller, old.side(&before), new.side(&after)));
+        }
+    }
+    Ok(trials)
+}
+
+fn deciding_variables(anyone: &Trial, old: Side<'_>, new: Side<'_>) -> BTreeSet<String> {
+    let differs = |address: &&Address| {
+        let [before, after] =
+            [old, new].map(|side| side.inventory.open.get(*address).map(|keys| &keys.identity));
+        before != after && [old, new].iter().all(|side| side.outline.code(address).is_some())
+    };
+    let changed = old.inventory.open.keys().chain(new.inventory.open.keys()).filter(differs);
+    let broken = anyone
+        .breaks
+        .values()
+        .flatten()
+        .flat_map(|object| [&object.from].into_iter().chain(&object.wanted));
+    let origins = changed.chain(broken).flat_map(|address| {
+        [old, new]
+            .into_iter()
+            .flat_map(|side| side.inventory.unknown_keys(address))
+            .flat_map(|keys| &keys.origins)
+    });
+    origins.filter_map(Origin::variable).map(str::to_owned).collect()
+}
+
+/// For each style: only the collections filled, then everything. After those, one variable more
+/// or one less, which finds the switches that a block needs on or off.
+fn choices<'a>(
+    free: &BTreeMap<&'a str, &Definition>,
+    deciding: &BTreeSet<String>,
+    sampler: &Sampler,
+) -> Vec<(Style, Samples<'a>)> {
+    let variables = || free.iter().filter(|(name, _)| deciding.contains(**name));
+    let filled = |style: Style| -> Samples<'a> {
+        variables()
+            .filter_map(|(name, variable)| Some((*name, sampler.sample(variable, style)?)))
+            .collect()
+    };
+    let needed = |mut samples: Samples<'a>| {
+        samples.retain(|name, json| {
+            json.is_array() || json.is_object() || free[name].get("default").is_none()
+        });
+        samples
+    };
+    let mut all: Vec<(Style, Samples<'a>)> = STYLES
+        .into_iter()
+        .flat_map(|style| [(style, needed(filled(style))), (style, filled(style))])
+        .collect();
+    let style = STYLES[1];
+    let (few, many) = (needed(filled(style)), filled(style));
+    for (name, variable) in variables() {
+        let default = variable.get("default").and_then(|default| eval::constant(default).ok());
+        let flipped = default.and_then(|default| default.as_bool()).map(|flag| Json::from(!flag));
+        let (mut more, mut less) = (few.clone(), many.clone());
+        more.extend(flipped.or_else(|| many.get(name).cloned()).map(|json| (*name, json)));
+        less.remove(name);
+        all.extend([(style, more), (style, less)]);
+    }
+    let mut seen = BTreeSet::new();
+    all.retain(|(_, samples)| !samples.is_empty() && seen.insert(format!("{samples:?}")));
+    all
+}
+
+/// One choice again, with a text or a number set to each constant that the code compares with.
+fn with_constants<'a>(
+    (style, samples): (Style, Samples<'a>),
+    free: &BTreeMap<&'a str, &Definition>,
+    deciding: &BTreeSet<String>,
+    constants: &Constants,
+) -> Vec<(Style, Samples<'a>)> {
+    let mut ranked = Vec::new();
+    for (&name, variable) in free.iter().filter(|(name, _)| deciding.contains(**name)) {
+        let fits = |constant: &&Json| match Constraint::of(variable).map(|declared| declared.ty) {
+            Ok(Type::String) => constant.is_string(),
+            Ok(Type::Number) => constant.is_number(),
+            Ok(Type::Dynamic) => variable
+                .get("default")
+                .is_none_or(|default| default.as_str().is_some() && constant.is_string()),
+            _ => false,
+        };
+        let candidates = constants.candidates(name).filter(fits).take(MOST_CONSTANTS);
+        ranked.extend(candidates.enumerate().map(|(rank, constant)| (rank, name, constant)));
+    }
+    ranked.sort_by_key(|&(rank, ..)| rank);
+    let choice = |(_, name, constant): (usize, &'a str, &Json)| {
+        let mut samples = samples.clone();
+        samples.insert(name, constant.clone());
+        (style, samples)
+    };
+    ranked.into_iter().take(MOST_CONSTANTS).map(choice).collect()
+}
+
+impl<'a> Edition<'a> {
+    fn variables(&self) -> impl Iterator<Item = &'a Definition> {
+        self.configuration.root.module.all(Kind::Variable)
+    }
+
+    fn declares(&self, variable: &str) -> bool {
+        self.configuration.root.module.definition(&format!("var.{variable}")).is_some()
+    }
+
+    /// Whether some caller may give it another value.
+    fn is_free(&self, variable: &Definition) -> bool {
+        let has_lasting_default = self.configuration.is_root && variable.get("default").is_some();
+        !has_lasting_default && !self.inputs.variables.contains_key(variable.name())
+    }
+
+    fn inventory_with<'n>(
+        &self,
+        values: impl Iterator<Item = (&'n str, Value)>,
+    ) -> Result<Inventory, Failure> {
+        let mut inputs = self.inputs.clone();
+        inputs.variables.extend(values.map(|(name, value)| (name.to_owned(), value)));
+        Inventory::evaluate(self.configuration, &self.outline, &inputs)
+    }
+}

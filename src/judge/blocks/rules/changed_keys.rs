@@ -1,0 +1,109 @@
+//! `changed_keys`: a block stays, but gives its instances other keys for the same inputs.
+
+use super::{Context, Site, about};
+use crate::base::address::{Address, Key, Move};
+use crate::judge::blocks::trial::{Break, Caller, Misfit, Trial};
+use crate::judge::explain::place;
+use crate::judge::finding::{Finding, Mapping, Severity};
+use crate::judge::fix::Fix;
+use crate::judge::rule::Rule;
+use crate::lang::eval::Repeat;
+use crate::report::Venue;
+
+pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
+    let at_hand = site.breaks.iter().filter(|(trial, _)| trial.caller == Caller::AtHand);
+    let at_hand: foldhash::HashSet<&Address> =
+        at_hand.flat_map(|(_, objects)| *objects).map(|object| &object.from).collect();
+    // What the values at hand lose in plain sight is an edit to those values, and is judged as one.
+    let counts = |trial: &Trial, object: &Break| match (object.cause, &trial.caller) {
+        (Misfit::BlockIsGone, _) => false,
+        (Misfit::OtherKindOfKey, _) => {
+            context.is_reusable || object.is_uncertain || !at_hand.contains(&object.from)
+        }
+        (_, Caller::Sample { .. }) => !at_hand.contains(&object.from),
+        _ => false,
+    };
+    let broken: Vec<&(&Trial, &[Break])> = site
+        .breaks
+        .iter()
+        .filter(|(trial, objects)| objects.iter().any(|object| counts(trial, object)))
+        .collect();
+    let is_concrete = |objects: &[Break]| objects.iter().all(|object| !object.is_uncertain);
+    let &&(witness, objects) =
+        broken.iter().find(|(_, objects)| is_concrete(objects)).or(broken.first())?;
+
+    let is_spared =
+        |trial: &Trial| trial.tried.contains(site.block) && !trial.breaks.contains_key(site.block);
+    let changes_kind = site.objects().any(|object| object.cause == Misfit::OtherKindOfKey);
+    let is_shown = changes_kind
+        || broken.iter().any(|(trial, objects)| {
+            is_concrete(objects)
+                && matches!(trial.caller, Caller::Sample { is_rewritten: false, .. })
+        });
+    let is_certain = is_shown && !context.trials.iter().any(is_spared);
+
+    let block = site.block;
+    let whom = if is_certain { "its callers'" } else { "some callers'" };
+    let whom = if context.is_reusable { whom } else { "its" };
+    let finding = Finding::error(
+        Rule::ChangedKeys,
+        format!("New keys for {block} would destroy {whom} objects"),
+    )
+    .with_severity(if is_certain { Severity::Error } else { Severity::Warning })
+    .text(cause(context, block, changes_kind));
+    let finding = match &witness.caller {
+        Caller::Sample { assignments, .. } => finding.text("For example, with:").code(assignments),
+        _ => finding,
+    };
+    let row = |object: &Break| {
+        let fate = match &object.wanted {
+            _ if object.cause == Misfit::ComputedKey => {
+                "gets a key that a provider computes".to_owned()
+            }
+            Some(wanted) => format!("destroyed, and created again as {}", place(block, wanted)),
+            None => "destroyed".to_owned(),
+        };
+        vec![place(block, &object.from), fate]
+    };
+    let cure = single_move(site).into_iter().collect::<Vec<_>>();
+    // One stand-in for unknown keys would read as the only object at risk.
+    let is_a_stand_in = context.options.venue == Venue::Provider && !is_concrete(objects);
+    let finding = if is_a_stand_in { finding } else { finding.table(objects, row) };
+    let finding = finding.text_if(
+        cure.is_empty(),
+        context.without_keys("No moved block here can cover every set of values. Keep the old keys. Or release this as a major version: `diff --moved`, run with the real values, then writes the blocks."),
+    );
+    let mapping = Mapping { matches: cure.clone(), ambiguous: false };
+    let facts = objects.iter().map(|object| {
+        format!("{} {:?}", object.from, object.wanted.as_ref().map(Address::to_string))
+    });
+    let finding = about(block, facts, finding.fix(context.where_to_add(), Fix::AddMoves(cure)));
+    Some(Finding { mapping: Some(mapping), ..finding })
+}
+
+fn cause(context: &Context<'_>, block: &Address, changes_kind: bool) -> String {
+    let word = |repeat| match repeat {
+        Some(Repeat::Count) => "count",
+        Some(Repeat::ForEach) => "for_each",
+        _ => "a single instance",
+    };
+    let [old, new] = [context.old, context.new].map(|side| word(side.outline.repeat(block)));
+    if changes_kind && old != new {
+        return format!(
+            "It goes from {old} to {new}, and no moved block takes the old instances along."
+        );
+    }
+    "The same inputs now give its instances other keys, and no moved block takes them along."
+        .to_owned()
+}
+
+/// A block that only ever has one instance needs the same move for every caller.
+fn single_move(site: &Site<'_>) -> Option<Move> {
+    let mut samples =
+        site.breaks.iter().filter(|(_, objects)| objects.iter().all(|object| !object.is_uncertain));
+    let [only] = samples.next()?.0.cures.get(site.block)?.as_slice() else { return None };
+    let is_fixed = |address: &Address| matches!(address.key(), Key::None | Key::Index(0));
+    let agree = samples
+        .all(|(trial, _)| trial.cures.get(site.block).is_some_and(|moves| moves.iter().eq([only])));
+    (agree && is_fixed(&only.from) && is_fixed(&only.to)).then(|| only.clone())
+}

@@ -1,0 +1,85 @@
+//! With `--refactor`, the plan may hold nothing but moves.
+
+use super::{Context, Flagged};
+use crate::base::words::{count, visible};
+use crate::change::model::{Action, Change};
+use crate::judge::finding::Finding;
+use crate::judge::rule::Rule;
+
+pub fn find(context: &Context<'_>) -> Vec<Flagged> {
+    if !context.options.refactor {
+        return Vec::new();
+    }
+    [objects(context), outputs(context), actions(context)].into_iter().flatten().collect()
+}
+
+/// A guard updates itself to remember where the objects went.
+fn is_more_than_a_move(change: &Change) -> bool {
+    let is_guard = change.address.is_guard();
+    change.importing || (change.alters() && !(is_guard && change.action == Action::Update))
+}
+
+fn objects(context: &Context<'_>) -> Option<Flagged> {
+    let changes: Vec<usize> =
+        context.unexcused().filter(|&number| is_more_than_a_move(context.change(number))).collect();
+    let &first = changes.first()?;
+    let title = format!(
+        "A refactor may only move objects, but this plan changes {}",
+        count(changes.len(), "object")
+    );
+    let finding = Finding::error(Rule::NotARefactor, title).table(&changes, |&number| {
+        let action = match context.change(number).action {
+            Action::Create => "created",
+            Action::Update => "updated",
+            Action::Replace => "replaced",
+            Action::Delete => "destroyed",
+            Action::Forget => "forgotten",
+            Action::NoOp | Action::Untargeted => "imported",
+        };
+        vec![context.change(number).address.to_string(), action.to_owned()]
+    });
+    let finding = context.with_approval(
+        finding.text("Add the missing moved blocks, and make any other change separately."),
+        "If these belong to it,",
+        &changes,
+    );
+    Some(Flagged::about(
+        Finding { address: context.change(first).address.to_string(), ..finding },
+        changes,
+    ))
+}
+
+fn outputs(context: &Context<'_>) -> Option<Flagged> {
+    let names = context.plan.side_effects.changed_outputs.iter();
+    let advice = "Whatever reads an output gets its new value. Keep each value as it was, in the same \
+        order, and make any other change separately.";
+    side_effect(context, names.map(|name| format!("output.{name}")), "changes", "output", advice)
+}
+
+fn actions(context: &Context<'_>) -> Option<Flagged> {
+    let addresses = context.plan.side_effects.invoked_actions.iter().map(ToString::to_string);
+    let advice =
+        "An action can change anything, and the plan does not show what. Run it separately.";
+    side_effect(context, addresses, "invokes", "action", advice)
+}
+
+fn side_effect(
+    context: &Context<'_>,
+    addresses: impl Iterator<Item = String>,
+    verb: &str,
+    noun: &str,
+    advice: &str,
+) -> Option<Flagged> {
+    let addresses: Vec<String> =
+        addresses.filter(|address| !context.options.ignore.cover(address)).collect();
+    let address = addresses.first()?.clone();
+    let title = format!(
+        "A refactor may only move objects, but this plan {verb} {}",
+        count(addresses.len(), noun)
+    );
+    let finding = Finding::error(Rule::NotARefactor, title)
+        .table(&addresses, |address| vec![visible(address)])
+        .text(advice)
+        .text("If these belong to the refactor, pass --ignore with a pattern that covers them.");
+    Some(Flagged::about(Finding { address, ..finding }, Vec::new()))
+}

@@ -1,0 +1,84 @@
+//! An object that holds data is destroyed or replaced.
+
+use super::keeping::Declared;
+use super::{Context, Flagged};
+use crate::base::address::Key;
+use crate::base::words::{by_number, count, listed, visible};
+use crate::change::model::{Action, Change, Plan, SEPARATOR};
+use crate::judge::changes::matching::group;
+use crate::judge::finding::Finding;
+use crate::judge::rule::Rule;
+use crate::knowledge::stateful;
+
+impl Context<'_> {
+    /// Whether the object is destroyed, and no setting of its own keeps it.
+    pub(super) fn loses(&self, number: usize) -> bool {
+        let change = self.change(number);
+        let stored = |attribute: &str| self.plan.stored(change, attribute);
+        change.destroys() && !stateful::is_kept(change.address.resource_type(), stored)
+    }
+}
+
+pub fn find(context: &Context<'_>) -> Vec<Flagged> {
+    let lost = context.unexcused().filter(|&number| {
+        !context.explained[number] && context.loses(number) && context.holds_data(number)
+    });
+    let blocks = group(lost, |number| {
+        (context.change(number).address.module(), context.change(number).block)
+    });
+    if blocks.is_empty() {
+        return Vec::new();
+    }
+    let mut declared = Declared::of(context.plan);
+    blocks
+        .into_values()
+        .map(|lost| Flagged::explaining(finding(context, &mut declared, &lost), lost))
+        .collect()
+}
+
+fn finding(context: &Context<'_>, declared: &mut Declared<'_>, lost: &[usize]) -> Finding {
+    let first = &context.change(lost[0]).address;
+    let (address, subject) = match lost.len() {
+        1 => (first.to_string(), first.to_string()),
+        many => {
+            let block = first.with_key(Key::None).to_string();
+            (block.clone(), format!("{} of {block}", count(many, "object")))
+        }
+    };
+    let its = by_number(lost.len(), "its", "their");
+    let finding = Finding::error(
+        Rule::StatefulDestroy,
+        format!("{subject} would be destroyed, with {its} data"),
+    )
+    .table(lost, |&number| {
+        [context.row(number), vec![why(context.plan, context.change(number))]].concat()
+    });
+    let changes: Vec<&Change> = lost.iter().map(|&number| context.change(number)).collect();
+    let finding = declared.advise(finding, &changes);
+    Finding { address, ..context.with_approval(finding, "If the data may go,", lost) }
+}
+
+fn why(plan: &Plan, change: &Change) -> String {
+    // Only the argument is named: the keys below it may be secrets.
+    let mut forcing: Vec<&str> =
+        change.forcing.iter().filter_map(|&path| plan.text(path).split(SEPARATOR).next()).collect();
+    forcing.dedup();
+    match (change.action, change.reason.map(|reason| plan.text(reason))) {
+        _ if change.deposed => "deposed by an earlier replacement, and now destroyed",
+        (Action::Replace, _) if !forcing.is_empty() => {
+            return format!(
+                "replaced, because of a change to {}",
+                listed(forcing.into_iter().map(visible))
+            );
+        }
+        (Action::Replace, Some("replace_by_request")) => "replaced, because of -replace",
+        (Action::Replace, Some("replace_because_tainted")) => "replaced, because it is tainted",
+        (Action::Replace, Some("replace_by_triggers")) => {
+            "replaced, because of replace_triggered_by"
+        }
+        (Action::Replace, _) => "replaced",
+        (_, Some(_)) => "no longer in the code",
+        _ => "destroyed",
+    }
+    .to_owned()
+}

@@ -1,0 +1,165 @@
+//! Finds positional code in modules.
+
+mod advice;
+mod code;
+mod graph;
+mod ignores;
+mod names;
+mod order;
+mod rules;
+#[cfg(test)]
+mod tests;
+mod tfvars;
+pub mod trace;
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::finding::Finding;
+use super::rule::{Rule, Severities};
+use crate::base::failure::Failure;
+use crate::base::pattern::Patterns;
+use crate::host::working_files::WorkingFiles;
+use crate::lang::load::{Configuration, Files, Module};
+use crate::report::Report;
+use advice::Routes;
+use graph::CallGraph;
+use ignores::Ignores;
+use rules::{Offence, RULES};
+use trace::Flow;
+
+/// Parsing and tracing recurse, and the limit on nesting was set for a main thread's stack.
+const STACK_BYTES: usize = 16 << 20;
+
+#[derive(Default)]
+pub struct Options {
+    pub severities: Severities,
+    pub ignore: Patterns,
+}
+
+pub fn rules() -> Vec<Rule> {
+    RULES.iter().map(|rule| rule.rule).collect()
+}
+
+/// A report for each folder, with its findings in the order of their files and lines. The modules
+/// that they call are read too, and get no findings unless they are among the folders.
+pub fn judge(files: &dyn Files, folders: &[(&Path, &Options)]) -> Vec<Result<Report, Failure>> {
+    judge_with(files, folders, Routes::of)
+}
+
+/// For a module in a plan, whose root is the working directory.
+pub fn judge_in_plan(folder: &Path, options: &Options) -> Result<Report, Failure> {
+    let routes = |_: &CallGraph| Routes::of(&CallGraph::load(&WorkingFiles, &[Path::new(".")]).0);
+    judge_with(&WorkingFiles, &[(folder, options)], routes).pop().unwrap_or(Ok(Report::default()))
+}
+
+/// `find_routes` runs only if some finding names `migrate`.
+fn judge_with(
+    files: &dyn Files,
+    folders: &[(&Path, &Options)],
+    find_routes: impl Fn(&CallGraph) -> Routes + Sync,
+) -> Vec<Result<Report, Failure>> {
+    let paths: Vec<&Path> = folders.iter().map(|(folder, _)| *folder).collect();
+    let mut reports: Vec<_> = folders.iter().map(|_| Report::default()).collect();
+    let unreadable = in_parallel(|| {
+        let (graph, unreadable) = CallGraph::load(files, &paths);
+        let judged = trace::each_target(&graph, |member, flow| {
+            member.target.map(|target| (target, judge_module(flow, folders[target].1)))
+        });
+        let routes = LazyCell::new(|| find_routes(&graph));
+        for (number, judged) in judged {
+            let Some((target, mut found)) = judged else { continue };
+            let member = &graph.members[number];
+            let advised = found.findings.into_iter().map(|finding| {
+                if is_positional(&finding) {
+                    routes.advise(finding, paths[target], &member.real_folder)
+                } else {
+                    finding
+                }
+            });
+            found.findings = advised.collect();
+            found.failures.extend(member.failures.iter().cloned());
+            merge(&mut reports[target], found);
+        }
+        unreadable
+    });
+    let mut results: Vec<_> = reports.into_iter().map(Ok).collect();
+    unreadable.into_iter().for_each(|(target, failure)| results[target] = Err(failure));
+    results
+}
+
+/// The module and address of each block that `positional_count` or `positional_key` reports,
+/// outside downloaded modules.
+pub fn positional_blocks(
+    configuration: &Configuration,
+    options: &Options,
+) -> Vec<(Arc<Module>, String)> {
+    let graph = CallGraph::of(configuration);
+    let judged = in_parallel(|| trace::each_target(&graph, |_, flow| judge_module(flow, options)));
+    let blocks = judged.into_iter().flat_map(|(number, report)| {
+        let module = &graph.members[number].module;
+        (report.findings.into_iter())
+            .filter(is_positional)
+            .map(|finding| (module.clone(), finding.address))
+    });
+    blocks.collect()
+}
+
+fn is_positional(finding: &Finding) -> bool {
+    matches!(finding.rule, Rule::PositionalCount | Rule::PositionalKey)
+}
+
+fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
+}
+
+/// What both CLIs' readings of a folder have in common is said once.
+fn merge(all: &mut Report, mut more: Report) {
+    let key = |finding: &Finding| {
+        (
+            finding.location.as_ref().map(|at| (at.file.clone(), at.line)),
+            finding.fingerprint.to_string(),
+        )
+    };
+    let said: HashSet<_> = all.findings.iter().map(key).collect();
+    all.findings.extend(more.findings.into_iter().filter(|finding| !said.contains(&key(finding))));
+    all.findings.sort_by(|a, b| a.location.cmp(&b.location));
+    all.failures.append(&mut more.failures);
+    all.failures.sort();
+    all.failures.dedup();
+}
+
+fn judge_module(flow: &Flow<'_>, options: &Options) -> Report {
+    let module = flow.module;
+    let (ignores, failures) = Ignores::of(module, &rules());
+    let (mut findings, mut said) = (Vec::new(), HashSet::new());
+    for rule in RULES.iter().filter(|rule| options.severities.is_on(rule.rule, rule.on_by_default))
+    {
+        for Offence { definition, spans, finding } in (rule.find)(flow) {
+            let ignored = options.ignore.cover(&definition.address)
+                || spans
+                    .iter()
+                    .chain([&definition.header])
+                    .any(|&span| ignores.cover(rule.rule, span));
+            if ignored || !said.insert((&definition.address, finding.title.clone())) {
+                continue;
+            }
+            let excerpts = spans.iter().filter_map(|&span| Some(module.file(span)?.excerpt(span)));
+            let finding = Finding {
+                address: definition.address.clone(),
+                location: module
+                    .file(definition.header)
+                    .map(|file| file.location(definition.header)),
+                excerpts: excerpts.collect(),
+                ..finding
+            };
+            findings.extend(options.severities.apply(finding.identified_by_code()));
+        }
+    }
+    Report { findings, failures, ..Report::default() }
+}

@@ -1,0 +1,23 @@
+//! `.*`, after which an index applies to the list and not to its elements.
+
+use super::Offence;
+use crate::judge::finding::Finding;
+use crate::judge::lint::trace::Flow;
+use crate::judge::rule::Rule;
+
+pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
+    let splats = trace.blocks.iter().flat_map(|block| {
+        block.seen.splats.iter().filter(|splat| splat.legacy).map(move |splat| (block, splat))
+    });
+    let hits = splats.map(|(block, splat)| {
+        let finding = Finding::error(
+            Rule::LegacySplat,
+            format!("{} uses the legacy splat .*", block.definition.address),
+        )
+        .text(
+            "Write [*]. An index that follows must move to the front: x.*.id[0] becomes x[0].id.",
+        );
+        Offence { definition: block.definition, spans: vec![splat.span], finding }
+    });
+    hits.collect()
+}

@@ -1,0 +1,152 @@
+//! Attributes, indexes and splats.
+
+use super::evaluate::Tracer;
+use super::origins::extend;
+use super::outline::Arrival;
+use super::{CountIndex, Facts, ListJoin, Pick, Shape, Spelling, Splat, Taint, Unstable};
+use crate::judge::lint::code;
+use crate::lang::load::{Definition, Kind};
+use crate::lang::syntax::{Expr, Span, Step, StepKind};
+
+/// One `collection[key]`, in any spelling.
+pub struct Indexing<'a> {
+    pub span: Span,
+    pub key: Subscript<'a>,
+    /// By `element()`.
+    pub wraps: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Subscript<'a> {
+    Written(&'a Expr),
+    /// `.0`
+    Legacy(usize),
+}
+
+impl<'a> Tracer<'_, 'a> {
+    /// `span` is that of `value`.
+    pub fn access(&mut self, mut value: Facts<'a>, mut span: Span, steps: &'a [Step]) -> Facts<'a> {
+        // The collections that open splats run over.
+        let mut open: Vec<Facts<'a>> = Vec::new();
+        let mut legacy_is_open = false;
+        for step in steps {
+            let whole = span.to(step.span);
+            let at = |key| Indexing { span: whole, key, wraps: false };
+            value = match &step.kind {
+                StepKind::Attribute(name) => self.attribute(&value, name, whole),
+                StepKind::Index(key) => {
+                    // An index after `.*` applies to the list, and after `[*]` to each element.
+                    if std::mem::take(&mut legacy_is_open)
+                        && let Some(list) = open.pop()
+                    {
+                        value = close(list, value);
+                    }
+                    self.index(value, at(Subscript::Written(key)))
+                }
+                StepKind::LegacyIndex(index) => self.index(value, at(Subscript::Legacy(*index))),
+                StepKind::Splat | StepKind::LegacySplat => {
+                    legacy_is_open = matches!(step.kind, StepKind::LegacySplat);
+                    self.seen.splats.push(Splat {
+                        span: whole,
+                        legacy: legacy_is_open,
+                        keyed_block: value.keyed_block.clone(),
+                    });
+
+                    let element = if matches!(value.shape, Shape::Instance | Shape::Scalar) {
+                        value.clone()
+                    } else {
+                        value.element()
+                    };
+                    open.push(value);
+                    element
+                }
+            };
+            span = whole;
+        }
+        open.into_iter().rfold(value, |element, list| close(list, element))
+    }
+
+    fn attribute(&mut self, value: &Facts<'a>, name: &'a str, span: Span) -> Facts<'a> {
+        let mut field = value.field(name);
+        let call = value.block.filter(|_| value.shape == Shape::Instance);
+        if let Some(output) =
+            call.and_then(|call| self.trace.surroundings.outputs.get(&call)?.get(name))
+        {
+            field = output.onto(field, Arrival { span, call });
+        }
+        if value.taint.count_index == Some(CountIndex::Picked) {
+            field.taint.count_index = field.taint.count_index.or(value.taint.count_index);
+            (field.taint.wraps, field.taint.cycles) = (value.taint.wraps, value.taint.cycles);
+        }
+        extend(&mut field.taint.picked_from, &value.taint.picked_from);
+        if value.block.is_some_and(|block| {
+            value.shape == Shape::Instance && is_computed(self.trace.blocks[block].definition, name)
+        }) {
+            field.taint.unstable = Some(Unstable { span, elsewhere: None });
+        }
+        field
+    }
+
+    pub fn index(&mut self, collection: Facts<'a>, at: Indexing<'a>) -> Facts<'a> {
+        let (key, literal) = match at.key {
+            Subscript::Legacy(index) => (self.literal(Some(index as f64)), Some(index as f64)),
+            Subscript::Written(key) => match key.as_str() {
+                Some(name) if !at.wraps && collection.shape != Shape::List => {
+                    return self.attribute(&collection, name, at.span);
+                }
+                _ => (self.evaluate(key), code::number(key)),
+            },
+        };
+        let mut index = key.taint;
+        index.wraps |= at.wraps;
+        let mut element = collection.element();
+        element.taint.count_index =
+            index.count_index.or(collection.taint.count_index).map(|_| CountIndex::Picked);
+        (element.taint.wraps, element.taint.cycles) = (index.wraps, index.cycles);
+        // A key such as "disk-${count.index}" names its element, whatever else the map holds.
+        if key.spelling == Spelling::Text {
+            return element;
+        }
+        if index.numeric && literal.is_none() && index.count_index.is_none() {
+            extend(&mut element.taint.picked_from, &collection.sources);
+        }
+        if let Some(lists) =
+            index.position.as_ref().filter(|_| !index.wraps && collection.shape != Shape::Map)
+        {
+            self.seen.joins.push(ListJoin {
+                span: at.span,
+                lists: [lists.to_vec(), collection.sources.clone()],
+            });
+        }
+        if index.numeric || index.count_index.is_some() || key.spelling == Spelling::Number {
+            let lengths = &key.number.lengths;
+            self.seen.picks.push(Pick {
+                span: at.span,
+                spelling: key.spelling,
+                is_from_length: !lengths.is_empty() && *lengths == collection.length.lengths,
+                collection,
+                index,
+                literal,
+                context: self.context.clone(),
+            });
+        }
+        element
+    }
+}
+
+fn close<'a>(list: Facts<'a>, element: Facts<'a>) -> Facts<'a> {
+    let list = match list.shape {
+        // A splat makes a list of one out of what is no list.
+        Shape::Instance | Shape::Scalar => Facts::empty(),
+        _ => Facts { taint: Taint::default(), ..list },
+    };
+    list.shaped(Shape::List).holding(element)
+}
+
+/// Only what is certain to be made by the provider, whatever the configuration says.
+fn is_computed(block: &Definition, attribute: &str) -> bool {
+    let random = block.address.starts_with("random_")
+        && ["result", "hex", "dec", "b64_url", "b64_std"].contains(&attribute);
+    block.kind == Kind::Resource
+        && (random || ["id", "arn", "self_link", "unique_id"].contains(&attribute))
+}

@@ -1,0 +1,162 @@
+//! Follows values through module calls. Each module is traced three times at most: for the shapes
+//! that it passes down, for its outputs, and then with all that its callers and callees tell.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::outline::Overview;
+use super::{Flow, Provenance};
+use crate::judge::lint::graph::{CallGraph, Member};
+use crate::judge::lint::tfvars::Tfvars;
+use crate::lang::load::Kind;
+
+/// What the modules around one tell about its values.
+#[derive(Default)]
+pub struct Surroundings<'a> {
+    /// By the variable's name.
+    pub passed: Option<&'a Arguments>,
+    /// By the position of the `module` block.
+    pub outputs: HashMap<usize, &'a Outputs>,
+    pub tfvars: Option<&'a Tfvars>,
+}
+
+pub type Arguments = HashMap<String, Passed>;
+pub type Outputs = HashMap<String, Overview>;
+
+#[derive(Default)]
+pub struct Passed {
+    pub outline: Overview,
+    /// The other variable that this one is the length of, in some call.
+    pub length_of: Option<String>,
+    /// How many calls set it.
+    calls: usize,
+    pub is_set_by_all: bool,
+}
+
+/// What `read` makes of each member that is a target, with that member's position.
+pub fn each_target<T: Send>(
+    graph: &CallGraph,
+    read: impl Fn(&Member, &Flow<'_>) -> T + Sync,
+) -> Vec<(usize, T)> {
+    let (members, layers) = (&graph.members, graph.layers());
+    let mut callers = vec![0; members.len()];
+    members.iter().flat_map(|member| &member.calls).for_each(|call| callers[call.callee] += 1);
+
+    let calls = Calls { members, layers, callers };
+
+    // Only shapes go into the outputs, or one caller's flaw would come out at another.
+    let mut outputs = vec![Outputs::default(); members.len()];
+    let (mut shapes, _) =
+        calls.downwards(&outputs, |member| !member.calls.is_empty(), |_, _| None::<()>);
+    for passed in shapes.iter_mut().flat_map(Arguments::values_mut) {
+        passed.outline = std::mem::take(&mut passed.outline).shapes_alone();
+    }
+    for layer in &calls.layers {
+        let called = layer.par_iter().filter(|&&number| calls.callers[number] > 0);
+        let traced = called.map(|&number| {
+            (number, outputs_of(&trace(&members[number], &outputs, &shapes[number])))
+        });
+        for (number, found) in traced.collect::<Vec<_>>() {
+            outputs[number] = found;
+        }
+    }
+    let matters = |member: &Member| member.target.is_some() || !member.calls.is_empty();
+    calls.downwards(&outputs, matters, |member, flow| member.target.map(|_| read(member, flow))).1
+}
+
+struct Calls<'a> {
+    members: &'a [Member],
+    layers: Vec<Vec<usize>>,
+    /// How often each member is called.
+    callers: Vec<usize>,
+}
+
+impl Calls<'_> {
+    /// Traces callers before what they call. It gives what each member is passed, and what was read.
+    fn downwards<T: Send>(
+        &self,
+        outputs: &[Outputs],
+        matters: impl Fn(&Member) -> bool + Sync,
+        read: impl Fn(&Member, &Flow<'_>) -> Option<T> + Sync,
+    ) -> (Vec<Arguments>, Vec<(usize, T)>) {
+        let mut passed: Vec<Arguments> =
+            self.members.iter().map(|_| Arguments::default()).collect();
+        let mut results = Vec::new();
+        for layer in self.layers.iter().rev() {
+            for &number in layer {
+                for argument in passed[number].values_mut() {
+                    argument.is_set_by_all = argument.calls == self.callers[number];
+                }
+            }
+            let wanted = layer.par_iter().filter(|&&number| matters(&self.members[number]));
+            let traced = wanted.map(|&number| {
+                let member = &self.members[number];
+                let flow = trace(member, outputs, &passed[number]);
+                let calls = member
+                    .calls
+                    .iter()
+                    .map(|call| (call.callee, arguments_of(&flow, call.definition)));
+                (read(member, &flow).map(|result| (number, result)), calls.collect::<Vec<_>>())
+            });
+            for (result, calls) in traced.collect::<Vec<_>>() {
+                results.extend(result);
+                calls
+                    .into_iter()
+                    .for_each(|(callee, arguments)| add(&mut passed[callee], arguments));
+            }
+        }
+        results.sort_by_key(|(number, _)| *number);
+        (passed, results)
+    }
+}
+
+fn trace<'a>(member: &'a Member, outputs: &'a [Outputs], passed: &'a Arguments) -> Flow<'a> {
+    let calls = member.calls.iter().map(|call| (call.definition, &outputs[call.callee]));
+    let (passed, tfvars) = (Some(passed), Some(&member.tfvars));
+    Flow::within(&member.module, Surroundings { passed, outputs: calls.collect(), tfvars })
+}
+
+fn add(all: &mut Arguments, call: Arguments) {
+    for (name, mut argument) in call {
+        if let Some(earlier) = all.remove(&name) {
+            argument = Passed {
+                outline: earlier.outline.join(argument.outline),
+                length_of: earlier.length_of.or(argument.length_of),
+                calls: earlier.calls + 1,
+                ..argument
+            };
+        }
+        all.insert(name, argument);
+    }
+}
+
+fn outputs_of(flow: &Flow<'_>) -> Outputs {
+    let outputs = flow.blocks.iter().filter(|block| block.definition.kind == Kind::Output);
+    let outlines = outputs.filter_map(|output| {
+        let (_, value) = output.arguments.iter().find(|(name, _)| *name == "value")?;
+        Some((output.definition.name().to_owned(), Overview::of(value, flow, "the called module")))
+    });
+    outlines.collect()
+}
+
+fn arguments_of(flow: &Flow<'_>, call: usize) -> Arguments {
+    let arguments = &flow.blocks[call].arguments;
+    let mut lists = HashMap::default();
+    for (name, value) in arguments.iter().filter(|(_, value)| value.number.lengths.is_empty()) {
+        // Lists that are written out share the name of their definition.
+        if let [list] = &value.length.lengths[..]
+            && (list.origin != Provenance::Literal || list.name.starts_with("local."))
+        {
+            lists.entry(&list.name).or_insert(*name);
+        }
+    }
+    let passed = arguments.iter().map(|(name, value)| {
+        let length_of = match &value.number.lengths[..] {
+            [list] if !value.number.scaled => lists.get(&list.name).map(|name| (*name).to_owned()),
+            _ => None,
+        };
+        let outline = Overview::of(value, flow, "the caller");
+        ((*name).to_owned(), Passed { outline, length_of, calls: 1, is_set_by_all: false })
+    });
+    passed.collect()
+}

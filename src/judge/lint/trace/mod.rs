@@ -1,0 +1,267 @@
+//! Follows references through a module, and notes what the rules ask about.
+
+mod access;
+mod across;
+mod blocks;
+mod evaluate;
+mod facts;
+mod functions;
+mod numerals;
+mod origins;
+mod outline;
+mod scalars;
+mod variables;
+
+use std::rc::Rc;
+
+use super::{code, order};
+use crate::knowledge::naming::{self, Role};
+use crate::lang::load::{Definition, Kind, Module};
+use crate::lang::syntax::{Attribute, Expr, Span};
+use across::Surroundings;
+pub use across::each_target;
+use evaluate::Tracer;
+pub use facts::{Facts, KeyedBlock, Shape, Spelling};
+pub use numerals::{LARGEST_INDEX, Numerals};
+pub use origins::{CountIndex, Extent, Provenance, Source, Taint, Unstable};
+
+pub struct Flow<'a> {
+    pub module: &'a Module,
+    /// One for each of the module's definitions, in their order.
+    pub blocks: Vec<Traced<'a>>,
+
+    /// What a reference to each definition gives.
+    values: Vec<Facts<'a>>,
+    /// Of each variable, and of each block with `for_each`.
+    numerals: Vec<Numerals>,
+    surroundings: Surroundings<'a>,
+}
+
+pub struct Traced<'a> {
+    pub definition: &'a Definition,
+    pub count: Option<Extent>,
+    pub for_each: Option<Facts<'a>>,
+    pub seen: Seen<'a>,
+    /// Of a module call or an output, whose values leave the module.
+    arguments: Vec<(&'a str, Facts<'a>)>,
+}
+
+#[derive(Default)]
+pub struct Seen<'a> {
+    pub picks: Vec<Pick<'a>>,
+    pub splats: Vec<Splat>,
+    pub joins: Vec<ListJoin>,
+    /// `count.index` itself goes into an argument, as in `worker-3`.
+    pub numbers_itself: bool,
+    /// It goes into text or a nested value, and not only into a plain number such as a priority.
+    pub numbers_its_text: bool,
+    /// The strongest name that `count.index` itself goes into.
+    pub numbered_name: Option<Role>,
+    pub positions: Vec<UsedPosition<'a>>,
+}
+
+/// An argument that is made from a position in some lists.
+pub struct UsedPosition<'a> {
+    pub argument: &'a str,
+    pub span: Span,
+    pub lists: Rc<[Source]>,
+}
+
+/// An element taken by a number: `list[i]`, `element(list, i)` and their like.
+pub struct Pick<'a> {
+    pub span: Span,
+    pub collection: Facts<'a>,
+    pub index: Taint,
+    /// The index, where it is written out.
+    pub literal: Option<f64>,
+    pub spelling: Spelling,
+    /// The index is made from the collection's own length.
+    pub is_from_length: bool,
+    pub context: Context<'a>,
+}
+
+#[derive(Clone, Default)]
+pub struct Context<'a> {
+    /// The block's own argument or nested block.
+    pub argument: &'a str,
+    /// The innermost key, such as `Name` within `tags`.
+    pub key: &'a str,
+    /// The conditions that decide whether this is evaluated.
+    pub conditions: Vec<&'a Expr>,
+    /// Inside `try()` or `can()`.
+    pub forgiving: bool,
+}
+
+impl Context<'_> {
+    /// What the attribute's name says, in a resource of this type.
+    pub fn role(&self, ty: &str) -> Role {
+        let path = [self.argument, self.key];
+        naming::role(ty, if self.argument == self.key { &path[..1] } else { &path })
+    }
+}
+
+pub struct Splat {
+    pub span: Span,
+    pub legacy: bool,
+    /// What it runs over, if that is one.
+    pub keyed_block: Option<KeyedBlock>,
+}
+
+/// Two lists whose elements belong together by position alone.
+pub struct ListJoin {
+    pub span: Span,
+    pub lists: [Vec<Source>; 2],
+}
+
+/// Empty for all but a resource or a data source.
+pub fn type_of(definition: &Definition) -> &str {
+    if let [ty, _] = &definition.labels[..] { &ty.text } else { "" }
+}
+
+/// These run commands or order the work. They are no part of what an object is.
+pub fn shapes_the_object(argument: &str) -> bool {
+    !["provisioner", "connection", "lifecycle", "depends_on"].contains(&argument)
+}
+
+/// The arguments that decide what a reference to the definition gives.
+fn decides_the_value(definition: &Definition, argument: &str) -> bool {
+    match definition.kind {
+        Kind::Local => true,
+        Kind::Import => false,
+        Kind::Variable => ["type", "default"].contains(&argument),
+        _ => ["count", "for_each"].contains(&argument),
+    }
+}
+
+impl Traced<'_> {
+    /// Its instances differ by their number, and no list decides how many there are.
+    pub fn is_numbered_pool(&self) -> bool {
+        self.seen.numbers_itself
+            && self.count.as_ref().is_some_and(|count| count.lengths.is_empty())
+    }
+}
+
+impl<'a> Flow<'a> {
+    /// With no other module in sight.
+    #[cfg(test)]
+    pub fn of(module: &'a Module) -> Self {
+        Self::within(module, Surroundings::default())
+    }
+
+    fn within(module: &'a Module, surroundings: Surroundings<'a>) -> Self {
+        let definitions = &module.definitions;
+        let block = |definition| Traced {
+            definition,
+            count: None,
+            for_each: None,
+            seen: Seen::default(),
+            arguments: Vec::new(),
+        };
+        let mut trace = Self {
+            module,
+            blocks: definitions.iter().map(block).collect(),
+
+            values: vec![Facts::default(); definitions.len()],
+            numerals: vec![Numerals::Nowhere; definitions.len()],
+            surroundings,
+        };
+        let needs = |number: usize| {
+            let definition = &definitions[number];
+            (definition.body.attributes.iter())
+                .filter(|argument| decides_the_value(definition, &argument.name.text))
+                .flat_map(|argument| code::addresses(&argument.value))
+                .filter_map(|address| module.positions.get(&address).copied())
+                .collect()
+        };
+        for number in order::dependencies_first(definitions.len(), needs) {
+            trace.values[number] = trace.value(number);
+        }
+        (0..definitions.len()).for_each(|number| trace.read_body(number));
+        trace
+    }
+
+    /// The resources and module calls.
+    pub fn objects(&self) -> impl Iterator<Item = &Traced<'a>> {
+        self.blocks.iter().filter(|block| block.definition.holds_objects())
+    }
+
+    fn value(&mut self, number: usize) -> Facts<'a> {
+        let definition = self.blocks[number].definition;
+        let name: Rc<str> = definition.address.as_str().into();
+        if definition.kind == Kind::Variable {
+            self.numerals[number] = self.numerals_given_to(definition);
+            let passed = self.surroundings.passed.and_then(|passed| passed.get(definition.name()));
+            return variables::facts(
+                definition,
+                Source { origin: Provenance::Input, name },
+                passed,
+            );
+        }
+        let mut tracer = Tracer::new(self, &self.blocks[number]);
+        let mut argument = |name| {
+            let expression = definition.get(name).filter(|_| decides_the_value(definition, name));
+            expression.map(|value| tracer.argument(name, value))
+        };
+        let (value, count, for_each) = (argument("value"), argument("count"), argument("for_each"));
+        let (count, seen) = (count.map(|count| count.number), tracer.seen);
+
+        let source = |origin| Source { origin, name: name.clone() };
+        let instance = Facts {
+            shape: Shape::Instance,
+            block: Some(number),
+            ..Facts::opaque(source(Provenance::Computed))
+        };
+        let all = |shape, origin, length: &Extent| Facts {
+            shape,
+            sources: vec![source(origin)],
+            length: length.clone(),
+            block: Some(number),
+            ..Facts::default()
+        };
+        let facts = match (value, &count, &for_each) {
+            (Some(value), ..) => value,
+            (_, Some(count), _) => {
+                all(Shape::List, Provenance::Counted(number), count).holding(instance)
+            }
+            (.., Some(keys)) => {
+                let has_numeric_keys = self.may_have_numeric_keys(keys);
+                if has_numeric_keys {
+                    self.numerals[number] = Numerals::InKeys;
+                }
+                Facts {
+                    keyed_block: Some(KeyedBlock { name: name.clone(), has_numeric_keys }),
+                    keys_are_text: keys.keys_are_text,
+                    ..all(Shape::Map, Provenance::Keyed(number), &keys.length).holding(instance)
+                }
+            }
+            _ => instance,
+        };
+        self.blocks[number] = Traced { definition, count, for_each, seen, arguments: Vec::new() };
+        facts
+    }
+
+    fn read_body(&mut self, number: usize) {
+        let definition = self.blocks[number].definition;
+        if definition.kind == Kind::Import {
+            return;
+        }
+        let seen = std::mem::take(&mut self.blocks[number].seen);
+        let mut tracer = Tracer { seen, ..Tracer::new(self, &self.blocks[number]) };
+        let mut arguments = Vec::new();
+        for Attribute { name, value } in &definition.body.attributes {
+            if !decides_the_value(definition, &name.text) {
+                let facts = tracer.argument(&name.text, value);
+                tracer.note_use(&facts, value.bare().span);
+                if matches!(definition.kind, Kind::Module | Kind::Output) {
+                    arguments.push((name.text.as_str(), facts));
+                }
+            }
+        }
+        for block in &definition.body.blocks {
+            let taint = tracer.outermost_block(block);
+            tracer.note_use(&Facts { taint, ..Facts::default() }, block.keyword.span);
+        }
+        self.blocks[number].seen = tracer.seen;
+        self.blocks[number].arguments = arguments;
+    }
+}

@@ -1,0 +1,72 @@
+//! Fingerprints whose approval holds from a plan to its apply.
+//!
+//! The apply plans the guard again with final values, and may then find something else: a bucket
+//! that was recreated has its old id back, so a shift looks like one plain destroy. So while a
+//! value is unknown, a fingerprint begins with a digest of what cannot change by the apply. Once
+//! all is known, that beginning is enough. It covers the guard's memory, so it lapses with the
+//! apply that it was given for.
+
+use super::by_id::{Known, Remembered};
+use super::{Memory, Planned};
+use crate::base::digest::Digest;
+use crate::judge::finding::Finding;
+use crate::judge::fingerprint::{Approved, Subject};
+use crate::judge::rule::Rule;
+
+/// What a fingerprint says of an object.
+pub fn describe(object: &Remembered) -> [String; 3] {
+    [object.key.to_string(), object.id.clone(), object.name.clone().unwrap_or_default()]
+}
+
+/// The findings that `approved` does not accept. `is_settled` if the guard has no unknown input.
+pub fn unapproved(
+    mut findings: Vec<Finding>,
+    (memory, planned): (&Memory, &Planned),
+    is_settled: bool,
+    approved: &Approved,
+) -> Vec<Finding> {
+    if findings.is_empty() {
+        return findings;
+    }
+    let remembered = Digest::new()
+        .with([memory.address.to_string(), planned.address.to_string()])
+        .with(memory.objects.iter().flat_map(describe));
+    let wanted = keys_and_names(planned).map_or_else(
+        || remembered.clone(),
+        |layout| remembered.clone().with(["wants"]).with(layout),
+    );
+    // Moves are known at plan, so approving a plan without wrong ones never lets them through.
+    let wrongly_moved = wanted.clone().with([Rule::WrongMove.name()]);
+    let has_wrong_move = findings.iter().any(|finding| finding.rule == Rule::WrongMove);
+    for finding in &mut findings {
+        let digest = wanted.clone().with([finding.fingerprint.as_str()]);
+        finding.fingerprint = match (is_settled, has_wrong_move) {
+            (true, _) => digest.fingerprint(Subject::Change),
+            (false, true) => digest.fingerprint_in(&wrongly_moved),
+            (false, false) => digest.fingerprint_in(&wanted),
+        };
+    }
+    let passed_at_plan = is_settled
+        && (approved.has_any_in(&remembered)
+            || approved.has_any_in(&wrongly_moved)
+            || (!has_wrong_move && approved.has_any_in(&wanted)));
+    findings.retain(|finding| {
+        !(approved.has(&finding.fingerprint) || passed_at_plan && finding.is_error())
+    });
+    findings
+}
+
+/// Nothing while any of them is unknown.
+fn keys_and_names(planned: &Planned) -> Option<Vec<String>> {
+    let mut layout = Vec::new();
+    for instance in planned.instances.get()? {
+        if instance.name == Some(Known::AtApply) {
+            return None;
+        }
+        layout.extend([
+            instance.key.to_string(),
+            instance.known_name().unwrap_or_default().to_owned(),
+        ]);
+    }
+    Some(layout)
+}

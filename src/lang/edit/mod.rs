@@ -1,0 +1,5 @@
+//! All editing of a user's code.
+
+pub mod align;
+pub mod insert;
+pub mod splice;

@@ -1,0 +1,201 @@
+//! The root module's variables and its workspace, taken as Terraform takes them.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::{Constraint, Error, Inputs, Type, Value, constant};
+use crate::base::failure::Failure;
+use crate::base::paths::data_folder;
+use crate::base::words::{quoted, shown};
+use crate::host::disk::read_regular_file;
+use crate::lang::load::{Configuration, Definition, Files, Kind, SourceFile};
+use crate::lang::syntax::{self, Attribute};
+
+/// A `--var-file`, or a `--var` as `NAME=VALUE`.
+#[derive(Clone)]
+pub enum Assignment {
+    File(PathBuf),
+    Variable(String),
+}
+
+/// A bad value counts only if its variable is declared, and no later source overrules it.
+enum Given {
+    Text { source: String, text: String },
+    Value(Result<Value, Failure>),
+}
+
+/// A value for a variable that is not declared is passed over: see [`check_declared`] and
+/// [`undeclared`].
+pub fn read(configuration: &Configuration, assignments: &[Assignment]) -> Result<Inputs, Failure> {
+    let (files, module) = (&*configuration.files, &configuration.root.module);
+    let mut given = BTreeMap::new();
+    for variable in module.all(Kind::Variable) {
+        let source = format!("TF_VAR_{}", variable.name());
+        if let Ok(text) = env::var(&source) {
+            given.insert(variable.name().to_owned(), Given::Text { source, text });
+        }
+    }
+    for path in automatic_files(files, &module.folder) {
+        given.extend(values_in(&automatic_file(files, &path)?)?);
+    }
+    for assignment in assignments {
+        match assignment {
+            Assignment::File(path) => given.extend(values_in(&named_file(files, path)?)?),
+            Assignment::Variable(pair) => {
+                let (name, text) = split(pair)?;
+                let source = format!("--var {name}");
+                given.insert(name.to_owned(), Given::Text { source, text: text.to_owned() });
+            }
+        }
+    }
+    let mut inputs = Inputs::default();
+    for variable in module.all(Kind::Variable) {
+        let value = match given.remove(variable.name()) {
+            None => continue,
+            Some(Given::Value(value)) => value?,
+            Some(Given::Text { source, text }) => {
+                from_text(variable, &text).map_err(|cause| Failure::of(source, cause))?
+            }
+        };
+        inputs.variables.insert(variable.name().to_owned(), value);
+    }
+    if let Some(name) = workspace(configuration) {
+        inputs.given.insert("terraform.workspace".to_owned(), Value::string(&name));
+    }
+    Ok(inputs)
+}
+
+/// Fails on a `--var` that none of the configurations declares.
+pub fn check_declared(
+    configurations: &[&Configuration],
+    assignments: &[Assignment],
+) -> Result<(), Failure> {
+    for assignment in assignments {
+        let Assignment::Variable(pair) = assignment else { continue };
+        let name = split(pair)?.0;
+        if !is_declared(name, configurations) {
+            let cause = format!("the module declares no variable {}", quoted(name));
+            return Err(Failure::of("--var", cause));
+        }
+    }
+    Ok(())
+}
+
+/// Each file of the last configuration, with the variables that it sets and that none declares.
+pub fn undeclared(
+    configurations: &[&Configuration],
+    assignments: &[Assignment],
+) -> Result<BTreeMap<String, Vec<String>>, Failure> {
+    let mut by_file = BTreeMap::new();
+    let Some(Configuration { files, root, .. }) = configurations.last() else { return Ok(by_file) };
+    let automatic = automatic_files(&**files, &root.module.folder);
+    let named = assignments.iter().filter_map(|assignment| match assignment {
+        Assignment::File(path) => Some(named_file(&**files, path)),
+        Assignment::Variable(_) => None,
+    });
+    for file in automatic.iter().map(|path| automatic_file(&**files, path)).chain(named) {
+        let file = file?;
+        let names = attributes_in(&file)?.into_iter().map(|set| set.name.text.to_string());
+        let names: Vec<_> = names.filter(|name| !is_declared(name, configurations)).collect();
+        by_file.extend((!names.is_empty()).then_some((file.name, names)));
+    }
+    Ok(by_file)
+}
+
+fn is_declared(variable: &str, configurations: &[&Configuration]) -> bool {
+    let address = format!("var.{variable}");
+    configurations.iter().any(|side| side.root.module.definition(&address).is_some())
+}
+
+fn split(pair: &str) -> Result<(&str, &str), Failure> {
+    pair.split_once('=').ok_or_else(|| Failure::of("--var", "write it as NAME=VALUE"))
+}
+
+/// In rising order of precedence.
+fn automatic_files(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
+    let entries = files.list(folder).unwrap_or_default().into_iter();
+    let ranked = entries.filter(|entry| !entry.is_folder).filter_map(|entry| {
+        let name = entry.path.file_name()?.to_str()?;
+        let stem = name.strip_suffix(".json").unwrap_or(name);
+        let is_auto = stem.ends_with(".auto.tfvars");
+        (is_auto || stem == "terraform.tfvars").then_some((is_auto, entry.path))
+    });
+    let mut ranked: Vec<_> = ranked.collect();
+    ranked.sort();
+    ranked.into_iter().map(|(_, path)| path).collect()
+}
+
+fn automatic_file(files: &dyn Files, path: &Path) -> Result<SourceFile, Failure> {
+    let bytes = files.read(path).map_err(|error| Failure::of(shown(path), error))?;
+    Ok(SourceFile::decode(path, &bytes))
+}
+
+/// A revision has its own version of a file that it tracks.
+fn named_file(files: &dyn Files, path: &Path) -> Result<SourceFile, Failure> {
+    let bytes = files.read(path).or_else(|error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::PermissionDenied => read_regular_file(path),
+        _ => Err(error),
+    });
+    Ok(SourceFile::decode(path, &bytes.map_err(|error| Failure::of(shown(path), error))?))
+}
+
+fn attributes_in(file: &SourceFile) -> Result<Vec<Attribute>, Failure> {
+    let is_json = file.is_json() || file.text.trim_start().starts_with('{');
+    let parse = if is_json { syntax::parse_json_values } else { syntax::parse_native };
+    let parsed = parse(&file.text, 0).map_err(|error| {
+        // A word that the parser found may be part of a secret.
+        let cause = error.cause.split(", but found `").next().unwrap_or_default();
+        file.failure(error.offset, cause.to_owned())
+    });
+    let body = parsed?.body;
+    if let Some(block) = body.blocks.first() {
+        let cause = "a file of variables holds no blocks. Write NAME = VALUE.";
+        return Err(file.failure(block.span.range().start, cause.to_owned()));
+    }
+    Ok(body.attributes)
+}
+
+fn values_in(file: &SourceFile) -> Result<Vec<(String, Given)>, Failure> {
+    let values = attributes_in(file)?.into_iter().map(|Attribute { name, value }| {
+        let given = constant(&value).map_err(|error| {
+            let cause = match error {
+                Error::Invalid(_) => {
+                    "this must be a plain value, with text in quotes and no reference".to_owned()
+                }
+                Error::Limit(cause) => cause,
+            };
+            file.failure(value.span.range().start, cause)
+        });
+        (name.text.to_string(), Given::Value(given))
+    });
+    Ok(values.collect())
+}
+
+/// The parser's own words are not passed on, as they may quote the value.
+fn from_text(variable: &Definition, text: &str) -> Result<Value, String> {
+    let is_expression = Constraint::of(variable).is_ok_and(|constraint| {
+        constraint.is_declared && !matches!(constraint.ty, Type::String | Type::Number | Type::Bool)
+    });
+    if !is_expression {
+        return Ok(Value::string(text));
+    }
+    match syntax::parse_expression(text).map(|expr| constant(&expr)) {
+        Ok(Ok(value)) => Ok(value),
+        Ok(Err(Error::Limit(cause))) => Err(cause),
+        _ => Err(r#"the variable's type needs a value as in a tfvars file, such as ["a", "b"]. Put it in single quotes, so that the shell keeps the double ones."#.to_owned()),
+    }
+}
+
+/// `None` in a reusable module, whose callers each have their own.
+fn workspace(configuration: &Configuration) -> Option<String> {
+    let selected = || {
+        let path = data_folder(&configuration.root.module.folder).join("environment");
+        let bytes = configuration.files.read(&path).ok()?;
+        Some(SourceFile::decode(&path, &bytes).text.trim().to_owned())
+    };
+    let is_set = |name: &String| !name.is_empty();
+    let chosen = env::var("TF_WORKSPACE").ok().filter(is_set).or_else(selected).filter(is_set);
+    chosen.or_else(|| configuration.is_root.then(|| "default".to_owned()))
+}

@@ -1,0 +1,178 @@
+//! The keys that `count`, `for_each` and `enabled` give a block.
+
+use std::rc::Rc;
+
+use super::modules::Slot;
+use super::scope::{Binding, ModuleId, Scope};
+use super::{Data, Error, Evaluator, Number, Repeat, Symbol, Type, Value};
+use crate::base::address::Key;
+use crate::lang::load::{Callee, Definition, Kind};
+use crate::lang::syntax::Expr;
+
+pub struct Repetition {
+    pub repeat: Repeat,
+    pub unknown_keys: Option<Rc<Symbol>>,
+    /// In the order of their keys.
+    pub instances: Vec<(Key, Binding)>,
+    /// For a call of a module that is on disk, one for each instance.
+    pub children: Vec<ModuleId>,
+}
+
+enum Keys {
+    Known(Vec<(Key, Binding)>),
+    /// The value that hides them.
+    Unknown(Value),
+}
+
+impl Repetition {
+    pub fn position(&self, key: &Key) -> Option<usize> {
+        self.instances.binary_search_by(|(own, _)| own.cmp(key)).ok()
+    }
+
+    pub(super) fn scopes(&self, outer: Scope) -> impl Iterator<Item = Scope> {
+        let outer = if self.unknown_keys.is_some() { outer.in_unknown_loop() } else { outer };
+        self.instances.iter().map(move |(_, binding)| outer.with_binding(binding))
+    }
+}
+
+fn repeated_by(block: &Definition) -> (Repeat, Option<&Expr>) {
+    match (block.get("count"), block.get("for_each")) {
+        (Some(count), _) => (Repeat::Count, Some(count)),
+        (_, Some(for_each)) => (Repeat::ForEach, Some(for_each)),
+        _ => {
+            let mut lifecycles = block.body.blocks_named("lifecycle");
+            (Repeat::Single, lifecycles.find_map(|lifecycle| lifecycle.body.get("enabled")))
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// The keys of a block of that module instance, and what `count` or `each` is under each.
+    pub fn repetition(
+        &mut self,
+        module: ModuleId,
+        block: &'a Definition,
+    ) -> Result<Rc<Repetition>, Error> {
+        if let Some(done) = Slot::claim(&mut self.module_mut(module).repetitions, block)? {
+            return Ok(done);
+        }
+        let result = self.apart(|this| this.repeat(module, block)).map(Rc::new);
+        Slot::fill(&mut self.module_mut(module).repetitions, block, result)
+    }
+
+    fn repeat(&mut self, module: ModuleId, block: &'a Definition) -> Result<Repetition, Error> {
+        let scope = self.scope(module);
+        let (repeat, expr) = repeated_by(block);
+        let is_call = block.kind == Kind::Module;
+        let keys =
+            self.recovering(expr.map_or(block.header, |expr| expr.span), &scope, |this| {
+                let value = expr.map_or(Ok(true.into()), |expr| this.expression(expr, &scope))?;
+                let keys = match repeat {
+                    Repeat::Single => this.enabled(&value)?,
+                    Repeat::Count => return this.counted(&value, is_call),
+                    Repeat::ForEach => keyed(value)?,
+                };
+                let count = if let Keys::Known(all) = &keys { all.len() } else { 1 };
+                this.budget.add_instances(count, is_call)?;
+                Ok(keys)
+            })?;
+        let (instances, unknown_keys) = match keys.unwrap_or_else(Keys::Unknown) {
+            Keys::Known(instances) => (instances, None),
+            Keys::Unknown(cause) => {
+                let binding = self.any_binding(repeat, &cause, &scope)?;
+                (vec![(Key::Unknown, binding)], Some(Symbol::standing_for(&cause)))
+            }
+        };
+        for (_, binding) in &instances {
+            if let Binding::Each { key: Value { data: Data::String(key), .. }, .. } = binding {
+                self.doubts.accept_as_key(key);
+            }
+        }
+        let mut repetition = Repetition { repeat, unknown_keys, instances, children: Vec::new() };
+        if is_call
+            && let Some(Callee::Loaded(node)) = self.module(module).node.calls.get(block.name())
+        {
+            let children = (repetition.instances.iter().zip(repetition.scopes(scope)))
+                .map(|((key, _), scope)| self.enter(module, (block, node), key.clone(), scope));
+            repetition.children = children.collect::<Result<_, _>>()?;
+        }
+        Ok(repetition)
+    }
+
+    fn enabled(&mut self, value: &Value) -> Result<Keys, Error> {
+        Ok(match self.required(value, &Type::Bool, "`enabled`")?.as_bool() {
+            Some(true) => Keys::Known(vec![(Key::None, Binding::None)]),
+            Some(false) => Keys::Known(Vec::new()),
+            None => Keys::Unknown(value.clone()),
+        })
+    }
+
+    fn counted(&mut self, value: &Value, is_call: bool) -> Result<Keys, Error> {
+        let count = self.required(value, &Type::Number, "`count`")?;
+        let Some(number) = count.as_number() else {
+            self.budget.add_instances(1, is_call)?;
+            return Ok(Keys::Unknown(count));
+        };
+        let is_huge = *number > Number::from(i64::MAX);
+        let count = (number.to_usize().or(is_huge.then_some(usize::MAX)))
+            .ok_or_else(|| Error::invalid("`count` must be a whole number, and not negative"))?;
+        self.budget.add_instances(count, is_call)?;
+        let instance = |index| (Key::Index(index), Binding::Count(Number::from(index).into()));
+        Ok(Keys::Known((0..count).map(instance).collect()))
+    }
+
+    fn any_binding(
+        &mut self,
+        repeat: Repeat,
+        cause: &Value,
+        scope: &Scope,
+    ) -> Result<Binding, Error> {
+        Ok(match repeat {
+            Repeat::Single => Binding::None,
+            Repeat::Count => {
+                let name = format!("count_index{}", "'".repeat(scope.unknown_loops));
+                Binding::Count(
+                    self.derived(&name, std::slice::from_ref(cause), Type::Number)?.never_null(),
+                )
+            }
+            Repeat::ForEach => {
+                // A block that repeats over another block follows its instances.
+                let followed = cause.as_symbol().and_then(|symbol| symbol.any_instance.as_deref());
+                let [key, value] = match followed.filter(|_| scope.unknown_loops == 0) {
+                    Some(entry) => entry.clone(),
+                    None => self.any_entry(cause, scope)?,
+                };
+                Binding::Each { key: key.never_null(), value }
+            }
+        })
+    }
+}
+
+fn keyed(collection: Value) -> Result<Keys, Error> {
+    let instance = |name: &Rc<str>, value: &Value| {
+        let key = Data::String(name.clone()).into();
+        (Key::Name((**name).into()), Binding::Each { key, value: value.clone() })
+    };
+    let is_secret = match &collection.data {
+        Data::Set(..) => collection.holds_a_secret(),
+        Data::Symbol(_) => false,
+        _ => collection.sensitive,
+    };
+    let mut instances: Vec<_> = match &collection.data {
+        _ if is_secret => return Err(Error::invalid("`for_each` must not be sensitive")),
+        Data::Symbol(_) => return Ok(Keys::Unknown(collection)),
+        Data::Set(..) if !collection.is_wholly_known() => return Ok(Keys::Unknown(collection)),
+        Data::Map(_, fields) | Data::Object(fields) => {
+            fields.iter().map(|(name, value)| instance(name, value)).collect()
+        }
+        Data::Set(_, all) => (all.iter())
+            .map(|element| match &element.data {
+                Data::String(name) => Ok(instance(name, element)),
+                _ => Err(Error::invalid("a set in `for_each` must hold only strings")),
+            })
+            .collect::<Result<_, _>>()?,
+        _ => return Err(Error::invalid("`for_each` must be a map or a set of strings")),
+    };
+    instances.sort_by(|(left, _), (right, _)| left.cmp(right));
+    Ok(Keys::Known(instances))
+}

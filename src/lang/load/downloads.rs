@@ -1,0 +1,164 @@
+//! The modules that `init` fetched, as it lists them in `modules.json`.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+
+use super::{Computed, Files, SourceFile, version};
+use crate::base::address::is_local_source;
+use crate::base::paths::data_folder;
+
+/// Longer than any path, so that no real key is passed over.
+const LONGEST_KEY: usize = 4096;
+
+#[derive(Default, Deserialize)]
+struct Manifest {
+    #[serde(rename = "Modules")]
+    records: Option<Vec<Record>>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Record {
+    /// The names of the calls that lead to it, with dots between.
+    pub key: String,
+    #[serde(default)]
+    source: String,
+    #[serde(default)]
+    version: String,
+    /// From the root module.
+    pub dir: String,
+}
+
+#[derive(Default)]
+pub struct Downloads {
+    /// Local modules too, and with their sources as they were recorded.
+    all: HashMap<String, Record>,
+    by_key: HashMap<String, Record>,
+    /// One record for each version.
+    by_source: HashMap<String, BTreeMap<String, Record>>,
+    /// The keys of the calls that have a download somewhere inside.
+    holders: HashSet<String>,
+    is_unreadable: bool,
+}
+
+impl Downloads {
+    pub fn read(files: &dyn Files, root: &Path) -> Self {
+        let path = data_folder(root).join("modules/modules.json");
+        let manifest = match files.read(&path) {
+            Ok(bytes) => serde_json::from_str(&SourceFile::decode(&path, &bytes).text).ok(),
+            Err(error) => (error.kind() == ErrorKind::NotFound).then(Manifest::default),
+        };
+        let mut downloads = Self { is_unreadable: manifest.is_none(), ..Self::default() };
+        for mut record in manifest.and_then(|manifest| manifest.records).unwrap_or_default() {
+            downloads.all.insert(record.key.clone(), record.clone());
+            if record.key.is_empty() || is_local_source(&record.source) {
+                continue;
+            }
+            let mut inner = record.key.as_str();
+            while let Some((outer, _)) = inner.rsplit_once('.')
+                && outer.len() <= LONGEST_KEY
+            {
+                downloads.holders.insert(outer.to_owned());
+                inner = outer;
+            }
+            record.source = comparable(&record.source);
+            let versions = downloads.by_source.entry(record.source.clone()).or_default();
+            versions.entry(record.version.clone()).or_insert_with(|| record.clone());
+            downloads.by_key.insert(record.key.clone(), record);
+        }
+        downloads
+    }
+
+    /// What `init` made of it. Terraform refuses to plan once that is out of date.
+    pub(super) fn recorded(&self, computed: &Computed<'_>) -> Option<String> {
+        let record = self.all.get(&computed.names().collect::<Vec<_>>().join("."))?;
+        Some(if computed.is_version { &record.version } else { &record.source }.clone())
+    }
+
+    pub fn has_any_inside(&self, key: &str) -> bool {
+        self.holders.contains(key)
+    }
+
+    /// `Err` says why no download fits the call.
+    pub fn find(
+        &self,
+        key: Option<&str>,
+        source: &str,
+        constraint: &str,
+    ) -> Result<&Record, &'static str> {
+        let source = comparable(source);
+        match key.and_then(|key| self.by_key.get(key)) {
+            Some(record) if record.source != source => Err("it was downloaded from another source"),
+            Some(record) if version::meets(&record.version, constraint) => Ok(record),
+            Some(_) => Err("another version of it was downloaded"),
+            None if self.is_unreadable => Err("modules.json cannot be read"),
+            None => self.under_another_name(&source, constraint).ok_or("it is not downloaded"),
+        }
+    }
+
+    /// After a call is renamed, its download is listed under only one of its names.
+    fn under_another_name(&self, source: &str, constraint: &str) -> Option<&Record> {
+        let records = self.by_source.get(source)?.values();
+        let mut fitting = records.filter(|record| version::meets(&record.version, constraint));
+        fitting.next().filter(|_| fitting.next().is_none())
+    }
+}
+
+/// Terraform records a source with its shorthands spelled out. This drops what that adds.
+fn comparable(source: &str) -> String {
+    let decoded = percent_decode_str(source).decode_utf8_lossy();
+    let (location, query) = decoded.split_once('?').unwrap_or((&decoded, ""));
+    let location = location.split_once("::").map_or(location, |(_, rest)| rest);
+    let location = location.split_once("://").map_or(location, |(_, rest)| rest).replace(':', "/");
+    let mut parts: Vec<String> = (location.split('/'))
+        .filter(|part| !matches!(*part, "" | "."))
+        .map(|part| part.trim_end_matches(".git").to_lowercase())
+        .skip_while(|part| part == "registry.terraform.io" || part == "registry.opentofu.org")
+        .collect();
+    // BUCKET.s3-REGION.amazonaws.com becomes s3-REGION.amazonaws.com/BUCKET.
+    if let Some(host) = parts.first().filter(|host| host.ends_with(".amazonaws.com"))
+        && let Some((bucket, region)) = host.clone().split_once(".s3")
+    {
+        parts.splice(..1, [format!("s3{region}"), bucket.to_owned()]);
+    }
+    let mut arguments: Vec<&str> = query.split('&').collect();
+    arguments.sort_unstable();
+    format!("{}?{}", parts.join("/"), arguments.join("&"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::comparable;
+
+    #[test]
+    fn a_source_equals_its_recorded_form_and_no_other() {
+        let pairs = [
+            ("acme/net/aws", "registry.terraform.io/acme/net/aws"),
+            ("acme/net/aws//modules/a", "registry.opentofu.org/acme/net/aws//modules/a"),
+            ("example.com/acme/net/aws", "example.com/acme/net/aws"),
+            ("github.com/acme/net?ref=v1", "git::https://github.com/acme/net.git?ref=v1"),
+            ("github.com/acme/net?ref=v2", "git::https://github.com/acme/net.git?ref=v2"),
+            ("github.com/acme/net/a", "git::https://github.com/acme/net.git//a"),
+            (
+                "git@example.com:acme/net.git?ref=a/b&depth=1",
+                "git::ssh://git@example.com/acme/net.git?depth=1&ref=a%2Fb",
+            ),
+            ("b.s3.amazonaws.com/net.zip", "s3::https://s3.amazonaws.com/b/net.zip"),
+            ("/srv/net", "file:///srv/net"),
+        ];
+        for (written, own) in pairs {
+            for (_, recorded) in pairs {
+                assert_eq!(
+                    comparable(written) == comparable(recorded),
+                    recorded == own,
+                    "{written}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What a resource's `lifecycle` block says about the fate of its objects.
+
+use serde::{Deserialize, Serialize};
+
+use super::Definition;
+use crate::lang::syntax::{self, Expr, ExprKind, StepKind};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lifecycle {
+    /// The keys of each path in `ignore_changes`, without list indexes. No keys stand for `all`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<Vec<String>>,
+    /// With `destroy = false`, an object is forgotten where it would be destroyed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub forgets: bool,
+}
+
+impl Lifecycle {
+    pub fn of(resource: &Definition) -> Self {
+        let setting =
+            |name| resource.body.blocks_named("lifecycle").find_map(|block| block.body.get(name));
+        let ignored = match setting("ignore_changes").map(|ignored| &ignored.kind) {
+            None => Vec::new(),
+            Some(ExprKind::Tuple(paths)) => paths.iter().filter_map(keys).collect(),
+            Some(_) => vec![Vec::new()],
+        };
+        let is_false = |flag: &Expr| {
+            matches!(flag.bare().kind, ExprKind::Bool(false)) || flag.as_str() == Some("false")
+        };
+        Self { ignored, forgets: setting("destroy").is_some_and(is_false) }
+    }
+
+    /// Whether an edit to the value at these keys leaves the object as it is.
+    pub fn ignores<'a>(&self, keys: impl Iterator<Item = &'a str> + Clone) -> bool {
+        let covers =
+            |path: &Vec<String>| keys.clone().take(path.len()).eq(path.iter().map(String::as_str));
+        self.ignored.iter().any(covers)
+    }
+
+    /// Whether an argument, or a part of it, may differ from the code.
+    pub fn loosens(&self, argument: &str) -> bool {
+        self.ignored.iter().any(|path| path.first().is_none_or(|first| first == argument))
+    }
+}
+
+/// Old code quotes each path, and writes `"*"` for all.
+fn keys(path: &Expr) -> Option<Vec<String>> {
+    match &path.bare().kind {
+        ExprKind::String(text) if text == "*" => Some(Vec::new()),
+        ExprKind::String(text) => keys(&syntax::parse_expression(text).ok()?),
+        ExprKind::Variable(name) => Some(vec![name.to_string()]),
+        ExprKind::Access(access) => {
+            let steps = access.steps.iter().filter_map(|step| match &step.kind {
+                StepKind::Attribute(name) => Some(name.to_string()),
+                StepKind::Index(key) => key.as_str().map(str::to_owned),
+                _ => None,
+            });
+            Some(keys(&access.base)?.into_iter().chain(steps).collect())
+        }
+        _ => None,
+    }
+}

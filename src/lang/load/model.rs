@@ -1,0 +1,159 @@
+//! A configuration as plain data: modules, what they declare, and which calls which.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::{Files, SourceFile};
+use crate::base::address::{Address, Move};
+use crate::base::failure::Failure;
+use crate::lang::syntax::{Body, Comment, Expr, Name, Span};
+
+/// A root module and all that it calls.
+pub struct Configuration {
+    pub root: Arc<Node>,
+    pub files: Arc<dyn Files>,
+    pub dialect: Dialect,
+    /// It is applied itself, and not called by others.
+    pub is_root: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Terraform,
+    OpenTofu,
+}
+
+/// A module with its calls resolved. Calls of one folder share it where they can.
+pub struct Node {
+    pub module: Arc<Module>,
+    /// By the call's name, without `module.`.
+    pub calls: BTreeMap<String, Callee>,
+    /// By the same names.
+    pub sources: BTreeMap<String, Source>,
+    /// It or a module around it was fetched by `init`, so it is not the user's to edit.
+    pub is_downloaded: bool,
+}
+
+/// What a call's `source` and `version` come to. Each is empty if it is not set.
+#[derive(Default)]
+pub struct Source {
+    /// Nothing if it is unknown.
+    pub address: Option<String>,
+    pub version: Option<String>,
+}
+
+pub enum Callee {
+    Loaded(Arc<Node>),
+    /// It is not on disk, and this says why.
+    Opaque(String),
+}
+
+/// The files of one folder, with override files merged.
+#[derive(Default)]
+pub struct Module {
+    /// As [`Files`] takes it.
+    pub folder: PathBuf,
+    /// [`Span::file`] is a position in this list.
+    pub files: Vec<SourceFile>,
+    pub definitions: Vec<Definition>,
+    /// From an address to its position in `definitions`.
+    pub positions: HashMap<String, usize>,
+    pub moved: Vec<Moved>,
+    pub removed: Vec<Removed>,
+    pub comments: Vec<Comment>,
+    /// Definitions that repeat another, or override none. They can be linted, but not evaluated.
+    pub conflicts: Vec<Failure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Resource,
+    Data,
+    Ephemeral,
+    Action,
+    Module,
+    Variable,
+    Local,
+    Output,
+    Provider,
+    Check,
+    Import,
+    Terraform,
+}
+
+/// A top-level block, or one local value as a block with the attribute `value`.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub kind: Kind,
+    /// As a reference spells it: `var.x`, `local.x`, `module.x`, `data.t.x` or `t.x`. The others
+    /// follow suit: `output.x`, `provider.x`, `check.x`, `import` and `terraform`.
+    pub address: String,
+    pub labels: Vec<Name>,
+    /// The keyword, or a local value's name.
+    pub header: Span,
+    pub span: Span,
+    pub body: Body,
+    /// An override file changes it.
+    pub is_overridden: bool,
+    /// For a variable that is overridden, its own body and then each override's.
+    pub declarations: Vec<Body>,
+}
+
+/// Its addresses are relative to its module.
+#[derive(Clone, Debug)]
+pub struct Moved {
+    pub addresses: Move,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Removed {
+    pub from: Address,
+    /// False if the objects are only forgotten.
+    pub destroys: bool,
+}
+
+impl Callee {
+    pub fn node(&self) -> Option<&Node> {
+        if let Self::Loaded(node) = self { Some(node) } else { None }
+    }
+}
+
+impl Module {
+    pub fn definition(&self, address: &str) -> Option<&Definition> {
+        self.definitions.get(*self.positions.get(address)?)
+    }
+
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Definition> {
+        self.definitions.iter().filter(move |definition| definition.kind == kind)
+    }
+
+    pub fn file(&self, span: Span) -> Option<&SourceFile> {
+        self.files.get(span.file as usize)
+    }
+}
+
+impl Definition {
+    pub fn get(&self, name: &str) -> Option<&Expr> {
+        self.body.get(name)
+    }
+
+    /// Whether it has an argument or a nested block of this name.
+    pub fn sets(&self, name: &str) -> bool {
+        self.get(name).is_some() || self.body.blocks.iter().any(|block| block.ty() == name)
+    }
+
+    /// Its last label.
+    pub fn name(&self) -> &str {
+        self.labels.last().map_or("", |label| &label.text)
+    }
+
+    /// Whether its instances are objects that state keeps.
+    pub fn holds_objects(&self) -> bool {
+        matches!(self.kind, Kind::Resource | Kind::Module)
+    }
+}

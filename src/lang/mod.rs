@@ -1,0 +1,6 @@
+//! Terraform code: its syntax, loading, evaluation and edits.
+
+pub mod edit;
+pub mod eval;
+pub mod load;
+pub mod syntax;

@@ -1,0 +1,3 @@
+//! Settings and approvals: findings go in, and a decision comes out.
+
+pub mod settings;

@@ -1,0 +1,140 @@
+//! The resource `guard_instances`.
+
+use std::sync::atomic::Ordering;
+
+use super::settings::{Mode, Settings};
+use super::{guard_instances_input, teardown, verdict};
+use crate::base::address::Address;
+use crate::base::words::quoted;
+use crate::judge::finding::Finding;
+use crate::judge::remembered::{self, Memory, Telling};
+use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type};
+
+pub fn resource() -> Resource<Settings> {
+    Resource {
+        name: "guard_instances",
+        schema: schema(),
+        migrations: &[],
+        validate: guard_instances_input::validate,
+        // The outputs judge one plan, so a verdict on an applied one must not show as a change.
+        refresh: || verdict::outputs([]),
+        plan,
+        plan_removal,
+    }
+}
+
+fn schema() -> Schema {
+    let arguments = [
+        Attribute::required(
+            "address",
+            Type::String,
+            "The protected block as this module writes it, such as `\"aws_s3_bucket.audit\"` or \
+             `\"module.store\"`. Used in messages and `moved` blocks.",
+        ),
+        Attribute::required(
+            "ids",
+            Type::Dynamic,
+            "The instances' ids: a string for a single instance, a list for `count` or a map for \
+             `for_each`. Null, and null elements, mean no instance.",
+        ),
+        Attribute::optional(
+            "names",
+            Type::Dynamic,
+            "What each object is called, under the same keys as `ids` and known at plan time. \
+             It is what recognises a shift or a rename.",
+        ),
+        Attribute::optional(
+            "keyed",
+            Type::Bool,
+            "A map whose keys are exactly 0 to n-1 is taken for a `count`. Set this if they are \
+             `for_each` keys.",
+        ),
+        Attribute::optional(
+            "allow_destroy",
+            Type::list(Type::String),
+            "Objects that may be lost, each by id, name or `for_each` key, never by index. An \
+             entry that approves nothing is a warning.",
+        ),
+        Attribute::optional(
+            "max_destroy",
+            Type::Number,
+            "How many unapproved plain destroys or replacements one plan may hold; 0 by default. \
+             Needs `names`. Never covers a shift, a rename, or a collection that becomes empty.",
+        ),
+        Mode::attribute(),
+    ];
+    Schema {
+        description: "Fails the plan when an instance of one block would be destroyed, or \
+                      relabelled by a shift, without approval.",
+        attributes: arguments.into_iter().chain(verdict::attributes()).collect(),
+    }
+}
+
+fn plan(
+    settings: &Settings,
+    prior: Option<&Object>,
+    config: &Object,
+) -> Result<Evaluation, Diagnostic> {
+    let planned = guard_instances_input::planned(config)?;
+    let memory = match prior {
+        Some(state) => guard_instances_input::memory(state)?,
+        None => Memory { address: planned.address.clone(), objects: Vec::new() },
+    };
+    let taken = taken_by_other_types(settings, &memory, &planned);
+    let mut entries = settings.allow_destroy.clone();
+    entries.retain(|entry| taken.iter().all(|(taken, _)| taken != entry));
+    let say_why = |finding: Finding| {
+        taken.iter().fold(finding, |finding, (entry, block)| finding.text(format!(
+            "{} in the provider's allow_destroy also fits an object of {block}. A name that fits several types approves none, so put it in the allow_destroy of the guard that is meant.",
+            quoted(entry)
+        )))
+    };
+    let findings =
+        remembered::judge(&memory, &planned, &entries).into_iter().map(say_why).collect();
+    let settled = !settings.allow_destroy_pending
+        && config.0.iter().all(|(name, value)| name == "mode" || value.is_wholly_known());
+    let findings =
+        remembered::unapproved(findings, (&memory, &planned), settled, &settings.approve);
+
+    // A pass is final, but a refusal can still change: a replacement may get its old id back.
+    let errors: Vec<&Finding> = findings.iter().filter(|finding| finding.is_error()).collect();
+    let is_final = errors.is_empty() || (settled && !settings.approve_pending);
+    let outputs = if is_final { verdict::outputs(errors) } else { Object::default() };
+
+    let mode = settings.mode_of(config)?;
+    let findings = findings.into_iter().map(|finding| {
+        teardown::with_hint(settings.explained.shorten(finding, &memory.address), mode)
+    });
+    Ok(Evaluation { outputs, diagnostics: verdict::diagnostics(findings, mode) })
+}
+
+/// Guards are planned one by one, so the second type to need an entry is the one to refuse.
+fn taken_by_other_types(
+    settings: &Settings,
+    memory: &Memory,
+    planned: &remembered::Planned,
+) -> Vec<(String, Address)> {
+    let spent = remembered::spent(memory, planned, &settings.allow_destroy);
+    let mut claims = settings.claims.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let claim = |entry: &String| {
+        let first = claims.entry(entry.clone()).or_insert_with(|| memory.address.clone());
+        (first.resource_type() != memory.address.resource_type())
+            .then(|| (entry.clone(), first.clone()))
+    };
+    spent.into_iter().filter_map(claim).collect()
+}
+
+fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, Diagnostic> {
+    if teardown::is_allowed() {
+        return Ok(Vec::new());
+    }
+    let (memory, mode) = (guard_instances_input::memory(state)?, settings.mode_of(state)?);
+    let findings = |telling| {
+        settings.unapproved(remembered::guard_removed(&memory, &settings.allow_destroy, telling))
+    };
+    let full = findings(Telling::Full);
+    let is_repeat = mode == Mode::Enforce
+        && !full.is_empty()
+        && settings.removal_explained.swap(true, Ordering::Relaxed);
+    Ok(verdict::diagnostics(if is_repeat { findings(Telling::Brief) } else { full }, mode))
+}

@@ -1,0 +1,4 @@
+//! Previews, writes and verifies a migration.
+
+pub mod files;
+pub mod verify;

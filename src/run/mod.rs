@@ -1,0 +1,6 @@
+//! Takes units through the pipeline, for the commands and for the provider.
+
+pub mod locate;
+pub mod migrate;
+pub mod plan_input;
+pub mod repository_paths;
