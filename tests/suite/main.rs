@@ -10,6 +10,7 @@ mod check_input;
 mod conventions;
 mod diff;
 mod findings;
+mod golden;
 mod instances;
 mod lint;
 mod located;
