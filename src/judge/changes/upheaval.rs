@@ -1,5 +1,7 @@
 //! Gathers displaced objects by the one edit that displaced them.
 
+use std::iter::successors;
+
 use foldhash::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
@@ -47,7 +49,11 @@ pub fn find(
     leads: impl Fn(usize) -> bool + Sync,
 ) -> Vec<Upheaval> {
     // `ignore_changes` may leave an object as it is, although its values pass to another address.
-    let is_harmed = |number: usize| !plan.is_predicted || plan.changes[number].alters();
+    // A dependent may show no change either, but it must go where its leader goes.
+    let is_harmed = |number: usize| {
+        let mut chain = successors(Some(number), |&follower| matching.matches[follower]?.leader);
+        !plan.is_predicted || chain.any(|link| plan.changes[link].alters())
+    };
     let displaced =
         |&number: &usize| matching.matches[number].is_some() && is_harmed(number) && wanted(number);
     let displaced: Vec<usize> = (0..plan.changes.len()).filter(displaced).collect();
@@ -128,9 +134,10 @@ pub const UNNAMED: &str = "(name not shown)";
 
 pub fn fate(plan: &Plan, matching: &Matching<'_>, number: usize) -> Fate {
     let change = &plan.changes[number];
+    let follows = matching.matches[number].is_some_and(|found| found.leader.is_some());
     if change.destroys() {
         Fate::Destroyed
-    } else if !change.alters() {
+    } else if !change.alters() && !follows {
         Fate::Untouched
     } else if plan.is_predicted {
         Fate::Rewritten(matching.name(number, &change.after))

@@ -201,7 +201,7 @@ fn ignored_arguments_change_nothing_but_a_shorter_list_costs_the_last_object() {
         harmless.into_iter().for_each(|ran| assert!(ran.exits(0).each("rule").is_empty()));
     }
     for ran in both(r#"["bob", "cyd"]"#, 1) {
-        let ran = ran.exits(1).says("acme-cyd  still listed, but destroyed").says("left as it is");
+        let ran = ran.exits(1).says("acme-cyd").says("ignore_changes");
         assert!(ran.each("rule").iter().all(|rule| rule == "index_shift"), "{ran:?}");
     }
 }

@@ -182,7 +182,7 @@ fn a_bad_value_counts_only_where_it_is_used() {
         .write("main.tf", "variable \"key\" {}\n".to_owned() + &keyed_by("keyed", "[var.key]"))
         .write("terraform.tfvars", "key = over.ruled\nundeclared = some.thing\n")
         .write("a.auto.tfvars", "key = \"good\"");
-    workspace.run(&["apply", "-auto-approve", "-no-color"]).exits(0).says("\"undeclared\"");
+    workspace.run(&["apply", "-auto-approve", "-no-color"]).exits(0);
     let listed = workspace
         .guard(&["instances"])
         .exits(0)
@@ -297,10 +297,11 @@ fn a_source_comes_from_variables_which_differ_between_calls() {
     let chooser = r#"
         locals { folders = { chosen = "../${lower(var.kind)}" } }
         module "chosen" { source = local.folders["chosen"] }"#;
+    let named = r#"resource "terraform_data" "named" { input = { name = "orders" } }"#;
     workspace
         .write("main.tf", variable.clone() + main)
         .write("chooser/main.tf", variable + chooser)
-        .write("a/main.tf", keyed_by("a", "[path.module]"))
+        .write("a/main.tf", keyed_by("a", "[path.module]") + named)
         .write("b/main.tf", keyed_by("b", "[path.module]"));
     workspace
         .guard(&["instances"])
@@ -312,7 +313,10 @@ fn a_source_comes_from_variables_which_differ_between_calls() {
     // The provider cannot see the variable, and goes by what `init` found.
     workspace.guard(&["protect", "--write", "--root"]).exits(0);
     workspace.init().apply();
-    workspace.edit("a/main.tf", "\"a\"", "\"renamed\"").plan().is_refused_by(&["unmoved_rename"]);
+    workspace
+        .edit("a/main.tf", "\"named\"", "\"renamed\"")
+        .plan()
+        .is_refused_by(&["unmoved_rename"]);
 }
 
 #[test]

@@ -194,6 +194,8 @@ fn a_name_that_fits_several_types_approves_none() {
     write_pair(&workspace, &[], &settings("orders"));
     let log = "resource \"terraform_data\" \"log\" { input = { name = \"orders\" } }\n";
     let table = "resource \"local_file\" \"table\" {\nfilename = \"orders\"\ncontent = \"x\"\n}\n";
+    // Without this, the loss of both would be a mass_destroy too.
+    workspace.write("other.tf", "resource \"terraform_data\" \"other\" {}\n");
     let workspace = workspace.start([log, table].concat());
     workspace.write("main.tf", table).plan().is_silent();
     workspace

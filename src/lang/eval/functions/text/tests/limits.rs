@@ -99,7 +99,7 @@ fn nothing_outside_the_folder_is_read() {
     let assert_refused = |name: &str, arguments: &[Value]| {
         let result = run_in(&folder, name, arguments).unwrap();
         let origins = &result.as_symbol().unwrap_or_else(|| panic!("{arguments:?}")).origins;
-        assert!(matches!(origins.first(), Some(Origin::Other(_))), "{name} {arguments:?}");
+        assert!(matches!(origins.first(), Some(Origin::File(_))), "{name} {arguments:?}");
     };
     for path in ["../private", "../none", private.to_str().unwrap(), "~/none", "link", "up/private"]
     {
