@@ -12,6 +12,7 @@ mod diff;
 mod findings;
 mod golden;
 mod instances;
+mod layers;
 mod lint;
 mod located;
 mod many_plans;
