@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::address::moved_blocks;
 use crate::base::failure::Failure;
 use crate::base::words::{count, shown, visible};
-use crate::fix::state_mv::Request;
+use crate::fix::state_mv::Rearrangement as Request;
 use crate::host::new_file;
 use crate::host::terminal::{note, print};
 use crate::judge::finding::Finding;

@@ -12,7 +12,7 @@ use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
 use crate::base::words::{count, listed, shown, visible};
 use crate::fix::migrate::secrets::{self, SensitiveTexts};
-use crate::fix::migrate::{self, Request};
+use crate::fix::migrate::{self, MigrationRequest as Request};
 use crate::host::disk::Disk;
 use crate::host::interrupts::Interrupts;
 use crate::host::rewrite::{self, FileChange, Restored};

@@ -90,7 +90,10 @@ fn write(additions: &[Addition<'_>], source: &str) -> anyhow::Result<String> {
     for addition in additions {
         let files = addition.files(source);
         for file in files.map_err(anyhow::Error::msg).context(UNTOUCHED)? {
-            changes.push(FileChange::of_text(&file.path, file.old, &file.new).context(UNTOUCHED)?);
+            changes.push(
+                FileChange::of_text(&file.path, file.old.as_deref(), &file.new)
+                    .context(UNTOUCHED)?,
+            );
         }
     }
     rewrite::write_all(&changes)?;

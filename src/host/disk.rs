@@ -84,6 +84,10 @@ impl Files for Disk {
         read_regular_file(&self.confined(file)?)
     }
 
+    fn read_named(&self, file: &Path) -> io::Result<Vec<u8>> {
+        read_anywhere(self, file)
+    }
+
     fn enter_module(&self, folder: &Path) -> io::Result<PathBuf> {
         let real_folder = fs::canonicalize(folder)?;
         // Only a module counts, or a call could open any folder to `file()`.
@@ -94,6 +98,14 @@ impl Files for Disk {
         }
         Ok(self.anchor.spell(&real_folder))
     }
+}
+
+/// From `files` if it is among them, since a revision has its own version of a file that it tracks.
+pub fn read_anywhere(files: &dyn Files, file: &Path) -> io::Result<Vec<u8>> {
+    files.read(file).or_else(|error| match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => read_regular_file(file),
+        _ => Err(error),
+    })
 }
 
 /// With the size limit but no confinement, for a path that the user named.

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use crate::lang::load::files::{MAX_FILE_BYTES, too_large};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
+pub enum ObjectKind {
     Folder,
     File,
     Link,
@@ -20,12 +20,12 @@ pub enum Mode {
 }
 
 #[derive(Clone)]
-pub struct Object {
-    pub mode: Mode,
+pub struct GitObject {
+    pub mode: ObjectKind,
     pub id: String,
 }
 
-pub type Tree = BTreeMap<String, Object>;
+pub type Tree = BTreeMap<String, GitObject>;
 
 pub struct Git {
     process: Child,
@@ -121,20 +121,20 @@ impl Git {
     }
 
     /// The revision travels on standard input, where nothing is an option.
-    pub fn top_of(&mut self, revision: &str) -> Option<Object> {
+    pub fn top_of(&mut self, revision: &str) -> Option<GitObject> {
         if revision.is_empty() || revision.contains(char::is_control) {
             return None;
         }
         let (id, _) = self.ask(&format!("{revision}^{{tree}}")).ok()?;
-        Some(Object { mode: Mode::Folder, id })
+        Some(GitObject { mode: ObjectKind::Folder, id })
     }
 
-    pub fn content(&mut self, object: &Object) -> io::Result<Vec<u8>> {
+    pub fn content(&mut self, object: &GitObject) -> io::Result<Vec<u8>> {
         Ok(self.ask(&object.id)?.1)
     }
 
-    pub fn tree(&mut self, folder: &Object) -> io::Result<Arc<Tree>> {
-        if folder.mode != Mode::Folder {
+    pub fn tree(&mut self, folder: &GitObject) -> io::Result<Arc<Tree>> {
+        if folder.mode != ObjectKind::Folder {
             return Err(io::ErrorKind::NotADirectory.into());
         }
         if let Some(tree) = self.trees.get(&folder.id) {
@@ -190,16 +190,16 @@ fn parse_tree(mut rest: &[u8], id_bytes: usize) -> Option<Tree> {
         let head = String::from_utf8_lossy(head);
         let (mode, name) = head.split_once(' ')?;
         let mode = match mode.trim_start_matches('0') {
-            "40000" => Mode::Folder,
-            "120000" => Mode::Link,
-            "160000" => Mode::Submodule,
-            _ => Mode::File,
+            "40000" => ObjectKind::Folder,
+            "120000" => ObjectKind::Link,
+            "160000" => ObjectKind::Submodule,
+            _ => ObjectKind::File,
         };
         let id = id.iter().fold(String::new(), |mut text, byte| {
             write!(text, "{byte:02x}").ok();
             text
         });
-        tree.insert(name.to_owned(), Object { mode, id });
+        tree.insert(name.to_owned(), GitObject { mode, id });
     }
     Some(tree)
 }

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::disk::Disk;
-use super::git::{self, Git, LineEnds, Mode, Object};
+use super::git::{self, Git, GitObject, LineEnds, ObjectKind};
 use super::paths::{Anchor, real, repository_around};
 use crate::base::failure::Failure;
 use crate::base::paths::{data_folder, normalized};
@@ -20,7 +20,7 @@ pub struct Revision {
     anchor: Anchor,
     working_folder: PathBuf,
     repository: PathBuf,
-    top: Object,
+    top: GitObject,
     git: Mutex<Git>,
     /// What no revision can hold comes from the disk: the downloads of `init`, and the root
     /// module's tfvars, lock and state files where git ignores them.
@@ -31,7 +31,7 @@ pub struct Revision {
 
 enum Place {
     /// With its real path.
-    Tracked(PathBuf, Object),
+    Tracked(PathBuf, GitObject),
     Disk,
 }
 
@@ -89,7 +89,7 @@ impl Revision {
         };
         let (mut reached, mut links) = (PathBuf::new(), 0);
         // The objects from the top of the repository down to `reached`; none while outside it.
-        let mut trail: Vec<Object> = Vec::new();
+        let mut trail: Vec<GitObject> = Vec::new();
         loop {
             let mut components = rest.components();
             let Some(component) = components.next() else { break };
@@ -116,7 +116,7 @@ impl Revision {
                         None => reached = real(&reached),
                         Some(folder) => {
                             let object = self.child(folder, &name.to_string_lossy())?;
-                            if object.mode == Mode::Link {
+                            if object.mode == ObjectKind::Link {
                                 links += 1;
                                 let target = self.git().content(&object)?;
                                 after = Path::new(&*String::from_utf8_lossy(&target)).join(after);
@@ -156,10 +156,10 @@ impl Revision {
         stored.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(b"\r\n".as_slice())
     }
 
-    fn child(&self, folder: &Object, name: &str) -> io::Result<Object> {
+    fn child(&self, folder: &GitObject, name: &str) -> io::Result<GitObject> {
         match self.git().tree(folder)?.get(name) {
             None => Err(io::Error::new(ErrorKind::NotFound, "the revision does not hold it")),
-            Some(object) if object.mode == Mode::Submodule => Err(io::Error::new(
+            Some(object) if object.mode == ObjectKind::Submodule => Err(io::Error::new(
                 ErrorKind::PermissionDenied,
                 "it is in a git submodule, of which the revision holds no file",
             )),
@@ -177,10 +177,10 @@ impl Files for Revision {
         let tracked = tree.iter().map(|(name, object)| {
             let path = folder.join(name);
             let is_folder = match object.mode {
-                Mode::Folder | Mode::Submodule => true,
-                Mode::File => false,
-                Mode::Link => {
-                    matches!(self.find(&path), Ok(Place::Tracked(_, to)) if to.mode == Mode::Folder)
+                ObjectKind::Folder | ObjectKind::Submodule => true,
+                ObjectKind::File => false,
+                ObjectKind::Link => {
+                    matches!(self.find(&path), Ok(Place::Tracked(_, to)) if to.mode == ObjectKind::Folder)
                 }
             };
             Entry { path, is_folder }
@@ -195,10 +195,14 @@ impl Files for Revision {
         Ok(entries)
     }
 
+    fn read_named(&self, file: &Path) -> io::Result<Vec<u8>> {
+        super::disk::read_anywhere(self, file)
+    }
+
     fn read(&self, file: &Path) -> io::Result<Vec<u8>> {
         match self.find(file)? {
             Place::Disk => self.disk.read(file),
-            Place::Tracked(real_file, object) if object.mode == Mode::File => {
+            Place::Tracked(real_file, object) if object.mode == ObjectKind::File => {
                 let stored = self.git().content(&object)?;
                 Ok(self.as_checked_out(&real_file, stored))
             }

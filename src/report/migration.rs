@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::base::words::{count, listed, shown, visible, wrapped};
-use crate::fix::migrate::{Block, Declined, Migrated, Migration};
+use crate::fix::migrate::{BlockSite as Block, Declined, Migrated, Migration};
 
 const WIDTH: usize = 96;
 

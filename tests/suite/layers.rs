@@ -71,15 +71,18 @@ impl Sources {
     }
 
     fn read(text_of: &dyn Fn(&str) -> Option<String>) -> Self {
-        let token = r##"(?s)//[^\n]*|r#".*?"#|r"[^"]*"|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|\w+|::|\S"##;
+        let token =
+            r##"(?s)//[^\n]*|r#".*?"#|r"[^"]*"|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|\w+|::|\S"##;
         let token = Regex::new(token).unwrap();
         let (mut modules, mut waiting) = (BTreeMap::new(), vec![Segments::new()]);
         while let Some(path) = waiting.pop() {
             let stem = if path.is_empty() { "lib".to_owned() } else { path.join("/") };
-            let text = text_of(&format!("{stem}.rs")).or_else(|| text_of(&format!("{stem}/mod.rs")));
+            let text =
+                text_of(&format!("{stem}.rs")).or_else(|| text_of(&format!("{stem}/mod.rs")));
             let text = text.unwrap_or_else(|| panic!("{stem} has no file"));
             let tokens = token.find_iter(&text).map(|found| found.as_str());
-            let module = parse(&tokens.filter(|token| !token.starts_with("//")).collect::<Vec<_>>());
+            let module =
+                parse(&tokens.filter(|token| !token.starts_with("//")).collect::<Vec<_>>());
             waiting.extend(module.children.iter().map(|child| joined(&path, child)));
             modules.insert(path, module);
         }
@@ -151,7 +154,8 @@ impl Sources {
             let group: BTreeSet<&String> = group.iter().map(|node| files[node.index()]).collect();
             let mut text = String::new();
             for file in &group {
-                for (used, names) in imports[*file].iter().filter(|(used, _)| group.contains(used)) {
+                for (used, names) in imports[*file].iter().filter(|(used, _)| group.contains(used))
+                {
                     let names = Vec::from_iter(names.iter().cloned()).join(", ");
                     text += &format!("{file} -> {used} ({names})\n");
                 }

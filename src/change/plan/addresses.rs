@@ -4,7 +4,7 @@ use std::io::Read;
 
 use serde::Deserialize;
 
-use super::cursor::Cursor;
+use super::cursor::JsonCursor;
 use super::fault::{Fault, Position};
 
 /// An object's address as the plan writes it, and where that object starts.
@@ -19,7 +19,10 @@ struct Addressed {
 }
 
 /// `prior_state` and `planned_values` are trees of modules.
-pub fn of_modules(cursor: &mut Cursor<impl Read>, found: &mut Vec<Mention>) -> Result<(), Fault> {
+pub fn of_modules(
+    cursor: &mut JsonCursor<impl Read>,
+    found: &mut Vec<Mention>,
+) -> Result<(), Fault> {
     cursor.object(|cursor, key| match key {
         "values" | "root_module" => of_modules(cursor, found),
         "child_modules" => cursor.array(|cursor| of_modules(cursor, found)),
@@ -28,7 +31,7 @@ pub fn of_modules(cursor: &mut Cursor<impl Read>, found: &mut Vec<Mention>) -> R
     })
 }
 
-pub fn of_list(cursor: &mut Cursor<impl Read>, found: &mut Vec<Mention>) -> Result<(), Fault> {
+pub fn of_list(cursor: &mut JsonCursor<impl Read>, found: &mut Vec<Mention>) -> Result<(), Fault> {
     cursor.array(|cursor| {
         cursor.peek()?;
         let start = cursor.position();

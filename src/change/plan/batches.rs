@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use super::change::Changes;
-use super::cursor::Cursor;
+use super::cursor::JsonCursor;
 use super::fault::{Fault, Position, Problem};
 
 const BATCH_BYTES: usize = 512 << 10;
@@ -33,7 +33,7 @@ pub fn channel() -> (Spreader, Gatherer) {
 }
 
 impl Spreader {
-    pub fn spread(&self, cursor: &mut Cursor<impl Read>) -> Result<(), Fault> {
+    pub fn spread(&self, cursor: &mut JsonCursor<impl Read>) -> Result<(), Fault> {
         rayon::in_place_scope_fifo(|scope| {
             let start_on = |batch: Batch| {
                 let (result, pending) = sync_channel(1);

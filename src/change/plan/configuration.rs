@@ -11,7 +11,7 @@ use crate::change::model::{Block, SEPARATOR};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Configuration {
+pub struct PlannedCode {
     root_module: Module,
 }
 
@@ -41,7 +41,7 @@ struct Variable {
     sensitive: bool,
 }
 
-impl Configuration {
+impl PlannedCode {
     pub fn sensitive_variables(&self) -> impl Iterator<Item = &String> {
         self.root_module
             .variables

@@ -8,15 +8,13 @@ use std::io::Read;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::fault::{Fault, Position, Problem, offset_of};
+use super::limits::{MAX_DEPTH, MAX_VALUE_BYTES};
 
 const WINDOW: usize = 256 << 10;
-/// serde_json's own limit is a little above this.
-pub const MAX_DEPTH: usize = 120;
-pub const MAX_VALUE_BYTES: usize = 256 << 20;
 /// Below this level, a value that is skipped is held whole while it is checked.
 const STREAMED_DEPTH: usize = 2;
 
-pub struct Cursor<R> {
+pub struct JsonCursor<R> {
     input: R,
     buffer: Vec<u8>,
     at: usize,
@@ -25,7 +23,7 @@ pub struct Cursor<R> {
     counted: (usize, Position),
 }
 
-impl<R: Read> Cursor<R> {
+impl<R: Read> JsonCursor<R> {
     pub fn new(input: R) -> Self {
         Self { input, buffer: Vec::new(), at: 0, depth: 0, counted: (0, Position::START) }
     }
@@ -190,10 +188,10 @@ fn the_edge_of_the_window_may_fall_anywhere_in_a_value() {
     for inside in 0..=values.len() {
         let text = format!("[{}{values}", " ".repeat(WINDOW - 1 - inside));
         let mut found = Vec::<serde_json::Value>::new();
-        let mut cursor = Cursor::new(text.as_bytes());
+        let mut cursor = JsonCursor::new(text.as_bytes());
         cursor.array(|cursor| cursor.parse().map(|value| found.push(value))).unwrap();
         assert_eq!(found, expected);
         assert_eq!(cursor.position().column, text.chars().count() + 1);
-        Cursor::new(text.as_bytes()).skip().unwrap();
+        JsonCursor::new(text.as_bytes()).skip().unwrap();
     }
 }

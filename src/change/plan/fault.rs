@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use serde_json::error::Category;
 
-use super::cursor::{MAX_DEPTH, MAX_VALUE_BYTES};
+use super::limits::{MAX_DEPTH, MAX_VALUE_BYTES};
 use crate::base::address::Address;
 use crate::base::words::quoted;
 

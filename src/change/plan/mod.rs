@@ -9,6 +9,7 @@ mod fault;
 #[cfg(test)]
 mod firewall_tests;
 mod leaves;
+mod limits;
 #[cfg(test)]
 mod properties;
 mod side_effects;
@@ -27,8 +28,8 @@ use super::model::{Plan, Secrets, SideEffects};
 use addresses::Mention;
 use batches::Spreader;
 use change::Changes;
-use configuration::Configuration;
-use cursor::Cursor;
+use configuration::PlannedCode;
+use cursor::JsonCursor;
 pub use fault::{Fault, Problem};
 use leaves::Leaves;
 
@@ -36,7 +37,7 @@ use leaves::Leaves;
 #[derive(Default)]
 struct Document {
     variables: HashMap<String, Leaves>,
-    configuration: Configuration,
+    configuration: PlannedCode,
     /// The addresses in `prior_state`.
     stored: Option<Vec<Mention>>,
     /// The addresses in `planned_values`.
@@ -60,7 +61,7 @@ pub fn read(input: impl Read + Send) -> Result<Plan, Fault> {
 }
 
 fn walk(input: impl Read, changes: &Spreader) -> Result<Document, Fault> {
-    let cursor = &mut Cursor::new(
+    let cursor = &mut JsonCursor::new(
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input),
     );
     wrapper::skip_before(cursor)?;
@@ -73,7 +74,7 @@ fn walk(input: impl Read, changes: &Spreader) -> Result<Document, Fault> {
 impl Document {
     fn member(
         &mut self,
-        cursor: &mut Cursor<impl Read>,
+        cursor: &mut JsonCursor<impl Read>,
         key: &str,
         changes: &Spreader,
     ) -> Result<(), Fault> {

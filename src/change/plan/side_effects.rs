@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::addresses;
 use super::change::action;
-use super::cursor::Cursor;
+use super::cursor::JsonCursor;
 use super::fault::Fault;
 use crate::change::model::{Action, Deferred};
 
@@ -39,7 +39,7 @@ struct Checked {
 }
 
 /// Whether a precondition or postcondition failed. A `check` block only warns.
-pub fn has_failed_condition(cursor: &mut Cursor<impl Read>) -> Result<bool, Fault> {
+pub fn has_failed_condition(cursor: &mut JsonCursor<impl Read>) -> Result<bool, Fault> {
     let mut failed = false;
     cursor.array(|cursor| {
         let Check { address, status } = cursor.parse()?;
@@ -49,7 +49,7 @@ pub fn has_failed_condition(cursor: &mut Cursor<impl Read>) -> Result<bool, Faul
     Ok(failed)
 }
 
-pub fn deferred(cursor: &mut Cursor<impl Read>) -> Result<Vec<Deferred>, Fault> {
+pub fn deferred(cursor: &mut JsonCursor<impl Read>) -> Result<Vec<Deferred>, Fault> {
     let mut deferred = Vec::new();
     cursor.array(|cursor| {
         cursor.peek()?;
@@ -66,7 +66,7 @@ pub fn deferred(cursor: &mut Cursor<impl Read>) -> Result<Vec<Deferred>, Fault> 
     Ok(deferred)
 }
 
-pub fn changed_outputs(cursor: &mut Cursor<impl Read>) -> Result<Vec<Box<str>>, Fault> {
+pub fn changed_outputs(cursor: &mut JsonCursor<impl Read>) -> Result<Vec<Box<str>>, Fault> {
     let mut names = Vec::new();
     cursor.object(|cursor, name| {
         if cursor.parse::<Actions>()?.actions != ["no-op"] {
@@ -78,7 +78,7 @@ pub fn changed_outputs(cursor: &mut Cursor<impl Read>) -> Result<Vec<Box<str>>, 
     Ok(names)
 }
 
-pub fn invoked_actions(cursor: &mut Cursor<impl Read>) -> Result<Vec<Box<str>>, Fault> {
+pub fn invoked_actions(cursor: &mut JsonCursor<impl Read>) -> Result<Vec<Box<str>>, Fault> {
     let mut actions = Vec::new();
     addresses::of_list(cursor, &mut actions)?;
     Ok(actions.into_iter().map(|action| action.address).collect())

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use memchr::memmem;
 
-use super::cursor::Cursor;
+use super::cursor::JsonCursor;
 use super::fault::{Fault, Problem};
 
 const MAX_LINES_BEFORE: usize = 10_000;
@@ -15,7 +15,7 @@ const ECHOES: [&str; 2] = ["::debug::stdout: ", "::set-output name=stdout::"];
 /// Longer than any of the texts above.
 const OVERLAP: usize = 64;
 
-pub fn skip_before(cursor: &mut Cursor<impl Read>) -> Result<(), Fault> {
+pub fn skip_before(cursor: &mut JsonCursor<impl Read>) -> Result<(), Fault> {
     for skipped in 0..MAX_LINES_BEFORE {
         match cursor.peek()? {
             None if skipped == 0 => return Err(Problem::Empty.into()),
@@ -37,7 +37,7 @@ pub fn skip_before(cursor: &mut Cursor<impl Read>) -> Result<(), Fault> {
     Err(Problem::NotJson.into())
 }
 
-pub fn skip_after(cursor: &mut Cursor<impl Read>) -> Result<(), Fault> {
+pub fn skip_after(cursor: &mut JsonCursor<impl Read>) -> Result<(), Fault> {
     let last_line = cursor.position().line;
     let mut echoes = ECHOES.to_vec();
     while let Some(byte) = cursor.peek()? {
@@ -69,7 +69,7 @@ fn holds(text: &[u8], any_of: &[&str]) -> bool {
 
 /// Shows the line to `inspect` in pieces that overlap.
 fn skip_line(
-    cursor: &mut Cursor<impl Read>,
+    cursor: &mut JsonCursor<impl Read>,
     inspect: impl Fn(&[u8]) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     loop {

@@ -9,7 +9,7 @@ use crate::lang::syntax::{Body, Expr, ExprKind, Span};
 pub const INDEX: &str = "count.index";
 const LONGEST_CHAIN: usize = 32;
 
-pub struct Code<'a> {
+pub struct ModuleCode<'a> {
     pub module: &'a Module,
     /// By the span of the whole expression.
     references: HashMap<Span, Reference<'a>>,
@@ -19,7 +19,7 @@ pub struct Code<'a> {
     names: HashSet<&'a str>,
 }
 
-impl<'a> Code<'a> {
+impl<'a> ModuleCode<'a> {
     pub fn new(module: &'a Module) -> Self {
         let mut code = Self {
             module,

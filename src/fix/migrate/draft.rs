@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::code::Code;
+use super::code::ModuleCode;
 use super::family::Member;
-use super::files::{self, Rewritten};
-use super::keys::Key;
-use super::leftovers::Leftovers;
+use super::keys::KeyChoice;
+use super::leftovers::UnreadLocals;
 use super::proof::Rekeying;
 use super::render::Schemes;
 use super::scheme::Scheme;
 use super::witness::{self, Keyed, Witness, Witnesses};
-use super::{Block, Migrated, Request, edits, history, imports};
+use super::{BlockSite, Migrated, MigrationRequest, edits, files, history, imports};
 use crate::base::address::{self, Address, Move};
+use crate::lang::edit::files::{Rewritten, applied};
 use crate::lang::eval::{self, Inputs};
 use crate::lang::load::{Configuration, Definition, Kind};
 
@@ -22,7 +22,7 @@ use crate::lang::load::{Configuration, Definition, Kind};
 pub struct Keyable<'a> {
     pub module: usize,
     pub members: Vec<Member<'a>>,
-    pub key: Key,
+    pub key: KeyChoice,
 }
 
 #[derive(Default)]
@@ -37,10 +37,10 @@ pub struct Draft {
 /// The error says what would differ.
 pub fn proved<'a>(
     configuration: &'a Configuration,
-    modules: &[Code<'a>],
+    modules: &[ModuleCode<'a>],
     families: &[&Keyable<'a>],
     witnesses: &mut Witnesses<'a>,
-    request: &Request,
+    request: &MigrationRequest,
 ) -> Result<Draft, String> {
     let at_hand =
         rekeying(modules, families, &mut witnesses.at_hand).ok_or("the keys are not unique")?;
@@ -53,10 +53,10 @@ pub fn proved<'a>(
     let mut work: Vec<_> =
         by_module.into_iter().map(|(number, families)| (&modules[number], families)).collect();
     // Its imports may point into a module that changes.
-    let is_root = |code: &Code<'_>| std::ptr::eq(code.module, &*root.module);
+    let is_root = |code: &ModuleCode<'_>| std::ptr::eq(code.module, &*root.module);
     let importer = (root.module.all(Kind::Import).next().is_some()
         && !work.iter().any(|(code, _)| is_root(code)))
-    .then(|| Code::new(&root.module));
+    .then(|| ModuleCode::new(&root.module));
     work.extend(importer.iter().map(|code| (code, Vec::new())));
     let members = families.iter().flat_map(|family| &family.members);
     let migrated = members.map(|member| std::ptr::from_ref(member.definition)).collect();
@@ -68,12 +68,12 @@ pub fn proved<'a>(
         };
         edited.extend(edits::of(code, &schemes));
         let files = files::rewritten(code.module, &edited).ok_or("two edits would overlap")?;
-        let leftovers = Leftovers::new(&edited, &files);
+        let leftovers = UnreadLocals::new(&edited, &files);
         draft.migrated.extend(edited.iter().filter(|edited| edited.for_each.is_some()).filter_map(
             |edited| {
                 let fitness = schemes.get(edited.definition.address.as_str())?.key.fitness;
                 Some(Migrated {
-                    block: Block::of(code, edited.definition),
+                    block: BlockSite::of(code, edited.definition),
                     positional: edited
                         .positional
                         .iter()
@@ -88,31 +88,44 @@ pub fn proved<'a>(
         draft.files.extend(files);
     }
 
-    let new = files::applied(configuration, &draft.files)
+    let new = applied(configuration, &draft.files)
         .map_err(|failure| format!("the new code would not load: {}", failure.cause))?;
+    compare_all(&new, modules, families, witnesses, &at_hand, request)?;
+    Ok(Draft { result: Some(new), ..draft })
+}
+
+/// With the values at hand, and with made-up ones.
+fn compare_all<'a>(
+    new: &Configuration,
+    modules: &[ModuleCode<'a>],
+    families: &[&Keyable<'a>],
+    witnesses: &mut Witnesses<'a>,
+    at_hand: &Rekeying,
+    request: &MigrationRequest,
+) -> Result<(), String> {
     let compare = |witness: &Witness<'a>, rekeying: &Rekeying, excuses_errors: bool| {
         let old = &witness.expansion;
         let inputs = Inputs { former: rekeying.former(old), ..witness.inputs.clone() };
-        let expansion = eval::expand(&new, &inputs).map_err(|failure| failure.cause)?;
+        let expansion = eval::expand(new, &inputs).map_err(|failure| failure.cause)?;
         rekeying.difference(old, &expansion, excuses_errors).map_or(Ok(()), Err)
     };
     // A module's defaults need not be values that anyone could plan with.
-    compare(&witnesses.at_hand, &at_hand, request.leaves_moves)?;
+    compare(&witnesses.at_hand, at_hand, request.leaves_moves)?;
     // Made-up values that the old code cannot digest prove nothing.
     for sample in witnesses.samples.iter_mut().filter(|sample| sample.expansion.errors.is_empty()) {
         let Some(rekeying) = rekeying(modules, families, sample) else { continue };
         compare(sample, &rekeying, true)
             .map_err(|difference| format!("for some callers, {difference}"))?;
     }
-    Ok(Draft { result: Some(new), ..draft })
+    Ok(())
 }
 
-fn schemes<'a>(code: &Code<'a>, families: &[&Keyable<'a>]) -> Schemes<'a> {
+fn schemes<'a>(code: &ModuleCode<'a>, families: &[&Keyable<'a>]) -> Schemes<'a> {
     let mut taken = HashSet::default();
     let members = families
         .iter()
         .flat_map(|family| family.members.iter().map(|member| (member, &family.key)));
-    let scheme = |(member, key): (&Member<'a>, &Key)| {
+    let scheme = |(member, key): (&Member<'a>, &KeyChoice)| {
         let stem = local_stem(member.definition);
         let mut names = [format!("{stem}_keys")]
             .into_iter()
@@ -146,7 +159,7 @@ fn local_stem(definition: &Definition) -> String {
 
 /// Nothing if these values give a key twice, or none.
 fn rekeying<'a>(
-    modules: &[Code<'a>],
+    modules: &[ModuleCode<'a>],
     families: &[&Keyable<'a>],
     witness: &mut Witness<'a>,
 ) -> Option<Rekeying> {

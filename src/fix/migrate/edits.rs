@@ -1,8 +1,8 @@
 //! The edits to one module's definitions.
 
-use super::code::{Code, INDEX};
+use super::code::{INDEX, ModuleCode};
 use super::render::{Renderer, Schemes};
-use super::repetition::Repetition;
+use super::repetition::OldRepetition;
 use super::scheme::Scheme;
 use super::text::{Rewriter, index_of};
 use crate::lang::edit::splice::Edit;
@@ -22,7 +22,7 @@ pub struct Edited<'a> {
 }
 
 /// Only the definitions that change.
-pub fn of<'a>(code: &Code<'a>, schemes: &Schemes<'a>) -> Vec<Edited<'a>> {
+pub fn of<'a>(code: &ModuleCode<'a>, schemes: &Schemes<'a>) -> Vec<Edited<'a>> {
     let edit_all = || -> Vec<Edited<'a>> {
         code.module.definitions.iter().map(|definition| edit(code, schemes, definition)).collect()
     };
@@ -31,7 +31,11 @@ pub fn of<'a>(code: &Code<'a>, schemes: &Schemes<'a>) -> Vec<Edited<'a>> {
     edit_all().into_iter().filter(|edited| !edited.edits.is_empty()).collect()
 }
 
-fn edit<'a>(code: &Code<'a>, schemes: &Schemes<'a>, definition: &'a Definition) -> Edited<'a> {
+fn edit<'a>(
+    code: &ModuleCode<'a>,
+    schemes: &Schemes<'a>,
+    definition: &'a Definition,
+) -> Edited<'a> {
     let plain = Renderer::new(code, schemes, None);
     let mut edited = Edited::plain(definition, Vec::new());
     let Some(scheme) = schemes.get(definition.address.as_str()) else {
@@ -215,7 +219,7 @@ fn by_new_keys<'a>(
         old.clone()
     };
     let is_a_list = !matches!(&value.kind, ExprKind::For(each) if each.key.is_some())
-        && matches!(scheme.member.repetition, Repetition::Counted(_));
+        && matches!(scheme.member.repetition, OldRepetition::Counted(_));
     let key = scheme.key_at(code, if is_a_list { &old } else { &index }, &renderer.elsewhere());
     Some(format!("{{ for {old}, {item} in {} : {key} => {item} }}", renderer.render(value)))
 }

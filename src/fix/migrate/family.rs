@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 
-use super::code::{Code, call, each_expression};
-use super::repetition::Repetition;
+use super::code::{ModuleCode, call, each_expression};
+use super::repetition::OldRepetition;
 use super::text::index_of;
 use crate::lang::load::{Definition, Kind};
 use crate::lang::syntax::Expr;
@@ -12,7 +12,7 @@ use crate::lang::syntax::Expr;
 #[derive(Clone)]
 pub struct Member<'a> {
     pub definition: &'a Definition,
-    pub repetition: Repetition<'a>,
+    pub repetition: OldRepetition<'a>,
     /// The blocks of which it takes the instance at its own position.
     pub partners: Vec<&'a str>,
 }
@@ -20,7 +20,7 @@ pub struct Member<'a> {
 /// `wanted` are rewritten, with all that lines up with them. `positional` may follow one of those
 /// from another list.
 pub fn families<'a>(
-    code: &Code<'a>,
+    code: &ModuleCode<'a>,
     wanted: &HashSet<&str>,
     positional: &HashSet<&str>,
 ) -> Vec<Vec<Member<'a>>> {
@@ -77,8 +77,8 @@ pub fn families<'a>(
 }
 
 impl<'a> Member<'a> {
-    fn of(code: &Code<'a>, definition: &'a Definition) -> Option<Self> {
-        let repetition = Repetition::of(code, definition)?;
+    fn of(code: &ModuleCode<'a>, definition: &'a Definition) -> Option<Self> {
+        let repetition = OldRepetition::of(code, definition)?;
         let mut partners: Vec<&str> =
             Vec::from_iter(chained(code, &repetition).map(|parent| parent.address.as_str()));
         each_expression(&definition.body, &mut |expr| {
@@ -94,7 +94,7 @@ impl<'a> Member<'a> {
 }
 
 /// It lines up with no other block, so no family takes it along.
-pub fn stands_alone<'a>(code: &Code<'a>, definition: &'a Definition) -> bool {
+pub fn stands_alone<'a>(code: &ModuleCode<'a>, definition: &'a Definition) -> bool {
     let partners = |block: &'a Definition| {
         Member::of(code, block).map(|member| member.partners).unwrap_or_default()
     };
@@ -106,13 +106,16 @@ pub fn stands_alone<'a>(code: &Code<'a>, definition: &'a Definition) -> bool {
 }
 
 /// The block in `for_each = block`, whose keys are its own.
-pub fn chained<'a>(code: &Code<'a>, repetition: &Repetition<'a>) -> Option<&'a Definition> {
-    let Repetition::Keyed(collection) = repetition else { return None };
+pub fn chained<'a>(
+    code: &ModuleCode<'a>,
+    repetition: &OldRepetition<'a>,
+) -> Option<&'a Definition> {
+    let OldRepetition::Keyed(collection) = repetition else { return None };
     code.named(collection).filter(|parent| parent.get("for_each").is_some())
 }
 
 /// The block in `block[count.index]`, `block.*.id[count.index]` or `element(block[*].id, count.index)`.
-fn partner<'a>(code: &Code<'a>, expr: &Expr, position: &str) -> Option<&'a str> {
+fn partner<'a>(code: &ModuleCode<'a>, expr: &Expr, position: &str) -> Option<&'a str> {
     let is_own = |index: &Expr| code.spelling(index) == position;
     let reference = match call(expr, "element") {
         Some([list, index]) if is_own(index) => code.reference(list.bare())?,

@@ -1,23 +1,13 @@
-//! From the edits of definitions to whole files, and a view of the folder with those files in it.
+//! From the edits of definitions to whole files.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::edits::Edited;
-use crate::base::failure::Failure;
 use crate::lang::edit::align::aligned;
+use crate::lang::edit::files::Rewritten;
 use crate::lang::edit::splice::{self, Edit};
-use crate::lang::load::{Configuration, Entry, Files, Kind, Module};
+use crate::lang::load::{Kind, Module};
 use crate::lang::syntax::{self, Span};
-
-#[derive(Clone)]
-pub struct Rewritten {
-    pub path: PathBuf,
-    pub old: String,
-    pub new: String,
-}
 
 /// Nothing if edits collide. A block that was aligned is aligned again.
 pub fn rewritten(module: &Module, edited: &[Edited<'_>]) -> Option<Vec<Rewritten>> {
@@ -34,11 +24,7 @@ pub fn rewritten(module: &Module, edited: &[Edited<'_>]) -> Option<Vec<Rewritten
         let edits =
             by_block.into_iter().map(|(span, edited)| block_edits(&file.text, span, &edited));
         let new = splice::apply_verbatim(&file.text, &edits.collect::<Option<Vec<_>>>()?.concat())?;
-        Some(Rewritten {
-            path: module.folder.join(Path::new(&file.name).file_name()?),
-            old: file.text.clone(),
-            new,
-        })
+        Some(Rewritten::of(module, file, new))
     };
     by_file.into_iter().map(of_file).collect()
 }
@@ -73,32 +59,4 @@ fn start_of_comments(text: &str, offset: usize) -> usize {
         ["#", "//"].iter().any(|mark| line.starts_with(mark)) && !line.contains("*/")
     });
     offset - comments.map(str::len).sum::<usize>()
-}
-
-/// The configuration as it will be with these files.
-pub fn applied(old: &Configuration, files: &[Rewritten]) -> Result<Configuration, Failure> {
-    let texts = files.iter().map(|file| (file.path.clone(), file.new.clone())).collect();
-    let overlay = Arc::new(Overlay { below: old.files.clone(), texts });
-    old.reload(overlay)
-}
-
-struct Overlay {
-    below: Arc<dyn Files>,
-    texts: BTreeMap<PathBuf, String>,
-}
-
-impl Files for Overlay {
-    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
-        self.below.list(folder)
-    }
-
-    fn read(&self, file: &Path) -> io::Result<Vec<u8>> {
-        self.texts
-            .get(file)
-            .map_or_else(|| self.below.read(file), |text| Ok(text.clone().into_bytes()))
-    }
-
-    fn enter_module(&self, folder: &Path) -> io::Result<PathBuf> {
-        self.below.enter_module(folder)
-    }
 }

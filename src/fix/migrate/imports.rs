@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::code::Code;
+use super::code::ModuleCode;
 use super::edits::Edited;
 use super::history::callee;
 use super::proof::Rekeying;
@@ -19,7 +19,7 @@ type Part<'a> = (String, Option<&'a Step>);
 
 pub fn follow<'a>(
     root: &'a Node,
-    code: &Code<'a>,
+    code: &ModuleCode<'a>,
     migrated: &HashSet<*const Definition>,
     rekeying: &Rekeying,
 ) -> Result<Vec<Edited<'a>>, String> {

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::code::{Code, INDEX, call};
+use super::code::{INDEX, ModuleCode, call};
 use super::family::Member;
-use super::picks::{self, Pick};
-use super::repetition::Repetition;
+use super::picks::{self, ElementRead};
+use super::repetition::OldRepetition;
 use super::text::{Snippet, one_line, squeezed};
 use super::witness::{Fitness, Witnesses};
 use crate::knowledge::naming::{self, Role};
@@ -15,7 +15,7 @@ const MOST_TRIED: usize = 40;
 const MOST_PARTS: usize = 5;
 
 #[derive(Clone)]
-pub struct Key {
+pub struct KeyChoice {
     /// In terms of `count.index`, or of `each` under `for_each`.
     pub snippet: Snippet,
     pub fitness: Fitness,
@@ -24,11 +24,11 @@ pub struct Key {
 /// `inherited` are the keys of the blocks that it follows from another list. The error is why the
 /// most promising candidate fails.
 pub fn choose<'a>(
-    code: &Code<'a>,
+    code: &ModuleCode<'a>,
     family: &[Member<'a>],
     inherited: &[String],
     witnesses: &mut Witnesses<'a>,
-) -> Result<Key, String> {
+) -> Result<KeyChoice, String> {
     let picks = ranked_picks(code, family, witnesses);
     let candidates = candidates(&picks, witnesses.has_siblings(family))
         .into_iter()
@@ -51,36 +51,37 @@ pub fn choose<'a>(
 }
 
 pub fn given<'a>(
-    code: &Code<'a>,
+    code: &ModuleCode<'a>,
     family: &[Member<'a>],
     text: &str,
     witnesses: &mut Witnesses<'a>,
-) -> Result<Key, String> {
+) -> Result<KeyChoice, String> {
     let snippet = Snippet::parse(text).ok_or("the key is not an expression")?;
     let fitness = witnesses
         .assess(code, family, &snippet.expr)
         .map_err(|fault| format!("the key {text} {fault}"))?;
-    Ok(Key { snippet, fitness })
+    Ok(KeyChoice { snippet, fitness })
 }
 
 /// The element of the list that the family counts, though no argument may read it.
-fn counted_element<'a>(code: &Code<'a>, family: &[Member<'a>]) -> Option<String> {
-    let Repetition::Counted(length) = &family.first()?.repetition else { return None };
+fn counted_element<'a>(code: &ModuleCode<'a>, family: &[Member<'a>]) -> Option<String> {
+    let OldRepetition::Counted(length) = &family.first()?.repetition else { return None };
     let collection = length.collection.filter(|collection| code.reference(collection).is_some())?;
     Some(format!("{}[{INDEX}]", code.text(collection)))
 }
 
 fn ranked_picks<'a>(
-    code: &Code<'a>,
+    code: &ModuleCode<'a>,
     family: &[Member<'a>],
     witnesses: &mut Witnesses<'a>,
-) -> Vec<Pick> {
-    let mut picks: Vec<Pick> = family.iter().flat_map(|member| picks::of(code, member)).collect();
+) -> Vec<ElementRead> {
+    let mut picks: Vec<ElementRead> =
+        family.iter().flat_map(|member| picks::of(code, member)).collect();
     picks.truncate(MOST_TRIED * MOST_TRIED);
-    let mut elements: Vec<&Pick> =
+    let mut elements: Vec<&ElementRead> =
         picks.iter().filter(|pick| pick.is_counted || pick.text == pick.element).collect();
     elements.dedup_by_key(|pick| pick.element.clone());
-    let implied: Vec<Pick> = elements
+    let implied: Vec<ElementRead> = elements
         .into_iter()
         .take(MOST_TRIED)
         .flat_map(|pick| implied(pick, family, witnesses))
@@ -96,7 +97,11 @@ fn ranked_picks<'a>(
 }
 
 /// A map's keys where its values are picked, and the attributes of an element that is an object.
-fn implied<'a>(pick: &Pick, family: &[Member<'a>], witnesses: &mut Witnesses<'a>) -> Vec<Pick> {
+fn implied<'a>(
+    pick: &ElementRead,
+    family: &[Member<'a>],
+    witnesses: &mut Witnesses<'a>,
+) -> Vec<ElementRead> {
     let Some(element) = Snippet::parse(&pick.element) else { return Vec::new() };
     let mut map = None;
     element.expr.walk(&mut |inner| map = map.or(call(inner, "values").and_then(<[_]>::first)));
@@ -104,7 +109,7 @@ fn implied<'a>(pick: &Pick, family: &[Member<'a>], witnesses: &mut Witnesses<'a>
         map.filter(|_| pick.index == INDEX).and_then(|map| element.text.get(map.span.range()))
     {
         let text = one_line(format!("keys({map})[{INDEX}]"));
-        return vec![Pick {
+        return vec![ElementRead {
             element: text.clone(),
             text,
             role: Role::Name,
@@ -115,7 +120,7 @@ fn implied<'a>(pick: &Pick, family: &[Member<'a>], witnesses: &mut Witnesses<'a>
     let attribute = |name: String| {
         let role = naming::role("", &[&name]);
         let is_wanted = is_identifier(&name) && (role >= Role::Label || pick.text == pick.element);
-        is_wanted.then(|| Pick {
+        is_wanted.then(|| ElementRead {
             text: format!("{}.{name}", pick.element),
             role,
             is_optional: true,
@@ -126,7 +131,7 @@ fn implied<'a>(pick: &Pick, family: &[Member<'a>], witnesses: &mut Witnesses<'a>
     witnesses.attributes(family, &element.expr).into_iter().filter_map(attribute).collect()
 }
 
-fn rank(pick: &Pick) -> u8 {
+fn rank(pick: &ElementRead) -> u8 {
     let is_whole = pick.text == pick.element;
     match (pick.role >= Role::Label, pick.is_counted) {
         (true, true) => 6,
@@ -139,15 +144,15 @@ fn rank(pick: &Pick) -> u8 {
 }
 
 /// Single values where they name an object, or are seen to be unique. Otherwise several together.
-fn candidates(picks: &[Pick], has_siblings: bool) -> Vec<String> {
-    let picks: Vec<&Pick> = picks.iter().filter(|pick| rank(pick) > 0).collect();
-    let joined = |parts: &[&Pick]| {
+fn candidates(picks: &[ElementRead], has_siblings: bool) -> Vec<String> {
+    let picks: Vec<&ElementRead> = picks.iter().filter(|pick| rank(pick) > 0).collect();
+    let joined = |parts: &[&ElementRead]| {
         format!(
             "\"{}\"",
             parts.iter().map(|pick| format!("${{{}}}", pick.text)).collect::<Vec<_>>().join("-")
         )
     };
-    let mut factors: Vec<&Pick> = Vec::new();
+    let mut factors: Vec<&ElementRead> = Vec::new();
     for pick in picks.iter().filter(|pick| pick.is_counted) {
         factors.extend(factors.iter().all(|factor| factor.index != pick.index).then_some(pick));
     }
@@ -155,9 +160,9 @@ fn candidates(picks: &[Pick], has_siblings: bool) -> Vec<String> {
         factors.len() > 1 && factors.iter().any(|factor| factor.index.contains(['%', '/']));
     let product = is_a_product.then(|| joined(&factors));
 
-    let (sure, unsure): (Vec<&Pick>, Vec<&Pick>) =
+    let (sure, unsure): (Vec<&ElementRead>, Vec<&ElementRead>) =
         picks.iter().partition(|pick| rank(pick) >= 4 || pick.text == pick.element);
-    let mut parts: Vec<&Pick> = picks
+    let mut parts: Vec<&ElementRead> = picks
         .iter()
         .copied()
         .filter(|pick| !pick.is_optional || pick.has_fallback)
@@ -169,8 +174,9 @@ fn candidates(picks: &[Pick], has_siblings: bool) -> Vec<String> {
     let pairs = (0..parts.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
     let pairs = pairs.map(|(first, second)| joined(&[parts[first], parts[second]]));
     let all = (parts.len() > 1).then(|| joined(&parts));
-    let texts =
-        |picks: Vec<&Pick>| picks.into_iter().map(|pick| pick.text.clone()).collect::<Vec<_>>();
+    let texts = |picks: Vec<&ElementRead>| {
+        picks.into_iter().map(|pick| pick.text.clone()).collect::<Vec<_>>()
+    };
     let fewest_first: Vec<String> = texts(unsure).into_iter().chain(pairs).collect();
     let (early, late) =
         if has_siblings { (fewest_first, Vec::new()) } else { (Vec::new(), fewest_first) };

@@ -2,18 +2,18 @@
 
 use foldhash::HashSet;
 
-use super::code::Code;
+use super::code::ModuleCode;
 use super::edits::Edited;
-use super::files::Rewritten;
+use crate::lang::edit::files::Rewritten;
 use crate::lang::load::{self, Definition, Kind};
 
-pub struct Leftovers<'b> {
+pub struct UnreadLocals<'b> {
     edited: HashSet<&'b str>,
     /// The local values that the rewritten files name.
     named: HashSet<&'b str>,
 }
 
-impl<'b> Leftovers<'b> {
+impl<'b> UnreadLocals<'b> {
     pub fn new(edited: &'b [Edited<'_>], files: &'b [Rewritten]) -> Self {
         let ends_a_name = |letter: char| !letter.is_alphanumeric() && !"_-".contains(letter);
         let named = files.iter().flat_map(|file| file.new.split("local.").skip(1));
@@ -23,7 +23,7 @@ impl<'b> Leftovers<'b> {
         }
     }
 
-    pub fn of(&self, code: &Code<'_>, block: &Definition) -> Vec<String> {
+    pub fn of(&self, code: &ModuleCode<'_>, block: &Definition) -> Vec<String> {
         let read = block.get("count").into_iter().flat_map(load::references_in);
         let mut unread: Vec<String> = read
             .filter_map(|reference| code.module.definition(&reference.address))

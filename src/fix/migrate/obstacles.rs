@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::Request;
-use super::code::{Code, call, each_expression};
+use super::MigrationRequest;
+use super::code::{ModuleCode, call, each_expression};
 use super::family::Member;
 use super::text::index_of;
 use crate::base::words::shown;
@@ -11,7 +11,7 @@ use crate::lang::load::{self, Definition, Files, Kind, Node, SourceFile};
 use crate::lang::syntax::{Block, Expr, ExprKind};
 
 /// The files of the folder that only the other CLI reads.
-pub fn unread_files(code: &Code<'_>, files: &dyn Files) -> Vec<SourceFile> {
+pub fn unread_files(code: &ModuleCode<'_>, files: &dyn Files) -> Vec<SourceFile> {
     let is_read = |path: &Path| {
         code.module.files.iter().any(|file| Path::new(&file.name).file_name() == path.file_name())
     };
@@ -26,11 +26,11 @@ pub fn unread_files(code: &Code<'_>, files: &dyn Files) -> Vec<SourceFile> {
 
 /// Why the family must stay as it is, with what would help.
 pub fn find<'a>(
-    code: &Code<'a>,
+    code: &ModuleCode<'a>,
     node: &Node,
     family: &[Member<'a>],
     unread: &[SourceFile],
-    request: &Request,
+    request: &MigrationRequest,
 ) -> Option<String> {
     family.iter().find_map(|member| {
         let touched = || [member.definition].into_iter().chain(code.users(member.address()).iter().copied());
@@ -47,7 +47,7 @@ pub fn find<'a>(
 
 /// Terraform gives the instances of a module with no outputs as a list, and a `for` gives a tuple.
 /// The evaluator does not tell those apart, but a plan would update whatever stores the value.
-fn list_of_nothing(code: &Code<'_>, node: &Node, member: &Member<'_>) -> Option<String> {
+fn list_of_nothing(code: &ModuleCode<'_>, node: &Node, member: &Member<'_>) -> Option<String> {
     let callee = node.calls.get(member.address().strip_prefix("module.")?)?.node()?;
     if callee.module.definitions.iter().any(|definition| definition.kind == Kind::Output) {
         return None;
@@ -75,7 +75,11 @@ fn list_of_nothing(code: &Code<'_>, node: &Node, member: &Member<'_>) -> Option<
     ))
 }
 
-fn unsafe_file(code: &Code<'_>, definition: &Definition, request: &Request) -> Option<String> {
+fn unsafe_file(
+    code: &ModuleCode<'_>,
+    definition: &Definition,
+    request: &MigrationRequest,
+) -> Option<String> {
     let (file, address) = (code.module.file(definition.span)?, &definition.address);
     if file.is_json() {
         Some(format!(
@@ -91,7 +95,7 @@ fn unsafe_file(code: &Code<'_>, definition: &Definition, request: &Request) -> O
 }
 
 /// An override hides what it replaces, which would be stale once the override goes.
-fn overridden_use(code: &Code<'_>, address: &str) -> Option<String> {
+fn overridden_use(code: &ModuleCode<'_>, address: &str) -> Option<String> {
     let mut overrides = code.module.files.iter().filter(|file| file.is_override()).peekable();
     overrides.peek()?;
     if let Some(file) = overrides.find(|file| mentions(&file.text, address)) {
@@ -125,7 +129,7 @@ fn triggers(definition: &Definition) -> impl Iterator<Item = &Expr> {
 
 /// `each.key` would no longer be the position that the other block's instance has.
 fn foreign_trigger<'a>(
-    code: &Code<'a>,
+    code: &ModuleCode<'a>,
     member: &Member<'a>,
     family: &[Member<'a>],
 ) -> Option<String> {
@@ -143,7 +147,7 @@ fn foreign_trigger<'a>(
 
 /// `replace_triggered_by` takes only `each.key` or a literal as an index.
 fn fixed_trigger<'a>(
-    code: &Code<'a>,
+    code: &ModuleCode<'a>,
     user: &Definition,
     target: &Member<'a>,
     family: &[Member<'a>],

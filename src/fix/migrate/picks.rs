@@ -1,15 +1,15 @@
 //! The values that a block takes from lists by its position. One of them may be its key.
 
-use super::code::{Code, INDEX, call};
+use super::code::{INDEX, ModuleCode, call};
 use super::family::{self, Member};
-use super::repetition::Repetition;
+use super::repetition::OldRepetition;
 use super::text::{index_of, one_line, squeezed};
 use crate::knowledge::naming::{self, Role};
 use crate::lang::load::{self, Kind};
 use crate::lang::syntax::{Body, Expr, ExprKind, StepKind};
 
 #[derive(Clone)]
-pub struct Pick {
+pub struct ElementRead {
     /// Such as `var.servers[count.index].name`.
     pub text: String,
     /// The same without the steps into the element.
@@ -26,10 +26,10 @@ pub struct Pick {
     pub is_trigger: bool,
 }
 
-pub fn of<'a>(code: &Code<'a>, member: &Member<'a>) -> Vec<Pick> {
+pub fn of<'a>(code: &ModuleCode<'a>, member: &Member<'a>) -> Vec<ElementRead> {
     let sources = match &member.repetition {
-        Repetition::Counted(length) => length.sources(code),
-        Repetition::Keyed(_) => Vec::new(),
+        OldRepetition::Counted(length) => length.sources(code),
+        OldRepetition::Keyed(_) => Vec::new(),
     };
     let mut finder = Finder { code, member, sources, path: Vec::new(), found: Vec::new() };
     finder.body(&member.definition.body, false);
@@ -37,11 +37,11 @@ pub fn of<'a>(code: &Code<'a>, member: &Member<'a>) -> Vec<Pick> {
 }
 
 struct Finder<'a, 'b> {
-    code: &'b Code<'a>,
+    code: &'b ModuleCode<'a>,
     member: &'b Member<'a>,
     sources: Vec<String>,
     path: Vec<&'a str>,
-    found: Vec<Pick>,
+    found: Vec<ElementRead>,
 }
 
 /// An element taken by position, and the attribute that is read from it last.
@@ -158,7 +158,7 @@ impl<'a> Finder<'a, '_> {
 
     /// `element(list, chosen[count.index])`, where the block counts the positions that data sources chose.
     fn selected(&self, expr: &'a Expr) -> Option<Taken<'a>> {
-        let Repetition::Counted(length) = &self.member.repetition else { return None };
+        let OldRepetition::Counted(length) = &self.member.repetition else { return None };
         let (chosen, [list, index]) = (length.collection?, call(expr, "element")?) else {
             return None;
         };
@@ -220,7 +220,7 @@ impl<'a> Finder<'a, '_> {
             _ => of_argument,
         };
         let references = load::references_in(expr);
-        self.found.push(Pick {
+        self.found.push(ElementRead {
             text: one_line(self.code.text(expr.bare()).to_owned()),
             is_counted: squeezed(&element) == "each.value"
                 || references.iter().any(|reference| self.sources.contains(&reference.address)),

@@ -4,9 +4,9 @@ use std::cell::Cell;
 
 use foldhash::HashMap;
 
-use super::code::{Code, INDEX, call};
-use super::repetition::Repetition;
-use super::scheme::{Patterns, Scheme};
+use super::code::{INDEX, ModuleCode, call};
+use super::repetition::OldRepetition;
+use super::scheme::{KeyPatterns, Scheme};
 use super::text::{Rewriter, index_of};
 use crate::lang::load::{Kind, Reference};
 use crate::lang::syntax::{Expr, Span, Step, StepKind, dotted};
@@ -17,10 +17,10 @@ const DEEPEST: usize = 6;
 pub type Schemes<'a> = HashMap<&'a str, Scheme<'a>>;
 
 pub struct Renderer<'a, 'b> {
-    pub code: &'b Code<'a>,
+    pub code: &'b ModuleCode<'a>,
     pub schemes: &'b Schemes<'a>,
     /// The block in hand if it is migrated itself, and what changes in its arguments.
-    own: Option<(&'b Scheme<'a>, Patterns)>,
+    own: Option<(&'b Scheme<'a>, KeyPatterns)>,
     /// Something read the old position, and no pattern took that away.
     pub reads_position: Cell<bool>,
     depth: usize,
@@ -28,9 +28,9 @@ pub struct Renderer<'a, 'b> {
 
 impl<'a, 'b> Renderer<'a, 'b> {
     pub fn new(
-        code: &'b Code<'a>,
+        code: &'b ModuleCode<'a>,
         schemes: &'b Schemes<'a>,
-        own: Option<(&'b Scheme<'a>, Patterns)>,
+        own: Option<(&'b Scheme<'a>, KeyPatterns)>,
     ) -> Self {
         Self { code, schemes, own, reads_position: Cell::new(false), depth: 0 }
     }
@@ -101,7 +101,7 @@ impl<'a, 'b> Renderer<'a, 'b> {
     fn reference(&self, target: &Scheme<'a>, steps: &[Step]) -> String {
         let all =
             |each: &[Step]| target.all(self.code, &self.render_steps(each), &self.elsewhere());
-        let is_counted = matches!(target.member.repetition, Repetition::Counted(_));
+        let is_counted = matches!(target.member.repetition, OldRepetition::Counted(_));
         let Some((first, rest)) = steps.split_first() else { return all(&[]) };
         match first.kind {
             StepKind::Splat if is_counted => all(rest),

@@ -1,6 +1,6 @@
 //! How a block is repeated today: what it counts, or which positions key it.
 
-use super::code::{Code, INDEX, call};
+use super::code::{INDEX, ModuleCode, call};
 use super::text::squeezed;
 use crate::lang::load::{self, Definition, Kind};
 use crate::lang::syntax::{BinaryOperator, Expr, ExprKind, ForExpr, StepKind};
@@ -8,7 +8,7 @@ use crate::lang::syntax::{BinaryOperator, Expr, ExprKind, ForExpr, StepKind};
 const DEEPEST: usize = 16;
 
 #[derive(Clone)]
-pub enum Repetition<'a> {
+pub enum OldRepetition<'a> {
     Counted(Length<'a>),
     Keyed(&'a Expr),
 }
@@ -24,8 +24,8 @@ pub struct Length<'a> {
     pub collection: Option<&'a Expr>,
 }
 
-impl<'a> Repetition<'a> {
-    pub fn of(code: &Code<'a>, definition: &'a Definition) -> Option<Self> {
+impl<'a> OldRepetition<'a> {
+    pub fn of(code: &ModuleCode<'a>, definition: &'a Definition) -> Option<Self> {
         if let Some(written) = definition.get("count") {
             let mut length =
                 Length { written, switches: Vec::new(), number: written, collection: None };
@@ -36,7 +36,7 @@ impl<'a> Repetition<'a> {
     }
 
     /// Blocks that agree on this have an instance for each of the same positions, or none at all.
-    pub fn positions(&self, code: &Code<'a>) -> String {
+    pub fn positions(&self, code: &ModuleCode<'a>) -> String {
         match self {
             Self::Counted(Length { collection: Some(collection), .. }) => {
                 format!("length({})", code.spelling(collection))
@@ -65,7 +65,7 @@ impl<'a> Repetition<'a> {
 }
 
 impl<'a> Length<'a> {
-    fn unwrap(&mut self, code: &Code<'a>, depth: usize) {
+    fn unwrap(&mut self, code: &ModuleCode<'a>, depth: usize) {
         let number = code.resolved(self.number);
         self.number = number;
         let is_zero = |expr: &Expr| ["0", "\"0\""].contains(&code.spelling(expr).as_str());
@@ -96,7 +96,7 @@ impl<'a> Length<'a> {
     }
 
     /// Whether the collection can be read while the block is off. It may be null then, or fail.
-    pub fn is_always_readable(&self, code: &Code<'a>) -> bool {
+    pub fn is_always_readable(&self, code: &ModuleCode<'a>) -> bool {
         let Some(collection) = self.collection else { return false };
         let is_plain = code.named(collection).is_some_and(|definition| {
             let value =
@@ -110,7 +110,7 @@ impl<'a> Length<'a> {
     }
 
     /// The references that go into the number, through local values.
-    pub fn sources(&self, code: &Code<'a>) -> Vec<String> {
+    pub fn sources(&self, code: &ModuleCode<'a>) -> Vec<String> {
         let (mut found, mut waiting) = (Vec::new(), vec![self.collection.unwrap_or(self.number)]);
         while let Some(expr) = waiting.pop().filter(|_| found.len() < DEEPEST * DEEPEST) {
             for reference in load::references_in(expr) {
@@ -129,13 +129,13 @@ impl<'a> Length<'a> {
 }
 
 /// `length(x) > 0 ? length(x) : 0` is just `length(x)`.
-fn only_asks_for_any(code: &Code<'_>, condition: &Expr, number: &Expr) -> bool {
+fn only_asks_for_any(code: &ModuleCode<'_>, condition: &Expr, number: &Expr) -> bool {
     matches!(&condition.bare().kind, ExprKind::Binary(BinaryOperator::Greater | BinaryOperator::NotEqual, sides)
         if code.spelling(&sides[0]) == code.spelling(number) && squeezed(code.text(&sides[1])) == "0")
 }
 
 /// The `count` of the block that the expression lists, as `x` and `x[*].id` do.
-fn counted_block<'a>(code: &Code<'a>, list: &Expr) -> Option<&'a Expr> {
+fn counted_block<'a>(code: &ModuleCode<'a>, list: &Expr) -> Option<&'a Expr> {
     let reference = code.reference(list.bare())?;
     let is_whole = match reference.rest {
         [] => true,

@@ -2,9 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::{Block, Migration, Request, Rewritten, round};
+use super::round::round;
+use super::{BlockSite, Migration, MigrationRequest};
 use crate::base::failure::Failure;
 use crate::fix::protect;
+use crate::lang::edit::files::Rewritten;
 use crate::lang::eval::Inputs;
 use crate::lang::load::Configuration;
 
@@ -14,7 +16,7 @@ const MOST_ROUNDS: usize = 8;
 pub fn migrate(
     configuration: &Configuration,
     inputs: &Inputs,
-    request: &Request,
+    request: &MigrationRequest,
 ) -> Result<Migration, Failure> {
     let (mut migration, result) = round(configuration, inputs, request)?;
     let Some(mut new) = result else { return Ok(migration) };
@@ -25,15 +27,13 @@ pub fn migrate(
         new = result;
     }
     if let Some((file, text)) = protect::with_new_values(configuration, &new, inputs)? {
-        let path = std::path::Path::new(&file.name).file_name().unwrap_or_default();
-        let path = new.root.module.folder.join(path);
-        migration.add_file(Rewritten { path, old: file.text.clone(), new: text });
+        migration.add_file(Rewritten::of(&new.root.module, file, text));
     }
     Ok(migration)
 }
 
 /// The same in every round, as its line is not.
-fn name(block: &Block) -> (String, Option<String>) {
+fn name(block: &BlockSite) -> (String, Option<String>) {
     (block.address.clone(), block.location.as_ref().map(|at| at.file.clone()))
 }
 
@@ -44,7 +44,7 @@ impl Migration {
             .retain(|family| !family.blocks.iter().any(|block| done.contains(&name(block))));
         let told: HashSet<_> =
             self.declined.iter().flat_map(|family| &family.blocks).map(name).collect();
-        let is_told = |block: &Block| told.contains(&name(block));
+        let is_told = |block: &BlockSite| told.contains(&name(block));
         self.declined
             .extend(next.declined.into_iter().filter(|family| !family.blocks.iter().all(is_told)));
         next.files.into_iter().for_each(|file| self.add_file(file));

@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::code::{Code, INDEX, each_expression};
-use super::repetition::Repetition;
+use super::code::{INDEX, ModuleCode, each_expression};
+use super::repetition::OldRepetition;
 use crate::lang::load::{self, Configuration, Definition, Kind};
 use crate::lang::syntax::{Expr, ExprKind};
 
@@ -25,14 +25,20 @@ pub fn positional_reads(configuration: &Configuration) -> Vec<&Expr> {
 
 /// Old code takes a list's length as a variable of its own, often typed as a string.
 pub fn length_variables(configuration: &Configuration) -> HashSet<&str> {
-    let code = Code::new(&configuration.root.module);
-    let repetitions =
-        code.module.definitions.iter().filter_map(|definition| Repetition::of(&code, definition));
+    let code = ModuleCode::new(&configuration.root.module);
+    let repetitions = code
+        .module
+        .definitions
+        .iter()
+        .filter_map(|definition| OldRepetition::of(&code, definition));
     let variables = repetitions.filter_map(|repetition| length_variable(&code, &repetition));
     variables.map(|variable| variable.address.as_str()).collect()
 }
 
-pub fn length_variable<'a>(code: &Code<'a>, repetition: &Repetition<'a>) -> Option<&'a Definition> {
-    let Repetition::Counted(length) = repetition else { return None };
+pub fn length_variable<'a>(
+    code: &ModuleCode<'a>,
+    repetition: &OldRepetition<'a>,
+) -> Option<&'a Definition> {
+    let OldRepetition::Counted(length) = repetition else { return None };
     code.named(length.number).filter(|named| named.kind == Kind::Variable)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Request;
+use super::MigrationRequest;
 use crate::base::address::Address;
 use crate::base::failure::Failure;
 use crate::judge::lint;
@@ -31,7 +31,7 @@ impl Selection<'_> {
 
 pub fn of<'a>(
     configuration: &'a Configuration,
-    request: &Request,
+    request: &MigrationRequest,
 ) -> Result<Vec<Selection<'a>>, Failure> {
     let mut selections: Vec<Selection<'a>> = Vec::new();
     let (mut numbers, mut waiting) = (HashMap::default(), vec![&*configuration.root]);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::code::{Code, call};
+use super::code::{ModuleCode, call};
 use super::family::{Member, chained};
 use super::sampling::{length_variable, length_variables, positional_reads};
 use super::text::index_of;
@@ -84,7 +84,7 @@ impl<'a> Witness<'a> {
         addresses.into_iter().filter_map(of_block).collect()
     }
 
-    pub fn keys(&mut self, code: &Code<'a>, member: &Member<'a>, key: &Expr) -> Vec<Keyed> {
+    pub fn keys(&mut self, code: &ModuleCode<'a>, member: &Member<'a>, key: &Expr) -> Vec<Keyed> {
         let parents = std::iter::successors(chained(code, &member.repetition), |parent| {
             code.named(parent.get("for_each")?).filter(|next| next.get("for_each").is_some())
         });
@@ -184,7 +184,7 @@ impl<'a> Witnesses<'a> {
     /// The error completes the sentence "the key ...".
     pub fn assess(
         &mut self,
-        code: &Code<'a>,
+        code: &ModuleCode<'a>,
         family: &[Member<'a>],
         key: &Expr,
     ) -> Result<Fitness, String> {

@@ -1,9 +1,10 @@
 //! What one module gains, and the files that result.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::providers::{self, Requirement};
+use crate::lang::edit::files::{Rewritten, appending, separator};
 use crate::lang::edit::splice::{self, Edit};
 use crate::lang::load::{Module, SourceFile};
 
@@ -17,13 +18,6 @@ pub struct Addition<'a> {
     pub(super) edits: BTreeMap<u32, Vec<Edit>>,
 }
 
-pub struct NewText<'a> {
-    pub path: PathBuf,
-    /// `None` for a new file.
-    pub old: Option<&'a str>,
-    pub new: String,
-}
-
 impl<'a> Addition<'a> {
     pub(super) fn to(module: &'a Module) -> Self {
         Self { module, blocks: Vec::new(), edits: BTreeMap::new() }
@@ -31,16 +25,11 @@ impl<'a> Addition<'a> {
 
     /// What must stand between the present `guards.tf` and a new block.
     pub fn separator(&self) -> &'static str {
-        let text = self.guards_file().map_or("", |(file, _)| &file.text);
-        match text.rsplit('\n').take(2).map(str::trim).collect::<Vec<_>>()[..] {
-            [""] | ["", ""] => "",
-            ["", _] => "\n",
-            _ => "\n\n",
-        }
+        separator(self.guards_file().map_or("", |(file, _)| &file.text))
     }
 
     /// `source` is the provider's address, for a module that does not require it yet.
-    pub fn files(&self, source: &str) -> Result<Vec<NewText<'a>>, String> {
+    pub fn files(&self, source: &str) -> Result<Vec<Rewritten>, String> {
         let (mut blocks, mut edits) = (self.blocks.clone(), self.edits.clone());
         if !blocks.is_empty() || !edits.is_empty() {
             match providers::requirement(self.module, source)? {
@@ -53,19 +42,21 @@ impl<'a> Addition<'a> {
         match (self.guards_file(), blocks.join("\n")) {
             (_, new) if new.is_empty() => {}
             (Some((file, number)), new) => {
-                let appended = Edit::insert(file.text.len(), format!("{}{new}", self.separator()));
-                edits.entry(number).or_default().push(appended);
+                edits.entry(number).or_default().push(appending(&file.text, &new));
             }
             (None, new) => {
-                files.push(NewText { path: self.module.folder.join(GUARDS_FILE), old: None, new });
+                files.push(Rewritten {
+                    path: self.module.folder.join(GUARDS_FILE),
+                    old: None,
+                    new,
+                });
             }
         }
         for (file, number) in self.module.files.iter().zip(0..) {
             let Some(edits) = edits.get(&number) else { continue };
             let new = splice::apply(&file.text, edits)
                 .ok_or_else(|| format!("{}: guard cannot edit this layout", file.name))?;
-            let path = self.module.folder.join(base_name(file));
-            files.push(NewText { path, old: Some(&file.text), new });
+            files.push(Rewritten::of(self.module, file, new));
         }
         Ok(files)
     }

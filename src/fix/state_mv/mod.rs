@@ -6,26 +6,13 @@ mod parking;
 #[cfg(test)]
 mod properties;
 pub mod rearrange;
+mod request;
 mod script;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::base::address::{Address, Move};
-
-/// What state holds, and where the code wants it.
-#[derive(Default)]
-pub struct Request {
-    /// From where state has an object to where the code wants it.
-    pub pairs: Vec<Move>,
-    /// Objects that the code no longer asks for, from where state has each to where a `moved`
-    /// block takes it, which is usually the same address. One that is in the way is parked.
-    pub dropped: Vec<Move>,
-    pub occupied: BTreeSet<Address>,
-    /// What the code asks for. Nothing is parked there.
-    pub declared: BTreeSet<Address>,
-    /// The ids that are known and may be shown.
-    pub ids: BTreeMap<Address, String>,
-}
+pub use request::Rearrangement;
 
 /// Moves in an order that never needs an occupied address, and what must be true before them.
 #[derive(Debug)]
@@ -38,7 +25,7 @@ pub struct Procedure {
     vacant: Vec<Address>,
 }
 
-impl Request {
+impl Rearrangement {
     /// The error says why no procedure is safe.
     pub fn procedure(&self) -> Result<Procedure, String> {
         let order::Order { steps, parked, net } = order::of(self)?;

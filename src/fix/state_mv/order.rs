@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Request;
+use super::Rearrangement;
 use super::parking::Parking;
 use crate::base::address::{Address, Move};
 
@@ -13,7 +13,7 @@ pub struct Order {
     pub net: BTreeMap<Address, Address>,
 }
 
-pub fn of(request: &Request) -> Result<Order, String> {
+pub fn of(request: &Rearrangement) -> Result<Order, String> {
     let mut parking = Parking::new(request);
     let (mut net, mut arriving) = (BTreeMap::new(), HashMap::new());
     for Move { from, to } in request.pairs.iter().filter(|pair| pair.from != pair.to) {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Request;
+use super::Rearrangement;
 use crate::base::address::{Address, Key, Step};
 
 pub struct Parking {
@@ -15,7 +15,7 @@ pub struct Parking {
 }
 
 impl Parking {
-    pub fn new(request: &Request) -> Self {
+    pub fn new(request: &Rearrangement) -> Self {
         let moves = request.pairs.iter().chain(&request.dropped);
         let addresses = moves.flat_map(|pair| [&pair.from, &pair.to]);
         let addresses = addresses.chain(&request.occupied).chain(&request.declared);

@@ -1,5 +1,7 @@
 //! Random rearrangements, played on a model of the state.
 
+use std::collections::BTreeMap;
+
 use super::*;
 
 fn address(shape: u64, number: usize) -> Address {
@@ -23,7 +25,7 @@ fn every_object_arrives_none_is_overwritten_and_a_second_run_is_refused() {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut slots: Vec<Address> = (0..rng.usize(1..9)).map(|at| address(seed, at)).collect();
         let mut request =
-            Request { declared: slots.iter().cloned().collect(), ..Request::default() };
+            Rearrangement { declared: slots.iter().cloned().collect(), ..Rearrangement::default() };
         rng.shuffle(&mut slots);
         for number in 0..rng.usize(1..9) {
             let from = address(seed, number);
@@ -54,13 +56,13 @@ fn every_object_arrives_none_is_overwritten_and_a_second_run_is_refused() {
 
 #[test]
 fn what_is_not_safe_is_declined() {
-    let request = |pairs: &[(usize, usize)]| Request {
+    let request = |pairs: &[(usize, usize)]| Rearrangement {
         pairs: pairs
             .iter()
             .map(|&(a, b)| Move { from: address(0, a), to: address(0, b) })
             .collect(),
         occupied: (0..2).map(|number| address(0, number)).collect(),
-        ..Request::default()
+        ..Rearrangement::default()
     };
     assert!(request(&[(0, 1)]).procedure().unwrap_err().contains("t.n[1] holds an object"));
     assert!(request(&[(0, 2), (1, 2)]).procedure().unwrap_err().contains("more than one"));

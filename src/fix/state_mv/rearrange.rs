@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Request;
+use super::Rearrangement;
 use crate::base::address::{Address, Move, Step, is_invisible};
 use crate::base::words::visible;
 use crate::change::model::{Action, Change, Plan};
@@ -17,7 +17,7 @@ type Modules<'a> = HashMap<&'a [Step], Option<&'a [Step]>>;
 ///
 /// The request also makes the moves that `moved` blocks are about to make. Terraform skips a
 /// block once its destination holds anything, which would strand the objects that were left to it.
-pub fn state_moves(plan: &Plan, findings: &[Finding]) -> Result<Request, String> {
+pub fn state_moves(plan: &Plan, findings: &[Finding]) -> Result<Rearrangement, String> {
     is_complete(plan)?;
     if plan.is_predicted && findings.iter().any(|finding| finding.rule == Rule::IndexShift) {
         return Err("a script for a shift must compare ids, which only a plan has. Run `check --state-mv` on one".to_owned());
@@ -29,7 +29,7 @@ pub fn state_moves(plan: &Plan, findings: &[Finding]) -> Result<Request, String>
     let declared: HashSet<&Address> = declared.collect();
     // `diff` also pairs whole blocks.
     certain.retain(|from, to| stored.contains(from) && declared.contains(to));
-    let mut request = Request::default();
+    let mut request = Rearrangement::default();
     let (mut modules, mut guards) = (Modules::default(), Vec::new());
     for (number, change) in plan.changes.iter().enumerate() {
         let from = change.stored_address();
@@ -121,7 +121,7 @@ fn follow<'a>(modules: &mut Modules<'a>, from: &'a Address, to: &'a Address) {
 
 /// A guard remembers the objects of its module instance, so it goes where they go. If they are all
 /// dropped, it is parked with them, and still asks for their loss to be approved.
-fn take_along(guard: &Change, modules: &Modules<'_>, request: &mut Request) {
+fn take_along(guard: &Change, modules: &Modules<'_>, request: &mut Rearrangement) {
     let (module, from) = (guard.address.module(), guard.stored_address().clone());
     let own_step = guard.address.steps().get(module.len()..).unwrap_or_default();
     let new_module = modules.get(module).copied().flatten();

@@ -1,5 +1,6 @@
 //! Modules and which calls which. Each folder is parsed once, however often it is called.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,23 +8,22 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::tfvars::{self, Tfvars};
-use crate::base::address::is_local_source;
 use crate::base::failure::Failure;
 use crate::base::words::shown;
 use crate::lang::load::{
-    Callee, Configuration, Dialect, Downloads, Files, Kind, Module, Node, is_terraform_file,
+    Callee, Configuration, Dialect, Downloads, Files, Kind, Module, Node, Source, is_terraform_file,
 };
 
 #[derive(Default)]
 pub struct CallGraph {
-    pub members: Vec<Member>,
+    pub members: Vec<GraphModule>,
 }
 
-pub struct Member {
+pub struct GraphModule {
     pub module: Arc<Module>,
     /// The same however the folder was reached.
     pub real_folder: PathBuf,
-    pub calls: Vec<Call>,
+    pub calls: Vec<CallEdge>,
     /// Which of the folders that were asked for this is. Any other is read, and not judged.
     pub target: Option<usize>,
     pub failures: Vec<Failure>,
@@ -31,7 +31,7 @@ pub struct Member {
 }
 
 #[derive(Clone, Copy)]
-pub struct Call {
+pub struct CallEdge {
     /// The position of the `module` block among the caller's definitions.
     pub definition: usize,
     /// The position of the called module among the members.
@@ -61,7 +61,7 @@ impl CallGraph {
                     by_folder.entry(real.clone()).or_default().push(caller);
                     let module = Arc::new(module);
                     let real_folder = real.clone();
-                    graph.members.push(Member {
+                    graph.members.push(GraphModule {
                         module,
                         real_folder,
                         calls: Vec::new(),
@@ -81,7 +81,9 @@ impl CallGraph {
         }
         for (caller, definition, folder) in calls {
             let callees = by_folder.get(&folder).into_iter().flatten();
-            graph.members[caller].calls.extend(callees.map(|&callee| Call { definition, callee }));
+            graph.members[caller]
+                .calls
+                .extend(callees.map(|&callee| CallEdge { definition, callee }));
         }
         graph.cut_cycles();
         (graph, unreadable)
@@ -103,7 +105,7 @@ impl CallGraph {
         known.insert(Arc::as_ptr(&module), number);
         let target = (!node.is_downloaded).then_some(number);
         let real_folder = module.folder.clone();
-        self.members.push(Member {
+        self.members.push(GraphModule {
             module,
             real_folder,
             calls: Vec::new(),
@@ -116,7 +118,7 @@ impl CallGraph {
                 && let Some(&definition) = node.module.positions.get(&format!("module.{name}"))
             {
                 let callee = self.add(inner, known);
-                self.members[number].calls.push(Call { definition, callee });
+                self.members[number].calls.push(CallEdge { definition, callee });
             }
         }
         number
@@ -144,7 +146,7 @@ impl CallGraph {
     fn cut_cycles(&mut self) {
         let mut is_done = vec![false; self.members.len()];
         for number in self.callees_first() {
-            let Member { module, calls, failures, .. } = &mut self.members[number];
+            let GraphModule { module, calls, failures, .. } = &mut self.members[number];
             for call in calls.extract_if(.., |call| !is_done[call.callee]) {
                 let definition = &module.definitions[call.definition];
                 let cause = format!(
@@ -189,16 +191,12 @@ fn readings(files: &dyn Files, folder: &Path) -> Result<Vec<Reading>, Failure> {
 }
 
 fn called_folders(files: &dyn Files, module: &Module) -> Vec<(usize, PathBuf)> {
-    let mut downloads = None;
+    let downloads = LazyCell::new(|| Downloads::read(files, &module.folder));
     let calls = module.definitions.iter().enumerate().filter(|(_, call)| call.kind == Kind::Module);
     let folders = calls.filter_map(|(position, call)| {
-        let mut path = call.get("source")?.as_str()?;
-        if !is_local_source(path) {
-            let version = call.get("version").map_or(Some(""), |version| version.as_str())?;
-            let downloads = downloads.get_or_insert_with(|| Downloads::read(files, &module.folder));
-            path = &downloads.find(Some(call.name()), path, version).ok()?.dir;
-        }
-        Some((position, files.enter_module(&module.folder.join(path.replace('\\', "/"))).ok()?))
+        let source = Source::plain(call, module);
+        let called = downloads.called_folder(&module.folder, Some(call.name()), &source).ok()?;
+        Some((position, files.enter_module(&called.path).ok()?))
     });
     folders.collect()
 }

@@ -14,14 +14,14 @@ pub struct Firewall {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Opening {
-    pub source: Source,
+    pub source: Sender,
     pub protocol: &'static str,
     /// `None` while they are unknown.
     pub ports: Option<RangeInclusive<u16>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Source {
+pub enum Sender {
     AnyIpv4,
     AnyIpv6,
     Unknown,

@@ -6,11 +6,11 @@ mod notation;
 mod shape;
 mod types;
 
-use exposure::{Firewall, Opening, Source};
+use exposure::{Firewall, Opening, Sender};
 use serde::Deserialize;
 use serde_json::Value;
 
-use node::Node;
+use node::PlannedValue;
 
 #[derive(Deserialize)]
 struct Entry {
@@ -29,18 +29,20 @@ struct Sides {
 pub fn read(ty: &str, json: &str) -> serde_json::Result<Option<Firewall>> {
     let Some(shape) = types::shape_of(ty) else { return Ok(None) };
     let Entry { change } = serde_json::from_str(json)?;
-    let before = Node::new(&change.before, &Value::Null);
-    let after = Node::new(&change.after, &change.after_unknown);
+    let before = PlannedValue::new(&change.before, &Value::Null);
+    let after = PlannedValue::new(&change.after, &change.after_unknown);
 
     let after_setting = |set: Option<&str>| {
         let mut unknown = change.after_unknown.clone();
         for &omitted in shape.computed.iter().filter(|&&path| Some(path) != set) {
             node::clear_unknown(&mut unknown, omitted);
         }
-        shape.openings(Node::new(&change.after, &unknown))
+        shape.openings(PlannedValue::new(&change.after, &unknown))
     };
-    let in_doubt =
-        shape.computed.iter().filter(|path| after.at(path).into_iter().any(Node::is_unknown));
+    let in_doubt = shape
+        .computed
+        .iter()
+        .filter(|path| after.at(path).into_iter().any(PlannedValue::is_unknown));
     Ok(Some(Firewall {
         group: [before, after].map(|side| side.get(shape.group).text()),
         before: shape.openings(before),

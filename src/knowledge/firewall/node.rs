@@ -4,12 +4,12 @@ use serde_json::Value;
 
 /// A value beside its part of `after_unknown`.
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
+pub struct PlannedValue<'a> {
     value: &'a Value,
     unknown: &'a Value,
 }
 
-impl<'a> Node<'a> {
+impl<'a> PlannedValue<'a> {
     pub fn new(value: &'a Value, unknown: &'a Value) -> Self {
         Self { value, unknown }
     }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use ipnet::IpNet;
 
-use super::Source;
+use super::Sender;
 
 pub const ALL_PORTS: RangeInclusive<u16> = 0..=u16::MAX;
 
@@ -35,21 +35,21 @@ pub fn port_range(text: &str) -> Option<RangeInclusive<u16>> {
 
 /// Half of IPv4 counts, since two halves are the usual way round a ban on `/0`. All public IPv6
 /// lies in one `/3`.
-pub fn world_in_network(source: Option<&str>) -> &'static [Source] {
-    let Some(source) = source else { return &[Source::Unknown] };
+pub fn world_in_network(source: Option<&str>) -> &'static [Sender] {
+    let Some(source) = source else { return &[Sender::Unknown] };
     match source.parse() {
-        Ok(IpNet::V4(network)) if network.prefix_len() <= 1 => &[Source::AnyIpv4],
-        Ok(IpNet::V6(network)) if network.prefix_len() <= 3 => &[Source::AnyIpv6],
-        _ if ["*", "internet", "any"].contains(&source) => &[Source::AnyIpv4, Source::AnyIpv6],
+        Ok(IpNet::V4(network)) if network.prefix_len() <= 1 => &[Sender::AnyIpv4],
+        Ok(IpNet::V6(network)) if network.prefix_len() <= 3 => &[Sender::AnyIpv6],
+        _ if ["*", "internet", "any"].contains(&source) => &[Sender::AnyIpv4, Sender::AnyIpv6],
         _ => &[],
     }
 }
 
 /// As with a network, half of IPv4 counts.
-pub fn world_between(first: Option<&str>, last: Option<&str>) -> &'static [Source] {
-    let (Some(first), Some(last)) = (first, last) else { return &[Source::Unknown] };
+pub fn world_between(first: Option<&str>, last: Option<&str>) -> &'static [Sender] {
+    let (Some(first), Some(last)) = (first, last) else { return &[Sender::Unknown] };
     match [first, last].map(|address| address.parse().map(Ipv4Addr::to_bits)) {
-        [Ok(first), Ok(last)] if last.saturating_sub(first) >= u32::MAX / 2 => &[Source::AnyIpv4],
+        [Ok(first), Ok(last)] if last.saturating_sub(first) >= u32::MAX / 2 => &[Sender::AnyIpv4],
         _ => &[],
     }
 }

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use super::node::Node;
+use super::node::PlannedValue;
 use super::notation::{self, ALL_PORTS};
-use super::{Opening, Source};
+use super::{Opening, Sender};
 
 type Path = &'static str;
 type Paths = &'static [Path];
 
 /// Paths start at a rule, unless they say otherwise. The empty path stays where it starts.
-pub struct Shape {
+pub struct RuleLayout {
     /// The resource's attribute that names the group of its rules.
     pub group: &'static str,
     /// From the resource: the arguments that are unknown on create when the code omits them.
@@ -54,8 +54,8 @@ pub enum Ports {
     OfEngine(Path),
 }
 
-impl Shape {
-    pub fn openings(&self, resource: Node<'_>) -> Vec<Opening> {
+impl RuleLayout {
+    pub fn openings(&self, resource: PlannedValue<'_>) -> Vec<Opening> {
         let mut openings = Vec::new();
         for rule in resource.at(self.rules) {
             let sources = self.public_sources(rule);
@@ -72,7 +72,7 @@ impl Shape {
         openings
     }
 
-    fn public_sources(&self, rule: Node<'_>) -> BTreeSet<Source> {
+    fn public_sources(&self, rule: PlannedValue<'_>) -> BTreeSet<Sender> {
         let mut is_certain = true;
         for &(path, wanted) in self.needs {
             for value in rule.texts(&[path]) {
@@ -84,10 +84,10 @@ impl Shape {
             }
         }
         let sources = self.sources.world(rule).into_iter();
-        sources.map(|source| if is_certain { source } else { Source::Unknown }).collect()
+        sources.map(|source| if is_certain { source } else { Sender::Unknown }).collect()
     }
 
-    fn protocols(&self, service: Node<'_>) -> BTreeSet<&'static str> {
+    fn protocols(&self, service: PlannedValue<'_>) -> BTreeSet<&'static str> {
         let mut written = service.texts(self.protocol);
         if written.is_empty() {
             let is_managed = matches!(self.ports, Ports::Fixed(_) | Ports::OfEngine(_));
@@ -97,7 +97,7 @@ impl Shape {
     }
 
     /// `None` stands for an unknown range.
-    fn port_ranges(&self, service: Node<'_>) -> Vec<Option<RangeInclusive<u16>>> {
+    fn port_ranges(&self, service: PlannedValue<'_>) -> Vec<Option<RangeInclusive<u16>>> {
         let mut written = match self.ports {
             Ports::Fixed(port) => return vec![Some(port..=port)],
             Ports::OfEngine(path) => {
@@ -126,13 +126,13 @@ impl Shape {
 }
 
 impl Sources {
-    fn world(&self, rule: Node<'_>) -> Vec<Source> {
+    fn world(&self, rule: PlannedValue<'_>) -> Vec<Sender> {
         match *self {
             Self::NetworksOrAll { networks, others }
                 if rule.texts(networks).is_empty() && rule.texts(others).is_empty() =>
             {
                 let is_ipv6 = rule.get("ethertype").text().as_deref() == Some("ipv6");
-                vec![if is_ipv6 { Source::AnyIpv6 } else { Source::AnyIpv4 }]
+                vec![if is_ipv6 { Sender::AnyIpv6 } else { Sender::AnyIpv4 }]
             }
             Self::Networks(networks) | Self::NetworksOrAll { networks, .. } => {
                 let networks = rule.texts(networks).into_iter();

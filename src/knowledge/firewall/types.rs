@@ -1,9 +1,9 @@
 //! Where each type of firewall keeps the parts of its rules.
 
-use super::shape::{Ports, Shape, Sources};
+use super::shape::{Ports, RuleLayout, Sources};
 
 /// A resource that is one rule.
-const RULE: Shape = Shape {
+const RULE: RuleLayout = RuleLayout {
     group: "",
     computed: &[],
     rules: "",
@@ -15,7 +15,7 @@ const RULE: Shape = Shape {
     zero_is_all: false,
 };
 
-pub fn shape_of(resource_type: &str) -> Option<Shape> {
+pub fn shape_of(resource_type: &str) -> Option<RuleLayout> {
     match resource_type.split_once('_')? {
         ("aws", name) => aws(name),
         ("google", name) => google(name),
@@ -26,19 +26,19 @@ pub fn shape_of(resource_type: &str) -> Option<Shape> {
 }
 
 /// Network ACLs are left out: one that allows everything is the default.
-fn aws(name: &str) -> Option<Shape> {
-    let rule = Shape {
+fn aws(name: &str) -> Option<RuleLayout> {
+    let rule = RuleLayout {
         group: "security_group_id",
         sources: Sources::Networks(&["cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6"]),
         ..RULE
     };
     Some(match name {
         "security_group" | "default_security_group" => {
-            Shape { group: "id", computed: &["ingress"], rules: "ingress", ..rule }
+            RuleLayout { group: "id", computed: &["ingress"], rules: "ingress", ..rule }
         }
-        "security_group_rule" => Shape { needs: &[("type", &["ingress"])], ..rule },
+        "security_group_rule" => RuleLayout { needs: &[("type", &["ingress"])], ..rule },
         "vpc_security_group_ingress_rule" => rule,
-        "lightsail_instance_public_ports" => Shape {
+        "lightsail_instance_public_ports" => RuleLayout {
             computed: &["port_info.cidrs", "port_info.ipv6_cidrs", "port_info.cidr_list_aliases"],
             rules: "port_info",
             sources: Sources::NetworksOrAll {
@@ -51,8 +51,8 @@ fn aws(name: &str) -> Option<Shape> {
     })
 }
 
-fn google(name: &str) -> Option<Shape> {
-    let policy_rule = Shape {
+fn google(name: &str) -> Option<RuleLayout> {
+    let policy_rule = RuleLayout {
         computed: &["match.src_network_context", "match.src_network_scope"],
         needs: &[
             ("action", &["allow"]),
@@ -67,7 +67,7 @@ fn google(name: &str) -> Option<Shape> {
         ..RULE
     };
     Some(match name {
-        "compute_firewall" => Shape {
+        "compute_firewall" => RuleLayout {
             computed: &["direction"],
             sources: Sources::NetworksOrAll {
                 networks: &["source_ranges"],
@@ -82,9 +82,9 @@ fn google(name: &str) -> Option<Shape> {
         "compute_firewall_policy_with_rules"
         | "compute_network_firewall_policy_with_rules"
         | "compute_region_network_firewall_policy_with_rules" => {
-            Shape { rules: "rule", services: "match.layer4_config", ..policy_rule }
+            RuleLayout { rules: "rule", services: "match.layer4_config", ..policy_rule }
         }
-        "sql_database_instance" => Shape {
+        "sql_database_instance" => RuleLayout {
             computed: &["settings", "settings.ip_configuration"],
             needs: &[("settings.ip_configuration.ipv4_enabled", &["true"])],
             sources: Sources::Networks(&["settings.ip_configuration.authorized_networks.value"]),
@@ -95,20 +95,20 @@ fn google(name: &str) -> Option<Shape> {
     })
 }
 
-fn azure(name: &str) -> Option<Shape> {
-    let rule = Shape {
+fn azure(name: &str) -> Option<RuleLayout> {
+    let rule = RuleLayout {
         needs: &[("access", &["allow"]), ("direction", &["inbound"])],
         sources: Sources::Networks(&["source_address_prefix", "source_address_prefixes"]),
         ports: Ports::Listed(&["destination_port_range", "destination_port_ranges"]),
         ..RULE
     };
-    let forwarding = |rules| Shape {
+    let forwarding = |rules| RuleLayout {
         rules,
         sources: Sources::Networks(&["source_addresses"]),
         ports: Ports::Listed(&["destination_ports"]),
         ..RULE
     };
-    let database = |group, port| Shape {
+    let database = |group, port| RuleLayout {
         group,
         sources: Sources::Between("start_ip_address", "end_ip_address"),
         ports: Ports::Fixed(port),
@@ -117,10 +117,10 @@ fn azure(name: &str) -> Option<Shape> {
     Some(match name {
         "network_security_rule" => rule,
         "network_security_group" => {
-            Shape { computed: &["security_rule"], rules: "security_rule", ..rule }
+            RuleLayout { computed: &["security_rule"], rules: "security_rule", ..rule }
         }
         // A plain `Allow` only hands the traffic on to the security groups.
-        "network_manager_admin_rule" => Shape {
+        "network_manager_admin_rule" => RuleLayout {
             needs: &[("action", &["alwaysallow"]), ("direction", &["inbound"])],
             sources: Sources::Networks(&["source.address_prefix"]),
             ..rule
@@ -137,7 +137,7 @@ fn azure(name: &str) -> Option<Shape> {
         "postgresql_flexible_server_firewall_rule" => database("server_id", 5432),
         "cosmosdb_postgresql_firewall_rule" => database("cluster_id", 5432),
         "mongo_cluster_firewall_rule" => database("mongo_cluster_id", 10260),
-        "redis_firewall_rule" => Shape {
+        "redis_firewall_rule" => RuleLayout {
             sources: Sources::Between("start_ip", "end_ip"),
             ..database("redis_cache_name", 6380)
         },
@@ -145,10 +145,10 @@ fn azure(name: &str) -> Option<Shape> {
     })
 }
 
-fn oci(name: &str) -> Option<Shape> {
-    let rule = Shape { sources: Sources::Networks(&["source"]), ..RULE };
+fn oci(name: &str) -> Option<RuleLayout> {
+    let rule = RuleLayout { sources: Sources::Networks(&["source"]), ..RULE };
     Some(match name {
-        "core_security_list" | "core_default_security_list" => Shape {
+        "core_security_list" | "core_default_security_list" => RuleLayout {
             computed: &["ingress_security_rules"],
             rules: "ingress_security_rules",
             ports: Ports::Between(
@@ -157,7 +157,7 @@ fn oci(name: &str) -> Option<Shape> {
             ),
             ..rule
         },
-        "core_network_security_group_security_rule" => Shape {
+        "core_network_security_group_security_rule" => RuleLayout {
             group: "network_security_group_id",
             needs: &[("direction", &["ingress"]), ("source_type", &["cidr_block"])],
             computed: &["source_type"],
@@ -177,51 +177,51 @@ fn oci(name: &str) -> Option<Shape> {
     })
 }
 
-fn other(resource_type: &str) -> Option<Shape> {
+fn other(resource_type: &str) -> Option<RuleLayout> {
     Some(match resource_type {
-        "alicloud_security_group_rule" => Shape {
+        "alicloud_security_group_rule" => RuleLayout {
             group: "security_group_id",
             needs: &[("type", &["ingress"]), ("policy", &["accept"])],
             sources: Sources::Networks(&["cidr_ip", "ipv6_cidr_ip"]),
             ports: Ports::Listed(&["port_range"]),
             ..RULE
         },
-        "digitalocean_firewall" => Shape {
+        "digitalocean_firewall" => RuleLayout {
             rules: "inbound_rule",
             sources: Sources::Networks(&["source_addresses"]),
             ports: Ports::Listed(&["port_range"]),
             zero_is_all: true,
             ..RULE
         },
-        "hcloud_firewall" => Shape {
+        "hcloud_firewall" => RuleLayout {
             rules: "rule",
             needs: &[("direction", &["in"])],
             sources: Sources::Networks(&["source_ips"]),
             ports: Ports::Listed(&["port"]),
             ..RULE
         },
-        "linode_firewall" => Shape {
+        "linode_firewall" => RuleLayout {
             rules: "inbound",
             needs: &[("action", &["accept"])],
             sources: Sources::Networks(&["ipv4", "ipv6"]),
             ports: Ports::Listed(&["ports"]),
             ..RULE
         },
-        "mongodbatlas_project_ip_access_list" => Shape {
+        "mongodbatlas_project_ip_access_list" => RuleLayout {
             group: "project_id",
             computed: &["cidr_block"],
             sources: Sources::Networks(&["cidr_block"]),
             ports: Ports::Fixed(27017),
             ..RULE
         },
-        "openstack_compute_secgroup_v2" => Shape {
+        "openstack_compute_secgroup_v2" => RuleLayout {
             group: "id",
             computed: &["rule"],
             rules: "rule",
             sources: Sources::Networks(&["cidr"]),
             ..RULE
         },
-        "openstack_networking_secgroup_rule_v2" => Shape {
+        "openstack_networking_secgroup_rule_v2" => RuleLayout {
             group: "security_group_id",
             computed: &[
                 "remote_group_id",

@@ -1,5 +1,6 @@
 //! All editing of a user's code.
 
 pub mod align;
+pub mod files;
 pub mod insert;
 pub mod splice;

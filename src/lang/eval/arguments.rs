@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::loops::entries;
-use super::modules::Slot;
+use super::module_instance::Slot;
 use super::scope::{ModuleId, Scope};
 use super::{Data, Error, Evaluator, Fields, Type, Value};
 use crate::lang::load::{Definition, ESCAPE};

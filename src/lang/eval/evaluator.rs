@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
+use super::constraint::Declaration;
 use super::limits::{self, Budget};
-use super::modules::ModuleInstance;
+use super::module_instance::ModuleInstance;
 use super::scope::{Binding, ModuleId, Scope};
-use super::variables::Declared;
 use super::{Doubts, Error, Expansion, Inputs, Origin, Symbol, Value};
 use crate::base::address::Step;
 use crate::base::failure::Failure;
@@ -22,7 +22,7 @@ pub struct Evaluator<'a> {
     pub(super) configuration: Option<&'a Configuration>,
     pub(super) inputs: Inputs,
     pub(super) modules: Vec<ModuleInstance<'a>>,
-    pub(super) declared: HashMap<*const Definition, Rc<Declared>>,
+    pub(super) declared: HashMap<*const Definition, Rc<Declaration>>,
     pub(super) budget: Budget,
     pub(super) doubts: Doubts,
     pub(super) trail: Trail,

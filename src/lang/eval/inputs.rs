@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::{Constraint, Error, Inputs, Type, Value, constant};
 use crate::base::failure::Failure;
 use crate::base::paths::data_folder;
 use crate::base::words::{quoted, shown};
-use crate::host::disk::read_regular_file;
 use crate::lang::load::{Configuration, Definition, Files, Kind, SourceFile};
 use crate::lang::syntax::{self, Attribute};
 
@@ -132,12 +130,8 @@ fn automatic_file(files: &dyn Files, path: &Path) -> Result<SourceFile, Failure>
     Ok(SourceFile::decode(path, &bytes))
 }
 
-/// A revision has its own version of a file that it tracks.
 fn named_file(files: &dyn Files, path: &Path) -> Result<SourceFile, Failure> {
-    let bytes = files.read(path).or_else(|error| match error.kind() {
-        ErrorKind::NotFound | ErrorKind::PermissionDenied => read_regular_file(path),
-        _ => Err(error),
-    });
+    let bytes = files.read_named(path);
     Ok(SourceFile::decode(path, &bytes.map_err(|error| Failure::of(shown(path), error))?))
 }
 

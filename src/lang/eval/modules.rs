@@ -1,90 +1,16 @@
 //! Instances of modules: their place, their inputs and outputs, and the walk through all of them.
 
 use std::path::{Component, Path};
-use std::rc::Rc;
 
-use foldhash::HashMap;
-
-use super::repetition::Repetition;
+use super::module_instance::ModuleInstance;
 use super::scope::{ModuleId, Scope};
-use super::{Error, Evaluator, Expanded, Expansion, Fields, Instance, Repeat, Value};
-use crate::base::address::{Address, Key, Step, is_local_source};
+use super::{Error, Evaluator, Expanded, Expansion, Instance, Repeat, Value};
+use crate::base::address::{Address, Key, is_local_source};
 use crate::lang::load::{Definition, Kind, Node};
 use crate::lang::syntax::{self, Expr, StepKind};
 
 /// What listing a block costs, even one with no instance.
 const STEPS_PER_BLOCK: usize = 4;
-
-pub(super) struct ModuleInstance<'a> {
-    pub node: &'a Node,
-    pub path: Vec<Step>,
-    /// `path.module`
-    pub folder: Rc<str>,
-    /// The call, and the scope of its arguments.
-    pub caller: Option<(&'a Definition, Scope)>,
-    pub unknown_loops: usize,
-    pub values: Slots<Value>,
-    pub repetitions: Slots<Rc<Repetition>>,
-    pub arguments: Slots<Rc<[Rc<Fields>]>>,
-    inputs: HashMap<*const Expr, Value>,
-}
-
-pub(super) type Slots<T> = HashMap<*const Definition, Slot<T>>;
-
-/// Holds what is worked out once for a definition.
-pub(super) enum Slot<T> {
-    Started,
-    Done(T),
-}
-
-impl<T: Clone> Slot<T> {
-    /// None means that the caller is to work it out, and then call [`Self::fill`].
-    pub fn claim(slots: &mut Slots<T>, of: &Definition) -> Result<Option<T>, Error> {
-        match slots.get(&std::ptr::from_ref(of)) {
-            Some(Self::Done(done)) => Ok(Some(done.clone())),
-            Some(Self::Started) => {
-                Err(Error::Invalid(format!("`{}` depends on itself", of.address)))
-            }
-            None => {
-                slots.insert(of, Self::Started);
-                Ok(None)
-            }
-        }
-    }
-
-    pub fn fill(
-        slots: &mut Slots<T>,
-        of: &Definition,
-        result: Result<T, Error>,
-    ) -> Result<T, Error> {
-        match &result {
-            Ok(done) => slots.insert(of, Self::Done(done.clone())),
-            Err(_) => slots.remove(&std::ptr::from_ref(of)),
-        };
-        result
-    }
-}
-
-impl<'a> ModuleInstance<'a> {
-    pub fn root(node: &'a Node) -> Self {
-        Self {
-            node,
-            path: Vec::new(),
-            folder: ".".into(),
-            caller: None,
-            unknown_loops: 0,
-            values: Slots::default(),
-            repetitions: Slots::default(),
-            arguments: Slots::default(),
-            inputs: HashMap::default(),
-        }
-    }
-
-    pub fn address_of(&self, block: &Definition) -> Result<Address, Error> {
-        let step = Step { block: block.address.as_str().into(), key: Key::None };
-        Address::new(&self.path, &[step]).ok_or_else(|| Error::invalid("a block has no address"))
-    }
-}
 
 /// A path's names, with no `.` and with `..` only at the start.
 fn cleaned(path: &Path) -> Vec<String> {

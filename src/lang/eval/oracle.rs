@@ -49,7 +49,7 @@ pub fn assert_agrees_with_files(expressions: &[impl AsRef<str>], files: &[(&str,
     assert_same(compare(expressions, files));
 }
 
-pub fn assert_same(comparisons: impl IntoIterator<Item = Comparison>) {
+pub fn assert_same(comparisons: impl IntoIterator<Item = OracleAnswer>) {
     let differences: Vec<_> = comparisons
         .into_iter()
         .filter(|case| case.real != case.ours)
@@ -58,7 +58,7 @@ pub fn assert_same(comparisons: impl IntoIterator<Item = Comparison>) {
     assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
 }
 
-pub struct Comparison {
+pub struct OracleAnswer {
     pub expression: String,
     /// `error`, or the value with its type and sensitivity.
     pub real: String,
@@ -67,7 +67,7 @@ pub struct Comparison {
     pub is_known: bool,
 }
 
-pub fn compare(expressions: &[impl AsRef<str>], files: &[(&str, &[u8])]) -> Vec<Comparison> {
+pub fn compare(expressions: &[impl AsRef<str>], files: &[(&str, &[u8])]) -> Vec<OracleAnswer> {
     let expressions: Vec<&str> = expressions.iter().map(AsRef::as_ref).collect();
     assert!(!expressions.is_empty());
     let temporary = tempfile::tempdir().unwrap();
@@ -81,7 +81,7 @@ pub fn compare(expressions: &[impl AsRef<str>], files: &[(&str, &[u8])]) -> Vec<
     let real = real_answers(folder);
     assert_eq!([ours.len(), real.len()], [expressions.len(); 2]);
     let rows = expressions.into_iter().zip(real).zip(ours);
-    rows.map(|((expression, real), (ours, is_known))| Comparison {
+    rows.map(|((expression, real), (ours, is_known))| OracleAnswer {
         expression: expression.into(),
         real,
         ours,

@@ -1,6 +1,6 @@
 //! What the names at the start of a reference stand for.
 
-use super::modules::Slot;
+use super::module_instance::Slot;
 use super::scope::{ModuleId, Scope};
 use super::{Error, Evaluator, Origin, Symbol, Type, Value};
 use crate::lang::load::{Definition, Kind};

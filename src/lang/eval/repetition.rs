@@ -2,37 +2,17 @@
 
 use std::rc::Rc;
 
-use super::modules::Slot;
+use super::module_instance::{Repetition, Slot};
 use super::scope::{Binding, ModuleId, Scope};
 use super::{Data, Error, Evaluator, Number, Repeat, Symbol, Type, Value};
 use crate::base::address::Key;
 use crate::lang::load::{Callee, Definition, Kind};
 use crate::lang::syntax::Expr;
 
-pub struct Repetition {
-    pub repeat: Repeat,
-    pub unknown_keys: Option<Rc<Symbol>>,
-    /// In the order of their keys.
-    pub instances: Vec<(Key, Binding)>,
-    /// For a call of a module that is on disk, one for each instance.
-    pub children: Vec<ModuleId>,
-}
-
 enum Keys {
     Known(Vec<(Key, Binding)>),
     /// The value that hides them.
     Unknown(Value),
-}
-
-impl Repetition {
-    pub fn position(&self, key: &Key) -> Option<usize> {
-        self.instances.binary_search_by(|(own, _)| own.cmp(key)).ok()
-    }
-
-    pub(super) fn scopes(&self, outer: Scope) -> impl Iterator<Item = Scope> {
-        let outer = if self.unknown_keys.is_some() { outer.in_unknown_loop() } else { outer };
-        self.instances.iter().map(move |(_, binding)| outer.with_binding(binding))
-    }
 }
 
 fn repeated_by(block: &Definition) -> (Repeat, Option<&Expr>) {

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::rc::Rc;
 
+use super::origin::Origin;
+use super::value::Symbol;
 use super::{Data, Fields, Type, Value};
 use crate::base::address::{Address, Quoted};
 use crate::knowledge::naming;
@@ -14,57 +16,6 @@ const INSTANCE: char = '\u{1}';
 const LONGEST_TEXT: usize = 400;
 const MOST_INSTANCES: usize = 64;
 const FAILED: &str = "(an error)";
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Symbol {
-    /// For people: `var.zones[0]`, or `${var.prefix}-bob` for a template.
-    pub label: String,
-    /// Symbols with the same identity and the same `instances` have the same value.
-    pub identity: String,
-    /// The managed objects whose attributes it is made from, in order. They stand apart from
-    /// `identity`, since an object stays the same when its address changes.
-    pub instances: Vec<Address>,
-    pub origins: BTreeSet<Origin>,
-    pub ty: Type,
-    pub is_template: bool,
-    /// It is a template with literal text in it, and so is not empty.
-    pub has_text: bool,
-    pub is_not_null: bool,
-    /// It may be a secret: see [`super::Doubts`].
-    pub is_in_doubt: bool,
-    /// For a resource or a data source, the arguments that its block sets.
-    pub known: Option<Rc<Fields>>,
-    /// For a `merge`, the entries that the code spells out. The unknown maps may override them.
-    pub likely: Option<Rc<Fields>>,
-    /// For a block whose keys are unknown, the key and the object that stand for any instance.
-    pub any_instance: Option<Rc<[Value; 2]>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Origin {
-    /// A variable of the root module that has no value, or an attribute of one: `db.names`.
-    Variable(String),
-    Workspace,
-    /// A data source's attribute, by its whole reference.
-    Data(String),
-    /// An attribute that a provider computes, and so is unknown on a first apply.
-    Computed,
-    /// A call of a module that is not on disk.
-    Opaque(String),
-    /// A function such as `timestamp`, whose result differs from run to run.
-    Unstable(String),
-    /// A file that Terraform may read and guard does not, by its path.
-    File(String),
-    /// Anything else, in words, such as an error in the code.
-    Other(String),
-}
-
-impl Origin {
-    /// The variable's name alone.
-    pub fn variable(&self) -> Option<&str> {
-        if let Self::Variable(path) = self { path.split('.').next() } else { None }
-    }
-}
 
 impl Symbol {
     pub fn new(label: impl Into<String>, origin: Origin) -> Self {

@@ -2,26 +2,11 @@
 
 use std::rc::Rc;
 
+use super::constraint::Declaration;
 use super::scope::ModuleId;
 use super::{Constraint, Error, Evaluator, Origin, Symbol, Value, constant};
 use crate::lang::load::Definition;
 use crate::lang::syntax::Body;
-
-/// What all instances of a module share of one variable or output.
-pub(super) struct Declared {
-    constraint: Constraint,
-    /// The type that an override replaced. Its optional attributes still give the defaults.
-    replaced: Option<Constraint>,
-    default: Option<Result<Value, Error>>,
-    is_nullable: bool,
-}
-
-impl Declared {
-    fn apply(&self, value: &Value) -> Result<Value, Error> {
-        let filled = self.replaced.as_ref().map(|replaced| replaced.with_defaults(value));
-        self.constraint.apply(filled.as_ref().unwrap_or(value))
-    }
-}
 
 /// A setting such as `sensitive = true`.
 pub(super) fn flag(block: &Definition, name: &str) -> Option<bool> {
@@ -70,13 +55,13 @@ impl Evaluator<'_> {
         }
     }
 
-    fn declared(&mut self, block: &Definition) -> Result<Rc<Declared>, Error> {
+    fn declared(&mut self, block: &Definition) -> Result<Rc<Declaration>, Error> {
         if let Some(declared) = self.declared.get(&std::ptr::from_ref(block)) {
             return Ok(declared.clone());
         }
         let (first, overrides) = block.declarations.split_first().unwrap_or((&block.body, &[]));
         let constraint = Constraint::declared_in(first)?;
-        let mut declared = Declared {
+        let mut declared = Declaration {
             default: self.default_in(first, &constraint),
             constraint,
             replaced: None,

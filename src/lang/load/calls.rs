@@ -8,13 +8,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::downloads::Downloads;
+use super::downloads::{CalledFolder, Downloads, NoFolder};
 use super::sources::{Computed, Resolver, plain_text};
 use super::{
     Callee, Configuration, Definition, Dialect, Files, Kind, Module, NO_FILES, Node, Source,
     holds_module,
 };
-use crate::base::address::is_local_source;
 use crate::base::failure::Failure;
 use crate::base::paths::normalized;
 use crate::base::words::shown;
@@ -200,35 +199,26 @@ impl Loader<'_> {
 
     /// `Err` says why the call is opaque.
     fn site_of(&self, call: &Definition, from: &Source, outer: &Site) -> Result<Site, String> {
-        let unknown = |name: &str| format!("its {name} rests on a value that is not at hand");
-        let source = from.address.as_deref().ok_or_else(|| unknown("source"))?;
-        if source.is_empty() {
-            return Err("it has no source".to_owned());
-        }
-        let mut key = outer.key.as_deref().map(|outer| match outer {
+        let key = outer.key.as_deref().map(|outer| match outer {
             "" => call.name().to_owned(),
             _ => format!("{outer}.{}", call.name()),
         });
-        let is_local = is_local_source(source);
-        let is_downloaded = outer.is_downloaded || !is_local;
-        let advice = match (is_downloaded, self.dialect) {
-            (false, _) => "",
-            (true, Dialect::Terraform) => "; run terraform init",
-            (true, Dialect::OpenTofu) => "; run tofu init",
+        let run_init = match self.dialect {
+            Dialect::Terraform => "; run terraform init",
+            Dialect::OpenTofu => "; run tofu init",
         };
-        let folder = if is_local {
-            outer.folder.join(source.replace('\\', "/"))
-        } else {
-            let constraint = from.version.as_deref().ok_or_else(|| unknown("version"))?;
-            let record = self.downloads.find(key.as_deref(), source, constraint);
-            let record = record.map_err(|reason| format!("{reason}{advice}"))?;
-            key = Some(record.key.clone());
-            self.alone.root.module.folder.join(record.dir.replace('\\', "/"))
-        };
-        let folder = self.enter(&folder, is_downloaded).map_err(|reason| reason + advice)?;
+        let called = self.downloads.called_folder(&outer.folder, key.as_deref(), from);
+        let CalledFolder { path, download } = called.map_err(|fault| match fault {
+            NoFolder::NoSource => "it has no source".to_owned(),
+            NoFolder::Unknown(name) => format!("its {name} rests on a value that is not at hand"),
+            NoFolder::NotDownloaded(reason) => format!("{reason}{run_init}"),
+        })?;
+        let is_downloaded = outer.is_downloaded || download.is_some();
+        let advice = if is_downloaded { run_init } else { "" };
+        let folder = self.enter(&path, is_downloaded).map_err(|reason| reason + advice)?;
         Ok(Site {
             folder,
-            key: key.filter(|key| self.downloads.has_any_inside(key)),
+            key: download.or(key).filter(|key| self.downloads.has_any_inside(key)),
             is_downloaded,
         })
     }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
-use super::{Computed, Files, SourceFile, version};
+use super::{Computed, Files, Source, SourceFile, version};
 use crate::base::address::is_local_source;
 use crate::base::paths::data_folder;
 
@@ -23,19 +23,21 @@ struct Manifest {
 
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub struct Record {
+struct Record {
     /// The names of the calls that lead to it, with dots between.
-    pub key: String,
+    key: String,
     #[serde(default)]
     source: String,
     #[serde(default)]
     version: String,
     /// From the root module.
-    pub dir: String,
+    dir: String,
 }
 
 #[derive(Default)]
 pub struct Downloads {
+    /// The root module's folder.
+    root: PathBuf,
     /// Local modules too, and with their sources as they were recorded.
     all: HashMap<String, Record>,
     by_key: HashMap<String, Record>,
@@ -46,6 +48,21 @@ pub struct Downloads {
     is_unreadable: bool,
 }
 
+/// The folder that a call names.
+pub struct CalledFolder {
+    pub path: PathBuf,
+    /// Its key in `modules.json`, unless its source is local.
+    pub download: Option<String>,
+}
+
+pub enum NoFolder {
+    NoSource,
+    /// The argument whose value is not at hand.
+    Unknown(&'static str),
+    /// Why no download fits.
+    NotDownloaded(&'static str),
+}
+
 impl Downloads {
     pub fn read(files: &dyn Files, root: &Path) -> Self {
         let path = data_folder(root).join("modules/modules.json");
@@ -53,7 +70,8 @@ impl Downloads {
             Ok(bytes) => serde_json::from_str(&SourceFile::decode(&path, &bytes).text).ok(),
             Err(error) => (error.kind() == ErrorKind::NotFound).then(Manifest::default),
         };
-        let mut downloads = Self { is_unreadable: manifest.is_none(), ..Self::default() };
+        let mut downloads =
+            Self { root: root.to_owned(), is_unreadable: manifest.is_none(), ..Self::default() };
         for mut record in manifest.and_then(|manifest| manifest.records).unwrap_or_default() {
             downloads.all.insert(record.key.clone(), record.clone());
             if record.key.is_empty() || is_local_source(&record.source) {
@@ -84,8 +102,28 @@ impl Downloads {
         self.holders.contains(key)
     }
 
-    /// `Err` says why no download fits the call.
-    pub fn find(
+    /// For a call in the folder `caller`. `key` is the names of the calls that lead to it.
+    pub fn called_folder(
+        &self,
+        caller: &Path,
+        key: Option<&str>,
+        source: &Source,
+    ) -> Result<CalledFolder, NoFolder> {
+        let address = source.address.as_deref().ok_or(NoFolder::Unknown("source"))?;
+        let (start, path, download) = match address {
+            "" => return Err(NoFolder::NoSource),
+            _ if is_local_source(address) => (caller, address, None),
+            _ => {
+                let constraint = source.version.as_deref().ok_or(NoFolder::Unknown("version"))?;
+                let record =
+                    self.find(key, address, constraint).map_err(NoFolder::NotDownloaded)?;
+                (&*self.root, &*record.dir, Some(record.key.clone()))
+            }
+        };
+        Ok(CalledFolder { path: start.join(path.replace('\\', "/")), download })
+    }
+
+    fn find(
         &self,
         key: Option<&str>,
         source: &str,

@@ -13,6 +13,11 @@ pub trait Files: Send + Sync {
 
     fn read(&self, file: &Path) -> io::Result<Vec<u8>>;
 
+    /// A file that the user named, and which may therefore lie anywhere.
+    fn read_named(&self, file: &Path) -> io::Result<Vec<u8>> {
+        self.read(file)
+    }
+
     /// Lets a called module's folder count as inside, and gives its path with links followed.
     fn enter_module(&self, folder: &Path) -> io::Result<PathBuf> {
         Ok(folder.to_owned())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Callee, Configuration, Kind, Module, Node};
+use super::{Callee, Configuration, Definition, Kind, Module, Node, Source};
 use crate::base::failure::Failure;
 use crate::lang::syntax::{Expr, ExprKind, TemplatePart};
 
@@ -49,6 +49,15 @@ impl Computed<'_> {
             .try_fold(&*earlier.root, |node, (_, call)| node.calls.get(call)?.node())?;
         let source = node.sources.get(name)?;
         if self.is_version { source.version.clone() } else { source.address.clone() }
+    }
+}
+
+impl Source {
+    /// As far as it is known with no evaluation.
+    pub fn plain(call: &Definition, module: &Module) -> Self {
+        let text =
+            |name| call.get(name).map_or(Some(String::new()), |expr| plain_text(expr, module));
+        Self { address: text("source"), version: text("version") }
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::body::seal;
 use super::cursor::{BOM, Cursor};
-use super::json_schema::{Meaning, Place, Strings, meaning};
+use super::json_schema::{JsonPlace, Meaning, Strings, meaning};
 use super::limits::{self, Usage};
 use super::{
     Attribute, Block, Body, Comment, Expr, ExprKind, Name, Parsed, Result, Span, SyntaxError,
@@ -17,15 +17,15 @@ const COMMENT: &str = "//";
 
 /// A `.tf.json` file.
 pub fn parse_json(text: &str, file: u32) -> Result<Parsed> {
-    parse(text, file, Place::File)
+    parse(text, file, JsonPlace::File)
 }
 
 /// A `.tfvars.json` file: only arguments, whose strings are literal.
 pub fn parse_json_values(text: &str, file: u32) -> Result<Parsed> {
-    parse(text, file, Place::Settings)
+    parse(text, file, JsonPlace::Settings)
 }
 
-fn parse(text: &str, file: u32, place: Place) -> Result<Parsed> {
+fn parse(text: &str, file: u32, place: JsonPlace) -> Result<Parsed> {
     limits::check_length(text)?;
     let json = text.strip_prefix(BOM).unwrap_or(text);
     let root: &RawValue = serde_json::from_str(json).map_err(|error| {
@@ -54,7 +54,7 @@ struct Header {
     keyword: Name,
     labels: Vec<Name>,
     label_count: usize,
-    inside: Place,
+    inside: JsonPlace,
 }
 
 impl<'a> Reader<'a> {
@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
         Ok(entries)
     }
 
-    fn body(&mut self, raw: &'a RawValue, place: Place) -> Result<Body> {
+    fn body(&mut self, raw: &'a RawValue, place: JsonPlace) -> Result<Body> {
         self.usage.descend(self.offset(raw))?;
         let mut body = Body::default();
         for (name, value) in self.entries(raw)? {

@@ -11,7 +11,7 @@ pub enum Strings {
 
 /// The kind of body that a member is in.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum JsonPlace {
     File,
     /// Also a data source, an ephemeral resource or an action.
     Resource,
@@ -36,12 +36,12 @@ pub enum Place {
 }
 
 pub enum Meaning {
-    Block { labels: usize, inside: Place },
+    Block { labels: usize, inside: JsonPlace },
     Argument(Strings),
 }
 
-pub fn meaning(place: Place, name: &str) -> Meaning {
-    use Place::*;
+pub fn meaning(place: JsonPlace, name: &str) -> Meaning {
+    use JsonPlace::*;
     let block = |labels, inside| Meaning::Block { labels, inside };
     match (place, name) {
         (File, "resource" | "data" | "ephemeral" | "action") | (Check, "data") => {

@@ -18,8 +18,6 @@ use cursor::Cursor;
 pub use json::{parse_json, parse_json_values};
 pub use tree::*;
 
-type Result<T> = std::result::Result<T, SyntaxError>;
-
 /// A `.tf`, `.tofu` or `.tfvars` file.
 pub fn parse_native(text: &str, file: u32) -> Result<Parsed> {
     let mut cursor = Cursor::new(text, file)?;

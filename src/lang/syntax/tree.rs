@@ -249,3 +249,5 @@ impl Expr {
         if let ExprKind::String(text) = &self.bare().kind { Some(text) } else { None }
     }
 }
+
+pub(super) type Result<T> = std::result::Result<T, SyntaxError>;

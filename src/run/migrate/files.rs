@@ -9,10 +9,10 @@ use anyhow::{Context, ensure};
 use crate::base::address::moved_blocks;
 use crate::base::paths::{data_folder, or_here};
 use crate::base::words::{listed, shown};
-use crate::fix::migrate::{Migration, Objection, Rewritten, mentions};
+use crate::fix::migrate::{Migration, Objection, mentions};
 use crate::host::disk::read_regular_file;
 use crate::host::rewrite::FileChange;
-use crate::lang::edit::splice::{self, Edit};
+use crate::lang::edit::files::Rewritten;
 use crate::lang::load::{self, Dialect, SourceFile};
 
 /// The folder that the user named. Its paths have their links followed.
@@ -134,22 +134,26 @@ pub fn changes(
             shown(&path)
         );
         let Ok(real) = path.canonicalize() else {
-            let is_crlf = migration.files.iter().all(|file| file.old.contains("\r\n"));
+            let is_crlf =
+                migration.files.iter().all(|file| file.old.iter().any(|old| old.contains("\r\n")));
             let text = if is_crlf { blocks.replace('\n', "\r\n") } else { blocks.clone() };
             created.push((Turn::Moves, FileChange::of_text(&path, None, &text)?));
             continue;
         };
         let is_this = |file: &Rewritten| file.path.canonicalize().is_ok_and(|own| own == real);
         if let Some((turn, file)) = files.iter_mut().find(|(_, file)| is_this(file)) {
-            (*turn, file.new) = (Turn::Moves, appended(&file.new, &blocks));
+            *turn = Turn::Moves;
+            file.append(&blocks);
         } else {
             let bytes = read_regular_file(&path).with_context(|| shown(&path))?;
             let old = SourceFile::decode(&path, &bytes).text;
-            files.push((Turn::Moves, Rewritten { new: appended(&old, &blocks), path, old }));
+            let mut file = Rewritten { path, new: old.clone(), old: Some(old) };
+            file.append(&blocks);
+            files.push((Turn::Moves, file));
         }
     }
     let edited = files.iter().map(|(turn, file)| {
-        Ok((*turn, FileChange::of_text(&file.path, Some(&file.old), &file.new)?))
+        Ok((*turn, FileChange::of_text(&file.path, file.old.as_deref(), &file.new)?))
     });
     edited.chain(created.into_iter().map(Ok)).collect()
 }
@@ -171,16 +175,6 @@ fn homes(path: &Path, dialect: Dialect) -> anyhow::Result<Vec<PathBuf>> {
         (true, false) => vec![native],
         (false, false) => vec![path.to_owned()],
     })
-}
-
-fn appended(text: &str, blocks: &str) -> String {
-    let gap = match text {
-        "" => "",
-        _ if text.ends_with('\n') => "\n",
-        _ => "\n\n",
-    };
-    let edit = Edit::insert(text.len(), format!("{gap}{blocks}"));
-    splice::apply(text, &[edit]).unwrap_or_else(|| text.to_owned())
 }
 
 #[test]

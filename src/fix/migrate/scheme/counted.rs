@@ -1,8 +1,8 @@
 //! New keys for a block with `count`.
 
-use super::{Loop, Own, Patterns, Render, Scheme, following, patterns};
-use crate::fix::migrate::code::{Code, INDEX};
-use crate::fix::migrate::repetition::{Length, Repetition};
+use super::{KeyPatterns, Loop, Own, Render, Scheme, following, patterns};
+use crate::fix::migrate::code::{INDEX, ModuleCode};
+use crate::fix::migrate::repetition::{Length, OldRepetition};
 use crate::fix::migrate::text::{grouped, one_line, squeezed};
 use crate::lang::load::{self, Kind};
 use crate::lang::syntax::{BinaryOperator, Expr, ExprKind, UnaryOperator};
@@ -11,7 +11,7 @@ use crate::lang::syntax::{BinaryOperator, Expr, ExprKind, UnaryOperator};
 const LONGEST_REPEATED: usize = 64;
 
 /// The two ways to take a list's element at the block's own position.
-fn element_patterns(list: &str, replacement: &str) -> Patterns {
+fn element_patterns(list: &str, replacement: &str) -> KeyPatterns {
     patterns([
         (format!("{list}[{INDEX}]"), replacement),
         (format!("element({list}, {INDEX})"), replacement),
@@ -20,7 +20,7 @@ fn element_patterns(list: &str, replacement: &str) -> Patterns {
 
 impl<'a> Scheme<'a> {
     /// The new keys in the old order.
-    pub fn keys(&self, code: &Code<'a>, length: &Length<'a>, render: Render<'_>) -> String {
+    pub fn keys(&self, code: &ModuleCode<'a>, length: &Length<'a>, render: Render<'_>) -> String {
         let each = self.ordered(code, length, render);
         if each.key == each.variables && each.filter.is_empty() {
             each.collection
@@ -31,7 +31,7 @@ impl<'a> Scheme<'a> {
 
     pub(super) fn key_at_index(
         &self,
-        code: &Code<'a>,
+        code: &ModuleCode<'a>,
         length: &Length<'a>,
         old: &str,
         render: Render<'_>,
@@ -53,14 +53,14 @@ impl<'a> Scheme<'a> {
     }
 
     /// The key in terms of an element of the list, if it needs no position.
-    fn by_element(&self, code: &Code<'a>, list: &Expr, element: &str) -> Option<String> {
+    fn by_element(&self, code: &ModuleCode<'a>, list: &Expr, element: &str) -> Option<String> {
         let key = self.key.snippet.with(&element_patterns(code.text(list), element));
         (!key.contains(INDEX) || element.contains(INDEX))
             .then_some(key)
             .filter(|key| *key != self.key.snippet.text)
     }
 
-    fn is_keyed_by_map(&self, code: &Code<'a>, map: &Expr) -> bool {
+    fn is_keyed_by_map(&self, code: &ModuleCode<'a>, map: &Expr) -> bool {
         self.key
             .snippet
             .with(&element_patterns(&format!("keys({})", code.text(map)), ""))
@@ -70,7 +70,7 @@ impl<'a> Scheme<'a> {
     /// A loop over the list itself, which is what a person would write.
     fn over_elements(
         &self,
-        code: &Code<'a>,
+        code: &ModuleCode<'a>,
         length: &Length<'a>,
         render: Render<'_>,
     ) -> Option<Loop> {
@@ -92,7 +92,7 @@ impl<'a> Scheme<'a> {
         Some(Loop { key: self.by_element(code, list, &name)?, variables: name, collection, filter })
     }
 
-    fn over_range(&self, code: &Code<'a>, length: &Length<'a>, render: Render<'_>) -> Loop {
+    fn over_range(&self, code: &ModuleCode<'a>, length: &Length<'a>, render: Render<'_>) -> Loop {
         let index = code.fresh(&["i", "index"]);
         let collection = format!("range({})", one_line(render(length.written.bare())));
         Loop {
@@ -103,7 +103,12 @@ impl<'a> Scheme<'a> {
         }
     }
 
-    pub(super) fn ordered(&self, code: &Code<'a>, length: &Length<'a>, render: Render<'_>) -> Loop {
+    pub(super) fn ordered(
+        &self,
+        code: &ModuleCode<'a>,
+        length: &Length<'a>,
+        render: Render<'_>,
+    ) -> Loop {
         let each = self
             .over_elements(code, length, render)
             .unwrap_or_else(|| self.over_range(code, length, render));
@@ -120,8 +125,8 @@ impl<'a> Scheme<'a> {
         }
     }
 
-    pub fn local_value(&self, code: &Code<'a>, render: Render<'_>) -> Option<String> {
-        let Repetition::Counted(length) = &self.member.repetition else { return None };
+    pub fn local_value(&self, code: &ModuleCode<'a>, render: Render<'_>) -> Option<String> {
+        let OldRepetition::Counted(length) = &self.member.repetition else { return None };
         let each = self
             .over_elements(code, length, render)
             .unwrap_or_else(|| self.over_range(code, length, render));
@@ -129,8 +134,8 @@ impl<'a> Scheme<'a> {
     }
 
     /// For a block that reads nothing but its element.
-    pub fn without_position(&self, code: &Code<'a>, render: Render<'_>) -> Option<Own> {
-        let Repetition::Counted(length) = &self.member.repetition else { return None };
+    pub fn without_position(&self, code: &ModuleCode<'a>, render: Render<'_>) -> Option<Own> {
+        let OldRepetition::Counted(length) = &self.member.repetition else { return None };
         let (each, list) = (self.over_elements(code, length, render)?, length.collection?);
         let (written, collection) = (code.text(list), one_line(render(list)));
         let switched = |empty: &str| match condition(length, render) {
@@ -178,7 +183,12 @@ impl<'a> Scheme<'a> {
         })
     }
 
-    pub(super) fn by_index(&self, code: &Code<'a>, length: &Length<'a>, render: Render<'_>) -> Own {
+    pub(super) fn by_index(
+        &self,
+        code: &ModuleCode<'a>,
+        length: &Length<'a>,
+        render: Render<'_>,
+    ) -> Own {
         let index = code.fresh(&["i", "index"]);
         let mut own = patterns([(INDEX.to_owned(), "each.value")]);
         let each = match self.over_elements(code, length, render) {
@@ -224,7 +234,7 @@ fn condition(length: &Length<'_>, render: Render<'_>) -> Option<String> {
 }
 
 /// `user` for `var.team_users` and for `var.users_on_call`.
-fn singular(code: &Code<'_>, list: &Expr) -> String {
+fn singular(code: &ModuleCode<'_>, list: &Expr) -> String {
     let references = load::references_in(list);
     let named = references.first().and_then(|reference| code.module.definition(&reference.address));
     let name = named

@@ -1,8 +1,8 @@
 //! What a block reads by position and yet keeps when the list changes, because its key is made of it.
 
-use super::Patterns;
+use super::KeyPatterns;
 use crate::fix::migrate::code::{INDEX, call};
-use crate::fix::migrate::keys::Key;
+use crate::fix::migrate::keys::KeyChoice;
 use crate::fix::migrate::text::{Snippet, index_of, squeezed};
 use crate::lang::syntax::{Expr, ExprKind, Span};
 
@@ -23,12 +23,12 @@ impl Element<'_> {
 }
 
 /// For a block whose `each.value` is its old index.
-pub fn patterns(key: &Key) -> Patterns {
+pub fn patterns(key: &KeyChoice) -> KeyPatterns {
     let whole = squeezed(&key.snippet.text);
     let mut elements = Vec::new();
     key.snippet.expr.walk(&mut |inner| elements.extend(element(&key.snippet, inner)));
 
-    let mut patterns = Patterns::new();
+    let mut patterns = KeyPatterns::new();
     for element in elements.iter().filter(|element| element.index.contains(INDEX)) {
         let spellings = element.spellings(element.list);
         let is_the_key = spellings.iter().any(|spelling| squeezed(spelling) == whole);

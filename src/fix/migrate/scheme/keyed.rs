@@ -1,14 +1,19 @@
 //! New keys for a block whose `for_each` is keyed by position.
 
 use super::{Loop, Own, Render, Scheme, patterns};
-use crate::fix::migrate::code::{Code, call};
+use crate::fix::migrate::code::{ModuleCode, call};
 use crate::fix::migrate::family::chained;
-use crate::fix::migrate::repetition::{Repetition, as_loop};
+use crate::fix::migrate::repetition::{OldRepetition, as_loop};
 use crate::fix::migrate::text::{Snippet, grouped, one_line};
 use crate::lang::syntax::{Expr, ExprKind};
 
 impl<'a> Scheme<'a> {
-    pub(super) fn key_at_old_key(&self, code: &Code<'a>, old: &str, render: Render<'_>) -> String {
+    pub(super) fn key_at_old_key(
+        &self,
+        code: &ModuleCode<'a>,
+        old: &str,
+        render: Render<'_>,
+    ) -> String {
         let (each, old_key, value) = self.entries(code, render);
         let index = old.trim_matches('"');
         if each.variables == format!("{old_key}, {value}")
@@ -25,21 +30,26 @@ impl<'a> Scheme<'a> {
     }
 
     /// The `for_each` that the keys come from, through any `for_each = block`.
-    fn origin(&self, code: &Code<'a>) -> Option<&'a Expr> {
-        let parent =
-            |collection: &&'a Expr| chained(code, &Repetition::Keyed(collection))?.get("for_each");
+    fn origin(&self, code: &ModuleCode<'a>) -> Option<&'a Expr> {
+        let parent = |collection: &&'a Expr| {
+            chained(code, &OldRepetition::Keyed(collection))?.get("for_each")
+        };
         std::iter::successors(self.member.definition.get("for_each"), parent)
             .take(16)
             .last()
             .map(Expr::bare)
     }
 
-    fn is_inline(&self, code: &Code<'a>) -> bool {
+    fn is_inline(&self, code: &ModuleCode<'a>) -> bool {
         self.origin(code).and_then(as_loop).is_some()
     }
 
     /// The loop of an old `for_each`, with its old key and its value.
-    pub(super) fn entries(&self, code: &Code<'a>, render: Render<'_>) -> (Loop, String, String) {
+    pub(super) fn entries(
+        &self,
+        code: &ModuleCode<'a>,
+        render: Render<'_>,
+    ) -> (Loop, String, String) {
         let origin = self.origin(code);
         let (each, old_key, value) = match origin.and_then(as_loop) {
             Some((each, old_key)) => {
@@ -83,7 +93,7 @@ impl<'a> Scheme<'a> {
         (Loop { key, ..each }, old_key, value)
     }
 
-    pub(super) fn rekeyed(&self, code: &Code<'a>, render: Render<'_>) -> Own {
+    pub(super) fn rekeyed(&self, code: &ModuleCode<'a>, render: Render<'_>) -> Own {
         let (each, old_key, value) = self.entries(code, render);
         let mut own = patterns([(
             "each.key".to_owned(),

@@ -7,20 +7,20 @@ mod keyed;
 
 use std::cell::Cell;
 
-use super::code::Code;
+use super::code::ModuleCode;
 use super::family::Member;
-use super::keys::Key;
-use super::repetition::Repetition;
+use super::keys::KeyChoice;
+use super::repetition::OldRepetition;
 use super::text::squeezed;
 use crate::lang::syntax::Expr;
 
 /// Writes a part of the old code as it must be after the migration.
 pub type Render<'r> = &'r dyn Fn(&Expr) -> String;
-pub type Patterns = Vec<(String, String)>;
+pub type KeyPatterns = Vec<(String, String)>;
 
 pub struct Scheme<'a> {
     pub member: Member<'a>,
-    pub key: Key,
+    pub key: KeyChoice,
     /// Blocks that agree on this have the same key at the same position.
     pub lineage: (String, String),
     /// The name of a local value for the keys in their old order, and whether anything reads it.
@@ -39,7 +39,7 @@ struct Loop {
 /// The new `for_each`, and what changes in the block's own arguments.
 pub struct Own {
     pub for_each: String,
-    pub patterns: Patterns,
+    pub patterns: KeyPatterns,
 }
 
 impl Loop {
@@ -55,25 +55,25 @@ impl Loop {
     }
 }
 
-fn patterns<const N: usize>(pairs: [(String, &str); N]) -> Patterns {
+fn patterns<const N: usize>(pairs: [(String, &str); N]) -> KeyPatterns {
     pairs.map(|(from, to)| (squeezed(&from), to.to_owned())).into()
 }
 
 impl<'a> Scheme<'a> {
-    pub fn new(code: &Code<'a>, member: Member<'a>, key: Key, local: String) -> Self {
+    pub fn new(code: &ModuleCode<'a>, member: Member<'a>, key: KeyChoice, local: String) -> Self {
         let lineage = (member.repetition.positions(code), squeezed(&key.snippet.text));
         Self { member, key, lineage, local, is_local_used: Cell::new(false) }
     }
 
     /// All instances as the old code saw them, with `steps` applied to each.
-    pub fn all(&self, code: &Code<'a>, steps: &str, render: Render<'_>) -> String {
+    pub fn all(&self, code: &ModuleCode<'a>, steps: &str, render: Render<'_>) -> String {
         let address = self.member.address();
         match &self.member.repetition {
-            Repetition::Counted(length) => {
+            OldRepetition::Counted(length) => {
                 let each = self.ordered(code, length, render);
                 each.list(&format!("{address}[{}]{steps}", each.key))
             }
-            Repetition::Keyed(_) => {
+            OldRepetition::Keyed(_) => {
                 let (each, old_key, _) = self.entries(code, render);
                 each.map(&old_key, &format!("{address}[{}]{steps}", each.key))
             }
@@ -81,18 +81,18 @@ impl<'a> Scheme<'a> {
     }
 
     /// The new key of the instance that had this index or key.
-    pub fn key_at(&self, code: &Code<'a>, old: &str, render: Render<'_>) -> String {
+    pub fn key_at(&self, code: &ModuleCode<'a>, old: &str, render: Render<'_>) -> String {
         match &self.member.repetition {
-            Repetition::Counted(length) => self.key_at_index(code, length, old, render),
-            Repetition::Keyed(_) => self.key_at_old_key(code, old, render),
+            OldRepetition::Counted(length) => self.key_at_index(code, length, old, render),
+            OldRepetition::Keyed(_) => self.key_at_old_key(code, old, render),
         }
     }
 
     /// `each.value` is the old index. Under `for_each`, the values stay and `each.key` is looked up.
-    pub fn with_position(&self, code: &Code<'a>, render: Render<'_>) -> Own {
+    pub fn with_position(&self, code: &ModuleCode<'a>, render: Render<'_>) -> Own {
         match &self.member.repetition {
-            Repetition::Counted(length) => self.by_index(code, length, render),
-            Repetition::Keyed(_) => self.rekeyed(code, render),
+            OldRepetition::Counted(length) => self.by_index(code, length, render),
+            OldRepetition::Keyed(_) => self.rekeyed(code, render),
         }
     }
 }

@@ -5,21 +5,11 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 
 use super::departures::{Departures, Kinship};
-use super::pairing::{LookAlikes, buckets};
+use super::pairing::{By, LookAlikes, buckets};
 use super::{Doubt, Groups, Matching, group};
 use crate::change::model::{Action, Change, Values};
 use crate::change::texts::Text;
 use crate::knowledge::naming::{self, Role};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum By {
-    /// The same name in the same scope, whatever else was edited.
-    Name,
-    /// The same in everything that the new object sets.
-    Looks,
-    /// The same but for settings, flags, tags and added arguments.
-    Likeness,
-}
 
 /// The objects that have a value at a path.
 type Holders = HashMap<(Text, Text), Vec<usize>>;

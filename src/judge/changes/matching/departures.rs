@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::across::By;
+use super::pairing::By;
 use super::{Matching, Reason, keys};
 use crate::base::address::{Key, Step};
 use crate::base::pattern::Patterns;

@@ -9,88 +9,34 @@ mod blanks;
 mod clues;
 mod departures;
 mod dependents;
+mod groups;
 mod keys;
 mod modules;
 mod pairing;
 mod retyped;
 mod siblings;
+mod state;
 
-use std::hash::Hash;
-use std::sync::Arc;
-use std::sync::atomic::AtomicIsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashMapExt};
-use indexmap::IndexMap;
 
 use crate::base::address::Address;
 use crate::change::model::{Action, Change, Plan, Values};
 use crate::change::texts::Text;
 use crate::judge::fix::Import;
 use crate::knowledge::naming::{self, Role};
-use across::By;
 use attributes::Attributes;
 pub use clues::{Siblings, holders};
-use pairing::LookAlikes;
+pub use groups::{Groups, group};
+use pairing::{By, LookAlikes};
+pub use state::{Doubt, Match, Matching, Reason};
 
 /// Each round follows one more link of a chain of dependents.
 const MAX_ROUNDS: usize = 100;
 /// How many candidates the look-ups may turn up in all, so that no plan takes quadratic time.
 const CANDIDATES_PER_CHANGE: usize = 500;
 const CANDIDATES_FOR_ANY_PLAN: usize = 1_000_000;
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Match {
-    /// The change at whose address the object is wanted.
-    pub slot: usize,
-    /// Several mappings fit, and `slot` is only one of them.
-    pub ambiguous: bool,
-    /// The object whose match this one follows.
-    pub leader: Option<usize>,
-}
-
-/// A pair that may be one object, or two. Neither side counts as matched.
-pub struct Doubt {
-    pub object: usize,
-    pub slot: usize,
-    pub reason: Reason,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Reason {
-    /// The values at one path pass to other instances, and those at another stay.
-    TwoReadings {
-        moves: Text,
-        stays: Text,
-    },
-    /// It has no name, and its `for_each` key changes.
-    OtherKey,
-    /// It has no name, and its old block keeps other instances.
-    OtherPool,
-    NoArguments,
-    /// It is a credential with no name, and only its label is new.
-    Rotation,
-}
-
-/// The lists other than `doubts` have one entry for each change.
-pub struct Matching<'a> {
-    plan: &'a Plan,
-    attributes: Attributes<'a>,
-    /// For an object that is wanted at another address.
-    pub matches: Vec<Option<Match>>,
-    /// For a slot, an object from another address that is wanted in it.
-    pub claims: Vec<Option<usize>>,
-    pub doubts: Vec<Doubt>,
-    in_doubt: Vec<bool>,
-    /// The object keeps the name or the key that tells it from its siblings.
-    pub keeps_name: Vec<bool>,
-    /// How many more candidates may be looked at, or less than none once a limit was reached.
-    budget: AtomicIsize,
-    /// The paths that tell it from its siblings.
-    identity: Vec<Option<Arc<[Text]>>>,
-    at: HashMap<&'a Address, usize>,
-}
 
 impl<'a> Matching<'a> {
     pub fn of(plan: &'a Plan) -> Self {
@@ -263,18 +209,4 @@ impl<'a> Matching<'a> {
         self.name(number, &self.change(number).before)
             .or_else(|| self.shown_id(number).map(str::to_owned))
     }
-}
-
-pub type Groups<K, T> = IndexMap<K, Vec<T>, RandomState>;
-
-/// In the order of first appearance, so that the same plan always gives the same report.
-pub fn group<T: Copy, K: Hash + Eq>(
-    items: impl IntoIterator<Item = T>,
-    mut key: impl FnMut(T) -> K,
-) -> Groups<K, T> {
-    let mut groups = Groups::<K, T>::default();
-    for item in items {
-        groups.entry(key(item)).or_default().push(item);
-    }
-    groups
 }

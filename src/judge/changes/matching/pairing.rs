@@ -85,3 +85,13 @@ pub fn buckets<K: Hash + Eq>(
         .filter_map(|(key, objects)| Some((numbers(objects), numbers(slots.get(key)?))))
         .collect()
 }
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum By {
+    /// The same name in the same scope, whatever else was edited.
+    Name,
+    /// The same in everything that the new object sets.
+    Looks,
+    /// The same but for settings, flags, tags and added arguments.
+    Likeness,
+}

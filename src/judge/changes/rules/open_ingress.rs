@@ -8,7 +8,7 @@ use crate::base::words::listed;
 use crate::change::model::{Action, SEPARATOR};
 use crate::judge::finding::{Finding, Severity};
 use crate::judge::rule::Rule;
-use crate::knowledge::firewall::exposure::{Opening, Source};
+use crate::knowledge::firewall::exposure::{Opening, Sender as Source};
 
 const WEB: [u16; 2] = [80, 443];
 

@@ -5,8 +5,8 @@ use crate::base::words::visible;
 use crate::judge::finding::{Finding, Severity};
 use crate::judge::lint::names;
 use crate::judge::lint::trace::{
-    CountIndex, Extent, Facts, Flow, Pick, Provenance, Shape, Source, Traced, shapes_the_object,
-    type_of,
+    CountIndex, Extent, Facts, Flow, ListSource as Source, Pick, Provenance, Shape, Traced,
+    shapes_the_object, type_of,
 };
 use crate::judge::rule::Rule;
 use crate::knowledge::naming::{Role, is_placement};

@@ -2,7 +2,7 @@
 
 use super::Offence;
 use crate::judge::finding::{Finding, Severity};
-use crate::judge::lint::trace::{Flow, ListJoin, Pick, Provenance, Shape, Source};
+use crate::judge::lint::trace::{Flow, ListJoin, ListSource as Source, Pick, Provenance, Shape};
 use crate::judge::rule::Rule;
 
 pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {

@@ -3,7 +3,7 @@
 use super::Offence;
 use crate::base::words::visible;
 use crate::judge::finding::{Finding, Severity};
-use crate::judge::lint::trace::{Flow, Source, Traced, shapes_the_object};
+use crate::judge::lint::trace::{Flow, ListSource as Source, Traced, shapes_the_object};
 use crate::judge::rule::Rule;
 
 pub fn find<'a>(flow: &Flow<'a>) -> Vec<Offence<'a>> {

@@ -112,3 +112,11 @@ fn a_configuration_lists_its_positional_blocks() {
         blocks.iter().map(|(module, address)| (module.folder.ends_with("m"), &**address)).collect();
     assert_eq!(blocks, [(false, "t.r"), (true, "t.a")]);
 }
+
+#[test]
+fn a_source_in_a_local_value_is_followed_as_in_a_plan() {
+    let call = call("a", "v = var.l").replace("\"./m\"", "local.source");
+    let root = format!("{LIST}locals {{ source = \"./m\" }}\n{call}");
+    let files = [("main.tf", &*root), ("m/main.tf", BY_KEY)];
+    assert_eq!(verdicts_of(&files, &Options::default()), ["positional_key error t.a"]);
+}

@@ -2,7 +2,7 @@
 
 use super::evaluate::Tracer;
 use super::origins::extend;
-use super::outline::Arrival;
+use super::overview::Arrival;
 use super::{CountIndex, Facts, ListJoin, Pick, Shape, Spelling, Splat, Taint, Unstable};
 use crate::judge::lint::code;
 use crate::lang::load::{Definition, Kind};

@@ -4,39 +4,16 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::outline::Overview;
+use super::overview::Overview;
+use super::surroundings::{Outputs, Passed, PassedArguments, Surroundings};
 use super::{Flow, Provenance};
-use crate::judge::lint::graph::{CallGraph, Member};
-use crate::judge::lint::tfvars::Tfvars;
+use crate::judge::lint::graph::{CallGraph, GraphModule};
 use crate::lang::load::Kind;
-
-/// What the modules around one tell about its values.
-#[derive(Default)]
-pub struct Surroundings<'a> {
-    /// By the variable's name.
-    pub passed: Option<&'a Arguments>,
-    /// By the position of the `module` block.
-    pub outputs: HashMap<usize, &'a Outputs>,
-    pub tfvars: Option<&'a Tfvars>,
-}
-
-pub type Arguments = HashMap<String, Passed>;
-pub type Outputs = HashMap<String, Overview>;
-
-#[derive(Default)]
-pub struct Passed {
-    pub outline: Overview,
-    /// The other variable that this one is the length of, in some call.
-    pub length_of: Option<String>,
-    /// How many calls set it.
-    calls: usize,
-    pub is_set_by_all: bool,
-}
 
 /// What `read` makes of each member that is a target, with that member's position.
 pub fn each_target<T: Send>(
     graph: &CallGraph,
-    read: impl Fn(&Member, &Flow<'_>) -> T + Sync,
+    read: impl Fn(&GraphModule, &Flow<'_>) -> T + Sync,
 ) -> Vec<(usize, T)> {
     let (members, layers) = (&graph.members, graph.layers());
     let mut callers = vec![0; members.len()];
@@ -48,8 +25,8 @@ pub fn each_target<T: Send>(
     let mut outputs = vec![Outputs::default(); members.len()];
     let (mut shapes, _) =
         calls.downwards(&outputs, |member| !member.calls.is_empty(), |_, _| None::<()>);
-    for passed in shapes.iter_mut().flat_map(Arguments::values_mut) {
-        passed.outline = std::mem::take(&mut passed.outline).shapes_alone();
+    for passed in shapes.iter_mut().flat_map(PassedArguments::values_mut) {
+        passed.overview = std::mem::take(&mut passed.overview).shapes_alone();
     }
     for layer in &calls.layers {
         let called = layer.par_iter().filter(|&&number| calls.callers[number] > 0);
@@ -60,12 +37,12 @@ pub fn each_target<T: Send>(
             outputs[number] = found;
         }
     }
-    let matters = |member: &Member| member.target.is_some() || !member.calls.is_empty();
+    let matters = |member: &GraphModule| member.target.is_some() || !member.calls.is_empty();
     calls.downwards(&outputs, matters, |member, flow| member.target.map(|_| read(member, flow))).1
 }
 
 struct Calls<'a> {
-    members: &'a [Member],
+    members: &'a [GraphModule],
     layers: Vec<Vec<usize>>,
     /// How often each member is called.
     callers: Vec<usize>,
@@ -76,11 +53,11 @@ impl Calls<'_> {
     fn downwards<T: Send>(
         &self,
         outputs: &[Outputs],
-        matters: impl Fn(&Member) -> bool + Sync,
-        read: impl Fn(&Member, &Flow<'_>) -> Option<T> + Sync,
-    ) -> (Vec<Arguments>, Vec<(usize, T)>) {
-        let mut passed: Vec<Arguments> =
-            self.members.iter().map(|_| Arguments::default()).collect();
+        matters: impl Fn(&GraphModule) -> bool + Sync,
+        read: impl Fn(&GraphModule, &Flow<'_>) -> Option<T> + Sync,
+    ) -> (Vec<PassedArguments>, Vec<(usize, T)>) {
+        let mut passed: Vec<PassedArguments> =
+            self.members.iter().map(|_| PassedArguments::default()).collect();
         let mut results = Vec::new();
         for layer in self.layers.iter().rev() {
             for &number in layer {
@@ -110,17 +87,21 @@ impl Calls<'_> {
     }
 }
 
-fn trace<'a>(member: &'a Member, outputs: &'a [Outputs], passed: &'a Arguments) -> Flow<'a> {
+fn trace<'a>(
+    member: &'a GraphModule,
+    outputs: &'a [Outputs],
+    passed: &'a PassedArguments,
+) -> Flow<'a> {
     let calls = member.calls.iter().map(|call| (call.definition, &outputs[call.callee]));
     let (passed, tfvars) = (Some(passed), Some(&member.tfvars));
     Flow::within(&member.module, Surroundings { passed, outputs: calls.collect(), tfvars })
 }
 
-fn add(all: &mut Arguments, call: Arguments) {
+fn add(all: &mut PassedArguments, call: PassedArguments) {
     for (name, mut argument) in call {
         if let Some(earlier) = all.remove(&name) {
             argument = Passed {
-                outline: earlier.outline.join(argument.outline),
+                overview: earlier.overview.join(argument.overview),
                 length_of: earlier.length_of.or(argument.length_of),
                 calls: earlier.calls + 1,
                 ..argument
@@ -132,14 +113,14 @@ fn add(all: &mut Arguments, call: Arguments) {
 
 fn outputs_of(flow: &Flow<'_>) -> Outputs {
     let outputs = flow.blocks.iter().filter(|block| block.definition.kind == Kind::Output);
-    let outlines = outputs.filter_map(|output| {
+    let overviews = outputs.filter_map(|output| {
         let (_, value) = output.arguments.iter().find(|(name, _)| *name == "value")?;
         Some((output.definition.name().to_owned(), Overview::of(value, flow, "the called module")))
     });
-    outlines.collect()
+    overviews.collect()
 }
 
-fn arguments_of(flow: &Flow<'_>, call: usize) -> Arguments {
+fn arguments_of(flow: &Flow<'_>, call: usize) -> PassedArguments {
     let arguments = &flow.blocks[call].arguments;
     let mut lists = HashMap::default();
     for (name, value) in arguments.iter().filter(|(_, value)| value.number.lengths.is_empty()) {
@@ -155,8 +136,8 @@ fn arguments_of(flow: &Flow<'_>, call: usize) -> Arguments {
             [list] if !value.number.scaled => lists.get(&list.name).map(|name| (*name).to_owned()),
             _ => None,
         };
-        let outline = Overview::of(value, flow, "the caller");
-        ((*name).to_owned(), Passed { outline, length_of, calls: 1, is_set_by_all: false })
+        let overview = Overview::of(value, flow, "the caller");
+        ((*name).to_owned(), Passed { overview, length_of, calls: 1, is_set_by_all: false })
     });
     passed.collect()
 }

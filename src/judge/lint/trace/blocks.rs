@@ -2,20 +2,22 @@
 
 use super::evaluate::Tracer;
 use super::scalars::key_and_value;
-use super::{Context, CountIndex, Facts, Shape, Spelling, Taint, UsedPosition, shapes_the_object};
+use super::{
+    ArgumentContext, CountIndex, Facts, Shape, Spelling, Taint, UsedPosition, shapes_the_object,
+};
 use crate::knowledge::naming::Role;
 use crate::lang::syntax::{Block, Body, Expr, ExprKind, Span};
 
 impl<'a> Tracer<'_, 'a> {
     pub fn argument(&mut self, name: &'a str, value: &'a Expr) -> Facts<'a> {
-        self.context = Context { argument: name, key: name, ..Context::default() };
+        self.context = ArgumentContext { argument: name, key: name, ..ArgumentContext::default() };
         self.evaluate(value)
     }
 
     /// One of a definition's own nested blocks.
     pub fn outermost_block(&mut self, block: &'a Block) -> Taint {
         let name = name_of(block);
-        self.context = Context { argument: name, key: name, ..Context::default() };
+        self.context = ArgumentContext { argument: name, key: name, ..ArgumentContext::default() };
         self.block(block)
     }
 

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::origins::extend;
 use super::scalars::{binary, count_index, has_a_letter, key_and_value, key_of, text};
 use super::{
-    Context, Extent, Facts, Flow, Provenance, Seen, Shape, Source, Spelling, Taint, Traced,
+    ArgumentContext, Extent, Facts, Flow, ListSource, Provenance, Seen, Shape, Spelling, Taint,
+    Traced,
 };
 use crate::judge::lint::{code, names};
 use crate::lang::syntax::{Access, Expr, ExprKind, Name, StepKind, TemplatePart};
@@ -17,7 +18,7 @@ pub struct Tracer<'t, 'a> {
     /// Its resource type, if it has one.
     pub ty: &'a str,
     pub bound: Vec<(&'a str, Facts<'a>)>,
-    pub context: Context<'a>,
+    pub context: ArgumentContext<'a>,
     pub seen: Seen<'a>,
 }
 
@@ -28,7 +29,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             address: block.definition.address.as_str().into(),
             ty: super::type_of(block.definition),
             bound: block.for_each.iter().map(|keys| ("each", key_and_value(keys))).collect(),
-            context: Context::default(),
+            context: ArgumentContext::default(),
             seen: Seen::default(),
         }
     }
@@ -127,8 +128,8 @@ impl<'t, 'a> Tracer<'t, 'a> {
         }
     }
 
-    pub fn written_here(&self, origin: Provenance) -> Source {
-        Source { origin, name: self.address.clone() }
+    pub fn written_here(&self, origin: Provenance) -> ListSource {
+        ListSource { origin, name: self.address.clone() }
     }
 
     /// Fewer than two items have no order.
@@ -197,7 +198,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let Some(&number) = self.trace.module.positions.get(&address) else {
             let written = matches!(names, ["var" | "local", ..]);
             let origin = if written { Provenance::Input } else { Provenance::Computed };
-            return Facts::opaque(Source { origin, name: address.into() });
+            return Facts::opaque(ListSource { origin, name: address.into() });
         };
         let mut facts = self.trace.values[number].clone();
         // A local that is no input's alias is a number by its own name too.

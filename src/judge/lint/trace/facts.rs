@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::origins::{Extent, Source, Taint, extend};
+use super::origins::{Extent, ListSource, Taint, extend};
 
 const MAX_DEPTH: u8 = 8;
 const MAX_MERGED_FIELDS: usize = 64;
@@ -14,7 +14,7 @@ const MAX_MERGED_FIELDS: usize = 64;
 pub struct Facts<'a> {
     pub shape: Shape,
     /// The collections whose order decides what stands where in this one.
-    pub sources: Vec<Source>,
+    pub sources: Vec<ListSource>,
     /// For a number, what it counts.
     pub number: Extent,
     pub length: Extent,
@@ -22,7 +22,7 @@ pub struct Facts<'a> {
     pub taint: Taint,
     pub key_taint: Taint,
     /// For a value that is not written out in the module, the way to it.
-    pub path: Option<Source>,
+    pub path: Option<ListSource>,
     /// The definition whose instance or instances this is.
     pub block: Option<usize>,
     pub keyed_block: Option<KeyedBlock>,
@@ -74,7 +74,7 @@ impl<'a> Facts<'a> {
     }
 
     /// A value of which only the name is known: it could be a list or a number.
-    pub fn opaque(path: Source) -> Self {
+    pub fn opaque(path: ListSource) -> Self {
         Self {
             sources: vec![path.clone()],
             number: Extent { counters: vec![path.name.clone()], ..Extent::default() },
@@ -123,7 +123,7 @@ impl<'a> Facts<'a> {
         const LONGEST_PATH: usize = 200;
         self.path.as_ref().map_or_else(Self::default, |path| match path.name.len() {
             ..LONGEST_PATH => {
-                Self::opaque(Source { name: format!("{}{step}", path.name).into(), ..*path })
+                Self::opaque(ListSource { name: format!("{}{step}", path.name).into(), ..*path })
             }
             _ => Self::opaque(path.clone()),
         })

@@ -28,19 +28,19 @@ impl<'a> Tracer<'_, 'a> {
             values.push(unnested(lists));
         }
         self.context.forgiving = outer;
+        let lead = || arguments.first()?.as_str()?.split('%').next();
+        if name == "format" && lead().is_some_and(has_a_letter) {
+            return Facts { spelling: Spelling::Text, ..text(&values) };
+        }
+        self.result(span, name, values)
+    }
 
+    fn result(&mut self, span: Span, name: &str, values: Vec<Facts<'a>>) -> Facts<'a> {
+        let last = || values.last().cloned().unwrap_or_default();
         let first = || values.first().cloned().unwrap_or_default();
         let one_of = || values.iter().cloned().fold(Facts::empty(), Facts::or);
         match name {
             "length" => Facts { spelling: Spelling::Number, ..Facts::scalar(first().length) },
-            "format"
-                if arguments
-                    .first()
-                    .and_then(|pattern| pattern.as_str()?.split('%').next())
-                    .is_some_and(has_a_letter) =>
-            {
-                Facts { spelling: Spelling::Text, ..text(&values) }
-            }
             "min" if values.iter().any(|value| value.number.at_most_one) => {
                 Facts::scalar(Extent::switch())
             }
@@ -57,100 +57,74 @@ impl<'a> Tracer<'_, 'a> {
             "setsubtract" | "setintersection" => set(first().may_be_empty()),
             "setunion" => set(self.joined(values)),
             "concat" => self.joined(values).shaped(Shape::List),
-            "merge" => {
-                // A list here is spread with `...`.
-                let maps = values
-                    .into_iter()
-                    .map(|value| if value.shape == Shape::List { unnested(value) } else { value });
-                Facts { shape: Shape::Map, ..self.joined(maps.collect()) }
-            }
+            "merge" => self.merged(values),
             "flatten" => flattened(first().may_be_empty()),
             "chunklist" => first().shaped(Shape::List).holding(first()),
             "setproduct" => self.joined(values).shaped(Shape::List).holding(Facts::default()),
             "list" => self.collection(Shape::List, values),
             "one" => first().element(),
-            "keys" | "values" => {
-                let map = first();
-                let element = if name == "keys" { key_of(&map) } else { map.element() };
-                let list = Facts { taint: Taint::default(), key_taint: Taint::default(), ..map };
-                list.shaped(Shape::List).holding(element)
-            }
-            "range" => {
-                let length =
-                    values.iter().fold(Extent::switch(), |size, value| size.or(&value.number));
-                let index = position_in(if length.scaled { &[] } else { &length.lengths });
-                Facts { shape: Shape::List, length, ..Facts::default() }.holding(index)
-            }
+            "keys" => list_from(first(), key_of(&first())),
+            "values" => list_from(first(), first().element()),
+            "range" => range(&values),
             "index" => position_in(&first().sources),
-            "zipmap" => {
-                let (keys, items) = (first(), values.last().cloned().unwrap_or_default());
-                self.seen
-                    .joins
-                    .push(ListJoin { span, lists: [keys.sources.clone(), items.sources.clone()] });
-                Facts {
-                    key_taint: keys.element().taint_as_key(),
-                    path: None,
-                    keys_are_text: keys.element().spelling == Spelling::Text,
-                    ..keys.shaped(Shape::Map).holding(items.element())
-                }
-            }
-            "formatlist" => {
-                let known = values.iter().any(|value| value.shape == Shape::List);
-                let lists = values.iter().filter(|value| {
-                    value.shape == Shape::List || (!known && value.shape != Shape::Scalar)
-                });
-                lists
-                    .cloned()
-                    .fold(Facts::empty(), Facts::and)
-                    .shaped(Shape::List)
-                    .holding(text(&values))
-            }
-            "split" | "regexall" | "csvdecode" | "jsondecode" | "yamldecode" => {
-                let encoded = values.last().cloned().unwrap_or_default();
-                let shape = if matches!(name, "jsondecode" | "yamldecode") {
-                    Shape::Unknown
-                } else {
-                    Shape::List
-                };
-                let source = encoded
-                    .sources
-                    .first()
-                    .cloned()
-                    .unwrap_or_else(|| self.written_here(Provenance::Literal));
-                let decoded = Facts::opaque(source);
-                Facts {
-                    shape,
-                    length: if encoded.length.counters.is_empty() {
-                        decoded.length.clone()
-                    } else {
-                        encoded.length
-                    },
-                    ..decoded
-                }
-            }
-            "join" => Facts {
-                length: values.last().map(|value| value.length.clone()).unwrap_or_default(),
-                ..text(values.get(1..).unwrap_or_default())
-            },
-            "file" | "templatefile" | "fileset" => {
-                let shape = if name == "fileset" { Shape::Set } else { Shape::Scalar };
-                Facts {
-                    shape,
-                    taint: text(&values).taint,
-                    ..Facts::opaque(self.written_here(Provenance::Input))
-                }
-            }
-            _ if is_unstable(name) => Facts {
-                taint: Taint {
-                    unstable: Some(Unstable { span, elsewhere: None }),
-                    ..Taint::default()
-                },
-                ..text(&[])
-            },
+            "zipmap" => self.zipped(span, first(), last()),
+            "formatlist" => formatted_list(&values),
+            "split" | "regexall" | "csvdecode" => self.decoded(last(), Shape::List),
+            "jsondecode" | "yamldecode" => self.decoded(last(), Shape::Unknown),
+            "join" => Facts { length: last().length, ..text(values.get(1..).unwrap_or_default()) },
+            "file" | "templatefile" => self.on_disk(&values, Shape::Scalar),
+            "fileset" => self.on_disk(&values, Shape::Set),
+            _ if is_unstable(name) => unstable(span),
             "cidrsubnets" => Facts::default(),
             "provider::guard::strict_set" => set(first()),
             _ if name.contains("::") => Facts::default(),
             _ => text(&values),
+        }
+    }
+
+    fn merged(&self, values: Vec<Facts<'a>>) -> Facts<'a> {
+        // A list here is spread with `...`.
+        let maps = values
+            .into_iter()
+            .map(|value| if value.shape == Shape::List { unnested(value) } else { value });
+        Facts { shape: Shape::Map, ..self.joined(maps.collect()) }
+    }
+
+    fn zipped(&mut self, span: Span, keys: Facts<'a>, items: Facts<'a>) -> Facts<'a> {
+        self.seen
+            .joins
+            .push(ListJoin { span, lists: [keys.sources.clone(), items.sources.clone()] });
+        Facts {
+            key_taint: keys.element().taint_as_key(),
+            path: None,
+            keys_are_text: keys.element().spelling == Spelling::Text,
+            ..keys.shaped(Shape::Map).holding(items.element())
+        }
+    }
+
+    fn decoded(&self, encoded: Facts<'a>, shape: Shape) -> Facts<'a> {
+        let source = encoded
+            .sources
+            .first()
+            .cloned()
+            .unwrap_or_else(|| self.written_here(Provenance::Literal));
+        let decoded = Facts::opaque(source);
+        Facts {
+            shape,
+            length: if encoded.length.counters.is_empty() {
+                decoded.length.clone()
+            } else {
+                encoded.length
+            },
+            ..decoded
+        }
+    }
+
+    fn on_disk(&self, values: &[Facts<'a>], shape: Shape) -> Facts<'a> {
+        Facts {
+            shape,
+            taint: text(values).taint,
+            ..Facts::opaque(self.written_here(Provenance::Input))
         }
     }
 
@@ -168,6 +142,32 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
+fn list_from<'a>(map: Facts<'a>, element: Facts<'a>) -> Facts<'a> {
+    let list = Facts { taint: Taint::default(), key_taint: Taint::default(), ..map };
+    list.shaped(Shape::List).holding(element)
+}
+
+fn range<'a>(values: &[Facts<'a>]) -> Facts<'a> {
+    let length = values.iter().fold(Extent::switch(), |size, value| size.or(&value.number));
+    let index = position_in(if length.scaled { &[] } else { &length.lengths });
+    Facts { shape: Shape::List, length, ..Facts::default() }.holding(index)
+}
+
+fn formatted_list<'a>(values: &[Facts<'a>]) -> Facts<'a> {
+    let known = values.iter().any(|value| value.shape == Shape::List);
+    let lists = values
+        .iter()
+        .filter(|value| value.shape == Shape::List || (!known && value.shape != Shape::Scalar));
+    lists.cloned().fold(Facts::empty(), Facts::and).shaped(Shape::List).holding(text(values))
+}
+
+fn unstable<'a>(span: Span) -> Facts<'a> {
+    Facts {
+        taint: Taint { unstable: Some(Unstable { span, elsewhere: None }), ..Taint::default() },
+        ..text(&[])
+    }
+}
+
 fn set(collection: Facts<'_>) -> Facts<'_> {
     let element = collection.element();
     let keys_are_text = element.spelling == Spelling::Text;
@@ -178,7 +178,7 @@ fn set(collection: Facts<'_>) -> Facts<'_> {
 fn unnested(outer: Facts<'_>) -> Facts<'_> {
     let mut inner = outer.element();
     // A literal around lists only strings them together.
-    let edited = |source: &&super::Source| {
+    let edited = |source: &&super::ListSource| {
         source.origin != Provenance::Literal || inner.shape == Shape::Unknown
     };
     let mut sources: Vec<_> = outer.sources.iter().filter(edited).cloned().collect();

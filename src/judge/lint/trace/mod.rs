@@ -5,118 +5,30 @@ mod across;
 mod blocks;
 mod evaluate;
 mod facts;
+mod flow;
 mod functions;
+mod leaving;
 mod numerals;
 mod origins;
-mod outline;
+mod overview;
 mod scalars;
+mod seen;
+mod surroundings;
 mod variables;
 
 use std::rc::Rc;
 
 use super::{code, order};
-use crate::knowledge::naming::{self, Role};
 use crate::lang::load::{Definition, Kind, Module};
-use crate::lang::syntax::{Attribute, Expr, Span};
-use across::Surroundings;
+use crate::lang::syntax::Attribute;
 pub use across::each_target;
 use evaluate::Tracer;
 pub use facts::{Facts, KeyedBlock, Shape, Spelling};
+pub use flow::{Flow, Traced, type_of};
 pub use numerals::{LARGEST_INDEX, Numerals};
-pub use origins::{CountIndex, Extent, Provenance, Source, Taint, Unstable};
-
-pub struct Flow<'a> {
-    pub module: &'a Module,
-    /// One for each of the module's definitions, in their order.
-    pub blocks: Vec<Traced<'a>>,
-
-    /// What a reference to each definition gives.
-    values: Vec<Facts<'a>>,
-    /// Of each variable, and of each block with `for_each`.
-    numerals: Vec<Numerals>,
-    surroundings: Surroundings<'a>,
-}
-
-pub struct Traced<'a> {
-    pub definition: &'a Definition,
-    pub count: Option<Extent>,
-    pub for_each: Option<Facts<'a>>,
-    pub seen: Seen<'a>,
-    /// Of a module call or an output, whose values leave the module.
-    arguments: Vec<(&'a str, Facts<'a>)>,
-}
-
-#[derive(Default)]
-pub struct Seen<'a> {
-    pub picks: Vec<Pick<'a>>,
-    pub splats: Vec<Splat>,
-    pub joins: Vec<ListJoin>,
-    /// `count.index` itself goes into an argument, as in `worker-3`.
-    pub numbers_itself: bool,
-    /// It goes into text or a nested value, and not only into a plain number such as a priority.
-    pub numbers_its_text: bool,
-    /// The strongest name that `count.index` itself goes into.
-    pub numbered_name: Option<Role>,
-    pub positions: Vec<UsedPosition<'a>>,
-}
-
-/// An argument that is made from a position in some lists.
-pub struct UsedPosition<'a> {
-    pub argument: &'a str,
-    pub span: Span,
-    pub lists: Rc<[Source]>,
-}
-
-/// An element taken by a number: `list[i]`, `element(list, i)` and their like.
-pub struct Pick<'a> {
-    pub span: Span,
-    pub collection: Facts<'a>,
-    pub index: Taint,
-    /// The index, where it is written out.
-    pub literal: Option<f64>,
-    pub spelling: Spelling,
-    /// The index is made from the collection's own length.
-    pub is_from_length: bool,
-    pub context: Context<'a>,
-}
-
-#[derive(Clone, Default)]
-pub struct Context<'a> {
-    /// The block's own argument or nested block.
-    pub argument: &'a str,
-    /// The innermost key, such as `Name` within `tags`.
-    pub key: &'a str,
-    /// The conditions that decide whether this is evaluated.
-    pub conditions: Vec<&'a Expr>,
-    /// Inside `try()` or `can()`.
-    pub forgiving: bool,
-}
-
-impl Context<'_> {
-    /// What the attribute's name says, in a resource of this type.
-    pub fn role(&self, ty: &str) -> Role {
-        let path = [self.argument, self.key];
-        naming::role(ty, if self.argument == self.key { &path[..1] } else { &path })
-    }
-}
-
-pub struct Splat {
-    pub span: Span,
-    pub legacy: bool,
-    /// What it runs over, if that is one.
-    pub keyed_block: Option<KeyedBlock>,
-}
-
-/// Two lists whose elements belong together by position alone.
-pub struct ListJoin {
-    pub span: Span,
-    pub lists: [Vec<Source>; 2],
-}
-
-/// Empty for all but a resource or a data source.
-pub fn type_of(definition: &Definition) -> &str {
-    if let [ty, _] = &definition.labels[..] { &ty.text } else { "" }
-}
+pub use origins::{CountIndex, Extent, ListSource, Provenance, Taint, Unstable};
+pub use seen::{ArgumentContext, ListJoin, Pick, Seen, Splat, UsedPosition};
+use surroundings::Surroundings;
 
 /// These run commands or order the work. They are no part of what an object is.
 pub fn shapes_the_object(argument: &str) -> bool {
@@ -130,14 +42,6 @@ fn decides_the_value(definition: &Definition, argument: &str) -> bool {
         Kind::Import => false,
         Kind::Variable => ["type", "default"].contains(&argument),
         _ => ["count", "for_each"].contains(&argument),
-    }
-}
-
-impl Traced<'_> {
-    /// Its instances differ by their number, and no list decides how many there are.
-    pub fn is_numbered_pool(&self) -> bool {
-        self.seen.numbers_itself
-            && self.count.as_ref().is_some_and(|count| count.lengths.is_empty())
     }
 }
 
@@ -193,7 +97,7 @@ impl<'a> Flow<'a> {
             let passed = self.surroundings.passed.and_then(|passed| passed.get(definition.name()));
             return variables::facts(
                 definition,
-                Source { origin: Provenance::Input, name },
+                ListSource { origin: Provenance::Input, name },
                 passed,
             );
         }
@@ -205,7 +109,7 @@ impl<'a> Flow<'a> {
         let (value, count, for_each) = (argument("value"), argument("count"), argument("for_each"));
         let (count, seen) = (count.map(|count| count.number), tracer.seen);
 
-        let source = |origin| Source { origin, name: name.clone() };
+        let source = |origin| ListSource { origin, name: name.clone() };
         let instance = Facts {
             shape: Shape::Instance,
             block: Some(number),

@@ -16,7 +16,7 @@ pub struct Unstable {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Source {
+pub struct ListSource {
     pub origin: Provenance,
     pub name: Rc<str>,
 }
@@ -40,9 +40,9 @@ pub enum Provenance {
 pub struct Extent {
     pub at_most_one: bool,
     /// The collections whose length goes into it.
-    pub lengths: Vec<Source>,
+    pub lengths: Vec<ListSource>,
     /// The lists, written out with a single item, whose length goes into it.
-    pub lists_of_one: Vec<Source>,
+    pub lists_of_one: Vec<ListSource>,
     /// The plain numbers that go into it, by name. A literal is named after its definition.
     pub counters: Vec<Rc<str>>,
     /// A length is multiplied, as in workers per zone.
@@ -53,7 +53,7 @@ pub struct Extent {
 pub struct Taint {
     pub count_index: Option<CountIndex>,
     /// Made from a position in these collections.
-    pub position: Option<Rc<[Source]>>,
+    pub position: Option<Rc<[ListSource]>>,
     pub unstable: Option<Unstable>,
     /// May be a plain number.
     pub numeric: bool,
@@ -64,7 +64,7 @@ pub struct Taint {
     /// Has been through `/`, so it stays the same for a run of instances.
     pub is_divided: bool,
     /// Picked from these collections by a `for` expression's index.
-    pub picked_from: Vec<Source>,
+    pub picked_from: Vec<ListSource>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,7 +82,7 @@ pub fn extend<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
     }
 }
 
-impl Source {
+impl ListSource {
     /// As a message calls it.
     pub fn called(&self) -> String {
         match self.origin {
@@ -99,7 +99,7 @@ impl Extent {
         Self { at_most_one: true, ..Self::default() }
     }
 
-    pub fn of(source: Source) -> Self {
+    pub fn of(source: ListSource) -> Self {
         Self { lengths: vec![source], ..Self::default() }
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::origins::extend;
-use super::{CountIndex, Extent, Facts, Provenance, Shape, Source, Spelling, Taint};
+use super::{CountIndex, Extent, Facts, ListSource, Provenance, Shape, Spelling, Taint};
 use crate::judge::lint::names;
 use crate::lang::syntax::BinaryOperator;
 
@@ -17,8 +17,8 @@ pub fn count_index<'a>() -> Facts<'a> {
 }
 
 /// A position in lists that someone edits. A pool's positions mean nothing but themselves.
-pub fn position_in<'a>(sources: &[Source]) -> Facts<'a> {
-    let lists: Rc<[Source]> = sources
+pub fn position_in<'a>(sources: &[ListSource]) -> Facts<'a> {
+    let lists: Rc<[ListSource]> = sources
         .iter()
         .filter(|source| !matches!(source.origin, Provenance::Counted(_)))
         .cloned()

@@ -1,14 +1,14 @@
 //! What a variable's type or default, and its module's callers, tell about its value.
 
-use super::across::Passed;
-use super::outline::Arrival;
-use super::{Extent, Facts, Provenance, Shape, Source, Spelling};
+use super::overview::Arrival;
+use super::surroundings::Passed;
+use super::{Extent, Facts, ListSource, Provenance, Shape, Spelling};
 use crate::lang::load::Definition;
 use crate::lang::syntax::{Expr, ExprKind};
 
 pub fn facts<'a>(
     variable: &'a Definition,
-    source: Source,
+    source: ListSource,
     passed: Option<&'a Passed>,
 ) -> Facts<'a> {
     let mut own = declared(variable, source);
@@ -17,19 +17,19 @@ pub fn facts<'a>(
     if !is_typed && matches!(alone, Shape::List | Shape::Map) {
         own.shape = Shape::Unknown;
     }
-    let mut facts = passed.outline.onto(own, Arrival { span: variable.header, call: None });
+    let mut facts = passed.overview.onto(own, Arrival { span: variable.header, call: None });
     // A default that is a list still counts while some call leaves it in place.
     if facts.shape == Shape::Unknown || (alone == Shape::List && !passed.is_set_by_all) {
         facts.shape = alone;
     }
     if let Some(list) = passed.length_of.as_ref().filter(|_| !facts.number.at_most_one) {
         facts.number.lengths =
-            vec![Source { origin: Provenance::Input, name: format!("var.{list}").into() }];
+            vec![ListSource { origin: Provenance::Input, name: format!("var.{list}").into() }];
     }
     facts
 }
 
-fn declared<'a>(variable: &'a Definition, source: Source) -> Facts<'a> {
+fn declared<'a>(variable: &'a Definition, source: ListSource) -> Facts<'a> {
     let value = Facts::opaque(source);
     match (variable.get("type"), variable.get("default").map(|default| &default.bare().kind)) {
         (Some(constraint), _) => typed(value, constraint),

@@ -1,5 +1,6 @@
 //! Terraform's functions. A result is exactly Terraform's, or it holds a symbol.
 
+mod host;
 mod lists;
 mod maps;
 mod numbers;
@@ -11,24 +12,11 @@ mod table;
 mod tests;
 mod text;
 mod types;
+mod unknown;
 
-use std::path::Path;
-
-use super::{Error, Fields, Origin, Symbol, Type, Value};
-use crate::lang::load::Files;
-
-/// What a function needs from the evaluation around it.
-pub trait Host {
-    /// Called before building anything large, with its elements, or its bytes divided by 16.
-    fn spend(&mut self, size: usize) -> Result<(), Error>;
-
-    fn files(&self) -> &dyn Files;
-
-    /// Relative paths start here.
-    fn root_folder(&self) -> &Path;
-
-    fn render(&mut self, template: &str, variables: &Fields) -> Result<Value, Error>;
-}
+use super::{Error, Origin, Type, Value};
+pub use host::Host;
+use unknown::{unevaluated, unknowable};
 
 /// Whether its result differs from run to run.
 pub fn is_unstable(name: &str) -> bool {
@@ -54,17 +42,4 @@ pub fn call(name: &str, arguments: &[Value], host: &mut dyn Host) -> Result<Valu
     }
     text::call(name, arguments, host)
         .unwrap_or_else(|| Ok(unevaluated(name, arguments, Type::Dynamic)))
-}
-
-fn unevaluated(name: &str, arguments: &[Value], ty: Type) -> Value {
-    let origin = Origin::Other(format!("guard does not evaluate this call of {name}"));
-    unknowable(name, arguments, ty, origin)
-}
-
-fn unknowable(name: &str, arguments: &[Value], ty: Type, origin: Origin) -> Value {
-    let derived = Symbol::derived(name, arguments, ty);
-    let Some(mut symbol) = derived.as_symbol().cloned() else { return derived };
-    symbol.is_not_null = matches!(origin, Origin::Unstable(_));
-    symbol.origins.insert(origin);
-    Value::from(symbol).marked(derived.sensitive)
 }

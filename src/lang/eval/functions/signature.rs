@@ -7,17 +7,17 @@ use crate::lang::eval::{Data, Error, Number, Symbol, Type, Value};
 
 pub struct Signature {
     pub name: &'static str,
-    pub parameters: &'static [Parameter],
+    pub parameters: &'static [Accepts],
     /// For any further arguments.
-    pub rest: Option<Parameter>,
+    pub rest: Option<Accepts>,
     pub marks: Marks,
     /// The type of a result that is unknown.
-    pub result: Parameter,
+    pub result: Accepts,
     pub run: fn(&[Value], &mut dyn Host) -> Outcome,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Parameter {
+pub enum Accepts {
     /// Anything but null. The function sees symbols here.
     Open,
     /// As `Open`, and null too.
@@ -68,7 +68,7 @@ pub fn wrong_count<T>() -> Result<T, Stop> {
     invalid("the number of arguments is wrong")
 }
 
-impl Parameter {
+impl Accepts {
     fn ty(self) -> Type {
         match self {
             Self::Open | Self::Nullable | Self::Any => Type::Dynamic,
@@ -103,7 +103,7 @@ impl Signature {
         }
         let mut result = Symbol::derived(self.name, arguments, ty);
         if let Data::Symbol(symbol) = &mut result.data {
-            std::rc::Rc::make_mut(symbol).is_not_null = self.result != Parameter::Nullable;
+            std::rc::Rc::make_mut(symbol).is_not_null = self.result != Accepts::Nullable;
         }
         result
     }
@@ -117,12 +117,12 @@ impl Signature {
             let Some(parameter) = self.parameters.get(position).copied().or(self.rest) else {
                 return wrong_count();
             };
-            if argument.is_null() && parameter != Parameter::Nullable {
+            if argument.is_null() && parameter != Accepts::Nullable {
                 return invalid("an argument must not be null");
             }
             let mut argument = convert(argument, &parameter.ty())?;
             is_unknown |= argument.as_symbol().is_some()
-                && !matches!(parameter, Parameter::Open | Parameter::Nullable);
+                && !matches!(parameter, Accepts::Open | Accepts::Nullable);
             if self.marks == Marks::Deep && argument.holds_a_secret() {
                 (argument, sensitive) = (argument.unmarked(), true);
             } else if self.marks == Marks::Outer {

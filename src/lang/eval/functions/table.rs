@@ -1,7 +1,7 @@
 //! The functions of collections, numbers and types.
 
+use super::signature::Accepts::{self, *};
 use super::signature::Marks::{self, Deep, Outer, Own};
-use super::signature::Parameter::{self, *};
 use super::signature::{Outcome, Signature};
 use super::{Host, lists, maps, numbers, search, sets, types};
 use crate::lang::eval::Value;
@@ -12,10 +12,10 @@ pub fn find(name: &str) -> Option<&'static Signature> {
 
 const fn row(
     name: &'static str,
-    parameters: &'static [Parameter],
-    rest: Option<Parameter>,
+    parameters: &'static [Accepts],
+    rest: Option<Accepts>,
     marks: Marks,
-    result: Parameter,
+    result: Accepts,
     run: fn(&[Value], &mut dyn Host) -> Outcome,
 ) -> Signature {
     Signature { name, parameters, rest, marks, result, run }

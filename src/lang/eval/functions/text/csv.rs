@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use csv::{ReaderBuilder, Terminator};
 use regex::Regex;
 
-use super::call::{Call, Outcome, invalid, key};
+use super::call::{TextCall, TextOutcome, invalid, key};
 use crate::lang::eval::{Data, Value};
 
 /// The crate forgives a stray quote, and Go does not.
 static WELL_QUOTED: LazyLock<Result<Regex, regex::Error>> =
     LazyLock::new(|| Regex::new(r#"^(?:(?:(?:"[^"]*")+|[^",\n]*)(?:[,\n]|$))*$"#));
 
-pub fn decode(call: &mut Call) -> Outcome {
+pub fn decode(call: &mut TextCall) -> TextOutcome {
     let text = call.text(0)?;
     // The empty first line stops the crate from dropping a byte order mark, which Terraform keeps.
     let text = format!("\n{}", text.strip_suffix('\r').unwrap_or(text).replace("\r\n", "\n"));
@@ -35,6 +35,6 @@ pub fn decode(call: &mut Call) -> Outcome {
     if sample.children().count() < names.len() {
         return Err(invalid("two columns have the same name"));
     }
-    let rows = records.map(|record| Ok(row(&record?))).collect::<Outcome<_>>()?;
+    let rows = records.map(|record| Ok(row(&record?))).collect::<TextOutcome<_>>()?;
     Ok(Data::List(sample.ty(), rows).into())
 }

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 use regex::Regex;
 
-use super::call::{Call, Outcome, Stop, invalid, string};
+use super::call::{TextCall, TextOutcome, TextStop, invalid, string};
 use crate::lang::eval::Number;
 
 static RFC_3339: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
@@ -36,14 +36,14 @@ impl Time {
         })
     }
 
-    fn parse(text: &str) -> Outcome<Self> {
+    fn parse(text: &str) -> TextOutcome<Self> {
         let malformed = || invalid("not a timestamp in the form of RFC 3339");
         let found = RFC_3339.as_ref().ok().and_then(|regex| regex.captures(text));
         let found = found.ok_or_else(malformed)?;
         let group = |group| found.get(group).map_or("", |found| found.as_str());
         // Some functions and versions take these forms, and others refuse them.
         if group(4).len() < 2 || text.contains(',') || group(9) > "23" || group(10) > "59" {
-            return Err(Stop::Inexact);
+            return Err(TextStop::Inexact);
         }
         Self::from_groups(&found).ok_or_else(malformed)
     }
@@ -60,7 +60,7 @@ impl Time {
         }
     }
 
-    fn field(&self, verb: &str) -> Outcome<String> {
+    fn field(&self, verb: &str) -> TextOutcome<String> {
         let directive = match verb {
             "YYYY" => "%Y",
             "YY" => return Ok(format!("{:02}", self.local.year() % 100)),
@@ -92,7 +92,7 @@ impl Time {
     }
 }
 
-pub fn format(call: &mut Call) -> Outcome {
+pub fn format(call: &mut TextCall) -> TextOutcome {
     let (layout, time) = (call.text(0)?, Time::parse(call.text(1)?)?);
     let mut characters = layout.chars().peekable();
     let (mut text, mut is_quoted) = (String::new(), false);
@@ -109,21 +109,21 @@ pub fn format(call: &mut Call) -> Outcome {
     }
     match is_quoted {
         // Terraform takes a last doubled quote as the end of the quoted text.
-        true if layout.ends_with("''") => Err(Stop::Inexact),
+        true if layout.ends_with("''") => Err(TextStop::Inexact),
         true => Err(invalid("a quote in the format is not closed")),
         false => string(text),
     }
 }
 
-pub fn add(call: &mut Call) -> Outcome {
+pub fn add(call: &mut TextCall) -> TextOutcome {
     let (duration, time) = (call.text(1)?, Time::parse(call.text(0)?)?);
     let nanoseconds = nanoseconds(duration).ok_or_else(|| invalid("not a valid duration"))?;
     let local = time.local.checked_add(SignedDuration::from_nanos(nanoseconds)).ok();
-    let local = local.filter(|local| local.year() >= 0).ok_or(Stop::Inexact)?;
+    let local = local.filter(|local| local.year() >= 0).ok_or(TextStop::Inexact)?;
     string(Time { local, ..time }.to_rfc_3339())
 }
 
-pub fn compare(call: &mut Call) -> Outcome {
+pub fn compare(call: &mut TextCall) -> TextOutcome {
     let (first, second) = (Time::parse(call.text(0)?)?, Time::parse(call.text(1)?)?);
     let offset =
         SignedDuration::from_secs(i64::from(first.minutes_east - second.minutes_east) * 60);

@@ -2,7 +2,7 @@
 
 use dashu_int::IBig;
 
-use super::call::{Outcome, Stop};
+use super::call::{TextOutcome, TextStop};
 use crate::lang::eval::Number;
 use crate::lang::eval::float::Float;
 
@@ -21,8 +21,8 @@ pub fn float(
     number: &Number,
     letter: char,
     precision: Option<usize>,
-) -> Outcome<(&'static str, String)> {
-    let Float { mantissa, exponent } = number.float().ok_or(Stop::Inexact)?;
+) -> TextOutcome<(&'static str, String)> {
+    let Float { mantissa, exponent } = number.float().ok_or(TextStop::Inexact)?;
     let shortest = number.to_string();
     let (sign, shortest) = signed(&shortest);
     let e = if letter.is_ascii_uppercase() { 'E' } else { 'e' };

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use super::call::{Call, Outcome, Stop, invalid, utf8};
+use super::call::{TextCall, TextOutcome, TextStop, invalid, utf8};
 use super::hashes::Hash;
 use super::paths::{clean, outside_home};
 use crate::lang::eval::convert::convert;
@@ -17,23 +17,23 @@ thread_local! {
     static OPEN_TEMPLATES: Cell<usize> = const { Cell::new(0) };
 }
 
-pub fn locate(path: &str, call: &Call) -> PathBuf {
+pub fn locate(path: &str, call: &TextCall) -> PathBuf {
     call.host.root_folder().join(clean(path))
 }
 
 /// Only what Terraform would fail on too is an error, since `try` turns an error into a value.
-pub fn explain(error: &io::Error) -> Stop {
+pub fn explain(error: &io::Error) -> TextStop {
     match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => invalid("there is no such file"),
-        _ => Stop::Unread,
+        _ => TextStop::Unread,
     }
 }
 
-fn unread(stop: Stop) -> Stop {
-    if matches!(stop, Stop::Unknown(_)) { Stop::Unread } else { stop }
+fn unread(stop: TextStop) -> TextStop {
+    if matches!(stop, TextStop::Unknown(_)) { TextStop::Unread } else { stop }
 }
 
-fn open(call: &mut Call) -> Outcome<io::Result<Vec<u8>>> {
+fn open(call: &mut TextCall) -> TextOutcome<io::Result<Vec<u8>>> {
     let path = locate(outside_home(call.text(0)?).map_err(unread)?, call);
     let content = call.host.files().read(&path);
     if content.is_err() && call.host.files().list(&path).is_ok() {
@@ -44,15 +44,15 @@ fn open(call: &mut Call) -> Outcome<io::Result<Vec<u8>>> {
 }
 
 /// The file that the first argument names.
-pub fn read(call: &mut Call) -> Outcome<Vec<u8>> {
+pub fn read(call: &mut TextCall) -> TextOutcome<Vec<u8>> {
     open(call)?.map_err(|error| explain(&error))
 }
 
-pub fn read_text(call: &mut Call) -> Outcome<String> {
+pub fn read_text(call: &mut TextCall) -> TextOutcome<String> {
     Ok(utf8(&read(call)?)?.into())
 }
 
-pub fn exists(call: &mut Call) -> Outcome {
+pub fn exists(call: &mut TextCall) -> TextOutcome {
     match open(call)? {
         Ok(_) => Ok(true.into()),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false.into()),
@@ -60,7 +60,7 @@ pub fn exists(call: &mut Call) -> Outcome {
     }
 }
 
-pub fn template_file(call: &mut Call) -> Outcome {
+pub fn template_file(call: &mut TextCall) -> TextOutcome {
     let (template, variables) = (read_text(call)?, call.value(1)?);
     if variables.as_symbol().is_some() {
         // The result changes with the file's content, and not with its name.
@@ -70,14 +70,14 @@ pub fn template_file(call: &mut Call) -> Outcome {
     render(&template, call)
 }
 
-pub fn template_string(call: &mut Call) -> Outcome {
+pub fn template_string(call: &mut TextCall) -> TextOutcome {
     Ok(convert(&render(call.text(0)?, call)?, &Type::String)?)
 }
 
-fn render(template: &str, call: &mut Call) -> Outcome {
+fn render(template: &str, call: &mut TextCall) -> TextOutcome {
     let variables = call.value(1)?;
     if variables.as_symbol().is_some() {
-        return Err(Stop::Inexact);
+        return Err(TextStop::Inexact);
     }
     let variables = variables.fields().ok_or_else(|| invalid("the variables must be a map"))?;
     if !variables.keys().all(|name| is_identifier(name)) {

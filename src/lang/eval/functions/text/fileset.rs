@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::call::{Call, Outcome, Stop, key};
+use super::call::{TextCall, TextOutcome, TextStop, key};
 use super::files::{explain, locate};
 use super::paths::clean;
 use crate::lang::eval::{Data, Type, Value};
@@ -22,25 +22,25 @@ enum Segment {
 }
 
 impl Segment {
-    fn parse(text: &str) -> Outcome<Self> {
+    fn parse(text: &str) -> TextOutcome<Self> {
         if text == "**" {
             return Ok(Self::AnyFolders);
         }
         // Terraform's versions and the crate each read these in their own way.
         if text.contains("[!") || text.contains("[]") || (text.contains('[') && text.contains('\\'))
         {
-            return Err(Stop::Inexact);
+            return Err(TextStop::Inexact);
         }
         let glob = GlobBuilder::new(text).backslash_escape(true).empty_alternates(true).build();
-        let glob = glob.map_err(|_| Stop::Inexact)?.compile_matcher();
+        let glob = glob.map_err(|_| TextStop::Inexact)?.compile_matcher();
         Ok(Self::Name { glob, counts_characters: text.contains(['?', '[']) })
     }
 }
 
-pub fn fileset(call: &mut Call) -> Outcome {
+pub fn fileset(call: &mut TextCall) -> TextOutcome {
     let (base, pattern) = (clean(call.text(0)?), call.text(1)?);
     if base.contains(WILDCARDS) {
-        return Err(Stop::Inexact);
+        return Err(TextStop::Inexact);
     }
     let pattern = clean(&format!("{base}/{pattern}"));
     // The search starts in the last folder that the pattern names outright.
@@ -48,19 +48,19 @@ pub fn fileset(call: &mut Call) -> Outcome {
     let start = fixed.trim_end_matches(|character| character != '/');
     let segments = pattern.get(start.len()..).unwrap_or_default().split('/');
     call.host.spend(segments.clone().count().saturating_mul(COST_OF_LISTING))?;
-    let segments = segments.map(Segment::parse).collect::<Outcome<Vec<_>>>()?;
+    let segments = segments.map(Segment::parse).collect::<TextOutcome<Vec<_>>>()?;
     let names = (search(start, &segments, call)?.iter())
         .map(|path| Ok(key(&relative(path, &base)?)))
-        .collect::<Outcome<BTreeSet<_>>>()?;
+        .collect::<TextOutcome<BTreeSet<_>>>()?;
     Ok(Data::Set(Type::String, names.iter().map(|name| Value::string(name)).collect()).into())
 }
 
-fn search(start: &str, segments: &[Segment], call: &mut Call) -> Outcome<Vec<String>> {
+fn search(start: &str, segments: &[Segment], call: &mut TextCall) -> TextOutcome<Vec<String>> {
     let (mut found, mut pending) = (Vec::new(), vec![(start.to_owned(), segments, 0)]);
     while let Some((folder, segments, depth)) = pending.pop() {
         let Some((segment, rest)) = segments.split_first() else { continue };
         if depth > DEEPEST_FOLDER {
-            return Err(Stop::Inexact);
+            return Err(TextStop::Inexact);
         }
         let entries = match call.host.files().list(&locate(&folder, call)) {
             Ok(entries) => entries,
@@ -77,12 +77,12 @@ fn search(start: &str, segments: &[Segment], call: &mut Call) -> Outcome<Vec<Str
         }
         for entry in entries {
             let name =
-                entry.path.file_name().and_then(|name| name.to_str()).ok_or(Stop::Inexact)?;
+                entry.path.file_name().and_then(|name| name.to_str()).ok_or(TextStop::Inexact)?;
             let inside = match segment {
                 Segment::AnyFolders => segments,
                 // The crate counts bytes.
                 Segment::Name { counts_characters: true, .. } if !name.is_ascii() => {
-                    return Err(Stop::Inexact);
+                    return Err(TextStop::Inexact);
                 }
                 Segment::Name { glob, .. } if glob.is_match(name) => rest,
                 Segment::Name { .. } => continue,
@@ -97,11 +97,11 @@ fn search(start: &str, segments: &[Segment], call: &mut Call) -> Outcome<Vec<Str
     Ok(found)
 }
 
-fn relative(path: &str, base: &str) -> Outcome<String> {
+fn relative(path: &str, base: &str) -> TextOutcome<String> {
     let names = |path| str::split(path, '/').filter(|name| !["", "."].contains(name));
     let shared = names(path).zip(names(base)).take_while(|(ours, theirs)| ours == theirs).count();
     if names(base).skip(shared).any(|name| name == "..") {
-        return Err(Stop::Inexact);
+        return Err(TextStop::Inexact);
     }
     let up = names(base).skip(shared).map(|_| "..");
     Ok(clean(&up.chain(names(path).skip(shared)).collect::<Vec<_>>().join("/")))

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::call::{Call, Outcome, Stop, concatenate, invalid, ordered, string, string_list};
+use super::call::{
+    TextCall, TextOutcome, TextStop, concatenate, invalid, ordered, string, string_list,
+};
 use super::{digits, json};
 use crate::lang::eval::convert::convert;
 use crate::lang::eval::{Data, Number, Symbol, Type, Value};
@@ -26,11 +28,11 @@ struct Verb<'a> {
     letter: char,
 }
 
-pub fn format(call: &mut Call) -> Outcome {
+pub fn format(call: &mut TextCall) -> TextOutcome {
     render(call.text(0)?, &call.rest().iter().collect::<Vec<_>>(), call)
 }
 
-pub fn format_list(call: &mut Call) -> Outcome {
+pub fn format_list(call: &mut TextCall) -> TextOutcome {
     let (layout, arguments) = (call.text(0)?, call.rest());
     let mut lengths = Vec::new();
     for argument in arguments {
@@ -52,10 +54,10 @@ pub fn format_list(call: &mut Call) -> Outcome {
         });
         render(layout, &cells.collect::<Vec<_>>(), call)
     });
-    Ok(string_list(rows.collect::<Outcome<Vec<_>>>()?))
+    Ok(string_list(rows.collect::<TextOutcome<Vec<_>>>()?))
 }
 
-fn render(layout: &str, arguments: &[&Value], call: &mut Call) -> Outcome {
+fn render(layout: &str, arguments: &[&Value], call: &mut TextCall) -> TextOutcome {
     let (mut parts, mut rest) = (Vec::new(), layout);
     let (mut position, mut highest) = (0, 0);
     while let Some((before, after)) = rest.split_once('%') {
@@ -101,7 +103,7 @@ impl<'a> Verb<'a> {
         self.flags.contains(flag)
     }
 
-    fn apply(&self, argument: &Value, call: &mut Call) -> Outcome {
+    fn apply(&self, argument: &Value, call: &mut TextCall) -> TextOutcome {
         if !argument.is_wholly_known() {
             return self.apply_to_symbol(argument);
         }
@@ -128,7 +130,7 @@ impl<'a> Verb<'a> {
             (_, Data::String(text)) => self.padded(&json::quote(&self.cut(text))),
             (_, Data::Number(number)) => {
                 if self.width.max(self.precision.unwrap_or(0)) > WIDEST_NUMBER {
-                    return Err(Stop::Inexact);
+                    return Err(TextStop::Inexact);
                 }
                 call.spend_bytes(self.precision.unwrap_or(0))?;
                 if "bdoxX".contains(self.letter) {
@@ -137,11 +139,11 @@ impl<'a> Verb<'a> {
                     self.float(number)?
                 }
             }
-            _ => return Err(Stop::Inexact),
+            _ => return Err(TextStop::Inexact),
         })
     }
 
-    fn apply_to_symbol(&self, argument: &Value) -> Outcome {
+    fn apply_to_symbol(&self, argument: &Value) -> TextOutcome {
         let is_plain = self.flags.is_empty() && self.width == 0 && self.precision.is_none();
         let is_as_in_template = matches!(
             (self.letter, argument.ty()),
@@ -169,7 +171,7 @@ impl<'a> Verb<'a> {
         if self.has('-') { format!("{text}{padding}") } else { padding + text }
     }
 
-    fn whole(&self, number: &Number) -> Outcome<String> {
+    fn whole(&self, number: &Number) -> TextOutcome<String> {
         let whole = number.to_whole().ok_or_else(|| invalid("a whole number is required"))?;
         if whole.is_zero() && self.precision == Some(0) {
             return Ok(String::new());
@@ -188,10 +190,10 @@ impl<'a> Verb<'a> {
         Ok(self.aligned(sign, prefix, &(zeros + digits), fills))
     }
 
-    fn float(&self, number: &Number) -> Outcome<String> {
+    fn float(&self, number: &Number) -> TextOutcome<String> {
         // Versions of Go disagree on which of these flags wins.
         if self.has('0') && self.has('-') {
-            return Err(Stop::Inexact);
+            return Err(TextStop::Inexact);
         }
         let precision = self.precision.or((!"gG".contains(self.letter)).then_some(6));
         let (sign, digits) = digits::float(number, self.letter, precision)?;

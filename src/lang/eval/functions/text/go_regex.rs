@@ -1,6 +1,6 @@
 //! Rewrites a pattern from Go's syntax into that of the `regex` crate.
 
-use super::call::{Outcome, Stop, invalid};
+use super::call::{TextOutcome, TextStop, invalid};
 
 /// Go's limit on a count, and on the product of nested counts.
 const MOST_REPEATS: usize = 1000;
@@ -30,11 +30,11 @@ struct Translator<'a> {
     groups: Vec<usize>,
 }
 
-fn malformed() -> Stop {
+fn malformed() -> TextStop {
     invalid("the regular expression is not valid")
 }
 
-pub fn translate(pattern: &str) -> Outcome<Translation> {
+pub fn translate(pattern: &str) -> TextOutcome<Translation> {
     let done = Translation { pattern: String::new(), names: Vec::new() };
     let mut translator = Translator { rest: pattern, done, last: Last::Nothing, groups: vec![] };
     while !translator.rest.is_empty() {
@@ -48,7 +48,7 @@ fn literal(character: char) -> String {
 }
 
 impl<'a> Translator<'a> {
-    fn next(&mut self) -> Outcome<char> {
+    fn next(&mut self) -> TextOutcome<char> {
         let mut characters = self.rest.chars();
         let next = characters.next().ok_or_else(malformed)?;
         self.rest = characters.as_str();
@@ -59,7 +59,7 @@ impl<'a> Translator<'a> {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
     }
 
-    fn until(&mut self, end: &str) -> Outcome<&'a str> {
+    fn until(&mut self, end: &str) -> TextOutcome<&'a str> {
         let (before, rest) = self.rest.split_once(end).ok_or_else(malformed)?;
         self.rest = rest;
         Ok(before)
@@ -74,7 +74,7 @@ impl<'a> Translator<'a> {
         self.write(text, Last::Item { repeats: 1 });
     }
 
-    fn step(&mut self) -> Outcome<()> {
+    fn step(&mut self) -> TextOutcome<()> {
         if let Some(class) = self.named_class()? {
             self.item(&class);
             return Ok(());
@@ -110,7 +110,7 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    fn open_group(&mut self) -> Outcome<()> {
+    fn open_group(&mut self) -> TextOutcome<()> {
         let mut opening = "(".to_owned();
         if self.eat("?P<") || self.eat("?<") {
             let name = self.until(">")?;
@@ -155,10 +155,10 @@ impl<'a> Translator<'a> {
         Some(counts)
     }
 
-    fn repeat(&mut self, operator: &str, count: usize) -> Outcome<()> {
+    fn repeat(&mut self, operator: &str, count: usize) -> TextOutcome<()> {
         let repeats = match self.last {
             Last::Nothing => return Err(malformed()),
-            Last::Flags => return Err(Stop::Inexact),
+            Last::Flags => return Err(TextStop::Inexact),
             Last::Item { repeats } => repeats.saturating_mul(count),
         };
         if repeats > MOST_REPEATS {
@@ -179,7 +179,7 @@ impl<'a> Translator<'a> {
     }
 
     /// `\d` and its kin, which in Go match ASCII only, and Unicode classes.
-    fn named_class(&mut self) -> Outcome<Option<String>> {
+    fn named_class(&mut self) -> TextOutcome<Option<String>> {
         let ascii = [
             (r"\d", "[0-9]"),
             (r"\D", "[^0-9]"),
@@ -200,16 +200,16 @@ impl<'a> Translator<'a> {
             [category] | [category, b'a'..=b'z'] if b"LMNPSZ".contains(category) => {
                 Ok(Some(format!("{escape}{{gc={name}}}")))
             }
-            _ => Err(Stop::Inexact),
+            _ => Err(TextStop::Inexact),
         }
     }
 
-    fn class(&mut self) -> Outcome<String> {
+    fn class(&mut self) -> TextOutcome<String> {
         let opening = if self.eat("^") { "[^" } else { "[" };
         let mut members = String::new();
         while members.is_empty() || !self.eat("]") {
             if self.eat("[:") {
-                let name = self.until(":]").map_err(|_| Stop::Inexact)?;
+                let name = self.until(":]").map_err(|_| TextStop::Inexact)?;
                 let known = "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
                 if !known.split(' ').any(|known| known == name.strip_prefix('^').unwrap_or(name)) {
                     return Err(malformed());
@@ -230,7 +230,7 @@ impl<'a> Translator<'a> {
         Ok(format!("{opening}{members}]"))
     }
 
-    fn member(&mut self) -> Outcome<char> {
+    fn member(&mut self) -> TextOutcome<char> {
         match self.next()? {
             '\\' => self.next().and_then(|next| self.escaped(next)),
             plain => Ok(plain),
@@ -238,7 +238,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The character that a backslash and `first` begin.
-    fn escaped(&mut self, first: char) -> Outcome<char> {
+    fn escaped(&mut self, first: char) -> TextOutcome<char> {
         let is_octal = |digit: char| digit.is_digit(8);
         let (digits, radix) = match first {
             'a' => return Ok('\x07'),
@@ -261,6 +261,6 @@ impl<'a> Translator<'a> {
             _ => return Err(malformed()),
         };
         let code = u32::from_str_radix(&digits, radix).ok().filter(|_| !digits.starts_with('+'));
-        char::from_u32(code.ok_or_else(malformed)?).ok_or(Stop::Inexact)
+        char::from_u32(code.ok_or_else(malformed)?).ok_or(TextStop::Inexact)
     }
 }

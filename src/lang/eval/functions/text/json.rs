@@ -6,18 +6,18 @@ use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::call::{Call, Outcome, Stop, check_depth, invalid, key, number, string};
+use super::call::{TextCall, TextOutcome, TextStop, check_depth, invalid, key, number, string};
 use crate::lang::eval::{Data, Fields, Value};
 
-pub fn encode(value: &Value, call: &mut Call) -> Outcome<String> {
+pub fn encode(value: &Value, call: &mut TextCall) -> TextOutcome<String> {
     let mut text = String::new();
     write(value, &mut text, call)?;
     Ok(text)
 }
 
-fn write(value: &Value, text: &mut String, call: &mut Call) -> Outcome<()> {
+fn write(value: &Value, text: &mut String, call: &mut TextCall) -> TextOutcome<()> {
     match &value.data {
-        Data::Symbol(_) => Err(Stop::Inexact),
+        Data::Symbol(_) => Err(TextStop::Inexact),
         Data::Null(_) => call.append(text, "null"),
         Data::Bool(flag) => call.append(text, &flag.to_string()),
         Data::Number(number) if number.float().is_none() => Err(invalid("JSON has no infinity")),
@@ -56,18 +56,18 @@ pub fn quote(text: &str) -> String {
     quoted
 }
 
-pub fn decode(call: &mut Call) -> Outcome {
+pub fn decode(call: &mut TextCall) -> TextOutcome {
     let document = serde_json::from_str(call.text(0)?).map_err(|_| invalid("not valid JSON"))?;
     read(document, 0, call)
 }
 
 /// Reads raw text level by level, so that a number keeps all its digits.
-fn read(raw: &RawValue, depth: usize, call: &mut Call) -> Outcome {
+fn read(raw: &RawValue, depth: usize, call: &mut TextCall) -> TextOutcome {
     check_depth(depth)?;
     call.host.spend(1)?;
     let text = raw.get();
     // The syntax is sound, so what can still fail is half a surrogate pair, which Go mends.
-    let unpaired = |_| Stop::Inexact;
+    let unpaired = |_| TextStop::Inexact;
     match text.as_bytes().first() {
         Some(b'n') => Ok(Value::null()),
         Some(b't' | b'f') => Ok((text == "true").into()),
@@ -75,7 +75,7 @@ fn read(raw: &RawValue, depth: usize, call: &mut Call) -> Outcome {
         Some(b'[') => {
             let elements: Vec<&RawValue> = serde_json::from_str(text).map_err(unpaired)?;
             let elements = elements.into_iter().map(|element| read(element, depth + 1, call));
-            Ok(Data::Tuple(elements.collect::<Outcome<_>>()?).into())
+            Ok(Data::Tuple(elements.collect::<TextOutcome<_>>()?).into())
         }
         Some(b'{') => {
             let members = serde_json::Deserializer::from_str(text).deserialize_map(Members);
@@ -83,7 +83,7 @@ fn read(raw: &RawValue, depth: usize, call: &mut Call) -> Outcome {
             for (name, member) in members.map_err(unpaired)? {
                 // Some versions fail on a name that is not in composed form.
                 if *key(&name) != *name {
-                    return Err(Stop::Inexact);
+                    return Err(TextStop::Inexact);
                 }
                 let member = read(member, depth + 1, call)?;
                 // The last of a repeated name wins, but Terraform converts the others to its type.
@@ -91,7 +91,7 @@ fn read(raw: &RawValue, depth: usize, call: &mut Call) -> Outcome {
                     .insert(name.into(), member.clone())
                     .is_some_and(|old| old.ty() != member.ty())
                 {
-                    return Err(Stop::Inexact);
+                    return Err(TextStop::Inexact);
                 }
             }
             Ok(Data::Object(fields.into()).into())

@@ -23,9 +23,10 @@ mod yaml_encode;
 
 use std::rc::Rc;
 
-use self::call::{Call, Stop};
-use self::table::{Function, Parameter};
-use super::{Host, unevaluated, unknowable};
+use self::call::{TextCall, TextStop};
+use self::table::{TextFunction, TextParameter};
+use super::Host;
+use super::unknown::{unevaluated, unknowable};
 use crate::lang::eval::convert::convert;
 use crate::lang::eval::{Data, Error, Origin, Symbol, Type, Value};
 
@@ -44,31 +45,31 @@ pub fn call(name: &str, arguments: &[Value], host: &mut dyn Host) -> Option<Resu
 
 fn apply(
     name: &str,
-    function: &Function,
+    function: &TextFunction,
     given: &[Value],
     host: &mut dyn Host,
 ) -> Result<Value, Error> {
     let arguments = converted(function, given)?;
-    let mut call = Call { arguments: &arguments, host };
+    let mut call = TextCall { arguments: &arguments, host };
     let outcome = call
         .spend_bytes(arguments.iter().filter_map(Value::as_str).map(str::len).sum())
         .and_then(|()| (function.run)(&mut call));
     let ty = function.result.clone();
     let mut result = match outcome {
         Ok(value) => value,
-        Err(Stop::Failed(error)) => return Err(error),
-        Err(Stop::Unknown(reason)) => {
+        Err(TextStop::Failed(error)) => return Err(error),
+        Err(TextStop::Unknown(reason)) => {
             unknowable(name, &arguments, ty, Origin::Other(reason.into()))
         }
-        Err(Stop::Unread) => {
+        Err(TextStop::Unread) => {
             let path = arguments.first().filter(|path| !path.sensitive).and_then(Value::as_str);
             let path = path.map_or_else(|| "(sensitive)".to_owned(), paths::clean);
             unknowable(name, &arguments, ty, Origin::File(path))
         }
-        Err(Stop::Inexact) if arguments.iter().all(Value::is_wholly_known) => {
+        Err(TextStop::Inexact) if arguments.iter().all(Value::is_wholly_known) => {
             unevaluated(name, &arguments, ty)
         }
-        Err(Stop::Inexact) => Symbol::derived(name, &arguments, ty),
+        Err(TextStop::Inexact) => Symbol::derived(name, &arguments, ty),
     };
     if let Data::Symbol(symbol) = &mut result.data {
         Rc::make_mut(symbol).is_not_null |= function.result != Type::Dynamic;
@@ -76,18 +77,18 @@ fn apply(
     Ok(result.marked(given.iter().any(Value::holds_a_secret)))
 }
 
-fn converted(function: &Function, given: &[Value]) -> Result<Vec<Value>, Error> {
+fn converted(function: &TextFunction, given: &[Value]) -> Result<Vec<Value>, Error> {
     let wanted = function.parameters.len();
     if given.len() < wanted || (given.len() > wanted && function.rest.is_none()) {
         return Err(Error::invalid("wrong number of arguments"));
     }
     let parameters = function.parameters.iter().chain(function.rest.iter().cycle());
-    let convert_one = |(argument, parameter): (&Value, &Parameter)| match parameter {
-        Parameter::Any => Ok(argument.clone()),
+    let convert_one = |(argument, parameter): (&Value, &TextParameter)| match parameter {
+        TextParameter::Any => Ok(argument.clone()),
         _ if argument.is_null() => Err(Error::invalid("an argument must not be null")),
-        Parameter::Text => convert(argument, &Type::String),
-        Parameter::Number => convert(argument, &Type::Number),
-        Parameter::Texts => convert(argument, &Type::List(Type::String.into())),
+        TextParameter::Text => convert(argument, &Type::String),
+        TextParameter::Number => convert(argument, &Type::Number),
+        TextParameter::Texts => convert(argument, &Type::List(Type::String.into())),
     };
     given.iter().zip(parameters).map(convert_one).collect()
 }

@@ -4,11 +4,11 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use ipnet::IpNet;
 
-use super::call::{Call, Outcome, Stop, invalid, string, string_list};
+use super::call::{TextCall, TextOutcome, TextStop, invalid, string, string_list};
 use crate::lang::eval::Value;
 
 /// Terraform allows leading zeros, and reads them as decimal.
-fn parse_address(text: &str) -> Outcome<IpAddr> {
+fn parse_address(text: &str) -> TextOutcome<IpAddr> {
     let mut plain = String::new();
     for part in text.split_inclusive(['.', ':']) {
         let digits = part.trim_start_matches('0');
@@ -21,11 +21,11 @@ fn parse_address(text: &str) -> Outcome<IpAddr> {
 }
 
 /// Go treats an IPv4 address inside an IPv6 one now as the one and now as the other.
-fn unmapped(address: IpAddr) -> Outcome<IpAddr> {
-    if address.to_canonical() == address { Ok(address) } else { Err(Stop::Inexact) }
+fn unmapped(address: IpAddr) -> TextOutcome<IpAddr> {
+    if address.to_canonical() == address { Ok(address) } else { Err(TextStop::Inexact) }
 }
 
-fn parse(text: &str) -> Outcome<IpNet> {
+fn parse(text: &str) -> TextOutcome<IpNet> {
     let malformed = || invalid("not a valid CIDR prefix");
     let (address, length) = text.split_once('/').ok_or_else(malformed)?;
     let length = length.parse().ok().filter(|_| !length.starts_with('+')).ok_or_else(malformed)?;
@@ -41,7 +41,7 @@ fn last_offset(network: IpNet) -> u128 {
     highest(network.max_prefix_len() - network.prefix_len())
 }
 
-fn address_at(network: IpNet, offset: Option<u128>) -> Outcome<IpAddr> {
+fn address_at(network: IpNet, offset: Option<u128>) -> TextOutcome<IpAddr> {
     let offset = offset.filter(|offset| *offset <= last_offset(network));
     let offset = offset.ok_or_else(|| invalid("the prefix has too few addresses"))?;
     unmapped(match network.addr() {
@@ -51,7 +51,7 @@ fn address_at(network: IpNet, offset: Option<u128>) -> Outcome<IpAddr> {
 }
 
 /// The length of a subnet's prefix, and the number of bits that it leaves for hosts.
-fn extend(network: IpNet, more_bits: i64) -> Outcome<(u8, u8)> {
+fn extend(network: IpNet, more_bits: i64) -> TextOutcome<(u8, u8)> {
     let lengths = u8::try_from(more_bits).ok().and_then(|more_bits| {
         let length = network.prefix_len().checked_add(more_bits)?;
         Some((length, network.max_prefix_len().checked_sub(length)?))
@@ -59,7 +59,7 @@ fn extend(network: IpNet, more_bits: i64) -> Outcome<(u8, u8)> {
     lengths.ok_or_else(|| invalid("the prefix cannot be extended by so many bits"))
 }
 
-pub fn host(call: &mut Call) -> Outcome {
+pub fn host(call: &mut TextCall) -> TextOutcome {
     let (network, number) = (parse(call.text(0)?)?, call.whole(1)?);
     let distance = u128::from(number.unsigned_abs());
     let offset =
@@ -67,18 +67,18 @@ pub fn host(call: &mut Call) -> Outcome {
     string(address_at(network, offset)?.to_string())
 }
 
-pub fn netmask(call: &mut Call) -> Outcome {
+pub fn netmask(call: &mut TextCall) -> TextOutcome {
     match parse(call.text(0)?)? {
         IpNet::V4(network) => string(network.netmask().to_string()),
         IpNet::V6(_) => Err(invalid("an IPv6 prefix has no netmask")),
     }
 }
 
-pub fn subnet(call: &mut Call) -> Outcome {
+pub fn subnet(call: &mut TextCall) -> TextOutcome {
     let (network, more_bits, number) = (parse(call.text(0)?)?, call.whole(1)?, call.whole(2)?);
     // Terraform lets negative numbers through, with results that follow no rule.
     if more_bits < 0 || number < 0 {
-        return Err(Stop::Inexact);
+        return Err(TextStop::Inexact);
     }
     let (length, host_bits) = extend(network, more_bits)?;
     let number = u128::from(number.unsigned_abs());
@@ -87,7 +87,7 @@ pub fn subnet(call: &mut Call) -> Outcome {
     string(format!("{}/{length}", address_at(network, offset)?))
 }
 
-pub fn subnets(call: &mut Call) -> Outcome {
+pub fn subnets(call: &mut TextCall) -> TextOutcome {
     let network = parse(call.text(0)?)?;
     let mut free = Some(0_u128);
     let mut subnets = Vec::new();
@@ -109,7 +109,7 @@ pub fn subnets(call: &mut Call) -> Outcome {
     Ok(string_list(subnets))
 }
 
-pub fn contains(call: &mut Call) -> Outcome {
+pub fn contains(call: &mut TextCall) -> TextOutcome {
     let (outer, inner) = (parse(call.text(0)?)?, call.text(1)?);
     let inner = if inner.contains('/') { parse(inner)? } else { parse_address(inner)?.into() };
     if outer.max_prefix_len() != inner.max_prefix_len() {

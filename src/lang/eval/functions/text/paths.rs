@@ -1,8 +1,8 @@
 //! Functions on paths that read no file.
 
-use super::call::{Call, Outcome, Stop, string};
+use super::call::{TextCall, TextOutcome, TextStop, string};
 
-const MACHINE: Stop = Stop::Unknown("a path that depends on the machine");
+const MACHINE: TextStop = TextStop::Unknown("a path that depends on the machine");
 
 /// The shortest path that reads the same, as Go makes it before it opens a file.
 pub fn clean(path: &str) -> String {
@@ -20,21 +20,21 @@ pub fn clean(path: &str) -> String {
     }
 }
 
-pub fn outside_home(path: &str) -> Outcome<&str> {
+pub fn outside_home(path: &str) -> TextOutcome<&str> {
     if path.starts_with('~') { Err(MACHINE) } else { Ok(path) }
 }
 
-pub fn absolute(call: &mut Call) -> Outcome {
+pub fn absolute(call: &mut TextCall) -> TextOutcome {
     let path = call.text(0)?;
     if path.starts_with('/') { string(clean(path)) } else { Err(MACHINE) }
 }
 
-pub fn base_name(call: &mut Call) -> Outcome {
+pub fn base_name(call: &mut TextCall) -> TextOutcome {
     let path = call.text(0)?;
     let nameless = if path.is_empty() { "." } else { "/" };
     string(path.rsplit('/').find(|name| !name.is_empty()).unwrap_or(nameless))
 }
 
-pub fn folder_name(call: &mut Call) -> Outcome {
+pub fn folder_name(call: &mut TextCall) -> TextOutcome {
     string(clean(call.text(0)?.trim_end_matches(|character| character != '/')))
 }

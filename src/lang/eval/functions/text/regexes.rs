@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use regex::{Captures, Regex};
 
-use super::call::{Call, Outcome, Stop, invalid, string};
+use super::call::{TextCall, TextOutcome, TextStop, invalid, string};
 use super::go_regex::translate;
 use crate::lang::eval::{Data, Type, Value};
 
@@ -16,7 +16,7 @@ const COST_OF_COMPILING: usize = 500;
 
 thread_local! {
     /// A pattern in a block is used again for each of its instances.
-    static COMPILED: RefCell<HashMap<String, Outcome<Rc<Pattern>>>> = RefCell::default();
+    static COMPILED: RefCell<HashMap<String, TextOutcome<Rc<Pattern>>>> = RefCell::default();
 }
 
 struct Pattern {
@@ -25,13 +25,13 @@ struct Pattern {
 }
 
 impl Pattern {
-    fn compile(source: &str, call: &mut Call) -> Outcome<Rc<Self>> {
+    fn compile(source: &str, call: &mut TextCall) -> TextOutcome<Rc<Self>> {
         if let Some(known) = COMPILED.with_borrow(|cache| cache.get(source).cloned()) {
             return known;
         }
         call.host.spend(COST_OF_COMPILING + source.len())?;
         let compiled = translate(source).and_then(|translation| {
-            let regex = Regex::new(&translation.pattern).map_err(|_| Stop::Inexact)?;
+            let regex = Regex::new(&translation.pattern).map_err(|_| TextStop::Inexact)?;
             Ok(Rc::new(Self { regex, names: translation.names }))
         });
         COMPILED.with_borrow_mut(|cache| {
@@ -44,7 +44,7 @@ impl Pattern {
     }
 
     /// The whole match, a tuple of the groups, or an object of the named groups.
-    fn shaped(&self, group: impl Fn(usize) -> Value) -> Outcome {
+    fn shaped(&self, group: impl Fn(usize) -> Value) -> TextOutcome {
         let groups = (1..=self.names.len()).map(&group);
         let names = self.names.iter().flatten().map(|name| Rc::from(name.as_str()));
         match names.clone().count() {
@@ -55,7 +55,7 @@ impl Pattern {
         }
     }
 
-    fn result(&self, found: &Captures, call: &mut Call) -> Outcome {
+    fn result(&self, found: &Captures, call: &mut TextCall) -> TextOutcome {
         call.host.spend(found.len())?;
         call.spend_bytes(found.iter().flatten().map(|group| group.len()).sum())?;
         self.shaped(|group| match found.get(group) {
@@ -76,21 +76,21 @@ impl Pattern {
     }
 }
 
-pub fn first(call: &mut Call) -> Outcome {
+pub fn first(call: &mut TextCall) -> TextOutcome {
     let pattern = Pattern::compile(call.text(0)?, call)?;
     let found = pattern.regex.captures(call.text(1)?);
     pattern.result(&found.ok_or_else(|| invalid("the pattern does not match"))?, call)
 }
 
-pub fn all(call: &mut Call) -> Outcome {
+pub fn all(call: &mut TextCall) -> TextOutcome {
     let pattern = Pattern::compile(call.text(0)?, call)?;
     let element = pattern.shaped(|_| Value::string(""))?.ty();
     let matches = pattern.regex.captures_iter(call.text(1)?);
-    let results = matches.map(|found| pattern.result(&found, call)).collect::<Outcome<_>>()?;
+    let results = matches.map(|found| pattern.result(&found, call)).collect::<TextOutcome<_>>()?;
     Ok(Data::List(element, results).into())
 }
 
-pub fn replace(text: &str, pattern: &str, replacement: &str, call: &mut Call) -> Outcome {
+pub fn replace(text: &str, pattern: &str, replacement: &str, call: &mut TextCall) -> TextOutcome {
     let pattern = Pattern::compile(pattern, call)?;
     let (mut result, mut copied) = (String::new(), 0);
     for found in pattern.regex.captures_iter(text) {

@@ -1,6 +1,7 @@
 //! Each text function's parameters, the type of its result, and its code.
 
-use super::call::{Call, Outcome, Stop, string};
+use self::TextParameter::{Any, Number, Text, Texts};
+use super::call::{TextCall, TextOutcome, TextStop, string};
 use super::hashes::Hash::{Md5, Sha1, Sha256, Sha512};
 use super::{
     csv, dates, encodings, files, fileset, format, hashes, json, networks, paths, regexes, strings,
@@ -9,7 +10,7 @@ use super::{
 use crate::lang::eval::Type;
 
 #[derive(Clone, Copy)]
-pub enum Parameter {
+pub enum TextParameter {
     Text,
     Number,
     Texts,
@@ -17,18 +18,18 @@ pub enum Parameter {
     Any,
 }
 
-type Run = fn(&mut Call) -> Outcome;
+type Run = fn(&mut TextCall) -> TextOutcome;
 
-pub struct Function {
-    pub parameters: &'static [Parameter],
+pub struct TextFunction {
+    pub parameters: &'static [TextParameter],
     /// Any number of these may follow.
-    pub rest: Option<Parameter>,
+    pub rest: Option<TextParameter>,
     /// The type of the symbol that stands for a result that is not known.
     pub result: Type,
     pub run: Run,
 }
 
-impl Function {
+impl TextFunction {
     fn giving(self, result: Type) -> Self {
         Self { result, ..self }
     }
@@ -37,20 +38,32 @@ impl Function {
         self.giving(Type::List(Type::String.into()))
     }
 
-    fn then(self, rest: Parameter) -> Self {
+    fn then(self, rest: TextParameter) -> Self {
         Self { rest: Some(rest), ..self }
     }
 }
 
-fn of(parameters: &'static [Parameter], run: Run) -> Function {
-    Function { parameters, rest: None, result: Type::String, run }
+fn of(parameters: &'static [TextParameter], run: Run) -> TextFunction {
+    TextFunction { parameters, rest: None, result: Type::String, run }
 }
 
-pub fn find(name: &str) -> Option<Function> {
-    use Parameter::{Any, Number, Text, Texts};
-    let one = |run: Run| of(&[Text], run);
-    let two = |run: Run| of(&[Text, Text], run);
-    let test = |run: Run| two(run).giving(Type::Bool);
+fn one(run: Run) -> TextFunction {
+    of(&[Text], run)
+}
+
+fn two(run: Run) -> TextFunction {
+    of(&[Text, Text], run)
+}
+
+fn test(run: Run) -> TextFunction {
+    two(run).giving(Type::Bool)
+}
+
+pub fn find(name: &str) -> Option<TextFunction> {
+    on_strings(name).or_else(|| on_notations(name)).or_else(|| on_files(name))
+}
+
+fn on_strings(name: &str) -> Option<TextFunction> {
     Some(match name {
         "chomp" => one(|call| string(call.text(0)?.trim_end_matches(['\r', '\n']))),
         "endswith" => test(|call| Ok(call.text(0)?.ends_with(call.text(1)?).into())),
@@ -74,10 +87,15 @@ pub fn find(name: &str) -> Option<Function> {
         "formatlist" => one(format::format_list).then(Any).giving_list(),
         "regex" => two(regexes::first).giving(Type::Dynamic),
         "regexall" => two(regexes::all).giving(Type::Dynamic),
+        _ => return None,
+    })
+}
 
+fn on_notations(name: &str) -> Option<TextFunction> {
+    Some(match name {
         "base64decode" => one(encodings::base64_decode),
         "base64encode" => one(|call| encodings::base64(call.text(0)?.as_bytes())),
-        "base64gunzip" | "base64gzip" => one(|_| Err(Stop::Inexact)),
+        "base64gunzip" | "base64gzip" => one(|_| Err(TextStop::Inexact)),
         "csvdecode" => one(csv::decode).giving(Type::Dynamic),
         "jsondecode" => one(json::decode).giving(Type::Dynamic),
         "jsonencode" => of(&[Any], |call| string(json::encode(call.value(0)?, call)?)),
@@ -91,7 +109,7 @@ pub fn find(name: &str) -> Option<Function> {
         "base64sha256" => one(|call| Sha256.base64(call.text(0)?)),
         "base64sha512" => one(|call| Sha512.base64(call.text(0)?)),
         "md5" => one(|call| Md5.hex(call.text(0)?)),
-        "rsadecrypt" => two(|_| Err(Stop::Inexact)),
+        "rsadecrypt" => two(|_| Err(TextStop::Inexact)),
         "sha1" => one(|call| Sha1.hex(call.text(0)?)),
         "sha256" => one(|call| Sha256.hex(call.text(0)?)),
         "sha512" => one(|call| Sha512.hex(call.text(0)?)),
@@ -106,7 +124,12 @@ pub fn find(name: &str) -> Option<Function> {
         "cidrnetmask" => one(networks::netmask),
         "cidrsubnet" => of(&[Text, Number, Number], networks::subnet),
         "cidrsubnets" => one(networks::subnets).then(Number).giving_list(),
+        _ => return None,
+    })
+}
 
+fn on_files(name: &str) -> Option<TextFunction> {
+    Some(match name {
         "abspath" => one(paths::absolute),
         "basename" => one(paths::base_name),
         "dirname" => one(paths::folder_name),

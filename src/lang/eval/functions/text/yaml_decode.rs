@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
-use super::call::{Call, Outcome, Stop, check_depth, invalid, key, number, string};
+use super::call::{TextCall, TextOutcome, TextStop, check_depth, invalid, key, number, string};
 use super::dates::Time;
 use crate::lang::eval::convert::convert;
 use crate::lang::eval::{Data, Fields, Type, Value};
@@ -46,10 +46,10 @@ struct Reader<'a, 'c> {
     /// Empty if the document ends with a line break.
     last_line: &'c str,
     anchors: HashMap<usize, Node>,
-    call: &'a mut Call<'c>,
+    call: &'a mut TextCall<'c>,
 }
 
-pub fn decode(call: &mut Call) -> Outcome {
+pub fn decode(call: &mut TextCall) -> TextOutcome {
     let text = call.text(0)?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     // Terraform reads YAML 1.1, which has more kinds of line break, and the crate reads 1.2.
@@ -58,7 +58,7 @@ pub fn decode(call: &mut Call) -> Outcome {
             || "\u{2028}\u{2029}\u{feff}".contains(character)
     };
     if text.contains(is_unusual) || text.split('\r').skip(1).any(|rest| !rest.starts_with('\n')) {
-        return Err(Stop::Inexact);
+        return Err(TextStop::Inexact);
     }
     let mut reader = Reader {
         events: Parser::new_from_str(text),
@@ -79,16 +79,16 @@ pub fn decode(call: &mut Call) -> Outcome {
 
 impl<'c> Reader<'_, 'c> {
     /// Terraform accepts some documents that the crate refuses, so a refusal proves nothing.
-    fn next(&mut self) -> Outcome<Event<'c>> {
+    fn next(&mut self) -> TextOutcome<Event<'c>> {
         self.call.host.spend(1)?;
         let event = self.events.next().and_then(Result::ok);
-        let (mut event, span) = event.ok_or(Stop::Unknown("YAML that guard cannot read"))?;
+        let (mut event, span) = event.ok_or(TextStop::Unknown("YAML that guard cannot read"))?;
         if let Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, ..) = &mut event {
             let is_cut_short = !self.last_line.is_empty()
                 && span.end.line() >= self.lines
                 && span.end.col() >= self.last_line.chars().count();
             if text.trim().is_empty() || (is_cut_short && self.last_line.trim().is_empty()) {
-                return Err(Stop::Inexact);
+                return Err(TextStop::Inexact);
             }
             // The crate ends a block with a line break even where the document has none.
             if is_cut_short && text.ends_with('\n') {
@@ -98,7 +98,7 @@ impl<'c> Reader<'_, 'c> {
         Ok(event)
     }
 
-    fn node(&mut self, event: Event, depth: usize) -> Outcome<Node> {
+    fn node(&mut self, event: Event, depth: usize) -> TextOutcome<Node> {
         check_depth(depth)?;
         let (anchor, node) = match event {
             Event::Alias(anchor) => {
@@ -125,7 +125,7 @@ impl<'c> Reader<'_, 'c> {
         Ok(node)
     }
 
-    fn sequence(&mut self, depth: usize) -> Outcome<Node> {
+    fn sequence(&mut self, depth: usize) -> TextOutcome<Node> {
         let (mut node, mut elements) = (Node::new(Value::null()), Vec::new());
         loop {
             match self.next()? {
@@ -135,7 +135,7 @@ impl<'c> Reader<'_, 'c> {
         }
     }
 
-    fn mapping(&mut self, depth: usize) -> Outcome<Node> {
+    fn mapping(&mut self, depth: usize) -> TextOutcome<Node> {
         let (mut node, mut fields) = (Node::new(Value::null()), Fields::new());
         loop {
             let name = match self.next()? {
@@ -152,7 +152,7 @@ impl<'c> Reader<'_, 'c> {
                 // Unlike in YAML's own rules, a merge overwrites the keys before it.
                 ("<<", Some(merged)) => fields.extend(merged.clone()),
                 // Only some versions merge a sequence of mappings.
-                ("<<", None) => return Err(Stop::Inexact),
+                ("<<", None) => return Err(TextStop::Inexact),
                 _ => drop(fields.insert(key(name), value)),
             }
         }
@@ -165,7 +165,7 @@ fn is_absent_or(tag: Option<&Tag>, name: &str) -> bool {
     })
 }
 
-fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> TextOutcome {
     let is_plain = style == ScalarStyle::Plain;
     if tag.is_none() {
         return if is_plain { plain(text) } else { string(text) };
@@ -178,12 +178,12 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
             ("int" | "float", value) if is_plain && value.as_number().is_some() => Ok(value),
             ("bool", value) if is_plain && value.as_bool().is_some() => Ok(value),
             ("null", value) if is_plain && value.is_null() => Ok(value),
-            _ => Err(Stop::Inexact),
+            _ => Err(TextStop::Inexact),
         },
     }
 }
 
-fn plain(text: &str) -> Outcome {
+fn plain(text: &str) -> TextOutcome {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => return Ok(Value::null()),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {

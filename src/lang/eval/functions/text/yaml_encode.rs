@@ -1,6 +1,6 @@
 //! `yamlencode`.
 
-use super::call::{Call, Outcome, Stop, string};
+use super::call::{TextCall, TextOutcome, TextStop, string};
 use crate::lang::eval::{Data, Value};
 
 /// A quoted string is folded at its first space past this column.
@@ -11,10 +11,10 @@ const LONGEST_KEY: usize = 128;
 struct Writer<'a, 'c> {
     text: String,
     column: usize,
-    call: &'a mut Call<'c>,
+    call: &'a mut TextCall<'c>,
 }
 
-pub fn encode(call: &mut Call) -> Outcome {
+pub fn encode(call: &mut TextCall) -> TextOutcome {
     let value = call.value(0)?;
     let mut writer = Writer { text: String::new(), column: 0, call };
     writer.value(value, if value.as_str().is_some() { 2 } else { 0 })?;
@@ -31,18 +31,18 @@ fn is_printable(character: char) -> bool {
 }
 
 impl Writer<'_, '_> {
-    fn write(&mut self, text: &str) -> Outcome<()> {
+    fn write(&mut self, text: &str) -> TextOutcome<()> {
         self.column += text.chars().count();
         self.call.append(&mut self.text, text)
     }
 
-    fn end_line(&mut self) -> Outcome<()> {
+    fn end_line(&mut self) -> TextOutcome<()> {
         self.write("\n")?;
         self.column = 0;
         Ok(())
     }
 
-    fn start_line(&mut self, indent: usize) -> Outcome<()> {
+    fn start_line(&mut self, indent: usize) -> TextOutcome<()> {
         if self.column > 0 {
             self.end_line()?;
         }
@@ -50,12 +50,12 @@ impl Writer<'_, '_> {
     }
 
     /// Begins where the text ends, and indents its further lines.
-    fn value(&mut self, value: &Value, indent: usize) -> Outcome<()> {
+    fn value(&mut self, value: &Value, indent: usize) -> TextOutcome<()> {
         match &value.data {
             Data::Null(_) => self.write("null"),
             Data::Bool(flag) => self.write(&flag.to_string()),
             Data::Number(number) if number.float().is_some() => self.write(&number.to_string()),
-            Data::Number(_) | Data::Symbol(_) => Err(Stop::Inexact),
+            Data::Number(_) | Data::Symbol(_) => Err(TextStop::Inexact),
             Data::String(text) if text.contains('\n') => self.block(text, indent),
             Data::String(text) => self.quoted(text, Some(indent)),
             Data::List(_, elements) | Data::Set(_, elements) | Data::Tuple(elements) => {
@@ -80,9 +80,9 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn field(&mut self, name: &str, field: &Value, indent: usize) -> Outcome<()> {
+    fn field(&mut self, name: &str, field: &Value, indent: usize) -> TextOutcome<()> {
         if name.len() > LONGEST_KEY {
-            return Err(Stop::Inexact);
+            return Err(TextStop::Inexact);
         }
         self.quoted(name, None)?;
         self.write(":")?;
@@ -95,7 +95,7 @@ impl Writer<'_, '_> {
         self.value(field, indent)
     }
 
-    fn quoted(&mut self, text: &str, fold_to: Option<usize>) -> Outcome<()> {
+    fn quoted(&mut self, text: &str, fold_to: Option<usize>) -> TextOutcome<()> {
         self.write("\"")?;
         let mut characters = text.chars().peekable();
         let mut may_fold = false;
@@ -108,17 +108,17 @@ impl Writer<'_, '_> {
                 ('"' | '\\', ..) => self.write(&format!("\\{character}"))?,
                 ('\t', ..) => self.write("\\t")?,
                 _ if is_printable(character) => self.write(character.encode_utf8(&mut [0; 4]))?,
-                _ => return Err(Stop::Inexact),
+                _ => return Err(TextStop::Inexact),
             }
             may_fold = character != ' ';
         }
         self.write("\"")
     }
 
-    fn block(&mut self, text: &str, indent: usize) -> Outcome<()> {
+    fn block(&mut self, text: &str, indent: usize) -> TextOutcome<()> {
         let is_simple = |line: &str| !line.ends_with(' ') && line.chars().all(is_printable);
         if text.starts_with([' ', '\n']) || !text.split('\n').all(is_simple) {
-            return Err(Stop::Inexact);
+            return Err(TextStop::Inexact);
         }
         self.write(match text.len() - text.trim_end_matches('\n').len() {
             0 => "|-",

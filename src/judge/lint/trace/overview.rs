@@ -2,37 +2,36 @@
 
 use std::collections::BTreeMap;
 
-use super::{Facts, Flow, KeyedBlock, Numerals, Provenance, Shape, Source, Taint, Unstable};
-use crate::judge::lint::code;
+use super::{Facts, KeyedBlock, ListSource, Numerals, Provenance, Shape, Taint, Unstable};
 use crate::lang::syntax::Span;
 
 /// How many parts of one value are described, so that passing it costs a bounded time.
-const MAX_PARTS: usize = 256;
+pub(super) const MAX_PARTS: usize = 256;
 
 /// Unlike [`Facts`], it refers to nothing in the module that it came from.
 #[derive(Clone, Default)]
 pub struct Overview {
-    shape: Shape,
+    pub(super) shape: Shape,
     /// For the instances of a `for_each` block, whether their keys may be numbers.
-    has_numeric_keys: Option<bool>,
-    keys_are_text: bool,
+    pub(super) has_numeric_keys: Option<bool>,
+    pub(super) keys_are_text: bool,
     pub numerals: Numerals,
     /// One element for each member of a numbered pool.
-    is_pool: bool,
-    value: Flaws,
-    keys: Flaws,
-    element: Option<Box<Self>>,
-    fields: BTreeMap<String, Self>,
+    pub(super) is_pool: bool,
+    pub(super) value: Flaws,
+    pub(super) keys: Flaws,
+    pub(super) element: Option<Box<Self>>,
+    pub(super) fields: BTreeMap<String, Self>,
 }
 
 /// Each as a message names it.
 #[derive(Clone, Default)]
-struct Flaws {
-    position: Option<String>,
-    unstable: Option<String>,
+pub(super) struct Flaws {
+    pub(super) position: Option<String>,
+    pub(super) unstable: Option<String>,
 }
 
-/// Where an outline becomes facts again.
+/// Where an overview becomes facts again.
 #[derive(Clone, Copy)]
 pub struct Arrival {
     pub span: Span,
@@ -41,48 +40,6 @@ pub struct Arrival {
 }
 
 impl Overview {
-    /// `place` says where the value was made, as in "the caller".
-    pub fn of(facts: &Facts<'_>, flow: &Flow<'_>, place: &str) -> Self {
-        Self::within(facts, flow, place, MAX_PARTS)
-    }
-
-    fn within(facts: &Facts<'_>, flow: &Flow<'_>, place: &str, parts: usize) -> Self {
-        let is_counted = |source: &Source| matches!(source.origin, Provenance::Counted(_));
-        let is_pool = |source: &Source| match source.origin {
-            Provenance::Counted(number) => flow.blocks[number].is_numbered_pool(),
-            _ => false,
-        };
-        let all = |test: &dyn Fn(&Source) -> bool| {
-            !facts.sources.is_empty() && facts.sources.iter().all(test)
-        };
-        let fields = facts.fields.as_deref().filter(|fields| fields.len() < parts);
-        let share = parts.saturating_sub(1) / (fields.map_or(0, |fields| fields.len()) + 1);
-        let inner = |facts: &Facts<'_>| Self::within(facts, flow, place, share);
-        // Without its fields, an object's element would be taken for each of them.
-        let has_room = share > 0 && fields.is_some() == facts.fields.is_some();
-        let outline = Self {
-            shape: match facts.shape {
-                Shape::Instance => Shape::Unknown,
-                // The positions of counted instances may mean nothing but themselves.
-                Shape::List if all(&is_counted) => Shape::Unknown,
-                shape => shape,
-            },
-            has_numeric_keys: facts.keyed_block.as_ref().map(|block| block.has_numeric_keys),
-            keys_are_text: facts.keys_are_text,
-            numerals: flow.numerals_in(facts),
-            is_pool: all(&is_pool),
-            value: Flaws::of(&facts.taint, flow, place),
-            keys: Flaws::of(&facts.key_taint, flow, place),
-            element: facts.element.as_deref().filter(|_| has_room).map(inner).map(Box::new),
-            fields: (fields.into_iter().flatten())
-                .map(|(name, field)| ((*name).to_owned(), inner(field)))
-                .collect(),
-        };
-        let parts = outline.element.as_deref().into_iter().chain(outline.fields.values());
-        let numerals = parts.map(|part| part.numerals).fold(outline.numerals, Ord::max);
-        Self { numerals, ..outline }
-    }
-
     pub fn shapes_alone(self) -> Self {
         Self {
             shape: self.shape,
@@ -160,13 +117,13 @@ impl Overview {
             Shape::Set => facts.element().taint,
             _ => self.keys.taint(arrival),
         };
-        let Some(Source { name, .. }) = own.path else { return facts };
+        let Some(ListSource { name, .. }) = own.path else { return facts };
         if let Some(has_numeric_keys) = self.has_numeric_keys.filter(|_| facts.shape == Shape::Map)
         {
             facts.keys_are_text = self.keys_are_text;
             facts.keyed_block = Some(KeyedBlock { name, has_numeric_keys });
         } else if let Some(call) = arrival.call.filter(|_| self.is_pool) {
-            facts.sources = vec![Source { origin: Provenance::Counted(call), name }];
+            facts.sources = vec![ListSource { origin: Provenance::Counted(call), name }];
             facts.length.lengths.clear();
         }
         facts
@@ -174,23 +131,6 @@ impl Overview {
 }
 
 impl Flaws {
-    fn of(taint: &Taint, flow: &Flow<'_>, place: &str) -> Self {
-        let position = taint.position.as_ref().and_then(|lists| lists.first());
-        Self {
-            position: position.map(|list| match list.origin {
-                Provenance::Elsewhere => list.name.to_string(),
-                _ => format!("{} of {place}", list.called()),
-            }),
-            unstable: taint.unstable.as_ref().map(|cause| match &cause.elsewhere {
-                Some(described) => described.to_string(),
-                None => {
-                    let value = code::snippet(flow.module, cause.span);
-                    format!("{} of {place}", value.as_deref().unwrap_or("a computed value"))
-                }
-            }),
-        }
-    }
-
     fn or(self, other: Self) -> Self {
         Self {
             position: self.position.or(other.position),
@@ -200,7 +140,7 @@ impl Flaws {
 
     fn taint(&self, Arrival { span, .. }: Arrival) -> Taint {
         let list =
-            |name: &str| [Source { origin: Provenance::Elsewhere, name: name.into() }].into();
+            |name: &str| [ListSource { origin: Provenance::Elsewhere, name: name.into() }].into();
         Taint {
             position: self.position.as_deref().map(list),
             numeric: self.position.is_some(),
