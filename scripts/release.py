@@ -25,6 +25,8 @@ GO_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 def build(profile: str) -> Path:
     command = ["cargo", "rustc", "--locked", "--bin", NAME, "--profile", profile]
     command += ["--message-format=json-render-diagnostics"]
+    # One unit makes a smaller program, whose pages are most of the provider's memory.
+    command += ["--config", "profile.release.codegen-units=1"]
     if SYSTEM == "linux":
         # A hosted runner may have any C library, or none.
         command += ["--", "-C", "target-feature=+crt-static"]

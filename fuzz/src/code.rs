@@ -4,9 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::config::{Configuration, Entry, Files, Overrides};
-use crate::eval::{self, Inputs};
-use crate::syntax::{self, Body, Span};
+use terraform_provider_guard::fuzzing::eval::{self, Inputs};
+use terraform_provider_guard::fuzzing::load::{Configuration, Entry, Files, Overrides};
+use terraform_provider_guard::fuzzing::syntax::{self, Body, Span};
 
 /// Reads the text in each syntax. Every span and error points at whole characters of it.
 pub fn syntax(bytes: &[u8]) {

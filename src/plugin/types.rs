@@ -73,7 +73,7 @@ impl Type {
     }
 
     /// serde_json stops at 128 levels, which bounds every recursion over a type.
-    pub(super) fn parse(json: &[u8]) -> Result<Self> {
+    pub fn parse(json: &[u8]) -> Result<Self> {
         match serde_json::from_slice(json) {
             Ok(json) => Self::from_json(&json),
             Err(error) => bail!("a type is malformed, or nested more than 60 levels deep: {error}"),
