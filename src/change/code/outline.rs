@@ -180,15 +180,6 @@ fn is_judged(definition: &Definition) -> bool {
 
 impl Code {
     fn of(definition: &Definition, module: &Module, node: &Node) -> Self {
-        const META: [&str; 7] = [
-            "count",
-            "for_each",
-            "provider",
-            "depends_on",
-            "lifecycle",
-            "provisioner",
-            "connection",
-        ];
         let body = &definition.body;
         let (count, for_each) = (body.get("count"), body.get("for_each"));
         let nested =
@@ -207,7 +198,7 @@ impl Code {
             },
             arguments: names
                 .map(|name| name.text.to_string())
-                .filter(|name| !META.contains(&name.as_str()))
+                .filter(|name| !Kind::Resource.meta_arguments().contains(&name.as_str()))
                 .collect(),
             parents: references
                 .filter(|address| module.definition(address).is_some_and(is_judged))

@@ -3,9 +3,12 @@ use serde_json::{Value, json};
 use super::tests::{change, check, judged, plan_of, verdicts};
 use crate::judge::changes::Options;
 
+fn aws(from: u16, to: u16, cidr: &str) -> Value {
+    json!({ "type": "ingress", "protocol": "tcp", "from_port": from, "to_port": to, "cidr_blocks": [cidr] })
+}
+
 #[test]
-fn firewalls() {
-    let aws = |from: u16, to: u16, cidr: &str| json!({ "type": "ingress", "protocol": "tcp", "from_port": from, "to_port": to, "cidr_blocks": [cidr] });
+fn new_firewall_rules() {
     let azure = |source: &str, ports: &str, access: &str| json!({ "direction": "Inbound", "access": access, "protocol": "*", "source_address_prefix": source, "destination_address_prefix": "*", "destination_port_ranges": [ports] });
     let google =
         |allow: Value| json!({ "source_ranges": ["::/0"], "allow": [allow], "direction": "?" });
@@ -67,6 +70,10 @@ fn firewalls() {
             "{after}"
         );
     }
+}
+
+#[test]
+fn what_was_open_before_passes() {
     let group = |rules: &[Value]| json!({ "id": "sg-1", "ingress": rules });
     let open = group(&[aws(20, 22, "0.0.0.0/0"), aws(23, 30, "0.0.0.0/0")]);
     check(
