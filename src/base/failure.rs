@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::words;
 
 /// The header of the block that a finding is about.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub struct Location {
     pub file: String,
     pub line: usize,

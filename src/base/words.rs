@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::path::Path;
+use unicode_width::UnicodeWidthStr;
 
 use super::address::{Quoted, is_invisible};
 
@@ -97,4 +98,37 @@ pub fn listed(items: impl IntoIterator<Item = String>) -> String {
 pub fn listed_quoted<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
     let mut seen = foldhash::HashSet::default();
     listed(items.into_iter().filter(|item| seen.insert(*item)).map(quoted))
+}
+
+/// Indented, with its columns lined up.
+pub fn table(header: &[&str], rows: &[Vec<String>], omitted: usize) -> String {
+    let header =
+        (!header.is_empty()).then(|| header.iter().map(|&title| title.to_owned()).collect());
+    let mut lines = aligned(&header.into_iter().chain(rows.iter().cloned()).collect::<Vec<_>>());
+    lines.extend((omitted > 0).then(|| format!("... and {omitted} more")));
+    indented(lines.iter().map(String::as_str))
+}
+
+pub fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let mut text = String::new();
+    for line in lines {
+        text.extend([if line.is_empty() { "" } else { "  " }, line, "\n"]);
+    }
+    text.pop();
+    text
+}
+
+fn aligned(rows: &[Vec<String>]) -> Vec<String> {
+    let widest = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.width())).max();
+    let widths: Vec<usize> = (0..).map_while(widest).collect();
+    let line = |row: &Vec<String>| {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(&widths).filter(|(_, width)| **width > 0) {
+            line += cell;
+            line.extend(std::iter::repeat_n(' ', width - cell.width() + 2));
+        }
+        line.truncate(line.trim_end().len());
+        line
+    };
+    rows.iter().map(line).collect()
 }

@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use super::{evaluation, verdict};
+use super::{evaluation, flags};
 use crate::base::failure::Failure;
 use crate::base::words::shown;
 use crate::host::disk::Disk;
 use crate::host::revision::Revision;
-use crate::judge::blocks::{self, Judgement, in_old_revision};
+use crate::judge::blocks::{self, in_old_revision};
 use crate::lang::eval;
 use crate::lang::load::{self, Configuration, Files};
-use crate::report::Report;
+use crate::report::Venue;
+use crate::run::diff::{Base, Diff};
 
 /// Judge a change from the code alone, with no plan, state or credentials
 #[derive(clap::Args)]
@@ -39,49 +40,23 @@ pub struct Arguments {
     #[arg(long, value_name = "PROGRAM")]
     cli: Option<PathBuf>,
     #[command(flatten)]
-    verdict: verdict::Arguments,
+    verdict: flags::Verdict,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let mut settings = arguments.verdict.settings(&arguments.dir)?;
-    settings.options.invocation =
-        Some(arguments.evaluation.invocation(&arguments.dir, arguments.cli.as_deref()));
-    let report = eval::with_deep_stack(|| match judge(arguments, &settings) {
-        Ok(Judgement { mut report, plan }) => {
-            arguments.verdict.conclude(&mut report, &plan, &settings, arguments.cli.as_ref());
-            report
-        }
-        Err(failure) => Report::unjudged(failure),
-    });
-    arguments.verdict.finish(&Report { subject: shown(&arguments.dir), ..report })
-}
-
-fn judge(arguments: &Arguments, settings: &verdict::Settings) -> Result<Judgement, Failure> {
-    let Arguments { dir, evaluation, .. } = arguments;
-    let load = |files: Arc<dyn Files>, folder: &Path| {
-        evaluation.load(files, folder, arguments.cli.as_deref())
+    let Arguments { dir, verdict, .. } = arguments;
+    let (policies, fix_files) = (&verdict.policies(), &verdict.fix_files());
+    let on_stderr = fix_files.take_stdout()?;
+    let base = match &arguments.old {
+        Some(folder) => Base::Folder(folder.clone()),
+        None => Base::Revision(arguments.base.clone().unwrap_or_default()),
     };
-    let new = load(Arc::new(Disk::around(dir)), dir)?;
-    let old = match (&arguments.old, &arguments.base) {
-        (Some(folder), _) => {
-            load(Arc::new(Disk::around(folder)), folder).map_err(in_old_revision)?
-        }
-        (None, base) => {
-            let files = Arc::new(Revision::open(dir, base.as_deref().unwrap_or("HEAD"))?);
-            if load::holds_module(&*files, dir) {
-                load(files, dir).map_err(in_old_revision)?
-            } else {
-                Configuration::empty(files, dir)
-            }
-        }
+    let diff = Diff {
+        folder: dir,
+        base,
+        reading: arguments.evaluation.reading(&arguments.cli),
+        policies,
+        fix_files,
     };
-    // A copy of the old code may lack the lock file or the state that marks a root.
-    let old = Configuration { is_root: new.is_root, ..old };
-    evaluation.check_declared(&[&old, &new])?;
-    let [before, after] = [&old, &new].map(|configuration| {
-        blocks::Edition::new(configuration, evaluation.inputs(configuration)?)
-    });
-    // What fails on both sides, such as a missing --var-file, is not the old revision's fault.
-    let after = after?;
-    blocks::judge(before.map_err(in_old_revision)?, after, &settings.options)
+    verdict.output.finish(&diff.run()?, &Venue::Diff(diff.reading.invocation(dir)), on_stderr)
 }

@@ -14,6 +14,7 @@ use crate::lang::eval::inputs::{self, Assignment};
 use crate::lang::eval::{self, Inputs};
 use crate::lang::load::{Configuration, Dialect, Files, Overrides};
 use crate::report::{Flag, Invocation};
+use crate::run::code::Reading;
 
 #[derive(clap::Args)]
 #[group(id = "evaluation")]
@@ -26,52 +27,8 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn load(
-        &self,
-        files: Arc<dyn Files>,
-        folder: &Path,
-        cli: Option<&Path>,
-    ) -> Result<Configuration, Failure> {
-        let dialect = cli.and_then(Dialect::of_program);
-        eval::load(files, folder, Overrides { dialect, is_root: self.root }, &self.assignments.0)
-    }
-
-    pub fn inputs(&self, configuration: &Configuration) -> Result<Inputs, Failure> {
-        inputs::read(configuration, &self.assignments.0)
-    }
-
-    /// These flags, for advice that repeats them.
-    pub fn invocation(&self, folder: &Path, cli: Option<&Path>) -> Invocation {
-        let values = self.assignments.0.iter().filter_map(|assignment| match assignment {
-            Assignment::Variable(pair) => Some(Flag::Var(pair.split_once('=')?.0.to_owned())),
-            Assignment::File(path) => Some(Flag::VarFile(shown(path))),
-        });
-        let cli = cli.map(|program| Flag::Cli(program.to_string_lossy().into_owned()));
-        let flags = values.chain(self.root.then_some(Flag::Root)).chain(cli).collect();
-        Invocation { folder: shown(folder), flags }
-    }
-
-    /// The same values for `terraform plan`, which may run in another folder.
-    pub fn cli_arguments(&self) -> io::Result<Vec<OsString>> {
-        let flags = self.assignments.0.iter().map(|assignment| match assignment {
-            Assignment::Variable(pair) => Ok(["-var".into(), pair.into()]),
-            Assignment::File(path) => Ok(["-var-file".into(), std::path::absolute(path)?.into()]),
-        });
-        Ok(flags.collect::<io::Result<Vec<[OsString; 2]>>>()?.concat())
-    }
-
-    /// Fails on a `--var` that none of the configurations declares, and warns of such a value in a file.
-    pub fn check_declared(&self, configurations: &[&Configuration]) -> Result<(), Failure> {
-        inputs::check_declared(configurations, &self.assignments.0)?;
-        for (file, names) in inputs::undeclared(configurations, &self.assignments.0)? {
-            note(format!(
-                "warning: {} sets {}, which the module does not declare, so {} not used",
-                visible(&file),
-                listed_quoted(names.iter().map(String::as_str)),
-                by_number(names.len(), "that value is", "those values are"),
-            ));
-        }
-        Ok(())
+    pub fn reading(&self, cli: &Option<PathBuf>) -> Reading {
+        Reading { assignments: self.assignments.0.clone(), root: self.root, cli: cli.clone() }
     }
 }
 

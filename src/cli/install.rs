@@ -9,10 +9,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 
 use crate::base::address::Quoted;
+use crate::fix::protect::providers::DEFAULT_SOURCE;
 use crate::host::new_file;
 use crate::host::terminal::print;
 
-pub const DEFAULT_SOURCE: &str = "terraform.local/local/guard";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// A source with no host means a different registry to each CLI.
 const DEFAULT_HOSTS: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];

@@ -1,19 +1,16 @@
 //! The command line, with one file per command.
 
-mod approvals;
 mod check;
 mod completions;
 mod diff;
 mod evaluation;
-mod fix_files;
+mod flags;
 mod install;
 mod instances;
 mod lint;
-mod many_plans;
 mod migrate;
 mod output;
 mod protect;
-mod verdict;
 
 use std::process::ExitCode;
 

@@ -7,7 +7,8 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::Context;
 
 use crate::host::terminal::{note, print};
-use crate::report::{Format, Report};
+use crate::policy::Decision;
+use crate::report::{self, Format, Venue};
 use crate::run::repository_paths;
 
 /// The exit code for "could not judge" and for any other failure.
@@ -26,31 +27,33 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn finish(&self, report: &Report) -> anyhow::Result<ExitCode> {
-        let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        print(&self.render(report, coloured)).context("cannot write to standard output")?;
-        Ok(conclude(report))
-    }
-
-    /// For a run whose standard output holds a fix.
-    pub fn finish_on_stderr(&self, report: &Report) -> ExitCode {
-        let coloured = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
-        note(self.render(report, coloured).trim_end());
-        conclude(report)
-    }
-
-    fn render(&self, report: &Report, coloured: bool) -> String {
-        match self.format {
-            Format::Sarif | Format::Github => {
-                repository_paths::from_root(report).render(self.format, coloured)
-            }
-            _ => report.render(self.format, coloured),
+    /// `on_stderr` is for a run whose standard output holds a fix.
+    pub fn finish(
+        &self,
+        decision: &Decision,
+        venue: &Venue,
+        on_stderr: bool,
+    ) -> anyhow::Result<ExitCode> {
+        let choice = if on_stderr {
+            AutoStream::choice(&io::stderr())
+        } else {
+            AutoStream::choice(&io::stdout())
+        };
+        let render =
+            |decision| report::render(decision, venue, self.format, choice != ColorChoice::Never);
+        let respelled = matches!(self.format, Format::Sarif | Format::Github)
+            .then(|| repository_paths::from_root(decision));
+        let text = render(respelled.as_ref().unwrap_or(decision));
+        if on_stderr {
+            note(text.trim_end());
+        } else {
+            print(&text).context("cannot write to standard output")?;
         }
+        decision.failures.iter().for_each(|failure| note(format!("error: {failure}")));
+        Ok(ExitCode::from(if decision.failures.is_empty() {
+            u8::from(decision.errors() > 0)
+        } else {
+            FAILED
+        }))
     }
-}
-
-fn conclude(report: &Report) -> ExitCode {
-    report.failures.iter().for_each(|failure| note(format!("error: {failure}")));
-    let judged = report.failures.is_empty();
-    ExitCode::from(if judged { u8::from(report.errors() > 0) } else { FAILED })
 }

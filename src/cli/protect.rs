@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
-use super::evaluation;
-use super::install::DEFAULT_SOURCE;
+use super::{evaluation, flags};
 use crate::base::failure::Failure;
 use crate::base::words::shown;
 use crate::fix::protect::{self, Addition, Request, providers};
@@ -16,7 +15,9 @@ use crate::host::disk::Disk;
 use crate::host::rewrite::{self, FileChange};
 use crate::host::terminal::{note, print};
 use crate::lang::eval;
-use crate::policy::settings::{self, Config};
+use crate::policy::settings;
+use crate::run::policies::Policies;
+use crate::run::protect::Protect;
 
 /// Print or write the guards that a configuration lacks, and say what they cover
 #[derive(clap::Args)]
@@ -46,85 +47,17 @@ pub struct Arguments {
     #[arg(long, value_name = "PROGRAM")]
     cli: Option<PathBuf>,
     #[command(flatten)]
-    config: settings::Argument,
+    settings: flags::Settings,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    eval::with_deep_stack(|| protect(arguments)).map(|()| ExitCode::SUCCESS)
-}
-
-fn protect(arguments: &Arguments) -> anyhow::Result<()> {
-    let Arguments { dir, evaluation, .. } = arguments;
-    let settings = Config::load(arguments.config.file_for(dir).as_deref())?;
-    let failed = |failure: Failure| anyhow::anyhow!("{failure}");
-    let files = Arc::new(Disk::for_plan(dir));
-    let configuration = evaluation.load(files, dir, arguments.cli.as_deref()).map_err(failed)?;
-    evaluation.check_declared(&[&configuration]).map_err(failed)?;
-    let real_dir = dir.canonicalize().with_context(|| shown(dir))?;
-    let is_inside =
-        |folder: &Path| folder.canonicalize().is_ok_and(|real| real.starts_with(&real_dir));
-    let request = Request {
-        protect: [settings.protect, arguments.protect.clone()].concat(),
-        ignore: settings.ignore,
-        wants_config: !arguments.no_config,
-        writes: arguments.write,
-        is_inside: &is_inside,
+    let request = Protect {
+        folder: &arguments.dir,
+        reading: arguments.evaluation.reading(&arguments.cli),
+        policies: &Policies::new(arguments.settings.flags()),
+        protect: &arguments.protect,
+        no_config: arguments.no_config,
+        write: arguments.write,
     };
-    let inputs = evaluation.inputs(&configuration).map_err(failed)?;
-    let proposal = protect::propose(&configuration, &inputs, &request).map_err(failed)?;
-    let source = providers::source(&configuration).unwrap_or(DEFAULT_SOURCE);
-    if arguments.write {
-        let written = write(&proposal.additions, source)?;
-        print(&format!("{written}\n{}", proposal.coverage))?;
-    } else {
-        proposal.additions.iter().try_for_each(|addition| show(addition, source))?;
-        proposal.coverage.to_string().lines().for_each(note);
-    }
-    Ok(())
-}
-
-/// Says what it did.
-fn write(additions: &[Addition<'_>], source: &str) -> anyhow::Result<String> {
-    const UNTOUCHED: &str = "no file was changed";
-    let mut changes = Vec::new();
-    for addition in additions {
-        let files = addition.files(source);
-        for file in files.map_err(anyhow::Error::msg).context(UNTOUCHED)? {
-            changes.push(
-                FileChange::of_text(&file.path, file.old.as_deref(), &file.new)
-                    .context(UNTOUCHED)?,
-            );
-        }
-    }
-    rewrite::write_all(&changes)?;
-    let line = |change: &FileChange| {
-        let path = change.path.strip_prefix(".").unwrap_or(&change.path);
-        format!("{} {}\n", if change.old.is_some() { "Updated" } else { "Created" }, shown(path))
-    };
-    let next = match changes.is_empty() {
-        true => "There is nothing to add.\n",
-        false => "Run init, then apply: a guard protects from its first apply on.\n",
-    };
-    Ok(changes.iter().map(line).collect::<String>() + next)
-}
-
-/// Prints only what can be appended to a file.
-fn show(addition: &Addition<'_>, source: &str) -> anyhow::Result<()> {
-    let mut sections = addition.blocks.clone();
-    if sections.is_empty() {
-        note("There is no guard to add in this folder. --protect GLOB adds types.");
-        return Ok(());
-    }
-    if !providers::requires_guard(addition.module) {
-        // A module may have only one such block, so this cannot be printed as code.
-        let hint = format!(
-            "# Add this to required_providers in the terraform block, then run init:\n#   {}\n",
-            providers::one_line_entry(source)
-        );
-        if !std::io::stdout().is_terminal() {
-            hint.lines().for_each(note);
-        }
-        sections.insert(0, hint);
-    }
-    Ok(print(&format!("{}{}", addition.separator(), sections.join("\n")))?)
+    eval::with_deep_stack(|| crate::run::protect::protect(&request)).map(|()| ExitCode::SUCCESS)
 }

@@ -10,5 +10,6 @@ pub mod paths;
 pub mod plan_search;
 pub mod revision;
 pub mod rewrite;
+pub mod settings_file;
 pub mod terminal;
 pub mod working_files;

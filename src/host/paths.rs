@@ -29,12 +29,17 @@ impl Anchor {
         Self { given: folder.to_owned(), real: real(folder) }
     }
 
-    /// A real path, spelled from the folder that the user gave.
-    pub fn spell(&self, target: &Path) -> PathBuf {
+    /// From the folder to a real path.
+    pub fn way_to(&self, target: &Path) -> PathBuf {
         let pairs = self.real.components().zip(target.components());
         let shared = pairs.take_while(|(ours, theirs)| ours == theirs).count();
         let up = self.real.components().skip(shared).map(|_| Component::ParentDir);
-        let way: PathBuf = up.chain(target.components().skip(shared)).collect();
+        normalized(&PathBuf::from_iter(up.chain(target.components().skip(shared))))
+    }
+
+    /// A real path, spelled from the folder that the user gave.
+    pub fn spell(&self, target: &Path) -> PathBuf {
+        let way = self.way_to(target);
         let long = self.given.join(&way);
         let short = normalized(&long);
         // Above a link, `..` does not lead where the text suggests.

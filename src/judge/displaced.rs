@@ -51,11 +51,11 @@ pub struct Obstacles {
 impl Displaced {
     pub fn rule(&self, obstacles: Obstacles) -> Rule {
         if obstacles.source_declared || obstacles.target_stored || self.changes_index() {
-            Rule::IndexShift
+            Rule::INDEX_SHIFT
         } else if self.carried_to.is_some() || obstacles.target_moved_to {
-            Rule::WrongMove
+            Rule::WRONG_MOVE
         } else {
-            Rule::UnmovedRename
+            Rule::UNMOVED_RENAME
         }
     }
 

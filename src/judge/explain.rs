@@ -46,7 +46,7 @@ pub fn shift_heading(
         (_, 0, n) => format!("{new} joined the list, so the instances {} slide up:", after(n)),
         _ => format!("{gone} left the list and {new} joined it, so other instances slide:"),
     };
-    heading(Rule::IndexShift, block, displaced).text(cause)
+    heading(Rule::INDEX_SHIFT, block, displaced).text(cause)
 }
 
 pub fn unmoved_rename(block: &Address, displaced: &[Displaced]) -> Finding {
@@ -54,12 +54,12 @@ pub fn unmoved_rename(block: &Address, displaced: &[Displaced]) -> Finding {
         "No moved block tells Terraform that {} now declared under another address:",
         by_number(displaced.len(), "this object is", "these objects are")
     );
-    table(heading(Rule::UnmovedRename, block, displaced).text(cause), block, displaced, &[])
+    table(heading(Rule::UNMOVED_RENAME, block, displaced).text(cause), block, displaced, &[])
 }
 
 pub fn wrong_move(block: &Address, displaced: &[Displaced], dropped: &[Dropped]) -> Finding {
     let cause = "The moved blocks pair objects with addresses that are meant for others:";
-    table(heading(Rule::WrongMove, block, displaced).text(cause), block, displaced, dropped)
+    table(heading(Rule::WRONG_MOVE, block, displaced).text(cause), block, displaced, dropped)
 }
 
 /// A move that the `moved` blocks make now.
@@ -96,11 +96,6 @@ pub const NO_GUESS: &str = "Several mappings fit some of these objects, so guard
     blocks for those. Find out which object is which, and write their moved blocks by hand: a \
     clean plan does not prove a mapping.";
 
-/// `migrate` takes each object's key from its place in the list, so it needs the list as applied.
-pub const MIGRATE_FIRST: &str = "To fix it for good, key the instances by name. Undo the edit to the \
-    list, run this in the root module with the --var-file and --var flags that you plan with, \
-    apply, and then make the edit again:";
-
 fn heading(rule: Rule, block: &Address, displaced: &[Displaced]) -> Finding {
     Finding::error(rule, title(rule, block, 0, displaced.iter()))
 }
@@ -113,8 +108,8 @@ pub fn title<'a>(
     displaced: impl Iterator<Item = &'a Displaced>,
 ) -> String {
     let subject = match rule {
-        Rule::IndexShift => "Index shift in",
-        Rule::WrongMove => "Wrong moved blocks for",
+        Rule::INDEX_SHIFT => "Index shift in",
+        Rule::WRONG_MOVE => "Wrong moved blocks for",
         _ => "A new address for",
     };
     let others = if other_blocks == 0 {

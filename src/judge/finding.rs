@@ -1,11 +1,51 @@
-//! One problem, as plain data.
+//! One problem, as plain data. `report` lays it out, and words what depends on where it is read.
 
-use super::fingerprint::{Fingerprint, Subject};
+use std::fmt;
+
+use jiff::civil::Date;
+
+use super::fingerprint::{Domain, Fingerprint};
 use super::fix::Fix;
 use super::rule::Rule;
-use crate::base::address::Move;
-use crate::base::digest::Digest;
-use crate::base::failure::{Excerpt, Location};
+use crate::base::address::{Address, Move};
+use crate::base::failure::{Excerpt, Failure, Location};
+use crate::base::words;
+
+pub const TABLE_ROWS: usize = 8;
+
+/// What a judge makes of one unit.
+#[derive(Default)]
+pub struct Judgement {
+    pub findings: Vec<Finding>,
+    /// What could not be judged.
+    pub failures: Vec<Failure>,
+    /// What was looked at, such as "3 resource instances: 1 to create".
+    pub scope: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    pub subject: Subject,
+    pub location: Option<Location>,
+    /// Which of several plans it is in.
+    pub plan: Option<String>,
+    pub title: String,
+    pub excerpts: Vec<Excerpt>,
+    /// What is lost, and why.
+    pub facts: Vec<Part>,
+    /// The first is the one to recommend.
+    pub remedies: Vec<Vec<Part>>,
+    /// The objects whose approval would let it pass.
+    pub losses: Vec<Loss>,
+    /// What such an approval must say besides, where the settings can hold one.
+    pub terms: Option<Terms>,
+    pub mapping: Option<Mapping>,
+    pub fingerprint: Fingerprint,
+    /// Whether `approve` can accept it.
+    pub approvable: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -13,33 +53,28 @@ pub enum Severity {
     Warning,
 }
 
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
-    }
+/// What a finding is about.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    /// The guard that reports it.
+    Guard,
+    Everything,
+    /// An instance, a block or a module.
+    At(Address),
+    /// What has no address of that kind, such as an action.
+    Named(String),
 }
 
-/// Says what would happen, to which object, why, and what to do, in that order.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Finding {
-    pub rule: Rule,
-    pub severity: Severity,
-    /// Empty in the provider's own guards, whose diagnostics Terraform places.
-    pub address: String,
-    pub location: Option<Location>,
-    /// Which of several plans it is in.
-    pub plan: Option<String>,
-    pub title: String,
-    pub excerpts: Vec<Excerpt>,
-    pub body: Vec<Part>,
-    /// In `check` alone.
-    pub mapping: Option<Mapping>,
-    pub fingerprint: Fingerprint,
-    /// Whether `approve` can accept it.
-    pub approvable: bool,
+pub struct Loss {
+    pub address: Address,
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Terms {
+    pub root: Option<String>,
+    pub until: Date,
 }
 
 /// Which object is wanted where.
@@ -58,7 +93,8 @@ pub enum Part {
     /// The same for a shell.
     Command(String),
     Fix(Fix),
-    /// The first rows of a list, and how many were left out to fit a screen.
+    Advice(Advice),
+    /// The first rows of a list, and how many were left out.
     Table {
         header: &'static [&'static str],
         rows: Vec<Vec<String>>,
@@ -66,45 +102,109 @@ pub enum Part {
     },
 }
 
-impl Part {
-    pub fn is_for_pasting(&self) -> bool {
-        matches!(self, Self::Code(_) | Self::Command(_) | Self::Fix(_))
+/// A step whose command differs between `check`, `diff` and a plan.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Advice {
+    /// Have `migrate` key these blocks by name, or all if none is named.
+    Migrate(Vec<String>),
+    /// Write the `for_each` by hand, and come back for the `moved` blocks.
+    WriteKeys,
+    MoveInState,
+    /// Only the real values tell the `moved` blocks.
+    MovesNeedValues,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
     }
 }
 
-const TABLE_ROWS: usize = 8;
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Guard => Ok(()),
+            Self::Everything => f.write_str("*"),
+            Self::At(address) => address.fmt(f),
+            Self::Named(name) => f.write_str(name),
+        }
+    }
+}
+
+impl From<&Address> for Subject {
+    fn from(address: &Address) -> Self {
+        Self::At(address.clone())
+    }
+}
 
 impl Finding {
     pub fn error(rule: Rule, title: impl Into<String>) -> Self {
         let title = title.into();
         Self {
-            fingerprint: Digest::of(rule).with([&title]).fingerprint(Subject::Change),
+            fingerprint: Fingerprint::new(Domain::Change, rule.digest().with([&title])),
             approvable: true,
             rule,
             severity: Severity::Error,
-            address: String::new(),
+            subject: Subject::Guard,
             location: None,
             plan: None,
             title,
             excerpts: Vec::new(),
-            body: Vec::new(),
+            facts: Vec::new(),
+            remedies: Vec::new(),
+            losses: Vec::new(),
+            terms: None,
             mapping: None,
         }
     }
 
-    /// Takes the fingerprint from all that the finding is about, which its title may only count.
-    pub fn identified_by(self, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        Self { fingerprint: Digest::of(self.rule).with(parts).fingerprint(Subject::Change), ..self }
+    pub fn warning(rule: Rule, title: impl Into<String>) -> Self {
+        Self::error(rule, title).with_severity(Severity::Warning)
     }
 
-    /// Takes it from the address and the excerpts, wherever they stand and however they are spaced.
+    pub fn about(self, subject: impl Into<Subject>) -> Self {
+        Self { subject: subject.into(), ..self }
+    }
+
+    pub fn address(&self) -> Option<&Address> {
+        if let Subject::At(address) = &self.subject { Some(address) } else { None }
+    }
+
+    pub fn matches(&self) -> &[Move] {
+        self.mapping.as_ref().map_or(&[], |mapping| &mapping.matches)
+    }
+
+    /// Takes the fingerprint from all that the finding is about, which its title may only count.
+    pub fn identified_by(self, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        Self {
+            fingerprint: Fingerprint::new(Domain::Change, self.rule.digest().with(parts)),
+            ..self
+        }
+    }
+
+    /// Takes it from the subject and the excerpts, wherever they stand and however they are spaced.
     pub fn identified_by_code(self) -> Self {
         let code = self.excerpts.iter().flat_map(|Excerpt { text, marked, .. }| {
             [text, text.get(marked.clone()).unwrap_or_default()]
         });
         let code = code.map(|text| text.replace(char::is_whitespace, ""));
-        let digest = Digest::of(self.rule).with([&self.address]).with(code);
-        Self { fingerprint: digest.fingerprint(Subject::Code), ..self }
+        let digest = self.rule.digest().with([self.subject.to_string()]).with(code);
+        Self { fingerprint: Fingerprint::new(Domain::Code, digest), ..self }
+    }
+
+    /// Takes it from the subject, `more`, and the words so far, which then may never change.
+    pub fn identified_by_words(self, more: &[String]) -> Self {
+        let parts = self.parts().filter_map(|part| match part {
+            Part::Text(paragraph) => Some(paragraph.clone()),
+            Part::Table { header, rows, omitted } => Some(words::table(header, rows, *omitted)),
+            _ => None,
+        });
+        let text = parts.fold(self.title.clone(), |text, part| text + "\n\n" + &part);
+        let subject = self.subject.to_string();
+        self.identified_by([&subject].into_iter().chain(more).chain([&text]))
     }
 
     /// For a provider's finding whose apply could find anything at all, and be refused for it.
@@ -123,40 +223,59 @@ impl Finding {
         self.severity == Severity::Error
     }
 
-    pub fn text(mut self, paragraph: impl Into<String>) -> Self {
-        self.body.push(Part::Text(paragraph.into()));
+    /// Begins a remedy. What follows belongs to it, and is left to JSON unless it is the first.
+    pub fn remedy(mut self, first: impl Into<Part>) -> Self {
+        self.remedies.push(vec![first.into()]);
         self
+    }
+
+    pub fn remedy_if(self, wanted: bool, first: impl Into<Part>) -> Self {
+        if wanted { self.remedy(first) } else { self }
+    }
+
+    /// Adds to the last remedy, or to the facts while there is none.
+    pub fn part(mut self, part: impl Into<Part>) -> Self {
+        self.remedies.last_mut().unwrap_or(&mut self.facts).push(part.into());
+        self
+    }
+
+    /// Adds to the facts at any time.
+    pub fn fact(mut self, paragraph: impl Into<String>) -> Self {
+        self.facts.push(Part::Text(paragraph.into()));
+        self
+    }
+
+    pub fn text(self, paragraph: impl Into<String>) -> Self {
+        self.part(Part::Text(paragraph.into()))
     }
 
     pub fn text_if(self, wanted: bool, paragraph: impl Into<String>) -> Self {
         if wanted { self.text(paragraph) } else { self }
     }
 
-    pub fn code(mut self, lines: impl Into<String>) -> Self {
-        self.body.push(Part::Code(lines.into()));
-        self
+    pub fn code(self, lines: impl Into<String>) -> Self {
+        self.part(Part::Code(lines.into()))
     }
 
-    pub fn command(mut self, lines: impl Into<String>) -> Self {
-        self.body.push(Part::Command(lines.into()));
-        self
+    pub fn command(self, lines: impl Into<String>) -> Self {
+        self.part(Part::Command(lines.into()))
     }
 
     /// Nothing at all, not even `lead`, if the fix is empty.
-    pub fn fix(mut self, lead: &str, fix: Fix) -> Self {
-        if !fix.is_empty() {
-            self.body.extend([Part::Text(lead.to_owned()), Part::Fix(fix)]);
+    pub fn fix(self, lead: &str, fix: Fix) -> Self {
+        match (fix.is_empty(), self.remedies.is_empty()) {
+            (true, _) => self,
+            (false, true) => self.remedy(lead).part(Part::Fix(fix)),
+            (false, false) => self.text(lead).part(Part::Fix(fix)),
         }
-        self
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.facts.iter().chain(self.remedies.iter().flatten())
     }
 
     pub fn fixes(&self) -> impl Iterator<Item = &Fix> {
-        self.body.iter().filter_map(|part| if let Part::Fix(fix) = part { Some(fix) } else { None })
-    }
-
-    /// The `moved` blocks that fix the finding as they are.
-    pub fn ready_moves(&self) -> impl Iterator<Item = &Move> {
-        self.fixes().flat_map(Fix::ready_moves)
+        self.parts().filter_map(|part| if let Part::Fix(fix) = part { Some(fix) } else { None })
     }
 
     pub fn table<T>(
@@ -164,19 +283,37 @@ impl Finding {
         items: impl IntoIterator<Item = T>,
         row: impl FnMut(T) -> Vec<String>,
     ) -> Self {
-        self.headed_table(&[], items, row)
+        self.headed_table(&[], TABLE_ROWS, items, row)
     }
 
     /// Only the rows that are shown are ever built.
     pub fn headed_table<T>(
-        mut self,
+        self,
         header: &'static [&'static str],
+        most_rows: usize,
         items: impl IntoIterator<Item = T>,
         row: impl FnMut(T) -> Vec<String>,
     ) -> Self {
         let mut items = items.into_iter();
-        let rows = items.by_ref().take(TABLE_ROWS).map(row).collect();
-        self.body.push(Part::Table { header, rows, omitted: items.count() });
-        self
+        let rows = items.by_ref().take(most_rows).map(row).collect();
+        self.part(Part::Table { header, rows, omitted: items.count() })
+    }
+}
+
+impl From<&str> for Part {
+    fn from(paragraph: &str) -> Self {
+        Self::Text(paragraph.to_owned())
+    }
+}
+
+impl From<String> for Part {
+    fn from(paragraph: String) -> Self {
+        Self::Text(paragraph)
+    }
+}
+
+impl From<Advice> for Part {
+    fn from(advice: Advice) -> Self {
+        Self::Advice(advice)
     }
 }

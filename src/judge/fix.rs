@@ -69,24 +69,6 @@ impl Fix {
         self.len() == 0
     }
 
-    /// Its start, to show. That is no fix by itself.
-    pub fn first(&self, most: usize) -> Self {
-        fn start<T: Clone>(items: &[T], most: usize) -> Vec<T> {
-            items.iter().take(most).cloned().collect()
-        }
-        match self {
-            Self::AddMoves(moves) => Self::AddMoves(start(moves, most)),
-            Self::ReplaceMoves(moves) => Self::ReplaceMoves(start(moves, most)),
-            Self::MovesAfterRenaming(moves) => Self::MovesAfterRenaming(start(moves, most)),
-            Self::RenameBlocks(renames) => Self::RenameBlocks(start(renames, most)),
-            Self::Reimport { forget, imports } => Self::Reimport {
-                forget: start(forget, most),
-                imports: start(imports, most.saturating_sub(forget.len())),
-            },
-            Self::PinValues(pins) => Self::PinValues(start(pins, most)),
-        }
-    }
-
     /// All of it, however long.
     pub fn code(&self) -> String {
         match self {

@@ -4,11 +4,20 @@ pub mod blocks;
 pub mod changes;
 pub mod displaced;
 pub mod explain;
+pub mod explained;
 pub mod finding;
 pub mod fingerprint;
 pub mod fix;
 pub mod keys;
 pub mod lint;
+pub mod options;
 pub mod remembered;
 pub mod rule;
 pub mod snapshot;
+
+/// Those whose severity `.guard.toml` may set.
+pub fn rules_with_settings() -> Vec<rule::Rule> {
+    let of_changes = changes::CHECKS.iter().flat_map(|(rules, _)| *rules).copied();
+    let others = [changes::between_states::RULE, rule::Rule::UNUSED_APPROVAL];
+    of_changes.chain(blocks::RULES).chain(lint::rules()).chain(others).collect()
+}

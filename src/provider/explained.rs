@@ -7,42 +7,36 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::base::address::Address;
 use crate::host::disk::Disk;
+use crate::judge::explained::Explained;
 use crate::judge::finding::{Finding, Part};
 use crate::judge::rule::Rule;
 use crate::lang::load::{Dialect, Kind, Module};
 
 /// One provider process serves one plan.
 #[derive(Default)]
-pub struct Explained {
-    /// The blocks in `guard_config`'s errors, as their own modules write them, once it has judged.
-    blocks: Mutex<Option<HashSet<String>>>,
+pub struct Told {
+    /// The blocks in `guard_config`'s errors, once it has judged.
+    blocks: Mutex<Option<Explained>>,
     is_declared: OnceLock<bool>,
 }
 
-impl Explained {
+impl Told {
     pub fn record(&self, findings: &[Finding]) {
-        let addresses = findings.iter().filter(|finding| finding.is_error()).flat_map(|finding| {
-            let pairs = finding.mapping.iter().flat_map(|mapping| &mapping.matches);
-            pairs.map(|pair| pair.from.clone()).chain(finding.address.parse::<Address>())
-        });
-        let blocks = addresses.flat_map(|address| {
-            address.steps().iter().map(|step| step.block.to_string()).collect::<Vec<_>>()
-        });
-        *self.blocks.lock().unwrap_or_else(PoisonError::into_inner) = Some(blocks.collect());
+        let blocks = Explained::blocks_of(findings.iter().filter(|finding| finding.is_error()));
+        *self.blocks.lock().unwrap_or_else(PoisonError::into_inner) = Some(blocks);
     }
 
     /// Cuts a finding of the `guard_instances` of `block` short, if `guard_config` speaks of it too.
     pub fn shorten(&self, mut finding: Finding, block: &Address) -> Finding {
-        let is_a_displacement =
-            matches!(finding.rule, Rule::IndexShift | Rule::UnmovedRename | Rule::WrongMove);
         // Terraform plans the two in either order.
-        let is_explained = is_a_displacement
+        let is_explained = finding.rule.is_a_displacement()
             && match &*self.blocks.lock().unwrap_or_else(PoisonError::into_inner) {
-                Some(blocks) => blocks.contains(block.last_block()),
+                Some(blocks) => blocks.has_a_block_named(block.last_block()),
                 None => *self.is_declared.get_or_init(root_declares_guard_config),
             };
         if is_explained {
-            finding.body = vec![Part::Text(
+            finding.remedies.clear();
+            finding.facts = vec![Part::Text(
                 "See guard_config's finding for the fix. If it has none, run `terraform-provider-guard check` on the saved plan.".to_owned(),
             )];
         }

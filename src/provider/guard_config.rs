@@ -1,14 +1,18 @@
 //! The resource `guard_config`, which remembers one snapshot and judges the next.
 
+use std::sync::Arc;
+
 use super::guard_config_source::{unverified, unverified_attribute};
 use super::settings::{Mode, Settings, known_strings};
 use super::{teardown, verdict};
 use crate::base::pattern::Patterns;
 use crate::change::snapshot::{self, Snapshot, Unreadable};
 use crate::judge::finding::Finding;
+use crate::judge::options::Options;
 use crate::judge::rule::Rule;
-use crate::judge::snapshot::Policy;
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type, Value};
+use crate::policy::list::{Audit, List, Naming};
+use crate::policy::{Policy, Unit};
 
 pub fn resource() -> Resource<Settings> {
     Resource {
@@ -63,19 +67,14 @@ fn patterns(config: &Object, name: &'static str) -> Result<Patterns, Diagnostic>
         .map_err(|error| Diagnostic::invalid(name, error.to_string()))
 }
 
-fn policy<'a>(
-    settings: &'a Settings,
+fn policy(
+    settings: &Settings,
     guard: &Object,
-    allow_destroy: &'a [String],
-) -> Result<Policy<'a>, Diagnostic> {
+    own: Option<Arc<List>>,
+) -> Result<Policy, Diagnostic> {
     let [protect, ignore] = ["protect", "ignore"].map(|name| patterns(guard, name));
-    Ok(Policy {
-        allow_destroy,
-        shared_allow_destroy: &settings.allow_destroy,
-        protect: protect?,
-        ignore: ignore?,
-        ..Policy::default()
-    })
+    let options = Options { protect: protect?, ignore: ignore?, ..Options::default() };
+    Ok(Policy { options, ..settings.policy(own) })
 }
 
 /// Nothing for the empty snapshot of a pair that stands outside the root module.
@@ -107,7 +106,7 @@ fn plan(
     if let Some(unknown) =
         ["snapshot", "protect"].into_iter().find(|name| !config.get(name).is_wholly_known())
     {
-        let finding = Finding::error(Rule::Unverifiable, format!("guard_config cannot judge this plan while {unknown} is unknown"))
+        let finding = Finding::error(Rule::UNVERIFIABLE, format!("guard_config cannot judge this plan while {unknown} is unknown"))
             .text("That happens when it depends on a managed resource that has a change pending. Take whatever does out of values, depends_on and protect.")
             .beyond_approval();
         return Ok(Evaluation {
@@ -117,24 +116,33 @@ fn plan(
     }
     let changed = prior.filter(|prior| prior.get("snapshot") != config.get("snapshot"));
     let old = changed.map(|prior| snapshot(prior, "the stored")).transpose()?.flatten();
-    let allow_destroy = known_strings(config.get("allow_destroy"));
+    let own = List::new(
+        Naming::NameOrKey,
+        Audit::Guard(None),
+        known_strings(config.get("allow_destroy")),
+    );
     let as_strict = prior
         .filter(|prior| ["mode", "ignore"].iter().all(|name| prior.get(name) == config.get(name)));
     let stored = as_strict.and_then(|prior| prior.get("snapshot").entries()).into_iter().flatten();
     let lacked_values = snapshot::lacked_values(stored.map(|(key, _)| key.as_str()));
-    let policy = Policy { lacked_values, ..policy(settings, config, &allow_destroy)? };
+    let policy = policy(settings, config, Some(own))?;
     let (findings, blocks) = match snapshot(config, "this")? {
         Some(new) => {
             let blocks = unverified(&new);
-            (crate::judge::snapshot::judge(old, new, policy), blocks)
+            (
+                crate::judge::snapshot::judge(old, new, &lacked_values, &policy.options, &policy),
+                blocks,
+            )
         }
         // A guard that stops judging is as good as gone.
         None => (
-            Vec::from_iter(old.and_then(|old| crate::judge::snapshot::removal(&old, &policy))),
+            Vec::from_iter(
+                old.and_then(|old| crate::judge::snapshot::removal(&old, &policy.options, &policy)),
+            ),
             Value::List(Type::String, Vec::new()),
         ),
     };
-    let findings = settings.unapproved(findings);
+    let findings = crate::policy::decide([Unit::new(policy, findings)]).findings;
     settings.explained.record(if mode == Mode::Silent { &[] } else { &findings });
 
     let errors: Vec<&Finding> = findings.iter().filter(|finding| finding.is_error()).collect();
@@ -152,8 +160,8 @@ fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, 
     if teardown::is_allowed() {
         return Ok(Vec::new());
     }
-    let policy = policy(settings, state, &[])?;
+    let policy = policy(settings, state, None)?;
     let finding = snapshot(state, "the stored")?
-        .and_then(|stored| crate::judge::snapshot::removal(&stored, &policy));
-    Ok(verdict::diagnostics(settings.unapproved(finding), settings.mode_of(state)?))
+        .and_then(|stored| crate::judge::snapshot::removal(&stored, &policy.options, &policy));
+    Ok(verdict::diagnostics(policy.standing_findings(finding), settings.mode_of(state)?))
 }

@@ -9,6 +9,7 @@ use crate::base::words::quoted;
 use crate::judge::finding::Finding;
 use crate::judge::remembered::{self, Memory, Telling};
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type};
+use crate::policy::list::{Audit, List, Naming};
 
 pub fn resource() -> Resource<Settings> {
     Resource {
@@ -80,21 +81,15 @@ fn plan(
         Some(state) => guard_instances_input::memory(state)?,
         None => Memory { address: planned.address.clone(), objects: Vec::new() },
     };
-    let taken = taken_by_other_types(settings, &memory, &planned);
-    let mut entries = settings.allow_destroy.clone();
-    entries.retain(|entry| taken.iter().all(|(taken, _)| taken != entry));
-    let say_why = |finding: Finding| {
-        taken.iter().fold(finding, |finding, (entry, block)| finding.text(format!(
-            "{} in the provider's allow_destroy also fits an object of {block}. A name that fits several types approves none, so put it in the allow_destroy of the guard that is meant.",
-            quoted(entry)
-        )))
-    };
-    let findings =
-        remembered::judge(&memory, &planned, &entries).into_iter().map(say_why).collect();
+    let audit = Audit::Guard(Some(planned.address.clone()));
+    let policy =
+        settings.policy(Some(List::new(Naming::NameOrKey, audit, planned.allow_destroy.clone())));
+    let mut findings = remembered::judge(&memory, &planned, &policy);
+    findings.extend(crate::policy::unused(&[&policy]));
     let settled = !settings.allow_destroy_pending
         && config.0.iter().all(|(name, value)| name == "mode" || value.is_wholly_known());
-    let findings =
-        remembered::unapproved(findings, (&memory, &planned), settled, &settings.approve);
+    remembered::tie_to_guard(&mut findings, &memory, &planned, settled);
+    let findings = policy.standing_findings(findings);
 
     // A pass is final, but a refusal can still change: a replacement may get its old id back.
     let errors: Vec<&Finding> = findings.iter().filter(|finding| finding.is_error()).collect();
@@ -108,29 +103,18 @@ fn plan(
     Ok(Evaluation { outputs, diagnostics: verdict::diagnostics(findings, mode) })
 }
 
-/// Guards are planned one by one, so the second type to need an entry is the one to refuse.
-fn taken_by_other_types(
-    settings: &Settings,
-    memory: &Memory,
-    planned: &remembered::Planned,
-) -> Vec<(String, Address)> {
-    let spent = remembered::spent(memory, planned, &settings.allow_destroy);
-    let mut claims = settings.claims.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    let claim = |entry: &String| {
-        let first = claims.entry(entry.clone()).or_insert_with(|| memory.address.clone());
-        (first.resource_type() != memory.address.resource_type())
-            .then(|| (entry.clone(), first.clone()))
-    };
-    spent.into_iter().filter_map(claim).collect()
-}
-
 fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, Diagnostic> {
     if teardown::is_allowed() {
         return Ok(Vec::new());
     }
     let (memory, mode) = (guard_instances_input::memory(state)?, settings.mode_of(state)?);
     let findings = |telling| {
-        settings.unapproved(remembered::guard_removed(&memory, &settings.allow_destroy, telling))
+        settings.unapproved(remembered::guard_removed(
+            &memory,
+            &settings.policy(None),
+            &settings.allow_destroy,
+            telling,
+        ))
     };
     let full = findings(Telling::Full);
     let is_repeat = mode == Mode::Enforce

@@ -85,8 +85,8 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
     if expectation.unknowns().is_empty() && !may_yet_be_approved {
         outputs = verdict::outputs(&findings);
     } else if !may_yet_be_approved
-        && settings.approve.entries().next().is_none()
-        && findings.iter().any(|finding| finding.rule != Rule::Unverifiable)
+        && !settings.has_fingerprints
+        && findings.iter().any(|finding| finding.rule != Rule::UNVERIFIABLE)
     {
         // With any approval, the finding that the apply makes of these might be the approved one.
         outputs.0.insert("ok".to_owned(), Value::Bool(false));

@@ -7,13 +7,14 @@ use super::verdict;
 use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
 use crate::base::words::shown;
-use crate::judge::finding::Finding;
-use crate::judge::lint::{self, Options};
-use crate::judge::rule::{Rule, Severities};
+use crate::judge::finding::{Finding, Judgement};
+use crate::judge::lint;
+use crate::judge::options::{Options, Severities};
+use crate::judge::rule::Rule;
 use crate::plugin::{
     Attribute, DataSource, Diagnostic, Evaluation, Number, Object, Resource, Schema, Type, Value,
 };
-use crate::report::Report;
+use crate::report::{Venue, screen};
 
 pub fn resource() -> Resource<Settings> {
     Resource {
@@ -76,10 +77,10 @@ fn finding_type() -> Type {
 fn finding_value(finding: &Finding) -> Value {
     let (file, line) = finding.location.as_ref().map_or(("", 0), |place| (&place.file, place.line));
     Value::Object(Object::from_iter([
-        ("rule", finding.rule.name().into()),
+        ("rule", finding.rule.name.into()),
         ("severity", finding.severity.name().into()),
-        ("address", finding.address.as_str().into()),
-        ("message", Value::String(finding.message())),
+        ("address", Value::String(finding.subject.to_string())),
+        ("message", Value::String(screen::message(finding, &Venue::Plan))),
         ("file", file.into()),
         ("line", Value::Number(Number::Integer(line as i64))),
     ]))
@@ -103,6 +104,7 @@ fn options(config: &Object) -> Result<Options, Diagnostic> {
     Ok(Options {
         severities,
         ignore: ignore.map_err(|error| Diagnostic::invalid("ignore", error.to_string()))?,
+        ..Options::default()
     })
 }
 
@@ -113,7 +115,7 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
         ["path", "rules"].into_iter().find(|argument| !config.get(argument).is_wholly_known())
     {
         let finding = Finding::error(
-            Rule::Unverifiable,
+            Rule::UNVERIFIABLE,
             format!("guard_lint cannot run while {unknown} is unknown"),
         )
         .text("Write it without any attribute of a resource that is yet to be applied.")
@@ -125,7 +127,7 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
     }
     let folder = Path::new(config.get("path").as_str().unwrap_or_default());
     let options = options(config)?;
-    let Report { mut findings, failures, .. } =
+    let Judgement { mut findings, failures, .. } =
         lint::judge_in_plan(folder, &options).map_err(|failure| unreadable(&[failure]))?;
     for Finding { location, excerpts, .. } in &mut findings {
         let quoted = excerpts.iter_mut().map(|excerpt| &mut excerpt.file);

@@ -4,26 +4,27 @@ use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use super::explained::Explained;
+use super::explained::Told;
 use crate::base::address::Address;
 use crate::base::words::quoted;
 use crate::judge::finding::Finding;
-use crate::judge::fingerprint::Approved;
 use crate::plugin::{Attribute, Diagnostic, Object, Schema, Type, Value};
+use crate::policy::list::{Audit, List, Naming};
+use crate::policy::{self, Policy, Unit};
 
 #[derive(Clone, Default)]
 pub struct Settings {
     pub mode: Mode,
     pub allow_destroy: Vec<String>,
-    pub approve: Approved,
+    /// `allow_destroy` and `approve`, which all guards of a plan share.
+    lists: Vec<Arc<List>>,
+    pub has_fingerprints: bool,
     /// Some entry is unknown, so a refusal may yet turn into a pass.
     pub allow_destroy_pending: bool,
     pub approve_pending: bool,
     /// Whether this plan has already explained at length why a guard may not go.
     pub removal_explained: Arc<AtomicBool>,
-    pub explained: Arc<Explained>,
-    /// The block whose loss each entry of `allow_destroy` has approved in this plan.
-    pub claims: Arc<Mutex<HashMap<String, Address>>>,
+    pub explained: Arc<Told>,
 }
 
 /// From strict to loose.
@@ -62,22 +63,30 @@ pub fn schema() -> Schema {
 
 impl Settings {
     pub fn read(config: &Object) -> Result<Self, Diagnostic> {
+        let [allow_destroy, approve] =
+            ["allow_destroy", "approve"].map(|name| known_strings(config.get(name)));
         Ok(Self {
             mode: Mode::read(config)?,
-            allow_destroy: known_strings(config.get("allow_destroy")),
-            approve: Approved::new(&known_strings(config.get("approve"))),
+            has_fingerprints: !approve.is_empty(),
+            lists: vec![
+                List::new(Naming::Name, Audit::None, allow_destroy.clone()),
+                List::new(Naming::Fingerprint, Audit::None, approve),
+            ],
+            allow_destroy,
             allow_destroy_pending: !config.get("allow_destroy").is_wholly_known(),
             approve_pending: !config.get("approve").is_wholly_known(),
             removal_explained: Arc::default(),
             explained: Arc::default(),
-            claims: Arc::default(),
         })
     }
 
+    /// With a guard's own `allow_destroy`, if it has one.
+    pub fn policy(&self, own: Option<Arc<List>>) -> Policy {
+        Policy { lists: self.lists.iter().cloned().chain(own).collect(), ..Policy::default() }
+    }
+
     pub fn unapproved(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
-        let stands =
-            |finding: &Finding| !(finding.approvable && self.approve.has(&finding.fingerprint));
-        findings.into_iter().filter(stands).collect()
+        policy::decide([Unit::new(self.policy(None), findings)]).findings
     }
 
     /// The looser of the provider's mode and the guard's own.

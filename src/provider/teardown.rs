@@ -30,8 +30,10 @@ fn is_a_test_run() -> bool {
 /// For a reader who has set the variable, and is refused all the same.
 pub fn with_hint(finding: Finding, mode: Mode) -> Finding {
     let stops_the_plan = mode == Mode::Enforce && finding.is_error() && is_requested();
-    finding.text_if(
-        stops_the_plan,
+    if !stops_the_plan {
+        return finding;
+    }
+    finding.fact(
         "GUARD_ALLOW_TEARDOWN only lets a guard be removed, and destroy first runs a normal \
          plan like this one. To get past it, run destroy with -refresh=false, or set \
          mode = \"warn\" in provider \"guard\".",

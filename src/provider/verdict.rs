@@ -5,6 +5,7 @@ use crate::base::words::wrapped;
 use crate::judge::finding::Finding;
 use crate::plugin::{Attribute, Diagnostic, Object, Type, Value};
 use crate::report::Venue;
+use crate::report::screen::{self, Page};
 
 pub fn attributes() -> [Attribute; 2] {
     [
@@ -15,16 +16,17 @@ pub fn attributes() -> [Attribute; 2] {
 
 pub fn outputs<'a>(findings: impl IntoIterator<Item = &'a Finding> + Clone) -> Object {
     let ok = !findings.clone().into_iter().any(Finding::is_error);
-    let messages: Vec<String> = findings.into_iter().map(Finding::message).collect();
+    let messages: Vec<String> =
+        findings.into_iter().map(|finding| screen::message(finding, &Venue::Plan)).collect();
     Object::from_iter([("ok", Value::Bool(ok)), ("message", Value::String(messages.join("\n\n")))])
 }
 
 pub fn diagnostics(findings: impl IntoIterator<Item = Finding>, mode: Mode) -> Vec<Diagnostic> {
     let diagnostic = |finding: Finding| {
-        let finding = finding.for_screen(Venue::Provider, height);
+        let detail = screen::for_screen(&finding, &Venue::Plan, height).plain();
         Diagnostic {
             is_error: finding.is_error() && mode == Mode::Enforce,
-            detail: format!("{}\n\nRule: {}", finding.detail(), finding.rule.name()),
+            detail,
             summary: finding.title,
             attribute: None,
         }
@@ -33,12 +35,12 @@ pub fn diagnostics(findings: impl IntoIterator<Item = Finding>, mode: Mode) -> V
 }
 
 /// The lines that the CLI prints for a finding on a narrow terminal. It wraps what is not indented.
-fn height(finding: &Finding) -> usize {
+fn height(page: &Page<'_>) -> usize {
     const WIDTH: usize = 74;
-    /// The frame, the title, the guard's place in the code, and the rule's name.
-    const AROUND: usize = 11;
+    /// The frame, the title, and the guard's place in the code.
+    const AROUND: usize = 9;
     let lines = |line: &str| {
         if line.starts_with(' ') { 1 } else { wrapped(line, WIDTH).lines().count().max(1) }
     };
-    AROUND + finding.detail().lines().map(lines).sum::<usize>()
+    AROUND + page.plain().lines().map(lines).sum::<usize>()
 }

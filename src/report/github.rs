@@ -1,10 +1,10 @@
 //! GitHub Actions workflow commands, one line each, so users' text can never start another.
 
-use super::Report;
+use super::{Decision, Venue, screen, summary};
 use crate::base::words::visible;
 
-pub fn render(report: &Report) -> String {
-    let failures = report.failures.iter().map(|failure| {
+pub fn render(decision: &Decision, venue: &Venue) -> String {
+    let failures = decision.failures.iter().map(|failure| {
         let line = failure.position.map_or(1, |(line, _)| line);
         format!(
             "::error {}title=guard::{}\n",
@@ -12,7 +12,7 @@ pub fn render(report: &Report) -> String {
             data(&failure.to_string())
         )
     });
-    let findings = report.findings.iter().map(|finding| {
+    let findings = decision.findings.iter().map(|finding| {
         let plan = finding.plan.as_deref().map(visible);
         let in_title = plan.as_ref().map(|plan| format!(" in {plan}")).unwrap_or_default();
         // The job's log shows the message without its title.
@@ -25,12 +25,12 @@ pub fn render(report: &Report) -> String {
                 .as_ref()
                 .map(|header| place(&header.file, header.line))
                 .unwrap_or_default(),
-            finding.rule.name(),
+            finding.rule.name,
             property(&in_title),
-            data(&(in_message + &finding.short_message()))
+            data(&(in_message + &screen::short_message(finding, venue)))
         )
     });
-    failures.chain(findings).chain([report.verdict() + "\n"]).collect()
+    failures.chain(findings).chain([summary::verdict(decision) + "\n"]).collect()
 }
 
 fn place(file: &str, line: usize) -> String {

@@ -1,12 +1,16 @@
 //! JSON. Fields may be added, but never changed or taken away.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-use super::Report;
+use super::{Decision, Venue, screen, way_out};
 use crate::base::address::{Address, Move};
 use crate::base::failure::Location;
 use crate::judge::finding::Finding;
 use crate::judge::fix::{Fix, Import, Pin, Rename};
+use crate::policy::PlanSummary;
+use crate::policy::approval::Approval;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -15,23 +19,34 @@ struct Document<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     failures: Vec<String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    plans: &'a [super::Judged],
+    plans: &'a [PlanSummary],
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    approved: &'a BTreeSet<Approval>,
 }
 
 #[derive(Serialize)]
 struct Entry<'a> {
     rule: &'static str,
     severity: &'static str,
-    address: &'a str,
+    address: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     plan: Option<&'a str>,
     fingerprint: &'a str,
     message: String,
     fixes: Vec<FixEntry<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    approvals: Vec<Offer>,
     #[serde(flatten)]
     location: Option<&'a Location>,
     #[serde(flatten)]
     pairs: Option<Pairs<'a>>,
+}
+
+#[derive(Serialize)]
+struct Offer {
+    #[serde(flatten)]
+    approval: Approval,
+    toml: String,
 }
 
 #[derive(Serialize)]
@@ -59,28 +74,36 @@ enum FixData<'a> {
     PinValues { pins: &'a [Pin] },
 }
 
-pub fn render(report: &Report) -> String {
+pub fn render(decision: &Decision, venue: &Venue) -> String {
     pretty(&Document {
         format_version: "1.0",
-        findings: report.findings.iter().map(entry).collect(),
-        plans: &report.plans,
-        failures: report.failures.iter().map(ToString::to_string).collect(),
+        findings: decision.findings.iter().map(|finding| entry(finding, venue)).collect(),
+        plans: &decision.plans,
+        approved: &decision.approvals,
+        failures: decision.failures.iter().map(ToString::to_string).collect(),
     })
 }
 
-fn entry(finding: &Finding) -> Entry<'_> {
+fn entry<'a>(finding: &'a Finding, venue: &Venue) -> Entry<'a> {
+    // Values are pinned last here, wherever the message says so.
+    let mut fixes = Vec::from_iter(finding.fixes());
+    fixes.sort_by_key(|fix| matches!(fix, Fix::PinValues(_)));
     Entry {
-        rule: finding.rule.name(),
+        rule: finding.rule.name,
         severity: finding.severity.name(),
-        address: &finding.address,
+        address: finding.subject.to_string(),
         plan: finding.plan.as_deref(),
         fingerprint: finding.fingerprint.as_str(),
-        message: finding.message(),
-        fixes: finding.fixes().map(fix_entry).collect(),
+        message: screen::message(finding, venue),
+        fixes: fixes.into_iter().map(fix_entry).collect(),
+        approvals: way_out::approvals(finding)
+            .into_iter()
+            .map(|approval| Offer { toml: approval.toml(), approval })
+            .collect(),
         location: finding.location.as_ref(),
         pairs: finding.mapping.as_ref().map(|mapping| Pairs {
             matches: &mapping.matches,
-            moved: finding.ready_moves().collect(),
+            moved: finding.fixes().flat_map(Fix::ready_moves).collect(),
             ambiguous: mapping.ambiguous,
         }),
     }

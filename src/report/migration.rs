@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::base::words::{count, listed, shown, visible, wrapped};
-use crate::fix::migrate::{BlockSite as Block, Declined, Migrated, Migration};
+use crate::fix::migrate::{BlockSite, Declined, Migrated, Migration};
 
 const WIDTH: usize = 96;
 
@@ -104,7 +104,7 @@ pub fn summary(
     format!("\n{}", paragraphs.join("\n\n"))
 }
 
-fn place(Block { address, location }: &Block) -> String {
+fn place(BlockSite { address, location }: &BlockSite) -> String {
     let location = location.as_ref().map(|at| format!(" ({}:{})", visible(&at.file), at.line));
     format!("{address}{}", location.unwrap_or_default())
 }

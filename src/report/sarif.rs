@@ -6,11 +6,10 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::Report;
-use super::advice::advice;
+use super::{Decision, Venue, screen};
 use crate::base::digest::Digest;
 use crate::base::words::{count, visible};
-use crate::judge::finding::Finding;
+use crate::judge::finding::{Finding, Subject};
 use crate::judge::rule::Rule;
 
 const NOT_IN_A_URI: &AsciiSet =
@@ -18,14 +17,14 @@ const NOT_IN_A_URI: &AsciiSet =
 /// GitHub refuses a run with more.
 const MOST_RESULTS: usize = 25_000;
 
-pub fn render(report: &Report) -> String {
-    let mut findings: Vec<&Finding> = report.findings.iter().collect();
+pub fn render(decision: &Decision, venue: &Venue) -> String {
+    let mut findings: Vec<&Finding> = decision.findings.iter().collect();
     if findings.len() > MOST_RESULTS {
         findings.sort_by_key(|finding| finding.severity);
         findings.truncate(MOST_RESULTS);
     }
     let rules: BTreeSet<Rule> = findings.iter().map(|finding| finding.rule).collect();
-    let results = findings.iter().map(|finding| result(finding, &report.subject));
+    let results = findings.iter().map(|finding| result(finding, &decision.subject, venue));
     super::json::pretty(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -36,8 +35,8 @@ pub fn render(report: &Report) -> String {
                 "rules": Value::from_iter(rules.into_iter().map(descriptor)),
             } },
             "invocations": [{
-                "executionSuccessful": report.failures.is_empty(),
-                "toolExecutionNotifications": notifications(report),
+                "executionSuccessful": decision.failures.is_empty(),
+                "toolExecutionNotifications": notifications(decision),
             }],
             "results": Value::from_iter(results),
         }],
@@ -45,7 +44,7 @@ pub fn render(report: &Report) -> String {
 }
 
 fn descriptor(rule: Rule) -> Value {
-    let (name, summary, advice) = (rule.name(), rule.summary(), advice(rule));
+    let Rule { name, summary, advice } = rule;
     json!({
         "id": name,
         "shortDescription": { "text": summary },
@@ -54,8 +53,8 @@ fn descriptor(rule: Rule) -> Value {
     })
 }
 
-fn notifications(report: &Report) -> Value {
-    let failures = report.failures.iter().map(|failure| {
+fn notifications(decision: &Decision) -> Value {
+    let failures = decision.failures.iter().map(|failure| {
         let line = failure.position.map_or(1, |(line, _)| line);
         json!({
             "level": "error",
@@ -63,7 +62,7 @@ fn notifications(report: &Report) -> Value {
             "locations": [{ "physicalLocation": physical(&failure.file, line) }],
         })
     });
-    let left_out = report.findings.len().saturating_sub(MOST_RESULTS);
+    let left_out = decision.findings.len().saturating_sub(MOST_RESULTS);
     let cut = (left_out > 0).then(|| {
         let text = format!("Left out {}. --format json has them all.", count(left_out, "finding"));
         json!({ "level": "warning", "message": message(&text) })
@@ -72,24 +71,25 @@ fn notifications(report: &Report) -> Value {
 }
 
 /// GitHub refuses a result with no file, so one that has none points at its plan, or `subject`.
-fn result(finding: &Finding, subject: &str) -> Value {
+fn result(finding: &Finding, subject: &str, venue: &Venue) -> Value {
     let (file, line) = match &finding.location {
         Some(location) => (location.file.as_str(), location.line),
         None => (finding.plan.as_deref().unwrap_or(subject), 1),
     };
     let mut location = json!({ "physicalLocation": physical(file, line) });
-    if !finding.address.is_empty() {
+    if finding.subject != Subject::Guard {
         location["logicalLocations"] =
-            json!([{ "fullyQualifiedName": finding.address, "kind": "resource" }]);
+            json!([{ "fullyQualifiedName": finding.subject.to_string(), "kind": "resource" }]);
     }
-    let (mut text, mut identity) = (finding.short_message(), finding.fingerprint.to_string());
+    let (mut text, mut identity) =
+        (screen::short_message(finding, venue), finding.fingerprint.to_string());
     if let Some(plan) = &finding.plan {
         text = format!("{}: {text}", visible(plan));
         // The same finding in two plans is two alerts.
         identity = format!("{identity}:{}", Digest::new().with([plan]).hex(8));
     }
     json!({
-        "ruleId": finding.rule.name(),
+        "ruleId": finding.rule.name,
         "level": finding.severity.name(),
         "message": message(&text),
         // GitHub tells alerts apart by `primaryLocationLineHash` alone.
@@ -118,10 +118,10 @@ mod tests {
 
     #[test]
     fn past_the_limit_errors_are_kept_and_the_rest_is_counted() {
-        let error = Finding::error(Rule::Destroy, "lost");
+        let error = Finding::error(Rule::MASS_DESTROY, "lost");
         let mut findings = vec![error.clone().with_severity(Severity::Warning); MOST_RESULTS];
         findings.push(error);
-        let sarif = render(&Report { findings, ..Report::default() });
+        let sarif = render(&Decision { findings, ..Decision::default() }, &Venue::Command);
         assert_eq!(sarif.matches("\"ruleId\"").count(), MOST_RESULTS);
         assert!(sarif.contains("\"level\": \"error\"") && sarif.contains("Left out 1 finding."));
     }

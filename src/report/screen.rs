@@ -1,125 +1,125 @@
-//! A finding as its reader sees it: ended by its way out, and cut to fit a screen.
+//! A finding as its reader sees it: what is lost and why, one remedy, a line for each other, and the
+//! way out. The facts get the room first, and no fix is ever cut.
 
-use crate::base::words::count;
+use super::venue::Venue;
+use super::way_out::way_out;
+use crate::base::failure::Excerpt;
+use crate::base::words::{self, count, visible};
 use crate::judge::finding::{Finding, Part};
-use crate::judge::fix::Fix;
 
 const SCREEN_LINES: usize = 60;
-/// The cuts to try in turn. Rows go first, since a fix is of most use whole.
-const CUTS: [Cut; 10] = [
-    Cut { rows: SCREEN_LINES, blocks: SCREEN_LINES },
-    Cut { rows: 6, blocks: SCREEN_LINES },
-    Cut { rows: 4, blocks: SCREEN_LINES },
-    Cut { rows: 2, blocks: SCREEN_LINES },
-    Cut { rows: 8, blocks: 8 },
-    Cut { rows: 8, blocks: 4 },
-    Cut { rows: 8, blocks: 2 },
-    Cut { rows: 4, blocks: 2 },
-    Cut { rows: 4, blocks: 1 },
-    SHORTEST,
-];
-const SHORTEST: Cut = Cut { rows: 1, blocks: 1 };
-const LINES_IN_A_BLOCK: usize = 5;
+pub const MOST_EXCERPTS: usize = 8;
+/// A fix of so few lines is shown however long the facts are.
+const SHORT_FIX: usize = 14;
 
-/// The most to show of each table, and of each fix or piece of code.
-#[derive(Clone, Copy)]
-struct Cut {
-    rows: usize,
-    blocks: usize,
+pub struct Page<'a> {
+    pub excerpts: &'a [Excerpt],
+    pub parts: Vec<Part>,
 }
 
-/// Where a finding is shown, which decides how it is approved and where the rest of it is.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Venue {
-    #[default]
-    Cli,
-    Provider,
+/// With every remedy in full, and no way out.
+pub fn whole<'a>(finding: &'a Finding, venue: &Venue) -> Page<'a> {
+    let mut parts = Vec::from_iter(
+        finding
+            .facts
+            .iter()
+            .chain(finding.remedies.iter().take(1).flatten())
+            .flat_map(|part| venue.worded(part)),
+    );
+    for part in finding.remedies.iter().skip(1).flatten() {
+        parts.push(if let Part::Advice(advice) = part {
+            venue.in_brief(advice).into()
+        } else {
+            part.clone()
+        });
+    }
+    Page { excerpts: &finding.excerpts, parts }
 }
 
-impl Finding {
-    /// The fingerprint and, for an error, the line that approves it.
-    pub(super) fn way_out(&self, venue: Venue) -> Vec<Part> {
-        let fingerprint = &self.fingerprint;
-        if !self.is_error() || !self.approvable {
-            return vec![Part::Text(format!("Fingerprint: {fingerprint}"))];
-        }
-        let how = match venue {
-            Venue::Cli => "pass that to --approve or add it to .guard.toml",
-            Venue::Provider => "add it to provider \"guard\"",
-        };
-        vec![
-            Part::Text(format!("Fingerprint: {fingerprint}. To accept this as it is, {how}:")),
-            Part::Code(format!("approve = [\"{fingerprint}\"]")),
-        ]
-    }
+/// `height` gives the lines that a page takes where it is shown.
+pub fn for_screen<'a>(
+    finding: &'a Finding,
+    venue: &Venue,
+    height: impl Fn(&Page<'_>) -> usize,
+) -> Page<'a> {
+    let page = page(finding, venue, SCREEN_LINES);
+    if height(&page) <= SCREEN_LINES { page } else { self::page(finding, venue, SHORT_FIX) }
+}
 
-    /// `height` gives the lines that a finding takes where it is shown.
-    pub fn for_screen(&self, venue: Venue, height: impl Fn(&Self) -> usize) -> Self {
-        let mut cuts = CUTS.into_iter().map(|most| self.cut_to(most, venue));
-        cuts.find(|cut| height(cut) <= SCREEN_LINES).unwrap_or_else(|| self.cut_to(SHORTEST, venue))
-    }
-
-    fn cut_to(&self, most: Cut, venue: Venue) -> Self {
-        let body = self.body.iter().flat_map(|part| cut(part, most, venue));
-        let hidden = self.excerpts.len().saturating_sub(most.rows);
-        let hidden =
-            (hidden > 0).then(|| Part::Text(format!("... and {}.", count(hidden, "more place"))));
-        Self {
-            address: self.address.clone(),
-            location: self.location.clone(),
-            plan: self.plan.clone(),
-            title: self.title.clone(),
-            excerpts: self.excerpts.iter().take(most.rows).cloned().collect(),
-            body: hidden.into_iter().chain(body).chain(self.way_out(venue)).collect(),
-            mapping: None,
-            fingerprint: self.fingerprint.clone(),
-            ..*self
+/// A fix of more than `longest` lines gives way to the command that writes it.
+pub fn page<'a>(finding: &'a Finding, venue: &Venue, longest: usize) -> Page<'a> {
+    let (excerpts, hidden) = finding.excerpts.split_at(finding.excerpts.len().min(MOST_EXCERPTS));
+    let mut parts = Vec::from_iter(
+        hidden.first().map(|_| format!("... and {}.", count(hidden.len(), "more place")).into()),
+    );
+    for part in finding.facts.iter().chain(finding.remedies.iter().take(1).flatten()) {
+        match part {
+            Part::Fix(fix) if fix.len() > longest || fix.code().lines().count() > longest => {
+                parts.extend(venue.pointer_to(fix))
+            }
+            Part::Code(code) if code.lines().count() > SCREEN_LINES => {
+                let place = if matches!(venue, Venue::Plan) {
+                    "The guard's `message` output"
+                } else {
+                    "--format json"
+                };
+                parts.push(format!("{place} has these {} lines.", code.lines().count()).into());
+            }
+            _ => parts.extend(venue.worded(part)),
         }
     }
+    let others = Vec::from_iter(
+        finding.remedies.iter().skip(1).filter_map(|remedy| one_line(remedy, venue)),
+    );
+    parts.extend((!others.is_empty()).then(|| others.join("\n").into()));
+    parts.extend(way_out(finding, venue));
+    Page { excerpts, parts }
 }
 
-fn cut(part: &Part, most: Cut, venue: Venue) -> Vec<Part> {
-    let most_lines = most.blocks * LINES_IN_A_BLOCK;
+fn one_line(remedy: &[Part], venue: &Venue) -> Option<String> {
+    let has_a_fix = remedy.iter().any(|part| matches!(part, Part::Fix(_)));
+    let command = if matches!(venue, Venue::Diff(_)) { "diff" } else { "check" };
+    match remedy.first()? {
+        Part::Advice(advice) => Some(venue.in_brief(advice).to_owned()),
+        Part::Text(line) if has_a_fix => Some(format!(
+            "{}: `{command} --format json` has the steps.",
+            line.trim_end_matches('.')
+        )),
+        Part::Text(line) => Some(line.clone()),
+        _ => None,
+    }
+}
+
+impl Page<'_> {
+    /// Terraform wraps every line that is not indented.
+    pub fn plain(&self) -> String {
+        let excerpts = self.excerpts.iter().map(|excerpt| {
+            format!("  {}:{}: {}", visible(&excerpt.file), excerpt.line, excerpt.text.trim())
+        });
+        excerpts.chain(self.parts.iter().map(plain)).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+pub fn plain(part: &Part) -> String {
     match part {
-        Part::Table { header, rows, omitted } => vec![Part::Table {
-            header,
-            rows: rows.iter().take(most.rows).cloned().collect(),
-            omitted: omitted + rows.len().saturating_sub(most.rows),
-        }],
-        Part::Fix(fix) if fix.len() > most.blocks => {
-            marked(&fix.first(most.blocks).code(), most.blocks, fix.len(), whole_fix(fix, venue))
-        }
-        Part::Code(code) | Part::Command(code) if code.lines().count() > most_lines => {
-            let start: Vec<&str> = code.lines().take(most_lines).collect();
-            let whole = match venue {
-                Venue::Cli => "--format json has every line.",
-                Venue::Provider => "The guard's `message` output has every line.",
-            };
-            marked(&start.join("\n"), most_lines, code.lines().count(), whole)
-        }
-        whole => vec![whole.clone()],
+        Part::Text(paragraph) => paragraph.clone(),
+        Part::Code(code) | Part::Command(code) => words::indented(code.lines()),
+        Part::Fix(fix) => words::indented(fix.code().lines()),
+        Part::Table { header, rows, omitted } => words::table(header, rows, *omitted),
+        Part::Advice(advice) => Venue::default().in_brief(advice).to_owned(),
     }
 }
 
-/// The mark is also inside the code, where it is copied along.
-fn marked(start: &str, shown: usize, total: usize, whole: &str) -> Vec<Part> {
-    vec![
-        Part::Code(format!("{}\n# CUT: {} more not shown", start.trim_end(), total - shown)),
-        Part::Text(format!("This is INCOMPLETE: only {shown} of {total}. {whole}")),
-    ]
+/// The title, and the whole of the rest.
+pub fn message(finding: &Finding, venue: &Venue) -> String {
+    format!("{}\n\n{}", finding.title, whole(finding, venue).plain())
 }
 
-fn whole_fix(fix: &Fix, venue: Venue) -> &'static str {
-    match (venue, fix.ready_moves().is_empty()) {
-        (Venue::Cli, false) => "--moved FILE writes them all.",
-        (Venue::Cli, true) => "--format json has them all, under fixes.",
-        (Venue::Provider, false) => {
-            "For all of them, plan with -out=tfplan, even if that fails, and run \
-             `terraform-provider-guard check tfplan --moved moved.tf`."
-        }
-        (Venue::Provider, true) => {
-            "For all of them, plan with -out=tfplan, even if that fails, and run \
-             `terraform-provider-guard check tfplan --format json`."
-        }
-    }
+/// The same on one screen, with its way out.
+pub fn short_message(finding: &Finding, venue: &Venue) -> String {
+    format!(
+        "{}\n\n{}",
+        finding.title,
+        for_screen(finding, venue, |page| page.plain().lines().count() + 2).plain()
+    )
 }

@@ -3,7 +3,8 @@
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::{Report, Venue};
+use super::screen::{self, Page};
+use super::{Decision, Venue, summary};
 use crate::base::failure::{Excerpt, Location};
 use crate::base::words::{count, visible, wrapped};
 use crate::judge::finding::{Finding, Part};
@@ -11,44 +12,50 @@ use crate::judge::finding::{Finding, Part};
 const WIDTH: usize = 100;
 const MOST_FINDINGS: usize = 50;
 
-pub fn render(report: &Report, coloured: bool) -> String {
-    let colour = if report.has_passed() { AnsiColor::Green } else { AnsiColor::Red };
+pub fn render(decision: &Decision, venue: &Venue, coloured: bool) -> String {
+    let colour = if decision.has_passed() { AnsiColor::Green } else { AnsiColor::Red };
     let (style, renderer) = if coloured {
         (Style::new().bold().fg_color(Some(colour.into())), Renderer::styled())
     } else {
         (Style::new(), Renderer::plain())
     };
     // Errors get the places first, and those that are shown keep their order.
-    let mut shown: Vec<(usize, &Finding)> = report.findings.iter().enumerate().collect();
+    let mut shown: Vec<(usize, &Finding)> = decision.findings.iter().enumerate().collect();
     shown.sort_by_key(|(_, finding)| finding.severity);
     shown.truncate(MOST_FINDINGS);
     shown.sort_by_key(|(position, _)| *position);
-    let height = |cut: &Finding| section(cut, &renderer).lines().count();
-    let sections = shown.iter().map(|(_, finding)| finding.for_screen(Venue::Cli, height));
-    let sections: String = sections.map(|finding| section(&finding, &renderer)).collect();
-    let rest = match report.findings.len() - shown.len() {
+    let sections = shown.iter().map(|(_, finding)| {
+        let page = screen::for_screen(finding, venue, |page| {
+            section(finding, page, &renderer).lines().count()
+        });
+        section(finding, &page, &renderer)
+    });
+    let sections: String = sections.collect();
+    let approved: String =
+        summary::approved(decision).take(MOST_FINDINGS).map(|line| line + "\n").collect();
+    let rest = match decision.findings.len() - shown.len() {
         0 => String::new(),
         more => format!("\n... and {}. --format json has them all.\n", count(more, "more finding")),
     };
-    format!("{style}{}{style:#}\n{sections}{rest}", report.verdict())
+    format!("{style}{}{style:#}\n{approved}{sections}{rest}", summary::verdict(decision))
 }
 
-fn section(finding: &Finding, renderer: &Renderer) -> String {
-    let parts = finding.body.iter().map(|part| match part {
+fn section(finding: &Finding, page: &Page<'_>, renderer: &Renderer) -> String {
+    let parts = page.parts.iter().map(|part| match part {
         Part::Text(paragraph) => wrapped(paragraph, WIDTH),
-        other => other.plain(),
+        other => screen::plain(other),
     });
     let plan = finding.plan.as_ref().map(|plan| format!("In {}:", visible(plan)));
-    [heading(finding, renderer)]
+    [heading(finding, page, renderer)]
         .into_iter()
         .chain(plan)
         .chain(parts)
         .fold(String::new(), |text, part| text + "\n" + &part + "\n")
 }
 
-fn heading(finding: &Finding, renderer: &Renderer) -> String {
+fn heading(finding: &Finding, page: &Page<'_>, renderer: &Renderer) -> String {
     let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
-    let snippet = finding.excerpts.iter().map(|Excerpt { file, line, text, marked }| {
+    let snippet = page.excerpts.iter().map(|Excerpt { file, line, text, marked }| {
         Snippet::source(text)
             .line_start(*line)
             .path(visible(file))
@@ -56,6 +63,6 @@ fn heading(finding: &Finding, renderer: &Renderer) -> String {
     });
     let location = finding.location.iter().filter(|_| finding.excerpts.is_empty());
     let origin = location.map(|Location { file, line }| Origin::path(visible(file)).line(*line));
-    let title = level.primary_title(&finding.title).id(finding.rule.name());
+    let title = level.primary_title(&finding.title).id(finding.rule.name);
     renderer.render(&[title.elements(snippet).elements(origin)])
 }

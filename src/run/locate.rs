@@ -13,56 +13,48 @@ use crate::judge::finding::Finding;
 use crate::lang::eval;
 use crate::lang::load::{self, Configuration, Dialect, NO_FILES, Overrides};
 
-#[derive(clap::Args)]
-#[group(skip)]
-pub struct Source {
-    /// The root module that was planned, to give findings a file and line [default: the working
-    /// directory, or with many plans each plan's folder]
-    #[arg(long = "source", value_name = "DIR")]
-    named: Option<PathBuf>,
+/// The root module that was planned, if it can be found.
+pub struct Code<'a> {
+    pub folder: Option<PathBuf>,
+    is_named: bool,
+    cli: Option<&'a Path>,
 }
 
-impl Source {
-    /// A wrong `--source` is refused at once, and not only on the day of the first finding.
-    pub fn validate(&self) -> anyhow::Result<()> {
-        if let Some(folder) = &self.named {
-            let cause = if folder.is_dir() { NO_FILES } else { "there is no such folder" };
-            anyhow::ensure!(
-                holds_module(folder),
-                "--source {}: {cause}. Name the folder of the root module that was planned.",
-                visible(&shown(folder))
-            );
-        }
-        Ok(())
+/// A wrong `--source` is refused at once, and not only on the day of the first finding.
+pub fn expect_code(folder: &Path) -> anyhow::Result<()> {
+    let cause = if folder.is_dir() { NO_FILES } else { "there is no such folder" };
+    anyhow::ensure!(
+        holds_module(folder),
+        "--source {}: {cause}. Name the folder of the root module that was planned.",
+        visible(&shown(folder))
+    );
+    Ok(())
+}
+
+impl<'a> Code<'a> {
+    /// Unless it is `named`, it is in the first of `likely` that holds any.
+    pub fn find(named: Option<&Path>, likely: [&Path; 2], cli: Option<&'a Path>) -> Self {
+        let folder = named.or_else(|| likely.into_iter().find(|folder| holds_module(folder)));
+        Self { folder: folder.map(Path::to_owned), is_named: named.is_some(), cli }
     }
 
-    /// Without `--source`, the code is in the first of `likely` that holds any.
-    pub fn locate(&self, findings: &mut [Finding], likely: [&Path; 2], cli: Option<&Path>) {
-        if findings.iter().all(|finding| finding.address.is_empty()) {
-            return;
-        }
-        let guess = || likely.into_iter().find(|folder| holds_module(folder));
-        let Some(folder) = self.named.as_deref().or_else(guess) else { return };
-        let overrides = Overrides { dialect: cli.and_then(Dialect::of_program), is_root: true };
+    pub fn locate(&self, findings: &mut [Finding]) {
+        let Some(folder) = self.folder.as_deref().filter(|_| !findings.is_empty()) else { return };
+        let overrides =
+            Overrides { dialect: self.cli.and_then(Dialect::of_program), is_root: true };
         let outline = eval::with_deep_stack(|| {
             Outline::of(&Configuration::load(Arc::new(Disk::around(folder)), folder, overrides)?)
         });
         match outline {
-            Ok(outline) => {
-                for finding in findings {
-                    finding.location = place(finding, &outline).cloned();
-                }
-            }
-            Err(failure) if self.named.is_some() => {
-                note(format!("warning: findings have no file and line, because of {failure}"));
+            Ok(outline) => findings
+                .iter_mut()
+                .for_each(|finding| finding.location = place(finding, &outline).cloned()),
+            Err(failure) if self.is_named => {
+                note(format!("warning: findings have no file and line, because of {failure}"))
             }
             Err(_) => {}
         }
     }
-}
-
-pub fn folder_of(plan: &Path) -> &Path {
-    plan.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new("."))
 }
 
 fn holds_module(folder: &Path) -> bool {
@@ -71,9 +63,8 @@ fn holds_module(folder: &Path) -> bool {
 
 /// A renamed block is found under its new name.
 fn place<'a>(finding: &Finding, outline: &'a Outline) -> Option<&'a Location> {
-    let own: Option<Address> = finding.address.parse().ok();
-    let matches = finding.mapping.iter().flat_map(|mapping| &mapping.matches);
-    let mut addresses = own.iter().chain(matches.map(|pair| &pair.to));
+    let mut addresses =
+        finding.address().into_iter().chain(finding.matches().iter().map(|pair| &pair.to));
     outline.location(addresses.find(|address| is_declared(address, outline))?)
 }
 

@@ -1,8 +1,16 @@
 //! Takes units through the pipeline, for the commands and for the provider.
 
-#[cfg(feature = "fuzzing")]
 pub mod check;
-pub mod locate;
+pub mod code;
+pub mod diff;
+pub mod fix_files;
+pub mod instances;
+pub mod lint;
+mod locate;
 pub mod migrate;
-pub mod plan_input;
+mod parallel;
+mod pipeline;
+mod plan_input;
+pub mod policies;
+pub mod protect;
 pub mod repository_paths;

@@ -6,11 +6,11 @@ use foldhash::HashMap;
 
 use crate::base::words::shown;
 use crate::host::paths::{real, repository_around};
-use crate::report::Report;
+use crate::policy::Decision;
 
 /// A path that lies in no repository stays as it is.
-pub fn from_root(report: &Report) -> Report {
-    let mut report = report.clone();
+pub fn from_root(decision: &Decision) -> Decision {
+    let mut decision = decision.clone();
     let working = real(Path::new("."));
     let own_root = repository_around(&working);
     let mut known: HashMap<String, Option<String>> = HashMap::default();
@@ -20,16 +20,16 @@ pub fn from_root(report: &Report) -> Report {
             file.clone_from(spelled);
         }
     };
-    for finding in &mut report.findings {
+    for finding in &mut decision.findings {
         finding.location.iter_mut().for_each(|location| respell(&mut location.file));
     }
     // These may also name what is no file, such as standard input or a git revision.
-    let names = (report.findings.iter_mut().flat_map(|finding| &mut finding.plan))
-        .chain(report.plans.iter_mut().map(|plan| &mut plan.name))
-        .chain(report.failures.iter_mut().map(|failure| &mut failure.file))
-        .chain([&mut report.subject]);
+    let names = (decision.findings.iter_mut().flat_map(|finding| &mut finding.plan))
+        .chain(decision.plans.iter_mut().map(|plan| &mut plan.name))
+        .chain(decision.failures.iter_mut().map(|failure| &mut failure.file))
+        .chain([&mut decision.subject]);
     names.filter(|name| Path::new(name).exists()).for_each(respell);
-    report
+    decision
 }
 
 fn within(file: &str, own_root: Option<&Path>) -> Option<String> {

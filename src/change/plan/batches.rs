@@ -89,7 +89,7 @@ mod tests {
     use super::BATCH_BYTES;
     use crate::change::plan::read;
     use crate::change::plan::tests::{change, judged, plan_of};
-    use crate::judge::changes::Options;
+    use crate::judge::options::Options;
 
     /// Puts about `together` entries in a batch.
     fn padded(mut entries: Vec<Value>, together: usize) -> Vec<Value> {

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::tests::{change, check, judged, plan_of, verdicts};
-use crate::judge::changes::Options;
+use crate::judge::options::Options;
 
 fn aws(from: u16, to: u16, cidr: &str) -> Value {
     json!({ "type": "ingress", "protocol": "tcp", "from_port": from, "to_port": to, "cidr_blocks": [cidr] })

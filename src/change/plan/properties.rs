@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::tests::{change, forced_by, judged, plan_of};
 use crate::base::address::{Address, Key, Move};
-use crate::judge::changes::Options;
 use crate::judge::finding::Finding;
 use crate::judge::fix::Fix;
+use crate::judge::options::Options;
 
 /// Some of seven objects, spread over a few blocks of one layout each.
 fn estate(rng: &mut Rng) -> BTreeMap<String, String> {

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::tests::{change, check, judged, plan_of, verdicts};
 use crate::base::pattern::Patterns;
-use crate::judge::changes::Options;
+use crate::judge::options::Options;
 
 fn deleted(address: &str, stored: Value) -> Value {
     change(address, stored, Value::Null)

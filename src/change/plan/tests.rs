@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::read;
-use crate::judge::changes::{Options, judge};
+use crate::judge::changes::judge;
 use crate::judge::finding::Finding;
+use crate::judge::options::Options;
 
 /// Null on one side makes a create or a delete. A `"?"` in `after` is unknown, and makes a
 /// replacement.
@@ -29,7 +30,12 @@ pub fn change(address: &str, before: Value, mut after: Value) -> Value {
 }
 
 pub fn judged(plan: Value, options: &Options) -> Vec<Finding> {
-    judge(&read(plan.to_string().as_bytes()).unwrap(), options).findings
+    judge(&mut crate::judge::changes::Context::new(
+        &read(plan.to_string().as_bytes()).unwrap(),
+        options,
+        &(),
+    ))
+    .findings
 }
 
 pub fn plan_of(changes: Vec<Value>) -> Value {
@@ -43,7 +49,7 @@ pub fn verdicts(plan: Value) -> Vec<String> {
         let matches: String =
             mapping.matches.iter().map(|pair| format!(" {}>{}", pair.from, pair.to)).collect();
         let doubt = if mapping.ambiguous || !finding.is_error() { "?" } else { "" };
-        format!("{}{doubt}{matches}", finding.rule.name())
+        format!("{}{doubt}{matches}", finding.rule.name)
     };
     judged(plan, &Options::default()).iter().map(verdict).collect()
 }

@@ -2,14 +2,15 @@
 
 pub mod basis;
 pub mod deferral;
-pub mod disguise;
+mod disguise;
 mod entries;
-pub mod handles;
 pub mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::code::inventory::Inventory;
+use foldhash::HashSet;
+
+use super::code::inventory::{Inventory, Side};
 use super::code::outline::Outline;
 use crate::base::address::Address;
 use crate::base::failure::Failure;
@@ -42,6 +43,24 @@ pub fn blank_inputs(configuration: &Configuration) -> Inputs {
 }
 
 impl Snapshot {
+    pub fn side(&self) -> Side<'_> {
+        Side { outline: &self.outline, inventory: &self.inventory }
+    }
+
+    /// Lets each learn from the other what it does not store.
+    pub fn reconcile(old: &mut Self, new: &mut Self) {
+        // Only a block's instances show what it sets, and an emptied block has none.
+        let filled: HashSet<Address> =
+            new.inventory.objects.keys().map(Address::without_keys).collect();
+        for (block, code) in &mut new.outline.blocks {
+            if let Some(before) = old.outline.blocks.get(block).filter(|_| !filled.contains(block))
+            {
+                code.arguments.clone_from(&before.arguments);
+            }
+        }
+        disguise::reconcile([&mut old.inventory, &mut new.inventory]);
+    }
+
     pub fn take(configuration: &Configuration, inputs: &Inputs) -> Result<Self, Failure> {
         let (outline, expansion) =
             (Outline::of(configuration)?, eval::expand(configuration, inputs)?);

@@ -12,7 +12,7 @@ pub struct MigrationRequest {
     pub key: Option<String>,
     /// Callers will write their own `moved` blocks, so no values are needed.
     pub leaves_moves: bool,
-    pub lint: lint::Options,
+    pub lint: crate::judge::options::Options,
     pub objection: Option<Objection>,
 }
 

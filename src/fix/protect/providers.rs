@@ -7,6 +7,8 @@ use crate::lang::edit::splice::Edit;
 use crate::lang::load::{Configuration, Kind, Module};
 use crate::lang::syntax::{Block, Expr, ExprKind};
 
+pub const DEFAULT_SOURCE: &str = "terraform.local/local/guard";
+
 pub enum Requirement {
     Met,
     /// The module has no `required_providers`, and can take this block.

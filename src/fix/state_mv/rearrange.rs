@@ -19,7 +19,7 @@ type Modules<'a> = HashMap<&'a [Step], Option<&'a [Step]>>;
 /// block once its destination holds anything, which would strand the objects that were left to it.
 pub fn state_moves(plan: &Plan, findings: &[Finding]) -> Result<Rearrangement, String> {
     is_complete(plan)?;
-    if plan.is_predicted && findings.iter().any(|finding| finding.rule == Rule::IndexShift) {
+    if plan.is_predicted && findings.iter().any(|finding| finding.rule == Rule::INDEX_SHIFT) {
         return Err("a script for a shift must compare ids, which only a plan has. Run `check --state-mv` on one".to_owned());
     }
     let (matching, mut certain) = (Matching::of(plan), certain_pairs(findings));
@@ -99,7 +99,7 @@ fn is_complete(plan: &Plan) -> Result<(), String> {
 fn certain_pairs(findings: &[Finding]) -> HashMap<&Address, &Address> {
     let errors = findings
         .iter()
-        .filter(|finding| finding.is_error() && finding.rule != Rule::StatefulDestroy);
+        .filter(|finding| finding.is_error() && finding.rule != Rule::STATEFUL_DESTROY);
     let mappings = errors.filter_map(|finding| finding.mapping.as_ref());
     let pairs = mappings.filter(|mapping| !mapping.ambiguous).flat_map(|mapping| &mapping.matches);
     pairs

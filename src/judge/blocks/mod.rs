@@ -1,14 +1,17 @@
 //! Judges a change from two revisions of the code, with no plan.
 
 mod callers;
+mod comparison;
 mod constants;
+mod edition;
 mod rules;
 pub mod samples;
 mod successor;
 mod trial;
 
-use super::changes::{self, Options};
-use super::finding::Finding;
+use super::changes;
+use super::finding::{Finding, Judgement};
+use super::options::{Approver, Options};
 use crate::base::address::Address;
 use crate::base::failure::{Failure, Location};
 use crate::base::words::{count, listed};
@@ -18,88 +21,72 @@ use crate::change::code::predict;
 use crate::change::model::{Action, Plan};
 use crate::lang::eval::Inputs;
 use crate::lang::load::Configuration;
-use crate::report::Report;
+use comparison::Comparison;
+pub use edition::{Edition, in_old_revision};
 pub use rules::RULES;
 use trial::{Caller, Trial};
 
-/// One side's code, and the values at hand for it.
-pub struct Edition<'a> {
-    configuration: &'a Configuration,
-    inputs: Inputs,
-    outline: Outline,
-}
-
-pub struct Judgement {
-    pub report: Report,
+pub struct Prediction {
+    pub judgement: Judgement,
     /// What the values at hand would plan.
     pub plan: Plan,
 }
 
-impl<'a> Edition<'a> {
-    pub fn new(configuration: &'a Configuration, inputs: Inputs) -> Result<Self, Failure> {
-        Ok(Self { configuration, inputs, outline: Outline::of(configuration)? })
-    }
-
-    fn side<'s>(&'s self, inventory: &'s Inventory) -> Side<'s> {
-        Side { outline: &self.outline, inventory }
-    }
-}
-
-/// A file of a git revision has the same name as the working file, which may be sound.
-pub fn in_old_revision(failure: Failure) -> Failure {
-    Failure { cause: format!("in the old revision, {}", failure.cause), ..failure }
-}
-
 /// Asks both questions: what happens with the values at hand, and what with a caller's.
 pub fn judge(
-    mut old: Edition<'_>,
-    mut new: Edition<'_>,
+    [mut old, mut new]: [Edition<'_>; 2],
     options: &Options,
-) -> Result<Judgement, Failure> {
+    approver: &dyn Approver,
+) -> Result<Prediction, Failure> {
     close_unmatched_calls(&mut old.outline, &mut new.outline);
-    let [before, after] = [&old, &new].map(|revision| {
-        Inventory::evaluate(revision.configuration, &revision.outline, &revision.inputs)
+    let [before, after] = [&old, &new].map(|edition| {
+        Inventory::evaluate(edition.configuration, &edition.outline, &edition.inputs)
     });
     let (after, before) = (after?, before.map_err(in_old_revision)?);
     let callers = callers::trials(&old, &new)?;
-    Ok(judge_sides(
-        old.side(&before),
-        new.side(&after),
-        callers,
-        !new.configuration.is_root,
-        options,
-    ))
+    let sides = Sides {
+        old: old.side(&before),
+        new: new.side(&after),
+        is_reusable: !new.configuration.is_root,
+    };
+    Ok(sides.judge(predict::plan(sides.old, sides.new), callers, options, approver))
 }
 
-/// Asks only the first question.
-pub fn judge_at_hand(old: Side<'_>, new: Side<'_>, options: &Options) -> Judgement {
-    judge_sides(old, new, Vec::new(), false, options)
+#[derive(Clone, Copy)]
+pub struct Sides<'a> {
+    pub old: Side<'a>,
+    pub new: Side<'a>,
+    pub is_reusable: bool,
 }
 
-fn judge_sides(
-    old: Side<'_>,
-    new: Side<'_>,
-    callers: Vec<Trial>,
-    is_reusable: bool,
-    options: &Options,
-) -> Judgement {
-    let mut plan = predict::plan(old, new);
-    let is_at_stake =
-        plan.changes.iter().any(|change| change.action == Action::Delete) || !callers.is_empty();
-    let at_hand = is_at_stake.then(|| Trial::of(Caller::AtHand, &plan, old, new));
-    set_aside_unknown_keys(&mut plan, old, new);
-
-    let mut report = changes::judge(&plan, options);
-    let trials: Vec<Trial> = at_hand.into_iter().chain(callers).collect();
-    report.findings = rules::complete(
-        report.findings,
-        &rules::Context { old, new, trials: &trials, is_reusable, options },
-    );
-    for finding in report.findings.iter_mut().filter(|finding| finding.location.is_none()) {
-        finding.location = locate(finding, old.outline, new.outline);
+impl Sides<'_> {
+    /// `plan` leads from the old side to the new one.
+    pub fn judge(
+        self,
+        mut plan: Plan,
+        callers: Vec<Trial>,
+        options: &Options,
+        approver: &dyn Approver,
+    ) -> Prediction {
+        let Self { old, new, is_reusable } = self;
+        let is_at_stake = plan.changes.iter().any(|change| change.action == Action::Delete)
+            || !callers.is_empty();
+        let at_hand = is_at_stake.then(|| Trial::of(Caller::AtHand, &plan, old, new));
+        set_aside_unknown_keys(&mut plan, old, new);
+        let mut planned = changes::Context::new(&plan, options, approver);
+        let findings = changes::judge(&mut planned).findings;
+        let trials: Vec<Trial> = at_hand.into_iter().chain(callers).collect();
+        let excused = (0..plan.changes.len()).filter(|&number| planned.is_excused(number));
+        let excused = excused.map(|number| plan.changes[number].stored_address()).collect();
+        let context =
+            Comparison { old, new, trials: &trials, is_reusable, options, approver, excused };
+        let mut findings = rules::complete(findings, &context);
+        for finding in findings.iter_mut().filter(|finding| finding.location.is_none()) {
+            finding.location = locate(finding, old.outline, new.outline);
+        }
+        let judgement = Judgement { findings, failures: Vec::new(), scope: scope(&plan, new) };
+        Prediction { judgement, plan }
     }
-    report.scope = scope(&plan, new);
-    Judgement { report, plan }
 }
 
 /// A module that only one side has on disk is compared by its call alone.
@@ -133,11 +120,10 @@ fn set_aside_unknown_keys(plan: &mut Plan, old: Side<'_>, new: Side<'_>) {
 
 /// The block that the objects go to, as that is where the edit is.
 fn locate(finding: &Finding, old: &Outline, new: &Outline) -> Option<Location> {
-    let address: Address = finding.address.parse().ok()?;
-    let target =
-        finding.mapping.iter().flat_map(|mapping| &mapping.matches).map(|pair| &pair.to).next();
-    let present = new.code(&address).map(|_| &address).or(target);
-    present.and_then(|address| new.location(address)).or_else(|| old.location(&address)).cloned()
+    let address = finding.address()?;
+    let present =
+        new.code(address).map(|_| address).or(finding.matches().first().map(|pair| &pair.to));
+    present.and_then(|address| new.location(address)).or_else(|| old.location(address)).cloned()
 }
 
 fn scope(plan: &Plan, new: Side<'_>) -> String {

@@ -10,9 +10,16 @@ use crate::base::address::{Address, Key, Move, Step};
 use crate::base::words::{bare, count, visible};
 use crate::change::model::{Action, Block, Change, Plan, Values, block_path};
 use crate::change::texts::Text;
-use crate::judge::finding::{Finding, Mapping};
+use crate::judge::explained::Explained;
+use crate::judge::finding::{Finding, Mapping, Subject};
 use crate::judge::fix::{Fix, Import};
 use crate::judge::rule::Rule;
+
+pub const RULE: Rule = Rule {
+    name: "moved_between_states",
+    summary: "An object is destroyed in one plan and created in another",
+    advice: "Add a removed block where the object leaves, and an import block where it arrives.",
+};
 
 /// The destroys and creates of one plan that nothing in it explains. Secrets are digests.
 #[derive(Default)]
@@ -26,11 +33,15 @@ pub struct Leftovers {
 pub struct Crossing {
     pub finding: Finding,
     pub plan: usize,
-    pub explained: BTreeSet<Address>,
+    pub explained: Explained,
 }
 
 impl Leftovers {
-    pub(super) fn of(plan: &Plan, is_left: impl Fn(usize) -> bool) -> Self {
+    pub fn of(context: &super::context::Context<'_>) -> Self {
+        let (plan, Matching { matches, claims, .. }) = (context.plan, &context.matching);
+        let is_left = |number: usize| {
+            !context.is_excused(number) && matches[number].is_none() && claims[number].is_none()
+        };
         let mut leftovers = Self::default();
         let arn = plan.texts.find("arn");
         for (number, change) in
@@ -85,7 +96,7 @@ fn copy(change: &Change, from: &Plan, outer: &[Step], to: &mut Plan) {
 }
 
 /// Each plan comes with its name.
-pub fn find(plans: &[(&str, Leftovers)]) -> Vec<Crossing> {
+pub fn find(plans: &[(String, Leftovers)]) -> Vec<Crossing> {
     let (mut all, mut owners) = (Plan::default(), Vec::new());
     for (number, (_, Leftovers { plan, .. })) in plans.iter().enumerate() {
         let module = [Step { block: format!("module.plan{number}").into(), key: Key::None }];
@@ -107,7 +118,7 @@ pub fn find(plans: &[(&str, Leftovers)]) -> Vec<Crossing> {
     });
     let crossings = group(pairs, |(object, slot)| (owners[object], owners[slot]));
     let crossing = |((from, to), pairs): ((usize, usize), Vec<(usize, usize)>)| {
-        let finding = finding(&all, &matching, &pairs, [plans[from].0, plans[to].0]);
+        let finding = finding(&all, &matching, &pairs, [&plans[from].0, &plans[to].0]);
         let mut lost: BTreeMap<Address, usize> = BTreeMap::new();
         let deleted =
             plans[from].1.plan.changes.iter().filter(|change| change.action == Action::Delete);
@@ -159,7 +170,7 @@ fn finding(
             matching.name_or_id(object).unwrap_or_default(),
         ]
     });
-    let finding = Finding::error(Rule::MovedBetweenStates, title)
+    let finding = Finding::error(RULE, title)
         .identified_by(facts)
         .text("A moved block cannot cross states. Whichever plan is applied last, the data is lost, and maybe the object too:")
         .table(pairs.iter().zip(&moves), row);
@@ -176,6 +187,6 @@ fn finding(
         .fix(&format!("Add this to the root module of {source}:"), Fix::Reimport { forget: forget.into_iter().collect(), imports: Vec::new() })
         .text_if(!declared.is_empty(), format!("A removed block cannot name one instance. Where the block stays in the code of {source}, take the object out of that state with `state rm`."))
         .fix(&format!("Add this to the root module of {target}:"), Fix::Reimport { forget: Vec::new(), imports });
-    let address = moves.first().map(|first| first.from.to_string()).unwrap_or_default();
-    Finding { address, mapping: Some(Mapping { matches: moves, ambiguous: false }), ..finding }
+    let subject = moves.first().map_or(Subject::Everything, |first| (&first.from).into());
+    Finding { subject, mapping: Some(Mapping { matches: moves, ambiguous: false }), ..finding }
 }

@@ -2,32 +2,24 @@
 
 use std::fmt::Write;
 
+use super::context::Context;
 use super::matching::Matching;
 use crate::base::digest::Digest;
 use crate::change::model::{Action, Change, Plan, SEPARATOR};
 use crate::change::texts::Text;
 use crate::judge::finding::Finding;
-use crate::judge::fingerprint::{Fingerprint, Subject};
+use crate::judge::fingerprint::{Domain, Fingerprint};
 use crate::judge::rule::Rule;
 
 /// `numbers` are the changes that the finding is about.
 pub fn of(
-    plan: &Plan,
-    matching: &Matching<'_>,
+    context: &Context<'_>,
     finding: &Finding,
+    more: &[String],
     numbers: &[usize],
 ) -> Fingerprint {
-    let mut digest = Digest::of(finding.rule).with([&finding.address]);
-    if finding.rule == Rule::NotARefactor {
-        let effects = &plan.side_effects;
-        let mut names =
-            Vec::from_iter(effects.changed_outputs.iter().chain(&effects.invoked_actions));
-        names.sort_unstable();
-        digest = digest.with(names.into_iter().map(|name| name.as_bytes()));
-    }
-    if numbers.is_empty() {
-        return digest.with([finding.message()]).fingerprint(Subject::Change);
-    }
+    let Context { plan, matching, .. } = context;
+    let mut digest = finding.rule.digest().with([finding.subject.to_string()]).with(more);
     // The CLIs need not list changes in the same order.
     let mut changes: Vec<(&Change, usize)> =
         numbers.iter().filter_map(|&number| Some((plan.changes.get(number)?, number))).collect();
@@ -57,7 +49,7 @@ pub fn of(
             .with(edits(plan, change).into_iter().flatten())
             .with(openings(plan, change));
     }
-    digest.fingerprint(Subject::Change)
+    Fingerprint::new(Domain::Change, digest)
 }
 
 impl Plan {

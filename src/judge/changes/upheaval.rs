@@ -77,7 +77,7 @@ fn upheaval(
 ) -> Upheaval {
     let has = |rule: &Rule| cases.iter().any(|case| case.rule == *rule);
     let rule =
-        [Rule::IndexShift, Rule::WrongMove].into_iter().find(has).unwrap_or(Rule::UnmovedRename);
+        [Rule::INDEX_SHIFT, Rule::WRONG_MOVE].into_iter().find(has).unwrap_or(Rule::UNMOVED_RENAME);
     let mut by_block: Groups<_, Displacement> = Groups::default();
     for case in cases {
         by_block.entry(plan.changes[case.object].block).or_default().push(case);
@@ -110,7 +110,7 @@ fn case(plan: &Plan, matching: &Matching<'_>, number: usize) -> Option<Displacem
     let Move { from, to } = &displaced.wanted;
     // A stray block may carry an object away from where it is wanted.
     let rule = if from == to {
-        Rule::WrongMove
+        Rule::WRONG_MOVE
     } else {
         displaced.rule(Obstacles {
             source_declared: matching
@@ -165,7 +165,7 @@ fn join(plan: &Plan, matching: &Matching<'_>, cases: &[Displacement]) -> UnionFi
     let site_path = |case: &Displacement, side: usize| block_path(case.sites[side].steps());
     // The cases of one block come in a row, and the paths of one stand for those of all.
     let runs = || cases.chunk_by(lie_alike);
-    let shifts = runs().map(|run| &run[0]).filter(|case| case.rule == Rule::IndexShift);
+    let shifts = runs().map(|run| &run[0]).filter(|case| case.rule == Rule::INDEX_SHIFT);
     let shifted: HashSet<String> =
         shifts.flat_map(|case| [0, 1].map(|side| site_path(case, side))).collect();
     let mut first_with: HashMap<String, usize> = HashMap::default();

@@ -7,6 +7,22 @@ use crate::base::words::{bare, count, listed, quoted};
 use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
 
+const MISSING_KEY: Rule = Rule {
+    name: "missing_key",
+    summary: "A set lacks a key",
+    advice: "Add the key to the set that lacks it, or correct its spelling.",
+};
+const INVALID_KEY: Rule = Rule {
+    name: "invalid_key",
+    summary: "A key is duplicate, blank, null or misnamed",
+    advice: "Correct or remove the key where the set is defined.",
+};
+const TOO_FEW_KEYS: Rule = Rule {
+    name: "too_few_keys",
+    summary: "A set is too small",
+    advice: "Check the input that the set is made from, or lower min_size.",
+};
+
 pub fn findings(expectation: &Expectation, missing: &Missing<'_>) -> Vec<Finding> {
     let checks = [
         missing_key(expectation, missing),
@@ -29,7 +45,7 @@ fn missing_key(expectation: &Expectation, missing: &Missing<'_>) -> Option<Findi
     });
     let title = format!("Keys are missing: {}", listed(tally));
     let gaps = rows.clone().flat_map(|(set, (key, _))| [set, key]);
-    let finding = Finding::error(Rule::MissingKey, title).identified_by(gaps).table(
+    let finding = Finding::error(MISSING_KEY, title).identified_by(gaps).table(
         rows,
         |(set, (key, reason))| {
             let why = match reason {
@@ -61,7 +77,7 @@ fn invalid_key(expectation: &Expectation) -> Option<Finding> {
         }
     }
     (!faults.is_empty()).then(|| {
-        Finding::error(Rule::InvalidKey, format!("Found {}", count(faults.len(), "invalid key")))
+        Finding::error(INVALID_KEY, format!("Found {}", count(faults.len(), "invalid key")))
             .identified_by(faults.iter().flat_map(|(set, fault)| [*set, fault]))
             .table(faults, |(set, fault)| vec![bare(set), fault])
             .text("Correct or remove each one.")
@@ -94,7 +110,7 @@ fn too_few_keys(expectation: &Expectation) -> Option<Finding> {
         let title = format!("Each set needs at least {}", count(expectation.min_size, "key"));
         let sizes =
             small.iter().map(|(name, size)| format!("{name} {size}/{}", expectation.min_size));
-        Finding::error(Rule::TooFewKeys, title)
+        Finding::error(TOO_FEW_KEYS, title)
             .identified_by(sizes)
             .table(small, |(name, size)| vec![bare(name), format!("has {size}")])
     })
@@ -103,7 +119,7 @@ fn too_few_keys(expectation: &Expectation) -> Option<Finding> {
 fn unverifiable(expectation: &Expectation) -> Option<Finding> {
     let unknowns = expectation.unknowns();
     (!unknowns.is_empty()).then(|| {
-        Finding::error(Rule::Unverifiable, "Cannot verify the key sets")
+        Finding::error(Rule::UNVERIFIABLE, "Cannot verify the key sets")
             .identified_by(&unknowns)
             .text(format!("Only the apply will know {}.", listed(unknowns)))
             .text(

@@ -22,7 +22,11 @@ fn sets(named: &[(&str, &str)]) -> Expectation {
 
 fn said(expectation: &Expectation) -> String {
     let findings = findings(expectation, &compare(expectation));
-    findings.iter().map(Finding::message).collect::<Vec<_>>().join("\n\n---\n")
+    findings
+        .iter()
+        .map(|finding| crate::report::screen::message(finding, &crate::report::Venue::Plan))
+        .collect::<Vec<_>>()
+        .join("\n\n---\n")
 }
 
 #[test]

@@ -52,7 +52,7 @@ impl Routes {
     /// `folder` is as the user gave it.
     pub fn advise(&self, finding: Finding, folder: &Path, real_folder: &Path) -> Finding {
         const PREVIEW: &str = "shows a for_each keyed by name, or says why it cannot write one";
-        let address = finding.address.clone();
+        let address = finding.subject.to_string();
         let (lead, command) = match self.0.get(real_folder) {
             Some(Route::From { root, calls }) => {
                 let block = [&calls[..], &[address]].concat().join(".");
@@ -76,7 +76,7 @@ impl Routes {
                 migrate_command(".", [address]) + " --no-moved",
             ),
         };
-        finding.text(lead).command(command)
+        finding.remedy(lead).command(command)
     }
 }
 

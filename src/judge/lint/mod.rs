@@ -5,6 +5,7 @@ mod code;
 mod graph;
 mod ignores;
 mod names;
+mod offence;
 mod order;
 mod rules;
 #[cfg(test)]
@@ -17,27 +18,22 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::finding::Finding;
-use super::rule::{Rule, Severities};
+use super::finding::{Finding, Judgement, Subject};
+use super::options::Options;
+use super::rule::Rule;
 use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
 use crate::host::working_files::WorkingFiles;
 use crate::lang::load::{Configuration, Files, Module};
-use crate::report::Report;
 use advice::Routes;
 use graph::CallGraph;
 use ignores::Ignores;
-use rules::{Offence, RULES};
+use offence::Offence;
+use rules::RULES;
 use trace::Flow;
 
 /// Parsing and tracing recurse, and the limit on nesting was set for a main thread's stack.
 const STACK_BYTES: usize = 16 << 20;
-
-#[derive(Default)]
-pub struct Options {
-    pub severities: Severities,
-    pub ignore: Patterns,
-}
 
 pub fn rules() -> Vec<Rule> {
     RULES.iter().map(|rule| rule.rule).collect()
@@ -45,14 +41,16 @@ pub fn rules() -> Vec<Rule> {
 
 /// A report for each folder, with its findings in the order of their files and lines. The modules
 /// that they call are read too, and get no findings unless they are among the folders.
-pub fn judge(files: &dyn Files, folders: &[(&Path, &Options)]) -> Vec<Result<Report, Failure>> {
+pub fn judge(files: &dyn Files, folders: &[(&Path, &Options)]) -> Vec<Result<Judgement, Failure>> {
     judge_with(files, folders, Routes::of)
 }
 
 /// For a module in a plan, whose root is the working directory.
-pub fn judge_in_plan(folder: &Path, options: &Options) -> Result<Report, Failure> {
+pub fn judge_in_plan(folder: &Path, options: &Options) -> Result<Judgement, Failure> {
     let routes = |_: &CallGraph| Routes::of(&CallGraph::load(&WorkingFiles, &[Path::new(".")]).0);
-    judge_with(&WorkingFiles, &[(folder, options)], routes).pop().unwrap_or(Ok(Report::default()))
+    judge_with(&WorkingFiles, &[(folder, options)], routes)
+        .pop()
+        .unwrap_or(Ok(Judgement::default()))
 }
 
 /// `find_routes` runs only if some finding names `migrate`.
@@ -60,9 +58,9 @@ fn judge_with(
     files: &dyn Files,
     folders: &[(&Path, &Options)],
     find_routes: impl Fn(&CallGraph) -> Routes + Sync,
-) -> Vec<Result<Report, Failure>> {
+) -> Vec<Result<Judgement, Failure>> {
     let paths: Vec<&Path> = folders.iter().map(|(folder, _)| *folder).collect();
-    let mut reports: Vec<_> = folders.iter().map(|_| Report::default()).collect();
+    let mut reports: Vec<_> = folders.iter().map(|_| Judgement::default()).collect();
     let unreadable = in_parallel(|| {
         let (graph, unreadable) = CallGraph::load(files, &paths);
         let judged = trace::each_target(&graph, |member, flow| {
@@ -102,13 +100,13 @@ pub fn positional_blocks(
         let module = &graph.members[number].module;
         (report.findings.into_iter())
             .filter(is_positional)
-            .map(|finding| (module.clone(), finding.address))
+            .map(|finding| (module.clone(), finding.subject.to_string()))
     });
     blocks.collect()
 }
 
 fn is_positional(finding: &Finding) -> bool {
-    matches!(finding.rule, Rule::PositionalCount | Rule::PositionalKey)
+    rules::POSITIONAL.contains(&finding.rule)
 }
 
 fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
@@ -119,7 +117,7 @@ fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// What both CLIs' readings of a folder have in common is said once.
-fn merge(all: &mut Report, mut more: Report) {
+fn merge(all: &mut Judgement, mut more: Judgement) {
     let key = |finding: &Finding| {
         (
             finding.location.as_ref().map(|at| (at.file.clone(), at.line)),
@@ -134,7 +132,7 @@ fn merge(all: &mut Report, mut more: Report) {
     all.failures.dedup();
 }
 
-fn judge_module(flow: &Flow<'_>, options: &Options) -> Report {
+fn judge_module(flow: &Flow<'_>, options: &Options) -> Judgement {
     let module = flow.module;
     let (ignores, failures) = Ignores::of(module, &rules());
     let (mut findings, mut said) = (Vec::new(), HashSet::new());
@@ -151,7 +149,7 @@ fn judge_module(flow: &Flow<'_>, options: &Options) -> Report {
             }
             let excerpts = spans.iter().filter_map(|&span| Some(module.file(span)?.excerpt(span)));
             let finding = Finding {
-                address: definition.address.clone(),
+                subject: Subject::Named(definition.address.clone()),
                 location: module
                     .file(definition.header)
                     .map(|file| file.location(definition.header)),
@@ -161,5 +159,5 @@ fn judge_module(flow: &Flow<'_>, options: &Options) -> Report {
             findings.extend(options.severities.apply(finding.identified_by_code()));
         }
     }
-    Report { findings, failures, ..Report::default() }
+    Judgement { findings, failures, ..Judgement::default() }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Address;
 use super::by_id::Remembered;
-use crate::base::address::{Key, Quoted};
+use crate::base::address::{Key, Quoted, Step};
+use crate::judge::options::{Approver, Candidate, Leave};
 
 /// More entries than this would not fit a screen.
 const LONGEST_LINE_TO_PASTE: usize = 24;
@@ -16,21 +18,31 @@ pub enum Scope {
     Provider,
 }
 
-pub struct Approvals<'a> {
-    guard: HashSet<&'a str>,
-    provider: HashSet<&'a str>,
-}
-
-impl<'a> Approvals<'a> {
-    pub fn new(guard: &'a [String], provider: &'a [String]) -> Self {
-        let set = |entries: &'a [String]| entries.iter().map(String::as_str).collect();
-        Self { guard: set(guard), provider: set(provider) }
-    }
-
-    pub fn cover(&self, object: &Remembered) -> bool {
-        handles(object, Scope::Guard).any(|handle| self.guard.contains(handle))
-            || handles(object, Scope::Provider).any(|handle| self.provider.contains(handle))
-    }
+/// For each object, whether it is approved. `is_lost` is false for one that is only relabelled.
+pub fn cover(
+    block: &Address,
+    objects: &[(&Remembered, bool)],
+    approver: &dyn Approver,
+) -> Vec<bool> {
+    // An address here starts in the guard's own module, which no entry may take for the root. The
+    // unknown key sees to that.
+    let address = |object: &Remembered| {
+        let own = Step { block: block.last_block().into(), key: object.key.clone() };
+        Address::new(&[Step { block: "module.this".into(), key: Key::Unknown }], &[own])
+    };
+    let addresses = Vec::from_iter(objects.iter().filter_map(|(object, _)| address(object)));
+    let candidates =
+        objects.iter().zip(&addresses).map(|(&(object, is_lost), address)| Candidate {
+            address,
+            stored: address,
+            names: handles(object, Scope::Provider).collect(),
+            is_lost,
+        });
+    approver
+        .leave(&Vec::from_iter(candidates))
+        .into_iter()
+        .map(|leave| leave != Leave::None)
+        .collect()
 }
 
 /// Every entry that approves the object, the most readable first.

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::approvals::Approvals;
 use super::by_id::{Instance, Known, Remembered, Trace, Whereabouts};
-use super::{Memory, Planned, by_id as identity};
+use super::{Memory, Planned, approvals, by_id as identity};
 use crate::base::address::{Address, Key};
+use crate::judge::options::Approver;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verdict {
@@ -36,10 +36,9 @@ pub struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     /// Approved objects take part in the tracing, so that approving one never changes the
     /// verdict on another.
-    pub fn new(memory: &'a Memory, planned: &'a Planned, provider_approvals: &[String]) -> Self {
+    pub fn new(memory: &'a Memory, planned: &'a Planned, approver: &dyn Approver) -> Self {
         let instances = planned.instances.get().map_or(&[][..], Vec::as_slice);
         let traces = identity::trace(&memory.objects, instances, memory.address == planned.address);
-        let approvals = Approvals::new(&planned.allow_destroy, provider_approvals);
         let name_unknown = |instance: &Instance| instance.name == Some(Known::AtApply);
         let any_name_unknown = instances.iter().any(name_unknown);
 
@@ -58,11 +57,26 @@ impl<'a> Comparison<'a> {
             object,
             trace,
             verdict: verdict(object, trace),
-            approved: approvals.cover(object),
+            approved: false,
         });
         let remembered_names =
             memory.objects.iter().filter_map(|object| object.name.as_deref()).collect();
-        Self { memory, planned, instances, cases: cases.collect(), remembered_names }
+        let mut comparison =
+            Self { memory, planned, instances, cases: cases.collect(), remembered_names };
+        let at_risk = comparison
+            .cases
+            .iter()
+            .zip(0..)
+            .filter(|(case, _)| approver.approves_any() && comparison.at_risk(case));
+        let (objects, numbers): (Vec<_>, Vec<usize>) = at_risk
+            .map(|(case, number)| ((case.object, case.trace.id_at.is_none()), number))
+            .unzip();
+        for (number, approved) in
+            numbers.into_iter().zip(approvals::cover(&memory.address, &objects, approver))
+        {
+            comparison.cases[number].approved = approved;
+        }
+        comparison
     }
 
     pub fn unapproved(&self) -> impl Iterator<Item = &Case<'a>> {

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::approval_use;
 use super::approvals::{self, Scope};
 use super::by_id::{Instance, Known, Whereabouts};
 use super::comparison::{Case, Comparison, Verdict, label};
@@ -13,6 +12,12 @@ use crate::base::words::{bare, by_number, count, quoted};
 use crate::judge::explain;
 use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
+
+pub const RULE: Rule = Rule {
+    name: "destroy",
+    summary: "A guarded object is destroyed or replaced",
+    advice: "Undo the change that destroys the object, or approve the loss if it is meant.",
+};
 
 pub fn check(comparison: &Comparison<'_>, displacements: &Displacements) -> Option<Finding> {
     let mut lost: Vec<&Case<'_>> =
@@ -48,7 +53,7 @@ pub fn check(comparison: &Comparison<'_>, displacements: &Displacements) -> Opti
         |case: &&Case<'_>| successor(case).is_some_and(|instance| instance.id != Known::AtApply);
     let max_destroy = comparison.planned.max_destroy;
 
-    let finding = Finding::error(Rule::Destroy, title)
+    let finding = Finding::error(RULE, title)
         .identified_by(lost.iter().flat_map(|case| describe(case.object)))
         .text(match (emptied && comparison.cases.len() > 1, countable && max_destroy > 0) {
             (true, _) => {
@@ -94,13 +99,18 @@ fn with_way_out(
     sufficient_max: Option<usize>,
 ) -> Finding {
     let lost: Vec<_> = lost.iter().map(|case| case.object).collect();
-    let (mut entries, _) = approval_use::by_use(comparison);
+    let approved = comparison.cases.iter().filter(|case| case.approved);
+    let in_use: HashSet<&str> =
+        approved.flat_map(|case| approvals::handles(case.object, Scope::Guard)).collect();
+    let mut entries: Vec<&str> =
+        comparison.planned.allow_destroy.iter().map(String::as_str).collect();
+    entries.retain(|entry| in_use.contains(entry));
     entries.extend(approvals::entries_for(&lost, &comparison.memory.objects, Scope::Guard));
     let line = approvals::line_to_paste(&entries);
     let by_entry = line.is_some();
     let line = line.or(sufficient_max.map(|max| format!("max_destroy = {max}")));
     finding
-        .text("If that is meant, set this in the guard until the change has been applied:")
+        .remedy("If that is meant, set this in the guard until the change has been applied:")
         .code(line.unwrap_or_else(|| "mode = \"warn\"".to_owned()))
         .text_if(by_entry, "A module's caller can put the name or id in the provider block's allow_destroy instead.")
 }

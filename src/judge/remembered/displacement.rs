@@ -9,7 +9,7 @@ use crate::base::address::{Key, Move};
 use crate::base::words::{by_number, listed_quoted, migrate_command};
 use crate::judge::displaced::{Displaced, Dropped, Fate, Obstacles};
 use crate::judge::explain;
-use crate::judge::finding::Finding;
+use crate::judge::finding::{Advice, Finding};
 use crate::judge::fix::Fix;
 use crate::judge::rule::Rule;
 
@@ -22,9 +22,9 @@ pub struct Displacements {
 pub fn check(comparison: &Comparison<'_>) -> Displacements {
     let by_rule = displaced_by_rule(comparison);
     let finding = |(rule, displaced): (&Rule, &Vec<Displaced>)| {
-        let finding = match rule {
-            Rule::WrongMove => wrong_move(comparison, displaced),
-            Rule::IndexShift => index_shift(comparison, displaced),
+        let finding = match *rule {
+            Rule::WRONG_MOVE => wrong_move(comparison, displaced),
+            Rule::INDEX_SHIFT => index_shift(comparison, displaced),
             _ => unmoved_rename(comparison, displaced),
         };
         let places = displaced.iter().flat_map(|object| {
@@ -33,7 +33,7 @@ pub fn check(comparison: &Comparison<'_>) -> Displacements {
             [object.wanted.from.to_string(), carried_to.unwrap_or_default(), fate.to_owned()]
         });
         // No allow_destroy line to paste: it would compete with the real fix, and destroy data.
-        finding.identified_by(places).text(format!(
+        finding.identified_by(places).remedy(format!(
             "If {} may really be lost, add {} to allow_destroy.",
             listed_quoted(displaced.iter().map(|case| case.name.as_str())),
             by_number(displaced.len(), "it", "them"),
@@ -41,7 +41,7 @@ pub fn check(comparison: &Comparison<'_>) -> Displacements {
     };
     Displacements {
         findings: by_rule.iter().map(finding).collect(),
-        names_the_dropped: by_rule.contains_key(&Rule::IndexShift),
+        names_the_dropped: by_rule.contains_key(&Rule::INDEX_SHIFT),
     }
 }
 
@@ -98,16 +98,11 @@ fn index_shift(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding 
     let names = comparison.instances.iter().filter_map(|instance| instance.known_name());
     let added: Vec<&str> =
         names.filter(|name| !comparison.remembered_names.contains(name)).collect();
-    let counted = comparison.instances.iter().any(|instance| matches!(instance.key, Key::Index(_)));
     // The guard knows neither its module's address, nor whether that module is downloaded.
     explain::index_shift(&comparison.memory.address, displaced, &dropped, &added)
-        .text(explain::MIGRATE_FIRST)
-        .command(migrate_command(".", []) + " --write --verify")
-        .text(format!(
-            "That edits no downloaded module. Or {} yourself and plan again; guard will print the moved \
-             blocks. Terraform would refuse them now.",
-            if counted { "change count to for_each" } else { "key for_each by name" }
-        ))
+        .remedy(Advice::Migrate(Vec::new()))
+        .text("That edits no downloaded module.")
+        .remedy(Advice::WriteKeys)
 }
 
 fn unmoved_rename(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding {

@@ -10,7 +10,7 @@ use super::by_id::{Known, Remembered};
 use super::{Memory, Planned};
 use crate::base::digest::Digest;
 use crate::judge::finding::Finding;
-use crate::judge::fingerprint::{Approved, Subject};
+use crate::judge::fingerprint::{Domain, Fingerprint};
 use crate::judge::rule::Rule;
 
 /// What a fingerprint says of an object.
@@ -18,15 +18,15 @@ pub fn describe(object: &Remembered) -> [String; 3] {
     [object.key.to_string(), object.id.clone(), object.name.clone().unwrap_or_default()]
 }
 
-/// The findings that `approved` does not accept. `is_settled` if the guard has no unknown input.
-pub fn unapproved(
-    mut findings: Vec<Finding>,
-    (memory, planned): (&Memory, &Planned),
+/// `is_settled` if the guard has no unknown input.
+pub fn tie_to_guard(
+    findings: &mut [Finding],
+    memory: &Memory,
+    planned: &Planned,
     is_settled: bool,
-    approved: &Approved,
-) -> Vec<Finding> {
+) {
     if findings.is_empty() {
-        return findings;
+        return;
     }
     let remembered = Digest::new()
         .with([memory.address.to_string(), planned.address.to_string()])
@@ -36,24 +36,19 @@ pub fn unapproved(
         |layout| remembered.clone().with(["wants"]).with(layout),
     );
     // Moves are known at plan, so approving a plan without wrong ones never lets them through.
-    let wrongly_moved = wanted.clone().with([Rule::WrongMove.name()]);
-    let has_wrong_move = findings.iter().any(|finding| finding.rule == Rule::WrongMove);
-    for finding in &mut findings {
+    let wrongly_moved = wanted.clone().with([Rule::WRONG_MOVE.name]);
+    let has_wrong_move = findings.iter().any(|finding| finding.rule == Rule::WRONG_MOVE);
+    let at_plan =
+        [&remembered, &wrongly_moved, &wanted].into_iter().take(if has_wrong_move { 2 } else { 3 });
+    for finding in findings {
         let digest = wanted.clone().with([finding.fingerprint.as_str()]);
         finding.fingerprint = match (is_settled, has_wrong_move) {
-            (true, _) => digest.fingerprint(Subject::Change),
-            (false, true) => digest.fingerprint_in(&wrongly_moved),
-            (false, false) => digest.fingerprint_in(&wanted),
+            (true, _) => Fingerprint::new(Domain::Change, digest)
+                .or_any_in(at_plan.clone().filter(|_| finding.is_error())),
+            (false, true) => Fingerprint::in_scope(&wrongly_moved, digest),
+            (false, false) => Fingerprint::in_scope(&wanted, digest),
         };
     }
-    let passed_at_plan = is_settled
-        && (approved.has_any_in(&remembered)
-            || approved.has_any_in(&wrongly_moved)
-            || (!has_wrong_move && approved.has_any_in(&wanted)));
-    findings.retain(|finding| {
-        !(approved.has(&finding.fingerprint) || passed_at_plan && finding.is_error())
-    });
-    findings
 }
 
 /// Nothing while any of them is unknown.

@@ -1,13 +1,14 @@
 //! `guard_removed`: the guard itself goes, so nothing is left to see what happens to its objects.
 
 use super::Memory;
-use super::approvals::{self, Approvals, Scope};
+use super::approvals::{self, Scope};
 use super::by_id::Remembered;
 use super::comparison::label;
 use super::fingerprint::describe;
 use crate::base::words::{bare, count, listed_quoted};
 use crate::judge::explain;
 use crate::judge::finding::Finding;
+use crate::judge::options::Approver;
 use crate::judge::rule::Rule;
 
 /// The lines that the rest of the message leaves of a screen.
@@ -22,19 +23,21 @@ pub enum Telling {
 
 pub fn guard_removed(
     memory: &Memory,
+    approver: &dyn Approver,
     provider_approvals: &[String],
     telling: Telling,
 ) -> Option<Finding> {
-    let approvals = Approvals::new(&[], provider_approvals);
+    let all: Vec<_> = memory.objects.iter().map(|object| (object, true)).collect();
+    let approved = memory.objects.iter().zip(approvals::cover(&memory.address, &all, approver));
     let exposed: Vec<&Remembered> =
-        memory.objects.iter().filter(|object| !approvals.cover(object)).collect();
+        approved.filter(|(_, approved)| !approved).map(|(object, _)| object).collect();
     if exposed.is_empty() {
         return None;
     }
     let block = &memory.address;
     let objects = exposed.iter().flat_map(|object| describe(object));
     let finding =
-        Finding::error(Rule::GuardRemoved, format!("This plan would remove the guard of {block}"))
+        Finding::error(Rule::GUARD_REMOVED, format!("This plan would remove the guard of {block}"))
             .identified_by(objects.chain([block.to_string()]));
     if telling == Telling::Brief {
         return Some(finding.text(format!(
@@ -57,7 +60,7 @@ pub fn guard_removed(
         .table(&exposed, |object| {
             vec![explain::place(block, &block.with_key(object.key.clone())), bare(label(object))]
         })
-        .text(
+        .remedy(
             "Was the module call around it renamed or moved? Then one block keeps all its guards \
              and objects. A guard is not told its module's name, so fill that in, or run \
              `terraform-provider-guard check` on the saved plan:",

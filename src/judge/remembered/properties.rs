@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::base::address::Key;
+use crate::policy::list::Naming;
 
 const ROUNDS: u64 = 20_000;
 
@@ -115,7 +116,9 @@ fn scenario(seed: u64) -> Scenario {
 }
 
 fn passes(memory: &Memory, planned: &Planned) -> bool {
-    !judge(memory, planned, &[]).iter().any(Finding::is_error)
+    !judge(memory, planned, &super::tests::listing(Naming::NameOrKey, &planned.allow_destroy))
+        .iter()
+        .any(Finding::is_error)
 }
 
 #[test]
@@ -165,6 +168,6 @@ fn additions_right_moves_and_fresh_names_are_silent() {
         if world.keyed_after {
             rng.shuffle(&mut names);
         }
-        assert_eq!(judge(&memory, &plan(&memory, &names, &moves, world), &[]), [], "seed {seed}");
+        assert_eq!(judge(&memory, &plan(&memory, &names, &moves, world), &()), [], "seed {seed}");
     }
 }

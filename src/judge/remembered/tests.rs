@@ -1,7 +1,10 @@
 use super::*;
 use crate::base::address::Key;
+use crate::judge::fix::Fix;
 use crate::judge::rule::Rule;
-use crate::judge::rule::Rule::*;
+use crate::policy::Policy;
+use crate::policy::list::{Audit, List, Naming};
+use crate::report::{Venue, screen};
 
 /// Instances as `key:id:name`. Digits are an index, `?` is unknown, and the name may be left out.
 fn instances(text: &str) -> Vec<Instance> {
@@ -34,7 +37,8 @@ fn judged(before: &str, after: &str, adjust: impl Fn(&mut Planned)) -> Vec<Findi
         max_destroy: 0,
     };
     adjust(&mut planned);
-    judge(&memory, &planned, &[])
+    let policy = listing(Naming::NameOrKey, &planned.allow_destroy);
+    [judge(&memory, &planned, &policy), crate::policy::unused(&[&policy])].concat()
 }
 
 fn rules(before: &str, after: &str, adjust: impl Fn(&mut Planned)) -> Vec<Rule> {
@@ -42,7 +46,7 @@ fn rules(before: &str, after: &str, adjust: impl Fn(&mut Planned)) -> Vec<Rule> 
 }
 
 fn said(before: &str, after: &str, adjust: impl Fn(&mut Planned)) -> String {
-    judged(before, after, adjust).iter().map(Finding::message).collect::<Vec<_>>().join("\n\n---\n")
+    judged(before, after, adjust).iter().map(message).collect::<Vec<_>>().join("\n\n---\n")
 }
 
 fn as_is(_: &mut Planned) {}
@@ -81,7 +85,15 @@ fn messages() {
         ("index_as_approval", said(THREE, THREE, allowing("2"))),
         (
             "guard_removed",
-            guard_removed(&memory(THREE), &["bob".into()], Telling::Full).unwrap().message(),
+            message(
+                &guard_removed(
+                    &memory(THREE),
+                    &listing(Naming::Name, &["bob".into()]),
+                    &["bob".into()],
+                    Telling::Full,
+                )
+                .unwrap(),
+            ),
         ),
     ];
     for (name, text) in cases {
@@ -94,42 +106,45 @@ fn approvals_go_by_id_name_or_key_but_never_by_index() {
     assert_eq!(rules(THREE, "0:i1:alice 1:i2:bob", allowing("carol")), []);
     assert_eq!(rules(THREE, "0:i1:alice 1:i2:bob", allowing("i3")), []);
     assert_eq!(rules("a:i1:x b:i2:y", "a:i1:x", allowing("b")), []);
-    assert_eq!(rules(THREE, "0:i1:alice 1:i2:bob", allowing("2")), [Destroy, UnusedApproval]);
+    assert_eq!(
+        rules(THREE, "0:i1:alice 1:i2:bob", allowing("2")),
+        [destroy::RULE, Rule::UNUSED_APPROVAL]
+    );
 }
 
 #[test]
 fn approving_the_removed_object_does_not_cover_the_bystander() {
-    assert_eq!(rules(THREE, "0:i1:alice 1:?:carol", allowing("bob")), [IndexShift]);
-    assert_eq!(rules(THREE, "0:i1:alice 1:i2:carol", allowing("bob")), [IndexShift]);
+    assert_eq!(rules(THREE, "0:i1:alice 1:?:carol", allowing("bob")), [Rule::INDEX_SHIFT]);
+    assert_eq!(rules(THREE, "0:i1:alice 1:i2:carol", allowing("bob")), [Rule::INDEX_SHIFT]);
     assert_eq!(rules(THREE, "0:i1:alice 1:i2:carol", allowing("bob carol")), []);
 }
 
 #[test]
 fn max_destroy_covers_plain_losses_only() {
     assert_eq!(rules(THREE, "0:?:alice 1:i2:bob", at_most(2)), []);
-    assert_eq!(rules(THREE, "0:i1:alice 1:?:carol", at_most(9)), [IndexShift]);
-    assert_eq!(rules(THREE, "a:?:alice", at_most(9)), [UnmovedRename]);
-    assert_eq!(rules("0:i1 1:i2", "0:?:b", at_most(9)), [Destroy]);
+    assert_eq!(rules(THREE, "0:i1:alice 1:?:carol", at_most(9)), [Rule::INDEX_SHIFT]);
+    assert_eq!(rules(THREE, "a:?:alice", at_most(9)), [Rule::UNMOVED_RENAME]);
+    assert_eq!(rules("0:i1 1:i2", "0:?:b", at_most(9)), [destroy::RULE]);
 }
 
 #[test]
 fn duplicates_pair_by_key_first() {
     assert_eq!(rules("0:i:w 1:i:w", "0:i:w 1:i:w 2:?:w", as_is), []);
-    assert_eq!(rules("0:i1:w 1:i2:w 2:i3:w", "0:i1:w 1:i2:w", as_is), [Destroy]);
-    assert_eq!(rules("0:i1:w 1:i2:w", "0:?:w 1:?:w", as_is), [Destroy]);
+    assert_eq!(rules("0:i1:w 1:i2:w 2:i3:w", "0:i1:w 1:i2:w", as_is), [destroy::RULE]);
+    assert_eq!(rules("0:i1:w 1:i2:w", "0:?:w 1:?:w", as_is), [destroy::RULE]);
     assert_eq!(rules("0:i1:a 1:i2:b", "0:i1:a 1:i2:a", as_is), []);
 }
 
 #[test]
 fn no_blocks_are_printed_that_terraform_would_refuse_or_ignore() {
-    assert_eq!(rules("a:i1:x b:i2:y", "a:?:y", as_is), [IndexShift]);
-    assert_eq!(rules("a:i1:x", "a:?:new b:?:x", as_is), [IndexShift]);
+    assert_eq!(rules("a:i1:x b:i2:y", "a:?:y", as_is), [Rule::INDEX_SHIFT]);
+    assert_eq!(rules("a:i1:x", "a:?:new b:?:x", as_is), [Rule::INDEX_SHIFT]);
 }
 
 #[test]
 fn an_unknown_name_matters_only_where_it_could_change_the_verdict() {
     assert_eq!(rules("0:i1:a", "0:i1:a 1:?:?", as_is), []);
-    assert_eq!(rules("0:i1:a", "0:i1:z 1:?:?", as_is), [Unverifiable]);
+    assert_eq!(rules("0:i1:a", "0:i1:z 1:?:?", as_is), [Rule::UNVERIFIABLE]);
     assert_eq!(rules("", "", |input| input.instances = Known::AtApply), []);
 }
 
@@ -142,11 +157,26 @@ fn five_thousand_instances_fit_a_screen_except_for_moved_blocks() {
         said(&before, &fleet(&|n| format!("{n}:?:n{n}")), as_is),
         said(&before, &fleet(&|n| format!("{n}:?:?")), as_is),
         said(&before, "", as_is),
-        guard_removed(&memory(&before), &[], Telling::Full).unwrap().message(),
+        message(
+            &guard_removed(&memory(&before), &listing(Naming::Name, &[]), &[], Telling::Full)
+                .unwrap(),
+        ),
     ];
     for message in messages {
         assert!(message.contains(" more") && message.lines().count() <= 30, "{message}");
     }
     let migration = judged(&before, &fleet(&|n| format!("k{n}:?:n{n}")), as_is);
-    assert_eq!(migration.iter().flat_map(Finding::ready_moves).count(), 5000);
+    assert_eq!(
+        migration.iter().flat_map(|finding| finding.fixes().flat_map(Fix::ready_moves)).count(),
+        5000
+    );
+}
+
+pub fn listing(naming: Naming, entries: &[String]) -> Policy {
+    let audit = Audit::Guard("aws_s3_bucket.audit".parse().ok());
+    Policy { lists: vec![List::new(naming, audit, entries.to_vec())], ..Policy::default() }
+}
+
+fn message(finding: &Finding) -> String {
+    screen::message(finding, &Venue::Plan)
 }

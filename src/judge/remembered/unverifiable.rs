@@ -19,7 +19,7 @@ pub fn check(comparison: &Comparison<'_>) -> Option<Finding> {
     let what = if unknown.is_empty() { "ids".to_owned() } else { listed(unknown.iter().cloned()) };
 
     let finding = Finding::error(
-        Rule::Unverifiable,
+        Rule::UNVERIFIABLE,
         format!("Cannot verify that {address} keeps its objects"),
     )
     .identified_by(&at_stake)

@@ -6,28 +6,34 @@ use crate::base::words::count;
 use crate::judge::finding::{Finding, Part};
 use crate::judge::fix::Fix;
 use crate::report::Venue;
+use crate::report::screen::{self, MOST_EXCERPTS, Page};
+use crate::report::way_out::way_out;
 
+/// Of a fix, on average.
+const BYTES_PER_LINE: usize = 20;
 const LONGEST_TITLE: usize = 400;
 const LONGEST_PARAGRAPH: usize = 2_000;
 
 /// What lies between its title and its fingerprint takes about `room` bytes at most.
-pub fn folded(finding: &Finding, room: usize) -> String {
+pub fn folded(finding: &Finding, room: usize, venue: &Venue) -> String {
     let plan = finding.plan.as_ref().map(|plan| html(&clipped(plan, LONGEST_NAME)));
     let mut text = format!(
         "\n<details><summary><b>{}</b> <code>{}</code>{}: {}</summary>\n",
         finding.severity.name(),
-        finding.rule.name(),
+        finding.rule.name,
         plan.map(|plan| format!(" in <b>{plan}</b>")).unwrap_or_default(),
         html(&clipped(&finding.title, LONGEST_TITLE))
     );
     let end = text.len() + room;
     let location = finding.location.iter().filter(|_| finding.excerpts.is_empty());
     let location = location.map(|location| place(&location.file, location.line) + "\n");
-    let excerpts = finding.excerpts.iter().map(|excerpt| {
+    let excerpts = finding.excerpts.iter().take(MOST_EXCERPTS).map(|excerpt| {
         let code = fenced("hcl", &clipped(&excerpt.text, LONGEST_PARAGRAPH));
         format!("{}:\n\n{code}", place(&excerpt.file, excerpt.line))
     });
-    let code = finding.body.iter().map(|part| (block(part), code_lines(part)));
+    let Page { mut parts, .. } = screen::page(finding, venue, room / BYTES_PER_LINE);
+    let way_out = parts.split_off(parts.len() - way_out(finding, venue).len());
+    let code = parts.iter().map(|part| (block(part), code_lines(part)));
     for (block, code_lines) in location.chain(excerpts).map(|block| (block, None)).chain(code) {
         match code_lines {
             _ if text.len() + block.len() <= end => text.extend(["\n", &block]),
@@ -42,7 +48,7 @@ pub fn folded(finding: &Finding, room: usize) -> String {
             }
         }
     }
-    for part in finding.way_out(Venue::Cli) {
+    for part in way_out {
         text.extend(["\n", &block(&part)]);
     }
     text + "\n</details>\n"
@@ -54,7 +60,10 @@ fn place(file: &str, line: usize) -> String {
 
 fn block(part: &Part) -> String {
     match part {
-        Part::Text(paragraph) => escaped(&clipped(paragraph, LONGEST_PARAGRAPH)) + "\n",
+        Part::Text(_) | Part::Advice(_) => {
+            escaped(&clipped(&screen::plain(part), LONGEST_PARAGRAPH)) + "\n"
+        }
+        Part::Code(code) if code.starts_with("[[") => fenced("toml", code),
         Part::Code(code) => fenced("hcl", code),
         Part::Command(command) => fenced("sh", command),
         Part::Fix(fix @ (Fix::RenameBlocks(_) | Fix::PinValues(_))) => fenced("text", &fix.code()),
@@ -64,7 +73,8 @@ fn block(part: &Part) -> String {
 }
 
 fn code_lines(part: &Part) -> Option<usize> {
-    part.is_for_pasting().then(|| part.plain().lines().count())
+    matches!(part, Part::Code(_) | Part::Command(_) | Part::Fix(_))
+        .then(|| screen::plain(part).lines().count())
 }
 
 fn table(header: &[&str], rows: &[Vec<String>], omitted: usize) -> String {

@@ -9,9 +9,10 @@ mod tests;
 
 use foldhash::HashMap;
 
-use super::{Judged, Report};
+use super::{Decision, Venue, summary};
 use crate::base::words::{count, listed};
 use crate::judge::finding::Finding;
+use crate::policy::{PlanSummary, Unit};
 use escape::{clipped, escaped};
 
 /// By this a pipeline finds its last comment, to update it.
@@ -27,11 +28,11 @@ const LONGEST_NAME: usize = 200;
 const LONGEST_CAUSE: usize = 1_000;
 const TABLE_HEADER: &str = "\n| Plan | Verdict | Findings | Changes |\n| --- | --- | --- | --- |\n";
 
-pub fn render(report: &Report) -> String {
-    let verdict = escaped(&clipped(&report.verdict(), LONGEST_CAUSE));
+pub fn render(decision: &Decision, venue: &Venue) -> String {
+    let verdict = escaped(&clipped(&summary::verdict(decision), LONGEST_CAUSE));
     let mut text = format!("{MARKER}\n**guard: {verdict}**\n");
 
-    let plans = worst_first(report);
+    let plans = worst_first(decision);
     let rows = || plans.iter().map(PlanTally::row);
     let (table, unfolded) = fitting(rows().take(MOST_UNFOLDED_ROWS), MAX_LIST_BYTES);
     if unfolded > 0 {
@@ -44,16 +45,20 @@ pub fn render(report: &Report) -> String {
             &format!("\n... and {}, of which {passed} passed.\n", count(rest.len(), "more plan"));
     }
 
-    let causes = report.failures.iter().map(|failure| clipped(&failure.to_string(), LONGEST_CAUSE));
+    let causes =
+        decision.failures.iter().map(|failure| clipped(&failure.to_string(), LONGEST_CAUSE));
     let causes = causes.map(|cause| format!("\n- {}\n", escaped(&cause)));
     let (causes, causes_shown) = fitting(causes.take(MOST_UNFOLDED_ROWS), MAX_LIST_BYTES);
     text += &causes;
+    let approved = summary::approved(decision)
+        .map(|line| format!("\n- {}\n", escaped(&clipped(&line, LONGEST_CAUSE))));
+    text += &fitting(approved, MAX_LIST_BYTES).0;
 
     let (errors, warnings): (Vec<_>, Vec<_>) =
-        report.findings.iter().partition(|finding| finding.is_error());
-    let errors_left = add_findings(&mut text, &errors);
+        decision.findings.iter().partition(|finding| finding.is_error());
+    let errors_left = add_findings(&mut text, &errors, venue);
     let warnings_left =
-        if errors_left > 0 { warnings.len() } else { add_findings(&mut text, &warnings) };
+        if errors_left > 0 { warnings.len() } else { add_findings(&mut text, &warnings, venue) };
 
     let (table, folded) = fitting(rows().skip(unfolded), MAX_BYTES.saturating_sub(text.len()));
     if folded > 0 {
@@ -63,7 +68,7 @@ pub fn render(report: &Report) -> String {
         );
     }
     text + &left_out([
-        (report.failures.len() - causes_shown, "failure"),
+        (decision.failures.len() - causes_shown, "failure"),
         (errors_left, "error"),
         (warnings_left, "warning"),
         (plans.len() - unfolded - folded, "plan"),
@@ -84,11 +89,12 @@ fn fitting(pieces: impl Iterator<Item = String>, room: usize) -> (String, usize)
 }
 
 /// They share the room, so that a giant one hides no other. Returns how many did not fit.
-fn add_findings(text: &mut String, findings: &[&Finding]) -> usize {
+fn add_findings(text: &mut String, findings: &[&Finding], venue: &Venue) -> usize {
     for (shown, finding) in findings.iter().enumerate() {
         let (room, left) = (MAX_BYTES.saturating_sub(text.len()), findings.len() - shown);
         let share = (room / left).clamp(LEAST_FINDING_BYTES, MOST_FINDING_BYTES);
-        let mut sections = [share, 0].into_iter().map(|share| details::folded(finding, share));
+        let mut sections =
+            [share, 0].into_iter().map(|share| details::folded(finding, share, venue));
         match sections.find(|section| section.len() <= room) {
             Some(section) => *text += &section,
             None => return left,
@@ -110,18 +116,18 @@ fn counts<'a>(numbers: impl IntoIterator<Item = (usize, &'a str)>) -> Vec<String
 }
 
 struct PlanTally<'a> {
-    plan: &'a Judged,
+    plan: &'a PlanSummary,
     errors: usize,
     warnings: usize,
 }
 
-fn worst_first(report: &Report) -> Vec<PlanTally<'_>> {
+fn worst_first(decision: &Decision) -> Vec<PlanTally<'_>> {
     let mut numbers: HashMap<Option<&str>, (usize, usize)> = HashMap::default();
-    for finding in &report.findings {
+    for finding in &decision.findings {
         let (errors, warnings) = numbers.entry(finding.plan.as_deref()).or_default();
         *(if finding.is_error() { errors } else { warnings }) += 1;
     }
-    let tallies = report.plans.iter().map(|plan| {
+    let tallies = decision.plans.iter().map(|plan| {
         let (errors, warnings) =
             numbers.get(&Some(plan.name.as_str())).copied().unwrap_or_default();
         PlanTally { plan, errors, warnings }
@@ -144,7 +150,7 @@ impl PlanTally<'_> {
         let [name, scope] =
             [&self.plan.name, &self.plan.scope].map(|cell| escaped(&clipped(cell, LONGEST_NAME)));
         // A plan that could not be read may well hold changes.
-        let scope = if self.plan.scope == Report::NOTHING { "unknown".to_owned() } else { scope };
+        let scope = if self.plan.scope == Unit::NOTHING { "unknown".to_owned() } else { scope };
         let findings = listed(counts([(self.errors, "error"), (self.warnings, "warning")]));
         format!("| {name} | {} | {findings} | {scope} |\n", self.verdict())
     }

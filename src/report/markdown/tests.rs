@@ -5,19 +5,19 @@ use crate::judge::finding::Severity;
 use crate::judge::rule::Rule;
 use crate::report::Format;
 
-fn plan(name: &str, is_complete: bool) -> Judged {
+fn plan(name: &str, is_complete: bool) -> PlanSummary {
     let scope = if is_complete { "2 resource instances" } else { "nothing" };
-    Judged { name: name.to_owned(), scope: scope.to_owned(), is_complete }
+    PlanSummary { name: name.to_owned(), scope: scope.to_owned(), is_complete }
 }
 
 fn finding(plan: &str, severity: Severity, title: &str) -> Finding {
-    let finding = Finding::error(Rule::UnmovedRename, title).with_severity(severity);
+    let finding = Finding::error(Rule::UNMOVED_RENAME, title).with_severity(severity);
     Finding { plan: Some(plan.to_owned()), ..finding }
 }
 
-fn mixed() -> Report {
+fn mixed() -> Decision {
     let odd = "a|b`<i>,\n@team/tfplan";
-    Report {
+    Decision {
         plans: vec![plan("ok", true), plan("warned", true), plan("bad", false), plan(odd, true)],
         findings: vec![
             finding("warned", Severity::Warning, "A warning").text("Why."),
@@ -25,13 +25,13 @@ fn mixed() -> Report {
         ],
         failures: vec![Failure::of("bad", "not a plan")],
         scope: "4 plans".to_owned(),
-        ..Report::default()
+        ..Decision::default()
     }
 }
 
-fn fitted(report: &Report) -> String {
-    let text = render(report);
-    assert!(text.starts_with("<!-- guard-report -->\n") && text.len() < 62_000, "{}", text.len());
+fn fitted(decision: &Decision) -> String {
+    let text = render(decision, &Venue::Command);
+    assert!(text.starts_with("<!-- guard-decision -->\n") && text.len() < 62_000, "{}", text.len());
     assert_eq!(text.matches("<details>").count(), text.matches("</details>").count());
     let fences = text.lines().filter(|line| line.starts_with("```"));
     let (closing, opening): (Vec<_>, Vec<_>) = fences.partition(|line| line.ends_with('`'));
@@ -51,12 +51,12 @@ fn users_text_stays_text() {
 
 #[test]
 fn many_plans_make_one_comment_with_the_worst_first() {
-    insta::assert_snapshot!(render(&mixed()));
+    insta::assert_snapshot!(render(&mixed(), &Venue::Command));
 }
 
 #[test]
 fn annotations_name_the_plan() {
-    let text = mixed().render(Format::Github, false);
+    let text = crate::report::render(&mixed(), &Venue::Command, Format::Github, false);
     assert!(text.contains("::warning title=unmoved_rename in warned::In warned:%0AA warning"));
     assert!(text.contains("::error title=unmoved_rename in a|b`<i>%2C\u{fffd}@team/tfplan::"));
     assert_eq!(text.lines().count(), 4);
@@ -66,10 +66,10 @@ fn annotations_name_the_plan() {
 fn thousands_of_plans_fit_and_the_rest_is_counted() {
     for severity in [Severity::Error, Severity::Warning] {
         let names: Vec<String> = (0..5000).map(|number| format!("unit-{number}")).collect();
-        let text = fitted(&Report {
+        let text = fitted(&Decision {
             plans: names.iter().map(|name| plan(name, true)).collect(),
             findings: names.iter().map(|name| finding(name, severity, "t").code("code")).collect(),
-            ..Report::default()
+            ..Decision::default()
         });
         let findings = 5000 - text.matches("<summary><b>").count();
         let plans = 5000 - text.matches("| 2 resource instances |").count();
@@ -86,11 +86,11 @@ fn a_giant_finding_hides_no_other() {
     let wide = finding(&huge, Severity::Error, &huge)
         .text(&huge)
         .table([&huge], |cell| vec![cell.clone()]);
-    let text = fitted(&Report {
+    let text = fitted(&Decision {
         plans: vec![plan(&huge, true)],
         findings: vec![long_fix, wide, finding("b", Severity::Warning, "the last")],
         failures: vec![Failure::of("file", &huge); 1000],
-        ..Report::default()
+        ..Decision::default()
     });
     for wanted in
         ["50000 lines of code", "After.", "rest of this finding", "the last", " failures.**"]
@@ -102,9 +102,9 @@ fn a_giant_finding_hides_no_other() {
 #[test]
 fn a_report_that_passes_keeps_names_and_fixes_as_written() {
     let warning = finding("a", Severity::Warning, "a.failover is renamed").code("to = a.failover");
-    let report = Report { findings: vec![warning], ..Report::default() };
+    let decision = Decision { findings: vec![warning], ..Decision::default() };
     for format in [Format::Markdown, Format::Text] {
-        let text = report.render(format, false);
+        let text = crate::report::render(&decision, &Venue::Command, format, false);
         assert!(
             text.contains("a.failover is renamed") && text.contains("to = a.failover"),
             "{text}"

@@ -8,12 +8,13 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, bail, ensure};
 use serde_json::Value;
 
+use super::Patterns;
 use crate::base::words::visible;
 use crate::fix::migrate::secrets::SensitiveTexts;
 use crate::host::interrupts::Interrupts;
-use crate::judge::changes::{self, Options};
+use crate::judge::changes;
 use crate::lang::load::Dialect;
-use crate::report::Format;
+use crate::report::{Format, Venue};
 use crate::run::plan_input;
 
 const INTERRUPTED: &str = "The verification was interrupted.";
@@ -23,7 +24,7 @@ pub struct Verification<'a> {
     pub cli: PathBuf,
     pub folder: &'a Path,
     pub variables: Vec<OsString>,
-    pub options: Options,
+    pub ignore: Patterns,
     pub secrets: SensitiveTexts,
 }
 
@@ -83,11 +84,11 @@ impl Verification<'_> {
 
         let plan = plan_input::show(&plan, self.folder, &[&self.cli]);
         ensure!(!interrupts.came(), INTERRUPTED);
-        let report = changes::judge(&plan?, &self.options);
+        let report = crate::run::check::as_a_refactor(&plan?, self.ignore.clone());
         ensure!(
             report.errors() == 0,
             "{}\nThe plan holds more than moves. Apply any pending change first, and pass the --var-file and --var flags that the state was applied with.",
-            report.render(Format::Text, false)
+            crate::report::render(&report, &Venue::Command, Format::Text, false)
         );
         Ok(())
     }

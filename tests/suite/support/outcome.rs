@@ -173,7 +173,9 @@ impl Outcome {
 fn rules_of(diagnostics: &[String]) -> Vec<&str> {
     let mut rules: Vec<&str> = diagnostics
         .iter()
-        .map(|diagnostic| diagnostic.rsplit("\nRule: ").next().unwrap().trim())
+        .map(|diagnostic| {
+            diagnostic.rsplit("\nRule: ").next().unwrap().split(". Fingerprint").next().unwrap()
+        })
         .collect();
     rules.sort();
     rules

@@ -1,11 +1,11 @@
 //! `unverifiable`: a call's source or version changes, and one of the two modules is not on disk.
 
-use super::{Context, about};
 use crate::change::code::outline::Code;
+use crate::judge::blocks::comparison::{Comparison, Site, about};
 use crate::judge::finding::{Finding, Severity};
 use crate::judge::rule::Rule;
 
-pub fn find(context: &Context<'_>) -> Vec<Finding> {
+pub fn find(context: &Comparison<'_>) -> Vec<Finding> {
     let finding = |(address, code): (_, &Code)| {
         let (old, new) =
             (context.old.outline.blocks.get(address)?.call.as_ref()?, code.call.as_ref()?);
@@ -14,11 +14,14 @@ pub fn find(context: &Context<'_>) -> Vec<Finding> {
         }
         // A source may hold credentials, so neither the message nor the fingerprint has it.
         let what = if old.source == new.source { "version" } else { "source" };
-        let finding = Finding::error(Rule::Unverifiable, format!("Cannot verify the new {what} of {address}"))
+        let finding = Finding::error(Rule::UNVERIFIABLE, format!("Cannot verify the new {what} of {address}"))
             .with_severity(Severity::Warning)
             .text("The old and the new module are not both on disk, so guard cannot tell whether its addresses change.")
             .text("Run `terraform init` here and in a copy of the old code, and pass that copy as --old.");
-        Some(about(address, [old.version.clone(), new.version.clone()], finding))
+        Some(Finding {
+            losses: Vec::new(),
+            ..about(address, [old.version.clone(), new.version.clone()], finding)
+        })
     };
     context.new.outline.blocks.iter().filter_map(finding).collect()
 }

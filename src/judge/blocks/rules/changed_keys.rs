@@ -1,16 +1,22 @@
 //! `changed_keys`: a block stays, but gives its instances other keys for the same inputs.
 
-use super::{Context, Site, about};
 use crate::base::address::{Address, Key, Move};
+use crate::judge::blocks::comparison::{Comparison, Site, about};
 use crate::judge::blocks::trial::{Break, Caller, Misfit, Trial};
 use crate::judge::explain::place;
-use crate::judge::finding::{Finding, Mapping, Severity};
+use crate::judge::finding::{Advice, Finding, Mapping, Severity};
 use crate::judge::fix::Fix;
 use crate::judge::rule::Rule;
 use crate::lang::eval::Repeat;
 use crate::report::Venue;
 
-pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
+pub const RULE: Rule = Rule {
+    name: "changed_keys",
+    summary: "A block's keys change for the same inputs",
+    advice: "Keep the old keys, or add a moved block for each key that changes.",
+};
+
+pub fn find(context: &Comparison<'_>, site: &Site<'_>) -> Option<Finding> {
     let at_hand = site.breaks.iter().filter(|(trial, _)| trial.caller == Caller::AtHand);
     let at_hand: foldhash::HashSet<&Address> =
         at_hand.flat_map(|(_, objects)| *objects).map(|object| &object.from).collect();
@@ -45,12 +51,10 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
     let block = site.block;
     let whom = if is_certain { "its callers'" } else { "some callers'" };
     let whom = if context.is_reusable { whom } else { "its" };
-    let finding = Finding::error(
-        Rule::ChangedKeys,
-        format!("New keys for {block} would destroy {whom} objects"),
-    )
-    .with_severity(if is_certain { Severity::Error } else { Severity::Warning })
-    .text(cause(context, block, changes_kind));
+    let finding =
+        Finding::error(RULE, format!("New keys for {block} would destroy {whom} objects"))
+            .with_severity(if is_certain { Severity::Error } else { Severity::Warning })
+            .text(cause(context, block, changes_kind));
     let finding = match &witness.caller {
         Caller::Sample { assignments, .. } => finding.text("For example, with:").code(assignments),
         _ => finding,
@@ -67,12 +71,12 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
     };
     let cure = single_move(site).into_iter().collect::<Vec<_>>();
     // One stand-in for unknown keys would read as the only object at risk.
-    let is_a_stand_in = context.options.venue == Venue::Provider && !is_concrete(objects);
+    let is_a_stand_in = !context.is_reusable && !is_concrete(objects);
     let finding = if is_a_stand_in { finding } else { finding.table(objects, row) };
-    let finding = finding.text_if(
-        cure.is_empty(),
-        context.without_keys("No moved block here can cover every set of values. Keep the old keys. Or release this as a major version: `diff --moved`, run with the real values, then writes the blocks."),
-    );
+    let finding = match cure.is_empty() {
+        true => finding.remedy("No moved block here can cover every set of values, so keep the old keys, or move each object.").part(Advice::MovesNeedValues),
+        false => finding,
+    };
     let mapping = Mapping { matches: cure.clone(), ambiguous: false };
     let facts = objects.iter().map(|object| {
         format!("{} {:?}", object.from, object.wanted.as_ref().map(Address::to_string))
@@ -81,7 +85,7 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
     Some(Finding { mapping: Some(mapping), ..finding })
 }
 
-fn cause(context: &Context<'_>, block: &Address, changes_kind: bool) -> String {
+fn cause(context: &Comparison<'_>, block: &Address, changes_kind: bool) -> String {
     let word = |repeat| match repeat {
         Some(Repeat::Count) => "count",
         Some(Repeat::ForEach) => "for_each",

@@ -2,14 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Context, about};
 use crate::base::address::{Address, Move};
 use crate::base::words::count;
 use crate::change::code::outline::Statement;
+use crate::judge::blocks::comparison::{Comparison, Site, about};
 use crate::judge::finding::{Finding, Severity};
 use crate::judge::rule::Rule;
 
-pub fn find(context: &Context<'_>) -> Vec<Finding> {
+pub const RULE: Rule = Rule {
+    name: "dropped_move",
+    summary: "A reusable module loses a moved block",
+    advice: "Put the moved block back, since some callers have not applied it.",
+};
+
+pub fn find(context: &Comparison<'_>) -> Vec<Finding> {
     let (old, new) = (context.old.outline, context.new.outline);
     let kept: BTreeSet<_> =
         new.moves.iter().map(|statement| (&statement.module, &statement.written.from)).collect();
@@ -27,7 +33,7 @@ pub fn find(context: &Context<'_>) -> Vec<Finding> {
     let finding = |(block, statements): (&Address, &Vec<&Statement>)| {
         let moves = || statements.iter().map(|statement| &statement.written);
         let finding = Finding::error(
-            Rule::DroppedMove,
+            RULE,
             format!("{} from {block} would be dropped", count(statements.len(), "moved block")),
         )
         .with_severity(Severity::Warning)
@@ -37,7 +43,11 @@ pub fn find(context: &Context<'_>) -> Vec<Finding> {
         })
         .text("Keep the blocks, or tell callers which version they must apply first.");
         let location = statements.first().and_then(|statement| statement.location.clone());
-        Finding { location, ..about(block, moves().map(|each| each.from.to_string()), finding) }
+        Finding {
+            location,
+            losses: Vec::new(),
+            ..about(block, moves().map(|each| each.from.to_string()), finding)
+        }
     };
     by_block.iter().map(finding).collect()
 }

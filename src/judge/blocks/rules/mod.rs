@@ -10,150 +10,38 @@ mod switched_off;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::comparison::{Comparison, Site};
 use super::successor::Successors;
 use super::trial::{Break, Misfit, Trial};
 use crate::base::address::Address;
 use crate::change::code::inventory::Side;
 use crate::change::code::leaves::{Leaf, LeafKind};
-use crate::judge::changes::Options;
+use crate::judge::explained::Explained;
 use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
 use crate::knowledge::stateful;
 use crate::report::Venue;
 
-pub const RULES: [Rule; 3] = [Rule::ChangedKeys, Rule::RemovedBlock, Rule::DroppedMove];
-
-pub struct Context<'a> {
-    pub old: Side<'a>,
-    pub new: Side<'a>,
-    /// The values at hand come first.
-    pub trials: &'a [Trial],
-    pub is_reusable: bool,
-    pub options: &'a Options,
-}
-
-impl Context<'_> {
-    /// What to do where the code does not tell the keys. A reader of a plan has no `diff` to run.
-    fn without_keys(&self, in_the_cli: &'static str) -> &'static str {
-        match self.options.venue {
-            Venue::Cli => in_the_cli,
-            Venue::Provider => {
-                "To get the moved blocks, plan with -out=tfplan, even though that fails, and run `terraform-provider-guard check tfplan --moved moved.tf`."
-            }
-        }
-    }
-
-    /// Whether destroying the object with these arguments would lose data.
-    fn loses_data(&self, object: &Address, leaves: &[Leaf]) -> bool {
-        let stored = |name: &str| {
-            let is_readable =
-                |leaf: &&Leaf| matches!(leaf.kind, LeafKind::Known | LeafKind::Symbol(_));
-            leaves.iter().find(|leaf| leaf.path == name).filter(is_readable).map(|leaf| &leaf.text)
-        };
-        stateful::object_holds_data(object, &self.options.protect, stored)
-            && !stateful::is_kept(object.resource_type(), stored)
-    }
-
-    fn where_to_add(&self) -> &'static str {
-        match self.options.venue {
-            Venue::Cli => "Add this to the top module:",
-            Venue::Provider => "Add this to the root module:",
-        }
-    }
-}
-
-/// An old block or module call, and what goes wrong there in each trial.
-pub struct Site<'a> {
-    pub block: &'a Address,
-    pub breaks: Vec<(&'a Trial, &'a [Break])>,
-}
-
-impl<'a> Site<'a> {
-    fn objects(&self) -> impl Iterator<Item = &'a Break> {
-        self.breaks.iter().flat_map(|(_, objects)| *objects)
-    }
-
-    /// Of its blocks that the code no longer has: those with a new address, and the others with
-    /// their objects.
-    fn renamed_and_gone(
-        &self,
-        displaced: &BTreeSet<Address>,
-    ) -> (BTreeSet<Address>, BTreeMap<Address, Vec<&'a Break>>) {
-        let (mut renamed, mut gone) = (BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
-        for object in self.objects().filter(|object| object.cause == Misfit::BlockIsGone) {
-            let block = object.from.without_keys();
-            if object.wanted.is_some() || displaced.contains(&block) {
-                renamed.insert(block.clone());
-            }
-            gone.entry(block).or_default().push(object);
-        }
-        gone.retain(|block, _| !renamed.contains(block));
-        (renamed, gone)
-    }
-}
+pub const RULES: [Rule; 3] = [changed_keys::RULE, removed_block::RULE, dropped_move::RULE];
 
 /// Adds what the findings for the values at hand leave unsaid.
-pub fn complete(mut findings: Vec<Finding>, context: &Context<'_>) -> Vec<Finding> {
-    let is_a_loss =
-        |finding: &Finding| matches!(finding.rule, Rule::StatefulDestroy | Rule::MassDestroy);
-    let is_a_displacement = |finding: &Finding| {
-        finding.is_error()
-            && matches!(finding.rule, Rule::IndexShift | Rule::UnmovedRename | Rule::WrongMove)
+pub fn complete(mut findings: Vec<Finding>, context: &Comparison<'_>) -> Vec<Finding> {
+    let blocks_of = |is_meant: fn(&Finding) -> bool| {
+        Explained::blocks_of(findings.iter().filter(|finding| is_meant(finding)))
     };
-    let displaced = blocks_of(findings.iter().filter(|finding| is_a_displacement(finding)));
-    let lost = blocks_of(findings.iter().filter(|finding| is_a_loss(finding)));
+    let displaced = blocks_of(|finding| finding.is_error() && finding.rule.is_a_displacement());
+    let lost = blocks_of(|finding| finding.rule.is_a_plain_loss());
+    let doubted = blocks_of(|finding| finding.rule == Rule::UNMOVED_RENAME);
 
-    let mut sites: BTreeMap<&Address, Site<'_>> = BTreeMap::new();
-    for trial in context.trials {
-        for (block, breaks) in &trial.breaks {
-            let is_open = !breaks.iter().all(|object| {
-                covers(&displaced, &object.from) || context.options.excuses_address(&object.from)
-            });
-            if is_open {
-                sites
-                    .entry(block)
-                    .or_insert_with(|| Site { block, breaks: Vec::new() })
-                    .breaks
-                    .push((trial, breaks));
-            }
-        }
-    }
-    let successors = Successors::new(context.old, context.new);
-    let is_lost = |address: &Address| covers(&lost, address);
-    let (mut added, mut left_behind) = (Vec::new(), BTreeSet::new());
-    for site in sites.values() {
-        if let Some(finding) = stray_move::find(context, site) {
-            added.push(finding);
-            continue;
-        }
-        let (renamed, gone) = site.renamed_and_gone(&displaced);
-        if renamed.is_empty() {
-            let gone = gone.into_values().flatten().collect();
-            added.extend(
-                changed_keys::find(context, site).or_else(|| {
-                    removed_block::find(context, site.block, gone, &successors, is_lost)
-                }),
-            );
-            continue;
-        }
-        // A new address for one block of a module says nothing about its other blocks.
-        added.extend(renamed_block::find(context, site, |address| covers(&displaced, address)));
-        for (block, objects) in gone {
-            added.extend(removed_block::find(context, &block, objects, &successors, is_lost));
-            left_behind.insert(block);
-        }
-    }
-    let doubted = blocks_of(findings.iter().filter(|finding| finding.rule == Rule::UnmovedRename));
+    let (mut added, left_behind) = at_sites(context, &displaced, &lost);
     added.retain(|finding| {
-        finding.rule != Rule::RemovedBlock
-            || !finding.address.parse().is_ok_and(|block: Address| doubted.contains(&block))
+        finding.rule != removed_block::RULE
+            || !finding.address().is_some_and(|block| doubted.covers(block))
     });
-    let reported = blocks_of(added.iter().chain(&findings));
-    added.extend(switched_off::find(context, |address| covers(&reported, address)));
-    let added =
-        added.into_iter().chain(dropped_move::find(context)).chain(changed_call::find(context));
-    let added: Vec<Finding> = added
-        .filter(|finding| !context.options.ignore.cover(&finding.address))
+    added.extend(switched_off::find(context, &Explained::blocks_of(added.iter().chain(&findings))));
+    let added: Vec<Finding> = (added.into_iter().chain(dropped_move::find(context)))
+        .chain(changed_call::find(context))
+        .filter(|finding| !context.options.ignore.cover(&finding.subject.to_string()))
         .filter_map(|finding| context.options.severities.apply(finding))
         .map(|finding| Finding {
             mapping: Some(finding.mapping.clone().unwrap_or_default()),
@@ -161,38 +49,48 @@ pub fn complete(mut findings: Vec<Finding>, context: &Context<'_>) -> Vec<Findin
         })
         .collect();
 
-    // A finding that knows the cause replaces one that only knows the loss or has a doubt.
-    let explained =
-        blocks_of(added.iter().filter(|finding| finding.is_error() && !is_a_loss(finding)));
-    findings.retain(|finding| {
-        let is_weaker =
-            is_a_loss(finding) || (!finding.is_error() && finding.rule == Rule::UnmovedRename);
-        let is_explained =
-            |address: Address| covers(&explained, &address) && !covers(&left_behind, &address);
-        !(is_weaker && finding.address.parse().is_ok_and(is_explained))
-    });
+    let causes =
+        added.iter().filter(|finding| finding.is_error() && !finding.rule.is_a_plain_loss());
+    Explained::blocks_of(causes).displace(&mut findings, &left_behind);
     findings.extend(added);
     findings
 }
 
-fn blocks_of<'a>(findings: impl Iterator<Item = &'a Finding>) -> BTreeSet<Address> {
-    let blocks = |finding: &'a Finding| {
-        let pairs = finding.mapping.iter().flat_map(|mapping| &mapping.matches);
-        let own = finding.address.parse::<Address>().ok().map(|address| address.without_keys());
-        pairs.map(|pair| pair.from.without_keys()).chain(own)
-    };
-    findings.flat_map(blocks).collect()
-}
-
-fn covers(blocks: &BTreeSet<Address>, address: &Address) -> bool {
-    !blocks.is_empty() && address.without_keys().prefixes().any(|prefix| blocks.contains(&prefix))
-}
-
-/// The fingerprint holds the block and these facts.
-fn about(block: &Address, facts: impl IntoIterator<Item = String>, finding: Finding) -> Finding {
-    let address = block.to_string();
-    Finding {
-        address: address.clone(),
-        ..finding.identified_by([address].into_iter().chain(facts))
+/// With the blocks that stay behind when the rest of their module gets a new address.
+fn at_sites(
+    context: &Comparison<'_>,
+    displaced: &Explained,
+    lost: &Explained,
+) -> (Vec<Finding>, Explained) {
+    let mut sites: BTreeMap<&Address, Site<'_>> = BTreeMap::new();
+    for trial in context.trials {
+        for (block, breaks) in &trial.breaks {
+            if !breaks
+                .iter()
+                .all(|object| displaced.covers(&object.from) || context.excuses(&object.from))
+            {
+                let site = sites.entry(block).or_insert_with(|| Site { block, breaks: Vec::new() });
+                site.breaks.push((trial, breaks));
+            }
+        }
     }
+    let successors = Successors::new(context.old, context.new);
+    let removed =
+        |block: &Address, gone| removed_block::find(context, block, gone, &successors, lost);
+    let (mut added, mut left_behind) = (Vec::new(), Explained::default());
+    for site in sites.values() {
+        let (renamed, gone) = site.renamed_and_gone(displaced);
+        if let Some(finding) = stray_move::find(context, site) {
+            added.push(finding);
+        } else if renamed.is_empty() {
+            let gone = gone.into_values().flatten().collect();
+            added.extend(changed_keys::find(context, site).or_else(|| removed(site.block, gone)));
+        } else {
+            // A new address for one block of a module says nothing about its other blocks.
+            added.extend(renamed_block::find(context, site, displaced));
+            left_behind.extend(gone.keys().cloned());
+            added.extend(gone.into_iter().filter_map(|(block, objects)| removed(&block, objects)));
+        }
+    }
+    (added, left_behind)
 }

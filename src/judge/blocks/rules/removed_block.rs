@@ -1,23 +1,29 @@
 //! `removed_block`: a block goes, and no `removed` or `moved` block says what becomes of its objects.
 
-use super::{Context, about};
 use crate::base::address::{Address, Move};
 use crate::base::words::listed;
+use crate::judge::blocks::comparison::{Comparison, Site, about};
 use crate::judge::blocks::successor::Successors;
 use crate::judge::blocks::trial::Break;
+use crate::judge::explained::Explained;
 use crate::judge::finding::{Finding, Mapping, Severity};
 use crate::judge::fix::removed_block;
 use crate::judge::rule::Rule;
 
-/// `is_reported` tells whether a finding about lost data already names the object.
+pub const RULE: Rule = Rule {
+    name: "removed_block",
+    summary: "A block goes with no removed or moved block",
+    advice: "Add a moved block if it was renamed, or a removed block if it goes.",
+};
+
 pub fn find(
-    context: &Context<'_>,
+    context: &Comparison<'_>,
     block: &Address,
     gone: Vec<&Break>,
     successors: &Successors<'_>,
-    is_reported: impl Fn(&Address) -> bool,
+    reported: &Explained,
 ) -> Option<Finding> {
-    if gone.iter().any(|object| is_reported(&object.from) || is_reported(&object.landed)) {
+    if gone.iter().any(|object| reported.covers(&object.from) || reported.covers(&object.landed)) {
         return None;
     }
     let loses_data = |object: &&Address| {
@@ -35,7 +41,7 @@ pub fn find(
     let whose = if context.is_reusable { "its callers'" } else { "its" };
     let finding = if !with_data.is_empty() {
         Finding::error(
-            Rule::StatefulDestroy,
+            Rule::STATEFUL_DESTROY,
             format!("Removing {block} would destroy {whose} data"),
         )
         .text(format!(
@@ -45,17 +51,14 @@ pub fn find(
     } else if is_announced {
         return None;
     } else {
-        Finding::error(
-            Rule::RemovedBlock,
-            format!("Removing {block} would destroy {whose} objects"),
-        )
-        .with_severity(Severity::Warning)
-        .text("It is gone from the code, and no new block has the same objects.")
+        Finding::error(RULE, format!("Removing {block} would destroy {whose} objects"))
+            .with_severity(Severity::Warning)
+            .text("It is gone from the code, and no new block has the same objects.")
     };
     let successor = successors.of(block);
     let finding = match successor {
-        Some(new) => finding.text(format!("{new} is new, and has the same type and much the same arguments. If it stands for the same objects, add moved blocks.")),
-        None => finding.text("If it has a new address, add a moved block."),
+        Some(new) => finding.remedy(format!("{new} is new, and has the same type and much the same arguments. If it stands for the same objects, add moved blocks.")),
+        None => finding.remedy("If it has a new address, add a moved block."),
     };
     let finding = finding
         .text("To keep the objects outside Terraform, add this. With destroy = true, it says that they are meant to go:")

@@ -3,21 +3,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Context, Site, about};
 use crate::base::address::{Address, Move};
+use crate::judge::blocks::comparison::{Comparison, Site, about};
 use crate::judge::blocks::trial::{Break, Caller, Misfit};
-use crate::judge::finding::{Finding, Mapping};
+use crate::judge::explained::Explained;
+use crate::judge::finding::{Advice, Finding, Mapping};
 use crate::judge::fix::Fix;
 use crate::judge::rule::Rule;
 
-/// `is_reported` tells whether a finding for the values at hand already names the object.
-pub fn find(
-    context: &Context<'_>,
-    site: &Site<'_>,
-    is_reported: impl Fn(&Address) -> bool,
-) -> Option<Finding> {
+pub fn find(context: &Comparison<'_>, site: &Site<'_>, reported: &Explained) -> Option<Finding> {
     let is_renamed = |object: &&Break| {
-        object.cause == Misfit::BlockIsGone && object.wanted.is_some() && !is_reported(&object.from)
+        object.cause == Misfit::BlockIsGone
+            && object.wanted.is_some()
+            && !reported.covers(&object.from)
     };
     let mut targets: BTreeMap<Address, BTreeSet<Address>> = BTreeMap::new();
     for object in site.objects().filter(is_renamed) {
@@ -39,14 +37,20 @@ pub fn find(
     } else {
         "Its objects would be destroyed and created again"
     };
-    let finding = Finding::error(Rule::UnmovedRename, format!("A new address for {} would destroy objects you kept", site.block))
-        .text(format!("No moved block tells Terraform that it is now declared under another address. {who}:"))
-        .table(&pairs, |Move { from, to }| vec![from.to_string(), format!("is now {to}")])
-        .text_if(
-            cure.is_empty(),
-            format!("No one block can be offered, since the type or the keys change too, or are unknown. {}", context.without_keys("With the real values, `diff --var-file FILE` or `check` prints the blocks.")),
-        )
-        .fix(context.where_to_add(), Fix::AddMoves(cure));
+    let finding = Finding::error(
+        Rule::UNMOVED_RENAME,
+        format!("A new address for {} would destroy objects you kept", site.block),
+    )
+    .text(format!(
+        "No moved block tells Terraform that it is now declared under another address. {who}:"
+    ))
+    .table(&pairs, |Move { from, to }| vec![from.to_string(), format!("is now {to}")])
+    .text_if(
+        cure.is_empty(),
+        "No one block can be offered, since the type or the keys change too, or are unknown.",
+    )
+    .remedy_if(cure.is_empty(), Advice::MovesNeedValues)
+    .fix(context.where_to_add(), Fix::AddMoves(cure));
     let facts: Vec<String> = pairs.iter().map(|pair| pair.to.to_string()).collect();
     let mapping =
         Mapping { matches: if is_split { Vec::new() } else { pairs }, ambiguous: is_split };

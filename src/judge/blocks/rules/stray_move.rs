@@ -1,13 +1,13 @@
 //! `wrong_move`: a `moved` block takes an object to an address that no input could declare.
 
-use super::{Context, Site, about};
 use crate::base::address::Move;
+use crate::judge::blocks::comparison::{Comparison, Site, about};
 use crate::judge::blocks::trial::{Break, Misfit};
-use crate::judge::finding::{Finding, Mapping};
+use crate::judge::finding::{Advice, Finding, Mapping};
 use crate::judge::rule::Rule;
 use crate::lang::eval::Repeat;
 
-pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
+pub fn find(context: &Comparison<'_>, site: &Site<'_>) -> Option<Finding> {
     let outline = context.new.outline;
     let is_stray = |object: &&Break| {
         matches!(object.cause, Misfit::BlockIsGone | Misfit::OtherKindOfKey)
@@ -24,9 +24,9 @@ pub fn find(context: &Context<'_>, site: &Site<'_>) -> Option<Finding> {
         Some(Repeat::Count) => format!("{step} has count, so it needs an index"),
         Some(Repeat::ForEach) => format!("{step} has for_each, so it needs a string key"),
     };
-    let finding = Finding::error(Rule::WrongMove, format!("The moved block for {} would destroy its objects", site.block))
+    let finding = Finding::error(Rule::WRONG_MOVE, format!("The moved block for {} would destroy its objects", site.block))
         .text(format!("It takes {from} to {landed}, but {why}. Terraform accepts the move, finds no instance there, and destroys the object."))
-        .text(format!("Move each instance to its whole new address, with every key. {}", context.without_keys("Where the keys depend on a caller's values, only the caller can write those blocks, and `diff --moved` in their root module does.")));
+        .remedy("Move each instance to its whole new address, with every key.").part(Advice::MovesNeedValues);
     let statement = outline.moves.iter().find(|statement| {
         landed.without_keys().steps().starts_with(statement.block(&statement.written.to).steps())
     });

@@ -3,14 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{Context, about};
+use super::removed_block;
 use crate::base::address::Address;
+use crate::judge::blocks::comparison::{Comparison, Site, about};
 use crate::judge::blocks::trial::{Caller, Trial};
+use crate::judge::explained::Explained;
 use crate::judge::finding::{Finding, Severity};
 use crate::judge::rule::Rule;
 
-/// `is_reported` tells whether another finding covers the object.
-pub fn find(context: &Context<'_>, is_reported: impl Fn(&Address) -> bool) -> Vec<Finding> {
+pub fn find(context: &Comparison<'_>, reported: &Explained) -> Vec<Finding> {
     let mut findings: BTreeMap<Address, Finding> = BTreeMap::new();
     for trial in context.trials {
         let mut by_block: BTreeMap<Address, Vec<&Address>> = BTreeMap::new();
@@ -25,7 +26,7 @@ pub fn find(context: &Context<'_>, is_reported: impl Fn(&Address) -> bool) -> Ve
                 }
                 _ => false,
             };
-            if counts && !is_reported(object) && !context.options.excuses_address(object) {
+            if counts && !reported.covers(object) && !context.excuses(object) {
                 by_block.entry(object.without_keys()).or_default().push(object);
             }
         }
@@ -39,13 +40,13 @@ pub fn find(context: &Context<'_>, is_reported: impl Fn(&Address) -> bool) -> Ve
 fn finding(block: &Address, trial: &Trial, objects: &[&Address]) -> Finding {
     let finding = match &trial.caller {
         Caller::Sample { assignments, .. } => Finding::error(
-            Rule::StatefulDestroy,
+            Rule::STATEFUL_DESTROY,
             format!("For some values, {block} would be destroyed, with its data"),
         )
         .text("The old code declares these objects, and the new code does not. For example, with:")
         .code(assignments),
         _ => Finding::error(
-            Rule::RemovedBlock,
+            removed_block::RULE,
             format!("Switching off {block} would destroy its objects"),
         )
         .text("The module is not on disk, so guard cannot tell whether they hold data:"),

@@ -152,6 +152,27 @@ impl<'a> Matching<'a> {
         self.attributes.names(change, values).into_iter().find_map(printable).map(str::to_owned)
     }
 
+    /// What the stored object is called, the best first. If nothing is a name, any value that is
+    /// known and may be shown stands for one.
+    pub fn old_names(&self, number: usize) -> Vec<(Role, &'a str)> {
+        let change = self.change(number);
+        let known = change.before.0.iter().filter_map(|&(path, value)| {
+            let is_a_symbol = self.plan.is_predicted && self.plan.text(value).contains("${");
+            let text = self
+                .plan
+                .printable(value)
+                .filter(|text| !is_a_symbol && !naming::is_quantity(text))?;
+            Some((self.role(change, path), self.is_set(change, path), self.plan.text(path), text))
+        });
+        let mut known: Vec<_> = known.filter(|(role, ..)| *role != Role::Scope).collect();
+        known.sort_by_key(|&(role, is_set, path, _)| {
+            (role < Role::Label, !is_set, std::cmp::Reverse(role), path)
+        });
+        let has_name = known.first().is_some_and(|(role, ..)| *role >= Role::Label);
+        known.retain(|(role, ..)| !has_name || *role >= Role::Label);
+        known.into_iter().map(|(role, _, _, text)| (role, text)).collect()
+    }
+
     /// Nothing for a secret, or for what an object holds, such as a file's content.
     pub fn shown(&self, change: &Change, path: Text, value: Text) -> Option<&'a str> {
         let text = self.plan.printable(value)?;

@@ -1,9 +1,9 @@
 //! A change that is left for a later plan has no settled values, so no rule can judge it.
 
-use super::{Context, Flagged};
 use crate::base::words::{count, visible};
 use crate::change::model::Deferred;
-use crate::judge::finding::{Finding, Severity};
+use crate::judge::changes::context::{Context, Flagged};
+use crate::judge::finding::{Finding, Severity, Subject};
 use crate::judge::rule::Rule;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
@@ -18,13 +18,14 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     }
     // A refactor has to be shown to change nothing.
     let is_error = first.destroys || context.options.refactor;
-    let finding = Finding::error(Rule::Unverifiable, title)
+    let finding = Finding::error(Rule::UNVERIFIABLE, title)
         .with_severity(if is_error { Severity::Error } else { Severity::Warning })
         .text("A deferred change is left for a later plan, so guard cannot judge it yet:")
         .table(&deferred, |change| {
             let fate = if change.destroys { "would be destroyed" } else { "" };
             vec![visible(&change.address), fate.to_owned()]
         })
-        .text("Apply what these wait for with -target, then plan and check again.");
-    vec![Flagged::about(Finding { address: first.address.to_string(), ..finding }, Vec::new())]
+        .remedy("Apply what these wait for with -target, then plan and check again.");
+    let finding = finding.about(Subject::Named(first.address.to_string())).identified_by_words(&[]);
+    vec![Flagged::about(finding, Vec::new())]
 }

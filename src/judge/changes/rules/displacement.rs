@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Context, Flagged, index_shift, unmoved_rename, wrong_move};
 use crate::base::address::{Address, Move};
-use crate::base::words::by_number;
+use crate::base::words::{bare, by_number, listed};
 use crate::change::model::block_path;
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::merge::Merger;
 use crate::judge::changes::upheaval::{self, UNNAMED, Upheaval, fate};
 use crate::judge::displaced::{Displaced, Dropped};
@@ -16,23 +16,8 @@ use crate::judge::explain;
 use crate::judge::finding::{Finding, Mapping};
 use crate::judge::rule::Rule;
 
-pub fn find(context: &Context<'_>) -> Vec<Flagged> {
-    if context.matching.matches.iter().all(Option::is_none) {
-        return Vec::new();
-    }
-    let is_wanted = |number: usize| !context.excused[number];
-    let leads = |number| context.holds_data(number);
-    let (upheavals, index) = rayon::join(
-        || upheaval::find(context.plan, &context.matching, is_wanted, leads),
-        || Index::new(context, Merger::new(context.plan)),
-    );
-    let hit = |upheaval: &Upheaval| match upheaval.rule {
-        Rule::IndexShift => index_shift::hit(context, &index, upheaval),
-        Rule::WrongMove => wrong_move::hit(context, &index, upheaval),
-        _ => unmoved_rename::hit(context, &index, upheaval),
-    };
-    upheavals.into_par_iter().filter_map(|upheaval| hit(&upheaval)).collect()
-}
+/// So many blocks are named, whatever room that leaves.
+const MOST_BLOCKS: usize = 30;
 
 pub struct Index<'a> {
     pub merger: Merger<'a>,
@@ -96,9 +81,11 @@ pub fn with_dependents(finding: Finding, upheaval: &Upheaval) -> Finding {
             "The same goes for {}:",
             by_number(dependents.len(), "this block", "these blocks")
         ))
-        .table(dependents, |block| {
+        .headed_table(&[], MOST_BLOCKS, dependents, |block| {
             let path = block.first().map(|case| block_path(case.displaced.wanted.from.steps()));
-            vec![path.unwrap_or_default(), explain::tally(block.iter().map(|case| &case.displaced))]
+            let cases = || block.iter().map(|case| &case.displaced);
+            let names = cases().filter(|case| case.name != UNNAMED).map(|case| bare(&case.name));
+            vec![path.unwrap_or_default(), explain::tally(cases()), listed(names)]
         })
 }
 
@@ -113,7 +100,7 @@ pub fn block_paths<'a>(
 
 pub fn finish(upheaval: &Upheaval, finding: Finding) -> Option<Flagged> {
     let ambiguous = upheaval.cases().any(|case| case.displaced.ambiguous);
-    let finding = finding.text_if(ambiguous, explain::NO_GUESS);
+    let finding = if ambiguous { finding.fact(explain::NO_GUESS) } else { finding };
     let sites = upheaval.cases().map(|case| &case.sites[0]);
     let finding = Finding {
         title: explain::title(
@@ -122,7 +109,7 @@ pub fn finish(upheaval: &Upheaval, finding: Finding) -> Option<Flagged> {
             block_paths(sites).len() - 1,
             upheaval.cases().map(|case| &case.displaced),
         ),
-        address: site(upheaval)?.to_string(),
+        subject: site(upheaval)?.into(),
         mapping: Some(Mapping { matches: certain(upheaval), ambiguous }),
         ..finding
     };

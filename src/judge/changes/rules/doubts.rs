@@ -1,16 +1,16 @@
 //! Warnings for pairs that may be one object, or two. They offer no fix.
 
-use super::{Context, Flagged};
 use crate::base::address::Key;
 use crate::base::words::{count, visible};
 use crate::change::model::argument;
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::{Doubt, Reason, group};
 use crate::judge::explain::place;
 use crate::judge::finding::{Finding, Mapping, Severity};
 use crate::judge::rule::Rule;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
-    let open = context.matching.doubts.iter().filter(|doubt| !context.excused[doubt.object]);
+    let open = context.matching.doubts.iter().filter(|doubt| !context.is_excused(doubt.object));
     let blocks = group(open, |doubt| (context.change(doubt.object).block, doubt.reason));
     blocks.into_iter().map(|((_, reason), doubts)| hit(context, reason, &doubts)).collect()
 }
@@ -21,7 +21,7 @@ fn hit(context: &Context<'_>, reason: Reason, doubts: &[&Doubt]) -> Flagged {
     let objects = count(doubts.len(), "object");
     let renamed = |why: &str| {
         Finding::error(
-            Rule::UnmovedRename,
+            Rule::UNMOVED_RENAME,
             format!("{objects} of {block} would be destroyed, and may only have a new address"),
         )
         .text(format!("A new object looks the same, but {why}, so guard cannot tell:"))
@@ -30,7 +30,7 @@ fn hit(context: &Context<'_>, reason: Reason, doubts: &[&Doubt]) -> Flagged {
         Reason::TwoReadings { moves, stays } => {
             let [moves, stays] =
                 [moves, stays].map(|path| visible(argument(context.plan.text(path))));
-            let finding = Finding::error(Rule::IndexShift, format!("{objects} of {block} may have shifted"))
+            let finding = Finding::error(Rule::INDEX_SHIFT, format!("{objects} of {block} may have shifted"))
                 .text(format!("The values of {moves} pass to other instances, and those of {stays} stay. Either could be what names an object:"));
             (
                 finding,
@@ -53,9 +53,9 @@ fn hit(context: &Context<'_>, reason: Reason, doubts: &[&Doubt]) -> Flagged {
         vec![place(&block, from), format!("may belong at {}", place(&block, to))]
     };
     let finding = Finding {
-        address: block.to_string(),
+        subject: (&block).into(),
         mapping: Some(Mapping { matches: Vec::new(), ambiguous: true }),
-        ..finding.with_severity(Severity::Warning).table(doubts, row).text(advice)
+        ..finding.with_severity(Severity::Warning).table(doubts, row).remedy(advice)
     };
     Flagged::about(finding, doubts.iter().flat_map(|doubt| [doubt.object, doubt.slot]).collect())
 }

@@ -3,13 +3,12 @@
 
 use foldhash::HashSet;
 
-use super::{Context, Flagged};
 use crate::base::address::Key;
 use crate::base::words::{bare, count, migrate_command};
 use crate::change::model::Action;
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::group;
-use crate::judge::explain::MIGRATE_FIRST;
-use crate::judge::finding::Finding;
+use crate::judge::finding::{Advice, Finding};
 use crate::judge::rule::Rule;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
@@ -28,7 +27,7 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
 fn of_block(context: &Context<'_>, members: &[usize]) -> Option<Flagged> {
     let (plan, matching) = (context.plan, &context.matching);
     let goes = |number: usize| context.change(number).action == Action::Delete;
-    let last = *members.iter().find(|&&number| goes(number) && !context.excused[number])?;
+    let last = *members.iter().find(|&&number| goes(number) && !context.is_excused(number))?;
     let variable = plan.configuration(context.change(last))?.counted_by.as_deref()?;
     let list = plan.lists.get(variable)?;
     let held_name = |&number: &usize| {
@@ -57,15 +56,14 @@ fn of_block(context: &Context<'_>, members: &[usize]) -> Option<Flagged> {
         .chain(lost.iter().map(|&at| (at, "still listed, but destroyed")));
     let title =
         format!("Index shift in {block} would destroy {} you kept", count(lost.len(), "object"));
-    let finding = Finding::error(Rule::IndexShift, title)
+    let finding = Finding::error(Rule::INDEX_SHIFT, title)
         .text(format!("The instances do not follow var.{variable}, as under ignore_changes, so a shorter list costs the last one, whichever entry left:"))
         .table(rows, |(at, fate)| {
             vec![context.change(members[at]).address.key().to_string(), bare(&names[at]), fate.to_owned()]
         })
-        .text(MIGRATE_FIRST)
-        .command(migrate_command(".", [block.without_keys().to_string()].into_iter()) + " --write --verify");
+        .remedy(Advice::Migrate(vec![block.without_keys().to_string()]));
     let lost = lost.into_iter().map(|at| members[at]).collect();
-    Some(Flagged::explaining(Finding { address: block.to_string(), ..finding }, lost))
+    Some(Flagged::explaining(finding.about(&block), lost))
 }
 
 /// Each run of whole words in a name: `acme`, `acme-bob` and `bob`.

@@ -7,13 +7,13 @@ use foldhash::HashSet;
 
 use super::displacement::{self, Index};
 use super::value_shift::{self, Revalued};
-use super::{Context, Flagged};
 use crate::base::address::{Address, Move};
 use crate::base::words::{bare, listed, migrate_command};
 use crate::change::model::{Action, block_path};
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::upheaval::Upheaval;
 use crate::judge::explain::{self, Row};
-use crate::judge::finding::Finding;
+use crate::judge::finding::{Advice, Finding, TABLE_ROWS};
 use crate::judge::fix::{Fix, Rename};
 use crate::judge::rule::Rule;
 use crate::knowledge::naming;
@@ -52,6 +52,7 @@ pub fn hit(context: &Context<'_>, index: &Index<'_>, upheaval: &Upheaval) -> Opt
     );
     let finding = heading.headed_table(
         &["at", "before", "after", "the object"],
+        TABLE_ROWS,
         explain::rows(&lead, &gone),
         |row: Row<'_>| {
             let [place, before, fate] = row.cells(site);
@@ -65,18 +66,18 @@ pub fn hit(context: &Context<'_>, index: &Index<'_>, upheaval: &Upheaval) -> Opt
             vec![place, before, after, fate]
         },
     );
-    let finding =
-        with_fix(displacement::with_dependents(finding, upheaval), context, index, upheaval);
+    let finding = displacement::with_dependents(finding, upheaval);
     let blocks: Vec<&[usize]> = (upheaval.blocks.iter().filter_map(|cases| cases.first()))
         .map(|case| index.within(context.plan.text(context.change(case.object).block)))
         .collect();
     let left_over = values_left_by_position(context, upheaval, &blocks);
     let lead = format!(
-        "Even then, the values of {} come from the position, and would still change. Pin them first:",
+        "The values of {} also come from the position, and would change under any fix. Pin them first:",
         value_shift::arguments(context, &left_over)
     );
+    let pinned = |finding: Finding| finding.fix(&lead, value_shift::pins(context, &left_over));
     let mut hit =
-        displacement::finish(upheaval, finding.fix(&lead, value_shift::pins(context, &left_over)))?;
+        displacement::finish(upheaval, with_remedies(finding, pinned, context, index, upheaval))?;
     // What really left the list is reported by itself once the shift is fixed.
     hit.changes.extend(blocks.concat().into_iter().filter(|&number| matching.is_dropped(number)));
     hit.changes
@@ -115,49 +116,53 @@ fn values_left_by_position(
     blocks.iter().flat_map(of_block).filter(is_lasting).collect()
 }
 
-fn with_fix(
+/// `pinned` adds what the recommended remedy needs besides.
+fn with_remedies(
     finding: Finding,
+    pinned: impl Fn(Finding) -> Finding,
     context: &Context<'_>,
     index: &Index<'_>,
     upheaval: &Upheaval,
 ) -> Finding {
     let is_certain = upheaval.cases().all(|case| !case.displaced.ambiguous);
-    let (script, next_plan) = match context.options.venue {
-        Venue::Cli => (
-            "`terraform-provider-guard check PLAN --state-mv FILE` writes a script that does",
-            "check the next plan, for which guard prints the moved blocks",
-        ),
-        Venue::Provider => (
-            "plan with -out=tfplan, even though that fails, and `terraform-provider-guard check tfplan --state-mv fix.sh` writes a script that does",
-            "plan again; guard will print the moved blocks",
-        ),
-    };
-    let shifts = upheaval.cases().filter(|case| case.rule == Rule::IndexShift);
+    let shifts = upheaval.cases().filter(|case| case.rule == Rule::INDEX_SHIFT);
     let shifted = displacement::block_paths(shifts.flat_map(|case| &case.sites));
     if let Some(call) = shifted.values().find_map(|site| context.plan.downloaded_call(site)) {
-        return finding
-            .text(format!("{call} is downloaded, so its blocks are not yours to edit. Keep each entry of its lists in its place, and add new ones at the end."))
-            .text_if(is_certain, format!("Or move the objects in the state: {script}."));
+        let finding =
+            finding.text(format!("{call} is downloaded, so its blocks are not yours to edit."));
+        let keep = "keep each entry of its lists in its place, and add new ones at the end.";
+        return match is_certain {
+            true => pinned(finding.remedy(Advice::MoveInState)).remedy(format!("Or {keep}")),
+            false => pinned(finding.remedy(format!("So {keep}"))),
+        };
     }
-    let others = if shifted.values().any(|site| !site.module().is_empty()) {
-        " Either way, any other root that calls that module needs its own, from `diff --moved`."
-    } else {
-        ""
-    };
     let blocks = shifted.keys().filter(|_| shifted.len() <= MOST_NAMED).cloned();
-    let finding = match &context.options.invocation {
-        Some(invocation) => invocation.advise(finding, blocks),
-        None => finding
-            .text(explain::MIGRATE_FIRST)
-            .command(migrate_command(".", blocks) + " --write --verify"),
-    };
-    let finding = finding.text(format!("Or write the for_each yourself and {next_plan}.{others}"));
+    let finding = pinned(finding.remedy(Advice::Migrate(blocks.collect())).text_if(
+        shifted.values().any(|site| !site.module().is_empty()),
+        "Any other root that calls that module then needs its own moved blocks, from `diff --moved`.",
+    ));
+    let finding = finding.remedy(Advice::WriteKeys);
     // Whatever is left out of these blocks is destroyed, so it is all or none.
     // A plan that errored lacks some of the dependents.
     if !is_certain || context.plan.side_effects.errored {
         return finding;
     }
-    let renames = renames(context, index, shifted);
+    with_renames(
+        finding.remedy(Advice::MoveInState),
+        context,
+        index,
+        upheaval,
+        &renames(context, index, shifted),
+    )
+}
+
+fn with_renames(
+    finding: Finding,
+    context: &Context<'_>,
+    index: &Index<'_>,
+    upheaval: &Upheaval,
+    renames: &Renames,
+) -> Finding {
     let mut survivors: Vec<usize> = renames
         .keys()
         .flat_map(|path| index.within(path))
@@ -175,7 +180,7 @@ fn with_fix(
         let slot = context.matching.matches[number].map_or(number, |found| found.slot);
         Some(Move {
             from: context.change(number).stored_address().clone(),
-            to: renamed(&context.change(slot).address, &renames)?,
+            to: renamed(&context.change(slot).address, renames)?,
         })
     };
     let moves: Vec<Move> = survivors.iter().filter_map(survivor).collect();
@@ -186,17 +191,9 @@ fn with_fix(
             .any(|prefix| renames.contains_key(prefix))
     };
     let steps = renames.iter().map(|(path, name)| Rename { block: path.clone(), to: name.clone() });
-    let keep = match context.options.venue {
-        Venue::Cli => {
-            "`check --state-mv FILE` writes a script that moves the objects in the state".to_owned()
-        }
-        Venue::Provider => format!("move the objects in the state: {script}"),
-    };
     finding
-        .fix(
-            &format!("To keep the present keys, {keep}. Or rename, in the references too:"),
-            Fix::RenameBlocks(steps.collect()),
-        )
+        .remedy("Or give the blocks new names, and move every object.")
+        .fix("Rename these, in the references too:", Fix::RenameBlocks(steps.collect()))
         .text_if(
             survivors.iter().any(|&number| context.change(number).previous.is_some()),
             "Delete the moved blocks that lead there.",

@@ -53,16 +53,16 @@ impl<'a> Declared<'a> {
     pub fn advise(&mut self, finding: Finding, lost: &[&Change]) -> Finding {
         // No address names a deposed object apart from the one that replaced it.
         let Some(first) = lost.first().filter(|_| !lost.iter().any(|change| change.deposed)) else {
-            return finding.text(UNDO);
+            return finding.remedy(UNDO);
         };
         let lead = format!("{UNDO} To keep an object outside Terraform,");
         if !self.has_block(first) {
             let block = first.address.without_keys();
             if !self.forgotten.insert(first.block) {
-                return finding.text(format!("{UNDO} The removed block for {block}, which another finding has, keeps this outside Terraform too."));
+                return finding.remedy(format!("{UNDO} The removed block for {block}, which another finding has, keeps this outside Terraform too."));
             }
             return finding
-                .text(format!("{lead} add this to the root module:"))
+                .remedy(format!("{lead} add this to the root module:"))
                 .code(removed_block(&block));
         }
         let can_move = lost.len() <= MOST_MOVES && lost.iter().all(|change| self.can_move(change));
@@ -74,11 +74,10 @@ impl<'a> Declared<'a> {
                         to: unused.with_key(from.key().clone()),
                     })
                     .collect();
-                finding
-                    .text(format!("{lead} add this to the root module. A removed block cannot name one instance, so a move comes first:"))
+                finding.remedy(format!("{lead} add this to the root module. A removed block cannot name one instance, so a move comes first:"))
                     .code(format!("{}\n{}", moved_blocks(&moves), removed_block(&unused)))
             }
-            None => finding.text(format!("{lead} take it out of the state with `state rm`.")),
+            None => finding.remedy(format!("{lead} take it out of the state with `state rm`.")),
         }
     }
 }

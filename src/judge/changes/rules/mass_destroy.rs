@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{Context, Flagged};
+use super::Claim;
 use crate::base::address::{Address, Key, Step};
 use crate::base::words::count;
 use crate::change::model::{Action, block_path};
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::group;
-use crate::judge::finding::Finding;
+use crate::judge::finding::{Finding, Subject};
 use crate::judge::rule::Rule;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
@@ -18,7 +19,7 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
 
 fn hit(
     context: &Context<'_>,
-    address: String,
+    subject: Subject,
     title: String,
     cause: &str,
     lost: Vec<usize>,
@@ -32,14 +33,13 @@ fn hit(
         ]
         .concat()
     };
-    let finding = Finding::error(Rule::MassDestroy, title).table(rows, row).text(cause);
-    let finding = context.with_approval(finding, "If they may all go,", &lost);
-    Flagged::explaining(Finding { address, ..finding }, lost)
+    let finding = Finding::error(Rule::MASS_DESTROY, title).table(rows, row).remedy(cause);
+    Flagged::explaining(finding.about(subject), lost)
 }
 
 fn unexplained(context: &Context<'_>, numbers: impl Iterator<Item = usize>) -> Vec<usize> {
     let is_unexplained =
-        |number: usize| !context.excused[number] && context.matching.matches[number].is_none();
+        |number: usize| !context.is_excused(number) && context.matching.matches[number].is_none();
     numbers.filter(|&number| is_unexplained(number) && context.loses(number)).collect()
 }
 
@@ -58,7 +58,7 @@ fn whole_state(context: &Context<'_>) -> Option<Flagged> {
     );
     Some(hit(
         context,
-        "*".to_owned(),
+        Subject::Everything,
         title,
         "Is this a destroy plan, or the wrong folder, workspace or variables file?",
         lost,
@@ -125,7 +125,7 @@ fn collections(context: &Context<'_>) -> Vec<Flagged> {
         let title = format!("{address} would be emptied: all {} go", count(keys.len(), "instance"));
         hits.push(hit(
             context,
-            address.to_string(),
+            Subject::At(address),
             title,
             "A collection that comes out empty is often a missing variable or a failed look-up.",
             lost,
@@ -151,6 +151,6 @@ fn over_the_limit(context: &Context<'_>) -> Option<Flagged> {
     (lost.len() > limit).then(|| {
         let title = format!("The plan would destroy {}, and the limit is {limit}", count(lost.len(), "object"));
         let cause = format!("Replacements count, and approved losses do not. --max-destroy {} lifts the limit for this run.", lost.len());
-        Flagged { explains: false, ..hit(context, "*".to_owned(), title, &cause, lost) }
+        Flagged { claim: Claim::Harms, ..hit(context, Subject::Everything, title, &cause, lost) }
     })
 }

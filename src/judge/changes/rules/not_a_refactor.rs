@@ -1,10 +1,16 @@
 //! With `--refactor`, the plan may hold nothing but moves.
 
-use super::{Context, Flagged};
 use crate::base::words::{count, visible};
 use crate::change::model::{Action, Change};
-use crate::judge::finding::Finding;
+use crate::judge::changes::context::{Context, Flagged};
+use crate::judge::finding::{Finding, Subject};
 use crate::judge::rule::Rule;
+
+pub const RULE: Rule = Rule {
+    name: "not_a_refactor",
+    summary: "A refactor does more than move objects",
+    advice: "Add the missing moved blocks, and make other changes separately.",
+};
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     if !context.options.refactor {
@@ -20,14 +26,16 @@ fn is_more_than_a_move(change: &Change) -> bool {
 }
 
 fn objects(context: &Context<'_>) -> Option<Flagged> {
-    let changes: Vec<usize> =
-        context.unexcused().filter(|&number| is_more_than_a_move(context.change(number))).collect();
+    let changes: Vec<usize> = context
+        .without_free_rein()
+        .filter(|&number| is_more_than_a_move(context.change(number)))
+        .collect();
     let &first = changes.first()?;
     let title = format!(
         "A refactor may only move objects, but this plan changes {}",
         count(changes.len(), "object")
     );
-    let finding = Finding::error(Rule::NotARefactor, title).table(&changes, |&number| {
+    let finding = Finding::error(RULE, title).table(&changes, |&number| {
         let action = match context.change(number).action {
             Action::Create => "created",
             Action::Update => "updated",
@@ -38,15 +46,18 @@ fn objects(context: &Context<'_>) -> Option<Flagged> {
         };
         vec![context.change(number).address.to_string(), action.to_owned()]
     });
-    let finding = context.with_approval(
-        finding.text("Add the missing moved blocks, and make any other change separately."),
-        "If these belong to it,",
-        &changes,
-    );
-    Some(Flagged::about(
-        Finding { address: context.change(first).address.to_string(), ..finding },
-        changes,
-    ))
+    let finding =
+        finding.remedy("Add the missing moved blocks, and make any other change separately.");
+    Some(Flagged::about(finding.about(&context.change(first).address), changes))
+}
+
+/// They are part of every fingerprint of this rule.
+pub fn side_effects(context: &Context<'_>) -> Vec<String> {
+    let effects = &context.plan.side_effects;
+    let names = effects.changed_outputs.iter().chain(&effects.invoked_actions);
+    let mut names: Vec<String> = names.map(ToString::to_string).collect();
+    names.sort_unstable();
+    names
 }
 
 fn outputs(context: &Context<'_>) -> Option<Flagged> {
@@ -77,9 +88,12 @@ fn side_effect(
         "A refactor may only move objects, but this plan {verb} {}",
         count(addresses.len(), noun)
     );
-    let finding = Finding::error(Rule::NotARefactor, title)
+    let finding = Finding::error(RULE, title)
         .table(&addresses, |address| vec![visible(address)])
-        .text(advice)
+        .remedy(advice)
         .text("If these belong to the refactor, pass --ignore with a pattern that covers them.");
-    Some(Flagged::about(Finding { address, ..finding }, Vec::new()))
+    Some(Flagged::about(
+        finding.about(Subject::Named(address)).identified_by_words(&side_effects(context)),
+        Vec::new(),
+    ))
 }

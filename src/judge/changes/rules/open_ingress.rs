@@ -3,18 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
-use super::{Context, Flagged};
 use crate::base::words::listed;
 use crate::change::model::{Action, SEPARATOR};
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::finding::{Finding, Severity};
 use crate::judge::rule::Rule;
-use crate::knowledge::firewall::exposure::{Opening, Sender as Source};
+use crate::knowledge::firewall::exposure::{Opening, Sender};
+
+pub const RULE: Rule = Rule {
+    name: "open_ingress",
+    summary: "A port is newly open to the world",
+    advice: "Narrow the source addresses, or approve the finding if it is meant.",
+};
 
 const WEB: [u16; 2] = [80, 443];
 
 /// For each source and protocol, ranges that are sorted and apart.
 #[derive(Default)]
-struct Open(HashMap<(Source, &'static str), Vec<RangeInclusive<u16>>>);
+struct Open(HashMap<(Sender, &'static str), Vec<RangeInclusive<u16>>>);
 
 impl Open {
     fn of<'a>(openings: impl IntoIterator<Item = &'a Opening>) -> Self {
@@ -42,7 +48,7 @@ impl Open {
     fn covers(&self, opening: &Opening) -> bool {
         // An unknown source is no worse than the world.
         let source =
-            if opening.source == Source::Unknown { Source::AnyIpv4 } else { opening.source };
+            if opening.source == Sender::Unknown { Sender::AnyIpv4 } else { opening.source };
         let (Some(ranges), Some(ports)) = (self.0.get(&(source, opening.protocol)), &opening.ports)
         else {
             return false;
@@ -63,7 +69,7 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let groups: HashMap<&str, Open> =
         groups.into_iter().map(|(group, openings)| (group, Open::of(openings))).collect();
 
-    let altered = context.unexcused().filter(|&number| context.change(number).alters());
+    let altered = context.without_free_rein().filter(|&number| context.change(number).alters());
     let hits = altered.filter_map(|number| {
         let new = newly_open(context, &groups, number);
         (!new.is_empty()).then(|| Flagged::about(finding(context, number, &new), vec![number]))
@@ -118,35 +124,33 @@ fn finding(context: &Context<'_>, number: usize, new: &[&Opening]) -> Finding {
         Some((from, to)) if from == to => format!("port {from}"),
         Some((from, to)) => format!("ports {from}-{to}"),
     };
-    let mut rows: BTreeMap<(Source, String), BTreeSet<&str>> = BTreeMap::new();
+    let mut rows: BTreeMap<(Sender, String), BTreeSet<&str>> = BTreeMap::new();
     for opening in new {
         rows.entry((opening.source, ports(opening))).or_default().insert(opening.protocol);
     }
     let certain: BTreeSet<String> = new
         .iter()
-        .filter(|opening| opening.source != Source::Unknown && opening.ports.is_some())
+        .filter(|opening| opening.source != Sender::Unknown && opening.ports.is_some())
         .map(|opening| ports(opening))
         .collect();
     let finding = if certain.is_empty() {
         Finding::error(
-            Rule::OpenIngress,
+            RULE,
             format!("{address} cannot be verified before apply, and may open a port to the world"),
         )
         .with_severity(Severity::Warning)
     } else {
-        Finding::error(
-            Rule::OpenIngress,
-            format!("{address} would open {} to the world", listed(certain)),
-        )
+        Finding::error(RULE, format!("{address} would open {} to the world", listed(certain)))
     };
     let finding = finding.table(rows, |((source, ports), protocols)| {
         let source = match source {
-            Source::AnyIpv4 => "from any IPv4 address",
-            Source::AnyIpv6 => "from any IPv6 address",
-            Source::Unknown => "from a source that is unknown until apply",
+            Sender::AnyIpv4 => "from any IPv4 address",
+            Sender::AnyIpv6 => "from any IPv6 address",
+            Sender::Unknown => "from a source that is unknown until apply",
         };
         vec![Vec::from_iter(protocols).join(", "), ports, source.to_owned()]
     });
-    let finding = finding.text("Narrow the source to the networks that need it.");
-    Finding { address, ..context.with_approval(finding, "If it must be public,", &[number]) }
+    finding
+        .remedy("Narrow the source to the networks that need it.")
+        .about(&context.change(number).address)
 }

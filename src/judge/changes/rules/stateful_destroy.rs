@@ -1,27 +1,18 @@
 //! An object that holds data is destroyed or replaced.
 
 use super::keeping::Declared;
-use super::{Context, Flagged};
 use crate::base::address::Key;
 use crate::base::words::{by_number, count, listed, visible};
 use crate::change::model::{Action, Change, Plan, SEPARATOR};
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::group;
 use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
 use crate::knowledge::stateful;
 
-impl Context<'_> {
-    /// Whether the object is destroyed, and no setting of its own keeps it.
-    pub(super) fn loses(&self, number: usize) -> bool {
-        let change = self.change(number);
-        let stored = |attribute: &str| self.plan.stored(change, attribute);
-        change.destroys() && !stateful::is_kept(change.address.resource_type(), stored)
-    }
-}
-
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let lost = context.unexcused().filter(|&number| {
-        !context.explained[number] && context.loses(number) && context.holds_data(number)
+        !context.is_explained(number) && context.loses(number) && context.holds_data(number)
     });
     let blocks = group(lost, |number| {
         (context.change(number).address.module(), context.change(number).block)
@@ -39,23 +30,22 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
 fn finding(context: &Context<'_>, declared: &mut Declared<'_>, lost: &[usize]) -> Finding {
     let first = &context.change(lost[0]).address;
     let (address, subject) = match lost.len() {
-        1 => (first.to_string(), first.to_string()),
+        1 => (first.clone(), first.to_string()),
         many => {
-            let block = first.with_key(Key::None).to_string();
+            let block = first.with_key(Key::None);
             (block.clone(), format!("{} of {block}", count(many, "object")))
         }
     };
     let its = by_number(lost.len(), "its", "their");
     let finding = Finding::error(
-        Rule::StatefulDestroy,
+        Rule::STATEFUL_DESTROY,
         format!("{subject} would be destroyed, with {its} data"),
     )
     .table(lost, |&number| {
         [context.row(number), vec![why(context.plan, context.change(number))]].concat()
     });
     let changes: Vec<&Change> = lost.iter().map(|&number| context.change(number)).collect();
-    let finding = declared.advise(finding, &changes);
-    Finding { address, ..context.with_approval(finding, "If the data may go,", lost) }
+    declared.advise(finding, &changes).about(&address)
 }
 
 fn why(plan: &Plan, change: &Change) -> String {

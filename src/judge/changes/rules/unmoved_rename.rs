@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::displacement::{self, Index};
-use super::{Context, Flagged};
 use crate::base::address::Address;
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::upheaval::{Displacement, Upheaval};
 use crate::judge::explain;
 use crate::judge::finding::Finding;

@@ -1,11 +1,11 @@
 //! What the matching could not decide: names that are unknown, and limits that were reached.
 
-use super::{Context, Flagged};
 use crate::base::address::Key;
 use crate::base::words::count;
 use crate::change::model::Action;
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::group;
-use crate::judge::finding::{Finding, Severity};
+use crate::judge::finding::{Finding, Severity, Subject};
 use crate::judge::rule::Rule;
 use crate::knowledge::naming::Role;
 
@@ -25,12 +25,11 @@ fn limit_reached(context: &Context<'_>) -> Option<Flagged> {
         "Cannot verify that {} are meant to go",
         count(unmatched.len(), "destroyed object")
     );
-    let finding = Finding::error(Rule::Unverifiable, title)
+    let finding = Finding::error(Rule::UNVERIFIABLE, title)
         .text("The plan holds more look-alikes, or longer chains of dependents, than guard follows. Some of these may only have a new address:")
         .table(&unmatched, |&number| context.row(number))
-        .text("Make the change in smaller steps.");
-    (!unmatched.is_empty())
-        .then(|| Flagged::about(Finding { address: "*".to_owned(), ..finding }, unmatched))
+        .remedy("Make the change in smaller steps.");
+    (!unmatched.is_empty()).then(|| Flagged::about(finding.about(Subject::Everything), unmatched))
 }
 
 /// A counted block changes its length, and the plan does not say which name goes to which index.
@@ -62,14 +61,14 @@ fn unknown_names(context: &Context<'_>) -> Vec<Flagged> {
         let hidden: Vec<usize> = block.iter().copied().filter(loses_its_name).collect();
         let address = context.change(*hidden.first()?).address.with_key(Key::None);
         let finding = Finding::error(
-            Rule::Unverifiable,
+            Rule::UNVERIFIABLE,
             format!("Cannot verify that {address} does not shift"),
         )
         .with_severity(Severity::Warning)
         .text("Its count changes, and the new names of these objects are unknown until apply:")
         .table(&hidden, |&number| context.row(number))
-        .text("Use for_each, keyed by a value that the code sets.");
-        Some(Flagged::about(Finding { address: address.to_string(), ..finding }, hidden))
+        .remedy("Use for_each, keyed by a value that the code sets.");
+        Some(Flagged::about(finding.about(&address), hidden))
     };
     group(changed, |number| context.change(number).block).values().filter_map(hit).collect()
 }

@@ -2,17 +2,24 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Context, Flagged};
+use super::Claim;
 use crate::base::address::Key;
 use crate::base::words::{bare, by_number, count, listed, visible};
 use crate::change::model::{Action, argument, is_within};
 use crate::change::texts::Text;
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::{Siblings, group, holders};
 use crate::judge::explain::place;
-use crate::judge::finding::{Finding, Severity};
+use crate::judge::finding::{Finding, Severity, TABLE_ROWS};
 use crate::judge::fix::{Fix, Pin};
 use crate::judge::rule::Rule;
 use crate::knowledge::naming::Role;
+
+pub const RULE: Rule = Rule {
+    name: "value_shift",
+    summary: "An object is replaced because it takes a sibling's value",
+    advice: "Give each key its own value, which does not depend on a list's order.",
+};
 
 /// An object that would get another value at a path.
 pub struct Revalued {
@@ -28,8 +35,8 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
         let action = context.change(number).action;
         (action == Action::Replace || (action == Action::Update && context.plan.is_predicted))
             && context.matching.keeps_name[number]
-            && !context.excused[number]
-            && !context.explained[number]
+            && !context.is_excused(number)
+            && !context.is_explained(number)
     };
     if !current.clone().any(is_at_stake) {
         return Vec::new();
@@ -42,7 +49,11 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
         revalued.retain(|each| is_forcing(context, each) || is_a_range(context, each));
         let mut objects: Vec<usize> = revalued.iter().map(|each| each.object).collect();
         objects.dedup();
-        Some(Flagged::about(finding(context, &revalued, &objects)?, objects))
+        Some(Flagged {
+            finding: finding(context, &revalued, &objects)?,
+            changes: objects,
+            claim: Claim::Harms,
+        })
     };
     blocks.values().filter_map(hit).collect()
 }
@@ -150,16 +161,16 @@ fn finding(context: &Context<'_>, revalued: &[Revalued], objects: &[usize]) -> O
         let name = context.matching.name_or_id(object).map(|name| bare(&name)).unwrap_or_default();
         vec![place(&block, &change.address), name, before, after]
     };
-    let finding = Finding::error(Rule::ValueShift, title).with_severity(severity)
+    let finding = Finding::error(RULE, title).with_severity(severity)
         .text(format!(
             "{} but the values of {} pass between siblings, as they do when they are made from a position. No moved block helps:",
             by_number(objects.len(), "The object keeps its name,", "The objects keep their names,"),
             arguments(context, revalued),
         ))
-        .headed_table(&["at", "name", "before", "after"], revalued, row);
+        .headed_table(&["at", "name", "before", "after"], TABLE_ROWS, revalued, row);
     let lead = match context.plan.downloaded_call(&block) {
         Some(call) => format!("Change the inputs of {call}, so that each object keeps the value that it has:"),
         None => "Write the values out, in a map by name for example, so that each object keeps the one that it has:".to_owned(),
     };
-    Some(Finding { address: block.to_string(), ..finding.fix(&lead, pins(context, revalued)) })
+    Some(finding.fix(&lead, pins(context, revalued)).about(&block))
 }

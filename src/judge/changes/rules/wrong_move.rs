@@ -1,8 +1,8 @@
 //! A `moved` block takes an object to an address that is meant for another.
 
 use super::displacement::{self, Index};
-use super::{Context, Flagged};
 use crate::base::address::Move;
+use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::group;
 use crate::judge::changes::upheaval::{Displacement, Upheaval};
 use crate::judge::explain::{self, Carried};

@@ -1,12 +1,18 @@
 //! A `for_each` block is a map, so `[*]` and `[0]` do not reach its instances.
 
-use super::Offence;
 use crate::base::words::visible;
 use crate::judge::finding::Finding;
 use crate::judge::lint::code;
+use crate::judge::lint::offence::Offence;
 use crate::judge::lint::trace::{CountIndex, Flow, KeyedBlock, LARGEST_INDEX, Pick, Spelling};
 use crate::judge::rule::Rule;
 use crate::lang::syntax::ExprKind;
+
+pub const RULE: Rule = Rule {
+    name: "keyed_splat",
+    summary: "A for_each block is used as a list",
+    advice: "Pick instances by key, or go over them with a for expression.",
+};
 
 pub fn find<'a>(flow: &Flow<'a>) -> Vec<Offence<'a>> {
     let mut flagged = Vec::new();
@@ -14,7 +20,7 @@ pub fn find<'a>(flow: &Flow<'a>) -> Vec<Offence<'a>> {
         let mut add = |span, target: &str, what: &str, advice: &str, fix: String| {
             let title =
                 format!("{} uses {what} on {target}, which has for_each", block.definition.address);
-            let finding = Finding::error(Rule::KeyedSplat, title).text(advice).code(fix);
+            let finding = Finding::error(RULE, title).text(advice).code(fix);
             flagged.push(Offence { definition: block.definition, spans: vec![span], finding });
         };
         for splat in &block.seen.splats {

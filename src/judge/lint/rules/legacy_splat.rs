@@ -1,9 +1,15 @@
 //! `.*`, after which an index applies to the list and not to its elements.
 
-use super::Offence;
 use crate::judge::finding::Finding;
+use crate::judge::lint::offence::Offence;
 use crate::judge::lint::trace::Flow;
 use crate::judge::rule::Rule;
+
+pub const RULE: Rule = Rule {
+    name: "legacy_splat",
+    summary: "The splat syntax of Terraform 0.11",
+    advice: "Write [*] in place of .* in the expression.",
+};
 
 pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
     let splats = trace.blocks.iter().flat_map(|block| {
@@ -11,7 +17,7 @@ pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
     });
     let hits = splats.map(|(block, splat)| {
         let finding = Finding::error(
-            Rule::LegacySplat,
+            RULE,
             format!("{} uses the legacy splat .*", block.definition.address),
         )
         .text(

@@ -9,6 +9,7 @@ mod positional_value;
 mod unchecked_switch;
 mod unstable_key;
 
+use super::offence::Offence;
 use super::trace::Flow;
 use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
@@ -21,25 +22,19 @@ pub struct LintRule {
     pub find: for<'a> fn(&Flow<'a>) -> Vec<Offence<'a>>,
 }
 
-/// A finding that has yet to be placed in its file.
-pub struct Offence<'a> {
-    pub definition: &'a Definition,
-    /// The code to show.
-    pub spans: Vec<Span>,
-    pub finding: Finding,
-}
+pub const POSITIONAL: [Rule; 2] = [positional_count::RULE, positional_key::RULE];
 
 pub const RULES: [LintRule; 8] = [
-    LintRule { rule: Rule::PositionalCount, on_by_default: true, find: positional_count::find },
-    LintRule { rule: Rule::PositionalKey, on_by_default: true, find: positional_key::find },
-    LintRule { rule: Rule::PositionalValue, on_by_default: true, find: positional_value::find },
-    LintRule { rule: Rule::UnstableKey, on_by_default: true, find: unstable_key::find },
-    LintRule { rule: Rule::KeyedSplat, on_by_default: true, find: keyed_splat::find },
+    LintRule { rule: positional_count::RULE, on_by_default: true, find: positional_count::find },
+    LintRule { rule: positional_key::RULE, on_by_default: true, find: positional_key::find },
+    LintRule { rule: positional_value::RULE, on_by_default: true, find: positional_value::find },
+    LintRule { rule: unstable_key::RULE, on_by_default: true, find: unstable_key::find },
+    LintRule { rule: keyed_splat::RULE, on_by_default: true, find: keyed_splat::find },
     LintRule {
-        rule: Rule::PositionalReference,
+        rule: positional_reference::RULE,
         on_by_default: true,
         find: positional_reference::find,
     },
-    LintRule { rule: Rule::UncheckedSwitch, on_by_default: false, find: unchecked_switch::find },
-    LintRule { rule: Rule::LegacySplat, on_by_default: false, find: legacy_splat::find },
+    LintRule { rule: unchecked_switch::RULE, on_by_default: false, find: unchecked_switch::find },
+    LintRule { rule: legacy_splat::RULE, on_by_default: false, find: legacy_splat::find },
 ];

@@ -1,16 +1,22 @@
 //! Would editing a collection make an existing index mean another object?
 
-use super::Offence;
 use crate::base::words::visible;
 use crate::judge::finding::{Finding, Severity};
 use crate::judge::lint::names;
+use crate::judge::lint::offence::Offence;
 use crate::judge::lint::trace::{
-    CountIndex, Extent, Facts, Flow, ListSource as Source, Pick, Provenance, Shape, Traced,
+    CountIndex, Extent, Facts, Flow, ListSource, Pick, Provenance, Shape, Traced,
     shapes_the_object, type_of,
 };
 use crate::judge::rule::Rule;
 use crate::knowledge::naming::{Role, is_placement};
 use crate::lang::load::Kind;
+
+pub const RULE: Rule = Rule {
+    name: "positional_count",
+    summary: "Instances take their identity from a list by count.index",
+    advice: "Use for_each with a name as the key, and add moved blocks for existing objects.",
+};
 
 /// What ties the number of instances to a list, from weak to strong.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,9 +38,9 @@ struct Evidence<'t, 'a> {
     tie: Tie,
     pick: &'t Pick<'a>,
     /// The list that a user edits.
-    list: &'t Source,
+    list: &'t ListSource,
     /// The counted block through which that list reaches this one.
-    through: Option<&'t Source>,
+    through: Option<&'t ListSource>,
 }
 
 /// What all of a block's picks together say about it.
@@ -56,7 +62,7 @@ pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
 /// Each pick by `count.index`, once for each collection that it reaches.
 fn picks<'t, 'a>(
     block: &'t Traced<'a>,
-) -> impl Iterator<Item = (&'t Extent, &'t Pick<'a>, &'t Source)> {
+) -> impl Iterator<Item = (&'t Extent, &'t Pick<'a>, &'t ListSource)> {
     let count =
         block.count.iter().filter(|count| !count.at_most_one || !count.lists_of_one.is_empty());
     count.flat_map(move |count| {
@@ -131,7 +137,7 @@ fn rank(block: &Traced<'_>, evidence: &Evidence<'_, '_>) -> impl Ord {
 }
 
 /// Whether the pick only says where an instance runs.
-fn spreads(pick: &Pick<'_>, list: &Source) -> bool {
+fn spreads(pick: &Pick<'_>, list: &ListSource) -> bool {
     let key = pick.context.key;
     is_placement(key) || (pick.index.wraps && is_placement(&list.name) && !names::is_a_range(key))
 }
@@ -144,7 +150,7 @@ fn is_a_grid(block: &Traced<'_>) -> bool {
 }
 
 /// Whether the source is a numbered pool that has the same count.
-fn is_own_pool(trace: &Flow<'_>, count: &Extent, source: &Source) -> bool {
+fn is_own_pool(trace: &Flow<'_>, count: &Extent, source: &ListSource) -> bool {
     let Provenance::Counted(number) = source.origin else { return false };
     let pool = &trace.blocks[number];
     pool.is_numbered_pool() && shares_a_number(pool, count)
@@ -158,7 +164,7 @@ fn tie(
     block: &Traced<'_>,
     count: &Extent,
     pick: &Pick<'_>,
-    list: &Source,
+    list: &ListSource,
     layout: Layout,
 ) -> Option<Tie> {
     if count.lists_of_one.contains(list) && pick.collection.sources.is_empty() {
@@ -263,7 +269,7 @@ fn hit<'a>(block: &Traced<'a>, evidence: Evidence<'_, 'a>) -> Option<Offence<'a>
     let count = definition.get("count")?.bare();
     let route = through.map(|leader| format!(", through {}", leader.name)).unwrap_or_default();
     let title = format!("{} takes its identity from a position in {list}", definition.address);
-    let finding = Finding::error(Rule::PositionalCount, title)
+    let finding = Finding::error(RULE, title)
         .with_severity(if tie >= Tie::Parallel { Severity::Error } else { Severity::Warning })
         .text(format!(
             "Each instance gets its {} from {list} by count.index{route}. Remove, insert or reorder an \

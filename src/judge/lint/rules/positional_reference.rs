@@ -1,9 +1,15 @@
 //! A reference that would point elsewhere after an edit to some collection.
 
-use super::Offence;
 use crate::judge::finding::{Finding, Severity};
-use crate::judge::lint::trace::{Flow, ListJoin, ListSource as Source, Pick, Provenance, Shape};
+use crate::judge::lint::offence::Offence;
+use crate::judge::lint::trace::{Flow, ListJoin, ListSource, Pick, Provenance, Shape};
 use crate::judge::rule::Rule;
+
+pub const RULE: Rule = Rule {
+    name: "positional_reference",
+    summary: "A reference depends on the order of a list",
+    advice: "Refer to the object by its key, and not by its position.",
+};
 
 pub fn find<'a>(trace: &Flow<'a>) -> Vec<Offence<'a>> {
     let mut hits = Vec::new();
@@ -37,7 +43,7 @@ fn keyed_by_position(address: &str, pick: &Pick<'_>) -> Option<Finding> {
         .flat_map(|lists| lists.iter())
         .any(|source| list.sources.contains(source));
     (list.shape == Shape::List && pick.index.numeric && !list.length.at_most_one && !own_index).then(|| {
-        Finding::error(Rule::PositionalReference, format!("{address} picks an instance of {target} by position"))
+        Finding::error(RULE, format!("{address} picks an instance of {target} by position"))
             .text("The list follows the sorted keys, so a new or removed key makes this another instance. Name the one you mean:")
             .code(format!("{target}[\"KEY\"]"))
     })
@@ -45,7 +51,7 @@ fn keyed_by_position(address: &str, pick: &Pick<'_>) -> Option<Finding> {
 
 fn unrelated(address: &str, join: &ListJoin) -> Option<Finding> {
     let [first, second] = &join.lists;
-    let is_edited = |source: &Source| {
+    let is_edited = |source: &ListSource| {
         source.origin == Provenance::Input
             || (source.origin == Provenance::Literal && *source.name != *address)
     };
@@ -55,7 +61,7 @@ fn unrelated(address: &str, join: &ListJoin) -> Option<Finding> {
         return None;
     }
     let (first, second) = (first.first()?.called(), second.first()?.called());
-    Some(Finding::error(Rule::PositionalReference, format!("{address} joins {first} and {second} by position")).text(
+    Some(Finding::error(RULE, format!("{address} joins {first} and {second} by position")).text(
         "An edit to one list alone pairs every later element with the wrong partner. Keep them in one map, or in one list of objects.",
     ))
 }

@@ -1,10 +1,16 @@
 //! The keys are stable, but an argument still slides with the list that they are made from.
 
-use super::Offence;
 use crate::base::words::visible;
 use crate::judge::finding::{Finding, Severity};
-use crate::judge::lint::trace::{Flow, ListSource as Source, Traced, shapes_the_object};
+use crate::judge::lint::offence::Offence;
+use crate::judge::lint::trace::{Flow, ListSource, Traced, shapes_the_object};
 use crate::judge::rule::Rule;
+
+pub const RULE: Rule = Rule {
+    name: "positional_value",
+    summary: "A keyed block has an argument made from a list position",
+    advice: "Write the value beside its key, in place of counting positions.",
+};
 
 pub fn find<'a>(flow: &Flow<'a>) -> Vec<Offence<'a>> {
     flow.objects().filter_map(flag).collect()
@@ -13,7 +19,7 @@ pub fn find<'a>(flow: &Flow<'a>) -> Vec<Offence<'a>> {
 fn flag<'a>(block: &Traced<'a>) -> Option<Offence<'a>> {
     let keys = block.for_each.as_ref().filter(|keys| keys.key_taint.position.is_none())?;
     // A position in any other list, such as one instance's own rules, is not the instance's.
-    let is_own = |list: &&Source| {
+    let is_own = |list: &&ListSource| {
         keys.sources.contains(list)
             || keys.taint.position.as_ref().is_some_and(|lists| lists.contains(list))
     };
@@ -29,7 +35,7 @@ fn flag<'a>(block: &Traced<'a>) -> Option<Offence<'a>> {
         .find_map(|(argument, span, lists)| Some((argument, span, lists.iter().find(is_own)?)))?;
     let (definition, argument, list) = (block.definition, visible(argument), list.called());
     let title = format!("{} takes its {argument} from a position in {list}", definition.address);
-    let finding = Finding::error(Rule::PositionalValue, title)
+    let finding = Finding::error(RULE, title)
         .with_severity(Severity::Warning)
         .text(format!(
             "Remove, insert or reorder an element, and the instances after it keep their keys but \

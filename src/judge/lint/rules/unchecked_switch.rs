@@ -2,13 +2,19 @@
 
 use std::collections::HashSet;
 
-use super::Offence;
 use crate::judge::finding::Finding;
 use crate::judge::lint::code;
+use crate::judge::lint::offence::Offence;
 use crate::judge::lint::trace::{Flow, Pick, Traced};
 use crate::judge::rule::Rule;
 use crate::lang::load::Kind;
 use crate::lang::syntax::Expr;
+
+pub const RULE: Rule = Rule {
+    name: "unchecked_switch",
+    summary: "[0] is taken of a block that may be switched off",
+    advice: "Use one() on the block's instances, or test the same condition.",
+};
 
 const MAX_INPUTS: usize = 64;
 
@@ -36,7 +42,7 @@ fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>, pick: &Pick<'a>) -> Option<Offe
     if checked.contains(&**target) || !checked.is_disjoint(&inputs(trace, [switch])) {
         return None;
     }
-    let finding = Finding::error(Rule::UncheckedSwitch, format!("{} takes [0] of {target}, which may be switched off", definition.address))
+    let finding = Finding::error(RULE, format!("{} takes [0] of {target}, which may be switched off", definition.address))
         .text("The plan fails whenever its count is 0. Test the same condition here, or take null in that case:")
         .code(format!("one({target}[*].ATTRIBUTE)"));
     Some(Offence { definition, spans: vec![pick.span], finding })

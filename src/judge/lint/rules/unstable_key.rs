@@ -1,10 +1,16 @@
 //! `for_each` keyed by a value that is unknown at plan time, or new in every plan.
 
-use super::Offence;
 use crate::judge::finding::Finding;
 use crate::judge::lint::code;
+use crate::judge::lint::offence::Offence;
 use crate::judge::lint::trace::{Flow, Provenance, Traced, Unstable};
 use crate::judge::rule::Rule;
+
+pub const RULE: Rule = Rule {
+    name: "unstable_key",
+    summary: "for_each is keyed by a computed or changing value",
+    advice: "Use a key that is written in the code and does not change.",
+};
 
 const NEEDS_MOVED_BLOCKS: &str = "Objects that exist already need a moved block each, or Terraform \
     destroys them. guard_instances and the check command print those blocks.";
@@ -21,7 +27,7 @@ fn hit<'a>(trace: &Flow<'a>, block: &Traced<'a>) -> Option<Offence<'a>> {
         .map(|described| described.to_string())
         .or_else(|| code::snippet(trace.module, cause));
     let value = value.unwrap_or_else(|| "a computed value".to_owned());
-    let finding = Finding::error(Rule::UnstableKey, format!("{} is keyed by {value}, which can change", definition.address))
+    let finding = Finding::error(RULE, format!("{} is keyed by {value}, which can change", definition.address))
         .text("While that value is unknown, Terraform cannot plan. When it changes, every instance gets a new address and is destroyed.");
     let finding = match &keys.sources[..] {
         [only] if matches!(only.origin, Provenance::Keyed(_)) => finding

@@ -21,22 +21,22 @@ fn saved(files: &[(&str, &str)]) -> tempfile::TempDir {
 }
 
 /// Of all the folders that hold code.
-fn report_on_disk(files: &[(&str, &str)], options: &Options) -> Report {
+fn report_on_disk(files: &[(&str, &str)], options: &Options) -> Judgement {
     let top = saved(files);
     let code = files.iter().filter(|(name, _)| !name.contains(".tfvars"));
     let folders: BTreeSet<_> =
         code.map(|(name, _)| top.path().join(Path::new(name).parent().unwrap())).collect();
     let folders: Vec<_> = folders.iter().map(|folder| (folder.as_path(), options)).collect();
-    let mut all = Report::default();
+    let mut all = Judgement::default();
     judge(&WorkingFiles, &folders).into_iter().for_each(|report| merge(&mut all, report.unwrap()));
     all
 }
 
-fn report(files: &[(&str, &str)], options: &Options) -> Report {
+fn report(files: &[(&str, &str)], options: &Options) -> Judgement {
     let [(name, text)] = files else { return report_on_disk(files, options) };
     let file = SourceFile::new(name.to_string(), text.to_string());
     let (module, failures) = Module::parse(".".into(), vec![file], Dialect::OpenTofu);
-    let mut report = Report { failures, ..Report::default() };
+    let mut report = Judgement { failures, ..Judgement::default() };
     merge(&mut report, judge_module(&Flow::of(&module), options));
     report
 }
@@ -50,7 +50,7 @@ fn verdicts_of(files: &[(&str, &str)], options: &Options) -> Vec<String> {
         .findings
         .iter()
         .map(|finding| {
-            format!("{} {} {}", finding.rule.name(), finding.severity.name(), finding.address)
+            format!("{} {} {}", finding.rule.name, finding.severity.name(), finding.subject)
         })
         .collect()
 }
@@ -349,21 +349,14 @@ fn no_mutation_of_valid_code_panics() {
 
 #[test]
 fn messages() {
-    let report = Report {
+    let report = Judgement {
         scope: "1 module".to_owned(),
         ..report(&[("main.tf", include_str!("messages.tf"))], &everything_on())
     };
-    insta::assert_snapshot!(report.render(Format::Text, false));
+    insta::assert_snapshot!(rendered(report));
 }
 
-#[test]
-fn each_idiom_gets_the_verdict_in_its_name() {
-    let source = include_str!("idioms.tf");
-    let names = source.lines().filter_map(|line| line.strip_prefix("resource \"t\" \""));
-    let expected: Vec<String> = names
-        .filter_map(|rest| Some((rest.split_once('_')?.0, rest.split_once('"')?.0)))
-        .filter(|(verdict, _)| *verdict != "pass")
-        .map(|(verdict, name)| format!("positional_count {verdict} t.{name}"))
-        .collect();
-    assert_eq!(verdicts_of(&[("main.tf", source)], &Options::default()), expected);
+fn rendered(judgement: Judgement) -> String {
+    let decision = crate::policy::decide([crate::policy::Unit { judgement, ..Default::default() }]);
+    crate::report::render(&decision, &Default::default(), Format::Text, false)
 }

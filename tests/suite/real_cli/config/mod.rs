@@ -80,7 +80,13 @@ fn error_about<'a>(refusal: &'a Outcome, address: &str) -> &'a str {
 
 #[track_caller]
 fn rule_about<'a>(refusal: &'a Outcome, address: &str) -> &'a str {
-    error_about(refusal, address).rsplit("\nRule: ").next().unwrap().trim()
+    error_about(refusal, address)
+        .rsplit("\nRule: ")
+        .next()
+        .unwrap()
+        .split(". Fingerprint")
+        .next()
+        .unwrap()
 }
 
 /// For `terraform_remote_state`, a data source that needs no provider. It has the output `names`.

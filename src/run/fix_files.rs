@@ -5,21 +5,18 @@ use std::path::{Path, PathBuf};
 use crate::base::address::moved_blocks;
 use crate::base::failure::Failure;
 use crate::base::words::{count, shown, visible};
-use crate::fix::state_mv::Rearrangement as Request;
+use crate::change::model::Plan;
+use crate::fix::state_mv::Rearrangement;
+use crate::fix::state_mv::rearrange::state_moves;
 use crate::host::new_file;
 use crate::host::terminal::{note, print};
 use crate::judge::finding::Finding;
 use crate::judge::fix::Fix;
+use crate::policy::Decision;
 
-#[derive(clap::Args)]
 pub struct FixFiles {
-    /// Write the moved blocks that can be pasted as they are to a new file; `-` is standard output
-    #[arg(long, value_name = "FILE")]
-    moved: Option<PathBuf>,
-    /// Write a script of `state mv` commands that undoes a shift or rename with no edit to the
-    /// code; `-` is standard output
-    #[arg(long, value_name = "FILE")]
-    state_mv: Option<PathBuf>,
+    pub moved: Option<PathBuf>,
+    pub state_mv: Option<PathBuf>,
 }
 
 impl FixFiles {
@@ -35,15 +32,13 @@ impl FixFiles {
         Ok(takers > 0)
     }
 
-    pub fn write(
-        &self,
-        findings: &[Finding],
-        request: impl FnOnce() -> Result<Request, String>,
-        cli: Option<&Path>,
-    ) -> Vec<Failure> {
+    /// What cannot be written becomes a failure of the decision.
+    pub fn write(&self, decision: &mut Decision, plan: &Plan, cli: Option<&Path>) {
+        let findings = &decision.findings;
         let moved = self.moved.as_ref().map(|path| write_moved(path, findings));
-        let script = self.state_mv.as_ref().map(|path| write_script(path, request(), cli));
-        [moved, script].into_iter().flatten().filter_map(Result::err).collect()
+        let script =
+            self.state_mv.as_ref().map(|path| write_script(path, state_moves(plan, findings), cli));
+        decision.failures.extend([moved, script].into_iter().flatten().filter_map(Result::err));
     }
 }
 
@@ -82,7 +77,7 @@ fn write_moved(path: &Path, findings: &[Finding]) -> Result<(), Failure> {
 
 fn write_script(
     path: &Path,
-    request: Result<Request, String>,
+    request: Result<Rearrangement, String>,
     cli: Option<&Path>,
 ) -> Result<(), Failure> {
     let procedure = match request.and_then(|request| request.procedure()) {

@@ -1,0 +1,105 @@
+use jiff::civil::date;
+
+use super::approval::Approval;
+use super::list::{Audit, List, Naming};
+use super::settings::{Settings, approvals_in};
+use super::{Policy, Standing};
+use crate::base::address::Address;
+use crate::judge::options::{Approver, Candidate, Leave};
+
+/// Each object is its address and its name.
+fn approved(policy: &Policy, objects: &[(&str, &str)]) -> Vec<bool> {
+    let addresses: Vec<Address> =
+        objects.iter().map(|(address, _)| address.parse().unwrap()).collect();
+    let candidates = addresses.iter().zip(objects).map(|(address, (_, name))| Candidate {
+        address,
+        stored: address,
+        names: Vec::from_iter(Some(*name).filter(|name| !name.is_empty())),
+        is_lost: true,
+    });
+    policy
+        .leave(&Vec::from_iter(candidates))
+        .into_iter()
+        .map(|leave| leave != Leave::None)
+        .collect()
+}
+
+fn standing(entry: &str, root: &str) -> Policy {
+    let approvals = approvals_in(&format!("[[approval]]\n{entry}")).unwrap();
+    Policy {
+        standing: Some(Standing::new(&approvals, Some(root.to_owned()), date(2027, 1, 8))),
+        ..Policy::default()
+    }
+}
+
+#[test]
+fn an_approval_holds_for_its_address_name_root_and_days() {
+    let objects =
+        [("module.a[0].t.n[1]", "prod"), ("module.a[1].t.n[0]", "staging"), ("module.b.t.n", "")];
+    for (entry, expected) in [
+        ("address = 'module.a'\nuntil = 2027-01-08", [true, true, false]),
+        ("address = 'module.a'\nuntil = 2027-01-07", [false; 3]),
+        ("address = 'module.a.t.n[1]'\nuntil = '2027-01-08'", [true, false, false]),
+        ("address = 'module.a'\nname = 'staging'\nuntil = 2027-01-08", [false, true, false]),
+        ("address = 'module.b.t.n'\nname = 'prod'\nuntil = 2027-01-08", [false; 3]),
+        ("address = 'module.b'\nroot = './envs/prod/'\nuntil = 2027-01-08", [false, false, true]),
+        ("address = 'module.b'\nroot = 'envs/test'\nuntil = 2027-01-08", [false; 3]),
+        ("address = 't.n'\nuntil = 2027-01-08", [false; 3]),
+    ] {
+        assert_eq!(approved(&standing(entry, "envs/prod"), &objects), expected, "{entry}");
+    }
+}
+
+#[test]
+fn a_bad_approval_is_an_error_that_names_its_fault() {
+    for (entry, fault) in [
+        ("address = 't.n'", "until"),
+        ("address = 't.n'\nuntil = 'next week'", "no date"),
+        ("address = 't.n'\nuntil = 2027-02-30", "line 3"),
+        ("address = 't.n'\nuntil = 2027-01-08T10:00:00Z", "no date"),
+        ("address = 't.n'\nuntil = 7", "must be a date"),
+        ("address = 't'\nuntil = 2027-01-08", "not an address"),
+        ("address = 't.n'\nuntil = 2027-01-08\nnmae = 'x'", "nmae"),
+    ] {
+        let text = format!("[[approval]]\n{entry}");
+        for error in [approvals_in(&text).err(), Settings::parse(&text).err()] {
+            assert!(error.as_ref().unwrap().to_string().contains(fault), "{entry}: {error:?}");
+        }
+    }
+}
+
+#[test]
+fn a_printed_approval_reads_back_whatever_its_texts() {
+    let alphabet: Vec<char> = "$%{}\"'\\\n\u{1b}\u{202e}]é#".chars().collect();
+    let mut rng = fastrand::Rng::with_seed(4);
+    for _ in 0..2000 {
+        let mut text =
+            || String::from_iter((0..rng.u8(..6)).map(|_| rng.choice(&alphabet).unwrap()));
+        let address = "t.n"
+            .parse::<Address>()
+            .unwrap()
+            .with_key(crate::base::address::Key::Name(text().into()));
+        let approval = Approval {
+            address,
+            name: Some(text()),
+            root: None,
+            until: date(2027, 1, 8),
+            reason: None,
+        };
+        assert_eq!(approvals_in(&approval.toml()).unwrap(), [approval]);
+    }
+}
+
+#[test]
+fn a_name_approves_one_type_and_only_a_guards_own_list_takes_keys() {
+    let policy = |naming| Policy {
+        lists: vec![List::new(naming, Audit::None, ["x".to_owned()])],
+        ..Policy::default()
+    };
+    assert_eq!(
+        approved(&policy(Naming::Name), &[("t.a", "x"), ("t.b", "x"), ("t.c[\"x\"]", "")]),
+        [true, true, false]
+    );
+    assert_eq!(approved(&policy(Naming::NameOrKey), &[("t.c[\"x\"]", "")]), [true]);
+    assert_eq!(approved(&policy(Naming::Name), &[("t.a", "x"), ("u.a", "x")]), [false, false]);
+}

@@ -1,0 +1,28 @@
+//! The lines that sum a decision up.
+
+use crate::base::words;
+use crate::policy::Decision;
+use crate::policy::approval::Approval;
+
+pub fn verdict(decision: &Decision) -> String {
+    let (errors, failures) = (decision.errors(), decision.failures.len());
+    let warnings = decision.findings.len() - errors;
+    let tally = [(failures, "failure"), (errors, "error"), (warnings, "warning")];
+    let tally = tally.into_iter().filter(|(number, _)| *number > 0);
+    let tally = words::listed(tally.map(|(number, noun)| words::count(number, noun)));
+    let word = match (failures, errors) {
+        (0, 0) => "Passed",
+        (0, _) => "Failed",
+        _ => "Incomplete",
+    };
+    let tally = if tally.is_empty() { "no findings" } else { &tally };
+    format!("{word}: {tally}. Looked at {}.", decision.scope)
+}
+
+/// A line for each entry that let something through.
+pub fn approved(decision: &Decision) -> impl Iterator<Item = String> {
+    decision.approvals.iter().map(|Approval { address, until, reason, .. }| {
+        let reason = reason.as_deref().map(|reason| format!(": {}", words::quoted(reason)));
+        format!("Approved until {until}, {address}{}", reason.unwrap_or_default())
+    })
+}

@@ -1,0 +1,129 @@
+//! Where a finding is read, which decides the commands that it offers.
+
+use crate::base::words::{migrate_command, shell_word};
+use crate::judge::finding::{Advice, Part};
+use crate::judge::fix::Fix;
+
+#[derive(Default)]
+pub enum Venue {
+    /// `check` and `lint`.
+    #[default]
+    Command,
+    Diff(Invocation),
+    /// A plan, refused by the provider.
+    Plan,
+}
+
+/// How `diff` was run, so that the `migrate` command which it prints reads the same code and values.
+pub struct Invocation {
+    pub folder: String,
+    /// In their order, since the later of two values wins.
+    pub flags: Vec<Flag>,
+}
+
+pub enum Flag {
+    Root,
+    Cli(String),
+    VarFile(String),
+    /// Only the name. Any value may be a secret, and a report may become a public comment.
+    Var(String),
+}
+
+/// The shell variable that stands for a `--var`'s value.
+fn stand_in(variable: &str) -> String {
+    format!("TF_VAR_{}", variable.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
+}
+
+impl Flag {
+    fn written(&self) -> String {
+        match self {
+            Self::Root => " --root".to_owned(),
+            Self::Cli(program) => format!(" --cli {}", shell_word(program)),
+            Self::VarFile(file) => format!(" --var-file {}", shell_word(file)),
+            // With `?`, the shell stops if it is not set.
+            Self::Var(name) => format!(" --var {}=\"${{{}?}}\"", shell_word(name), stand_in(name)),
+        }
+    }
+}
+
+const SAVE_THE_PLAN: &str = "plan with -out=tfplan, even though that fails, and run";
+
+impl Venue {
+    /// The paragraphs and commands of a part. Any other than advice stays as it is.
+    pub(super) fn worded(&self, part: &Part) -> Vec<Part> {
+        match part {
+            Part::Advice(Advice::Migrate(blocks)) => self.migration(blocks),
+            Part::Advice(Advice::MoveInState) => self.check("To keep the edit, move the objects in the state. For a script that does", "--state-mv fix.sh"),
+            Part::Advice(Advice::MovesNeedValues) => match self {
+                Self::Plan => self.check("For the moved blocks", "--moved moved.tf"),
+                _ => vec!["Run with the real values, in a root module, `diff --moved moved.tf` writes the moved blocks.".into()],
+            },
+            Part::Advice(advice) => vec![self.in_brief(advice).into()],
+            other => vec![other.clone()],
+        }
+    }
+
+    /// As one of the other remedies.
+    pub(super) fn in_brief(&self, advice: &Advice) -> &'static str {
+        match (advice, self) {
+            (Advice::Migrate(_), _) => {
+                "Or have `terraform-provider-guard migrate` key the instances by name."
+            }
+            (Advice::WriteKeys, Self::Diff(_)) => {
+                "Or write the for_each yourself: guard will then print the moved blocks."
+            }
+            (Advice::WriteKeys, _) => {
+                "Or write the for_each yourself and plan again: guard will print the moved blocks."
+            }
+            (Advice::MoveInState, _) => {
+                "Or move the objects in the state: `check tfplan --state-mv fix.sh` writes a script."
+            }
+            (Advice::MovesNeedValues, _) => {
+                "Or get the moved blocks from `check tfplan --moved moved.tf`."
+            }
+        }
+    }
+
+    /// In place of a fix that is too long to show.
+    pub(super) fn pointer_to(&self, fix: &Fix) -> Vec<Part> {
+        let (what, flags) = match fix.ready_moves().len() {
+            0 => (format!("For all {} of them, under fixes", fix.len()), "--format json"),
+            moves => (format!("To write all {moves} moved blocks"), "--moved moved.tf"),
+        };
+        match self {
+            Self::Plan => self.check(&what, flags),
+            _ => vec![format!("{what}, run this command again with {flags}.").into()],
+        }
+    }
+
+    fn check(&self, purpose: &str, flags: &str) -> Vec<Part> {
+        let how = match self {
+            Self::Plan => SAVE_THE_PLAN,
+            Self::Diff(_) => "plan with -out=tfplan, and run",
+            Self::Command => "run this on the plan",
+        };
+        vec![
+            format!("{purpose}, {how}:").into(),
+            Part::Command(format!("terraform-provider-guard check tfplan {flags}")),
+        ]
+    }
+
+    /// `migrate` takes each object's key from its place in the list, so it needs the list as applied.
+    fn migration(&self, blocks: &[String]) -> Vec<Part> {
+        let (place, folder, flags) = match self {
+            Self::Diff(Invocation { folder, flags }) => {
+                ("where you ran diff", folder.as_str(), &flags[..])
+            }
+            _ => ("in the root module with the variables that you plan with", ".", &[][..]),
+        };
+        let written: String = flags.iter().map(Flag::written).collect();
+        let mut parts = vec![
+            format!("Key the instances by name: undo the edit to the list, run this {place}, apply, and make the edit again.").into(),
+            Part::Command(format!("{}{written} --write --verify", migrate_command(folder, blocks.iter().cloned()))),
+        ];
+        if flags.iter().any(|flag| matches!(flag, Flag::Var(_))) {
+            parts.push("guard does not print what you passed to --var, so set the shell variables in that command first.".into());
+        }
+        parts
+    }
+}

@@ -1,0 +1,44 @@
+//! The end of a finding: how to approve it, and then its rule and fingerprint.
+
+use super::venue::Venue;
+use crate::judge::finding::{Finding, Part};
+use crate::policy::approval::Approval;
+
+/// Past so many objects, the fingerprint is offered in place of their entries.
+const MOST_ENTRIES: usize = 3;
+
+/// The `[[approval]]` entries that let the finding pass.
+pub fn approvals(finding: &Finding) -> Vec<Approval> {
+    let terms = finding.terms.iter().filter(|_| finding.approvable);
+    let mut all = Vec::from_iter(
+        terms.flat_map(|terms| finding.losses.iter().map(|loss| Approval::of(loss, terms))),
+    );
+    all.dedup();
+    all
+}
+
+pub fn way_out(finding: &Finding, venue: &Venue) -> Vec<Part> {
+    let Finding { rule, fingerprint, .. } = finding;
+    let last = Part::Text(format!("Rule: {}. Fingerprint: {fingerprint}", rule.name));
+    if !finding.is_error() || !finding.approvable {
+        return vec![last];
+    }
+    if finding.terms.is_none() || !(1..=MOST_ENTRIES).contains(&finding.losses.len()) {
+        let place = if matches!(venue, Venue::Plan) {
+            "provider \"guard\""
+        } else {
+            ".guard.toml, above any table"
+        };
+        let line = Part::Code(format!("approve = [\"{fingerprint}\"]"));
+        return vec![format!("If this is meant, add this to {place}:").into(), line, last];
+    }
+    let approvals = approvals(finding);
+    let nameless = approvals.iter().any(|approval| approval.name.is_none());
+    let reach = if nameless { " With no name, an entry covers every environment." } else { "" };
+    let entries = Vec::from_iter(approvals.iter().map(Approval::toml)).join("\n");
+    vec![
+        format!("If this is meant, append this to .guard.toml.{reach}").into(),
+        Part::Code(entries),
+        last,
+    ]
+}

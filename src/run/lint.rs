@@ -1,0 +1,127 @@
+//! `lint`: finds the modules under some paths, and judges them in parallel.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, anyhow, ensure};
+use foldhash::{HashMap, HashSet};
+
+use super::policies::{Policies, SettingsFile};
+use crate::base::failure::Location;
+use crate::base::paths::or_here;
+use crate::base::words::{count, shown, visible};
+use crate::host::exclude::Exclusions;
+use crate::host::module_search::find_modules;
+use crate::host::paths::repository_around;
+use crate::host::revision::Revision;
+use crate::host::working_files::WorkingFiles;
+use crate::judge::finding::Finding;
+use crate::judge::fingerprint::Domain;
+use crate::judge::lint;
+use crate::judge::options::Options;
+use crate::policy::list::Audit;
+use crate::policy::{self, Decision, Unit, settings};
+
+pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow::Result<Decision> {
+    let mut failures = Vec::new();
+    let modules = find_modules(paths, &mut failures);
+    let (mut work, mut exclusions) = (Vec::new(), HashMap::default());
+    for (folder, wanted) in &modules {
+        let file = policies.settings(or_here(folder))?;
+        if !exclusions.contains_key(&file.path) {
+            exclusions.insert(file.path.clone(), excluded(&file)?);
+        }
+        let is_excluded = wanted.files.iter().all(|name| exclusions[&file.path].cover(name));
+        work.extend((!is_excluded).then_some((or_here(folder), wanted, file)));
+    }
+    let folders: Vec<_> = work.iter().map(|(folder, _, file)| (*folder, &file.options)).collect();
+    let mut old =
+        base.map(|revision| fingerprints_at(revision, &folders)).transpose()?.into_iter().flatten();
+    let results = lint::judge(&WorkingFiles, &folders);
+    let mut scope = count(results.iter().flatten().count(), "module");
+
+    let searched: Vec<PathBuf> = paths.iter().flat_map(fs::canonicalize).collect();
+    let (mut units, mut left_out) = (Vec::from_iter(failures.into_iter().map(Unit::failed)), 0);
+    for (result, (folder, wanted, file)) in results.into_iter().zip(&work) {
+        let mut judgement = result.unwrap_or_else(|failure| Unit::failed(failure).judgement);
+        let is_wanted = |name: &str| !exclusions[&file.path].cover(name);
+        judgement.failures.retain(|failure| is_wanted(&failure.file));
+        judgement.findings.retain(|finding| {
+            finding.location.as_ref().is_some_and(|at| wanted.has(&at.file) && is_wanted(&at.file))
+        });
+        let old = old.next().unwrap_or_default();
+        let mut known = Vec::from_iter(
+            judgement.findings.extract_if(.., |finding| old.contains(finding.fingerprint.as_str())),
+        );
+        tie_to_folder(&mut known, folder, &searched);
+        tie_to_folder(&mut judgement.findings, folder, &searched);
+        let policy = policies.policy(file, audit(file, &searched));
+        // The approval of a finding that the base has too is still in use.
+        left_out += policy.standing_findings(known).len();
+        units.push(Unit { plan: None, policy, judgement });
+    }
+    if let Some(base) = base.filter(|_| left_out > 0) {
+        scope += &format!(
+            ", and left out {} that {} has too",
+            count(left_out, "finding"),
+            visible(base)
+        );
+    }
+    Ok(Decision { scope, subject: ".".to_owned(), ..policy::decide(units) })
+}
+
+fn excluded(file: &SettingsFile) -> anyhow::Result<Exclusions> {
+    let own_folder =
+        file.path.as_deref().filter(|path| path.ends_with(settings::FILE)).and_then(Path::parent);
+    Exclusions::new(own_folder.unwrap_or(Path::new(".")), &file.settings.exclude)
+        .with_context(|| visible(&file.path.as_deref().map(shown).unwrap_or_default()))
+}
+
+/// An entry in a file may be for any module below it, so it is stale only if all were searched.
+fn audit(file: &SettingsFile, searched: &[PathBuf]) -> Audit {
+    let Some(path) = file.path.as_deref().filter(|_| !file.settings.approve.is_empty()) else {
+        return Audit::None;
+    };
+    let folder = path.parent().and_then(|folder| fs::canonicalize(or_here(folder)).ok());
+    if !folder.is_some_and(|folder| searched.iter().any(|top| folder.starts_with(top))) {
+        return Audit::None;
+    }
+    let here = fs::canonicalize(".").unwrap_or_default();
+    Audit::Settings(
+        Domain::Code,
+        Some(Location { file: shown(path.strip_prefix(here).unwrap_or(path)), line: 1 }),
+    )
+}
+
+/// Those of each folder's findings. Where the revision's code cannot be read, it excuses nothing.
+fn fingerprints_at(
+    revision: &str,
+    folders: &[(&Path, &Options)],
+) -> anyhow::Result<Vec<HashSet<String>>> {
+    let first = folders.first().map_or(Path::new("."), |(folder, _)| folder);
+    ensure!(
+        repository_around(&fs::canonicalize(first)?).is_some(),
+        "{}: it is not in a git repository. Run guard in a clone, or leave out --base.",
+        visible(&shown(first))
+    );
+    let files = Revision::open(first, revision).map_err(|failure| anyhow!("{}", failure.cause))?;
+    let reports = lint::judge(&files, folders).into_iter().map(|report| {
+        let findings = report.unwrap_or_default().findings;
+        findings.iter().map(|finding| finding.fingerprint.to_string()).collect()
+    });
+    Ok(reports.collect())
+}
+
+/// The folder counts from the root of its repository, or else from the path that was searched.
+fn tie_to_folder(findings: &mut [Finding], folder: &Path, searched: &[PathBuf]) {
+    let Some(Ok(folder)) = findings.first().map(|_| fs::canonicalize(or_here(folder))) else {
+        return;
+    };
+    let repository = repository_around(&folder);
+    let mut roots = repository.into_iter().chain(searched.iter().map(PathBuf::as_path));
+    let relative = roots.find_map(|root| folder.strip_prefix(root).ok()).map(shown);
+    for finding in findings {
+        finding.fingerprint =
+            finding.fingerprint.in_folder(relative.as_deref().unwrap_or_default());
+    }
+}

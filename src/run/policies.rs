@@ -1,0 +1,113 @@
+//! The policy of each unit, from the flags of the run and the settings nearest to it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Context as _;
+use foldhash::HashMap;
+use jiff::civil::Date;
+
+use crate::base::address::Address;
+use crate::base::pattern::Patterns;
+use crate::base::words::visible;
+use crate::host::settings_file;
+use crate::judge::options::Options;
+use crate::policy::list::{Audit, List, Naming};
+use crate::policy::settings::{self, Settings};
+use crate::policy::{Policy, Standing};
+
+/// What the command line adds to the settings.
+#[derive(Default)]
+pub struct Flags {
+    pub config: Option<PathBuf>,
+    pub allow: Vec<Address>,
+    pub approve: Vec<String>,
+    pub protect: Vec<String>,
+    pub ignore: Vec<String>,
+    pub max_destroy: Option<usize>,
+    pub refactor: bool,
+}
+
+pub struct Policies {
+    flags: Flags,
+    lists: [Arc<List>; 2],
+    files: Mutex<HashMap<Option<PathBuf>, Arc<SettingsFile>>>,
+}
+
+pub struct SettingsFile {
+    /// Nothing if there is no file, and the settings are the defaults.
+    pub path: Option<PathBuf>,
+    pub settings: Settings,
+    /// With the flags.
+    pub options: Options,
+}
+
+pub fn today() -> Date {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
+}
+
+impl Policies {
+    pub fn new(flags: Flags) -> Self {
+        let allow = BTreeSet::from_iter(&flags.allow).into_iter().map(Address::to_string);
+        let lists = [
+            List::new(Naming::Address, Audit::Flag, allow),
+            List::new(Naming::Fingerprint, Audit::Flag, flags.approve.clone()),
+        ];
+        Self { flags, lists, files: Mutex::default() }
+    }
+
+    /// The nearest file at or above `folder` within its repository, else the working directory's.
+    pub fn settings(&self, folder: &Path) -> anyhow::Result<Arc<SettingsFile>> {
+        let nearest = |folder: &Path| settings_file::nearest(settings::FILE, folder);
+        let path = self
+            .flags
+            .config
+            .clone()
+            .or_else(|| nearest(folder))
+            .or_else(|| nearest(Path::new(".")));
+        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(file) = files.get(&path) {
+            return Ok(file.clone());
+        }
+        let read = |path: &PathBuf| {
+            let text = settings_file::read(path).map_err(anyhow::Error::from);
+            text.and_then(|text| Settings::parse(&text))
+                .with_context(|| visible(&path.to_string_lossy()))
+        };
+        let (settings, flags) =
+            (path.as_ref().map(read).transpose()?.unwrap_or_default(), &self.flags);
+        let options = Options {
+            protect: Patterns::new(&[&settings.protect[..], &flags.protect].concat())?,
+            ignore: Patterns::new(&[&settings.ignore[..], &flags.ignore].concat())?,
+            max_destroy: flags.max_destroy.or(settings.max_destroy),
+            refactor: flags.refactor,
+            severities: settings.severities.clone(),
+        };
+        Ok(files
+            .entry(path.clone())
+            .or_insert(Arc::new(SettingsFile { path, settings, options }))
+            .clone())
+    }
+
+    /// With no `[[approval]]` entries. `audit` is for the fingerprints in the file.
+    pub fn policy(&self, file: &SettingsFile, audit: Audit) -> Policy {
+        let written = [
+            List::new(Naming::Address, Audit::None, file.settings.allow.clone()),
+            List::new(Naming::Fingerprint, audit, file.settings.approve.clone()),
+        ];
+        Policy {
+            options: file.options.clone(),
+            lists: [self.lists.clone(), written].concat(),
+            standing: None,
+        }
+    }
+
+    /// For the changes of a root module, whose folder is `root` if that is known.
+    pub fn of_root(&self, file: &SettingsFile, root: Option<&Path>, audit: Audit) -> Policy {
+        let way =
+            root.zip(file.path.as_deref()).map(|(root, file)| settings_file::way_to(root, file));
+        let standing = Standing::new(&file.settings.approvals, way, today());
+        Policy { standing: Some(standing), ..self.policy(file, audit) }
+    }
+}
