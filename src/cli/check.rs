@@ -1,14 +1,10 @@
 //! `check`: judges plans.
 
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::flags;
-use crate::base::failure::Failure;
-use crate::base::words::shown;
-use crate::change::model::Plan;
-use crate::judge::changes;
 use crate::report::Venue;
 use crate::run::check::Check;
 

@@ -1,17 +1,9 @@
 //! `diff`: judges a change from the code alone.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use super::{evaluation, flags};
-use crate::base::failure::Failure;
-use crate::base::words::shown;
-use crate::host::disk::Disk;
-use crate::host::revision::Revision;
-use crate::judge::blocks::{self, in_old_revision};
-use crate::lang::eval;
-use crate::lang::load::{self, Configuration, Files};
 use crate::report::Venue;
 use crate::run::diff::{Base, Diff};
 

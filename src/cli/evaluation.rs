@@ -1,19 +1,10 @@
 //! The flags that all commands which evaluate code share.
 
-use std::ffi::OsString;
-use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use crate::base::failure::Failure;
-use crate::base::words::{by_number, listed_quoted, shown, visible};
-use crate::host::terminal::note;
-use crate::lang::eval::inputs::{self, Assignment};
-use crate::lang::eval::{self, Inputs};
-use crate::lang::load::{Configuration, Dialect, Files, Overrides};
-use crate::report::{Flag, Invocation};
+use crate::lang::eval::inputs::Assignment;
 use crate::run::code::Reading;
 
 #[derive(clap::Args)]

@@ -1,21 +1,12 @@
 //! `instances`: lists what the code declares, as `state list` would after an apply.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Context;
-use serde::Serialize;
 
 use super::evaluation;
-use crate::base::address::{Address, Key, Step};
-use crate::base::failure::{Failure, Location};
-use crate::base::words::{listed, visible};
-use crate::host::disk::Disk;
 use crate::host::terminal::{note, print};
-use crate::lang::eval::{self, Expanded, Expansion, Origin, Symbol};
-use crate::lang::load::{Callee, Kind};
 use crate::run::instances::Reason;
 
 /// List the address of every managed instance that the code declares, with no plan

@@ -1,26 +1,10 @@
 //! `lint`: finds positional code.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-
-use anyhow::{Context, anyhow, ensure};
 
 use super::flags;
 use super::output::Output;
-use crate::base::failure::Location;
-use crate::base::paths::or_here;
-use crate::base::pattern::Patterns;
-use crate::base::words::{count, shown, visible};
-use crate::host::exclude::Exclusions;
-use crate::host::module_search::find_modules;
-use crate::host::paths::repository_around;
-use crate::host::revision::Revision;
-use crate::host::working_files::WorkingFiles;
-use crate::judge::finding::Finding;
-use crate::judge::lint;
-use crate::policy::settings;
 use crate::report::Venue;
 use crate::run::policies::{Flags, Policies};
 

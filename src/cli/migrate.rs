@@ -2,26 +2,10 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
-
-use anyhow::{Context, anyhow};
 
 use super::{evaluation, flags};
 use crate::base::address::Address;
-use crate::base::failure::Failure;
-use crate::base::pattern::Patterns;
-use crate::base::words::{count, listed, shown, visible};
-use crate::fix::migrate::secrets::{self, SensitiveTexts};
-use crate::fix::migrate::{self, MigrationRequest as Request};
-use crate::host::disk::Disk;
-use crate::host::interrupts::Interrupts;
-use crate::host::rewrite::{self, FileChange, Restored};
-use crate::host::terminal::{note, print};
-use crate::judge::lint;
-use crate::lang::load::SourceFile;
 use crate::lang::{eval, syntax};
-use crate::policy::settings;
-use crate::report::migration;
 use crate::run::migrate::Migrate;
 use crate::run::policies::Policies;
 

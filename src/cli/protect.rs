@@ -1,21 +1,10 @@
 //! `protect`: prints or writes the guards that a configuration lacks.
 
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
-
-use anyhow::Context;
 
 use super::{evaluation, flags};
-use crate::base::failure::Failure;
-use crate::base::words::shown;
-use crate::fix::protect::{self, Addition, Request, providers};
-use crate::host::disk::Disk;
-use crate::host::rewrite::{self, FileChange};
-use crate::host::terminal::{note, print};
 use crate::lang::eval;
-use crate::policy::settings;
 use crate::run::policies::Policies;
 use crate::run::protect::Protect;
 

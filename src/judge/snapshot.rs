@@ -2,20 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
-
-use super::blocks::{self, Sides};
+use super::blocks::Sides;
 use super::changes;
 use super::finding::{Finding, Severity};
 use super::options::{Approver, Options};
 use super::rule::Rule;
 use crate::base::address::{Address, Quoted};
 use crate::base::pattern::Patterns;
-use crate::base::words::{by_number, count, listed, listed_quoted, quoted};
-use crate::change::code::inventory::Side;
+use crate::base::words::{by_number, count, listed};
 use crate::change::code::predict;
 use crate::change::snapshot::Snapshot;
-use crate::report::Venue;
 
 /// `old` is absent on a first plan, and where nothing has changed. `lacked` holds the values that
 /// the last apply went without: a new release may need one that the old one did not, and then that

@@ -1,7 +1,6 @@
 //! `guard_config` and each `guard_instances` see the same mistake. Only the first, which sees the
 //! whole of it, explains it at length.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -9,7 +8,6 @@ use crate::base::address::Address;
 use crate::host::disk::Disk;
 use crate::judge::explained::Explained;
 use crate::judge::finding::{Finding, Part};
-use crate::judge::rule::Rule;
 use crate::lang::load::{Dialect, Kind, Module};
 
 /// One provider process serves one plan.

@@ -4,8 +4,6 @@ use std::sync::atomic::Ordering;
 
 use super::settings::{Mode, Settings};
 use super::{guard_instances_input, teardown, verdict};
-use crate::base::address::Address;
-use crate::base::words::quoted;
 use crate::judge::finding::Finding;
 use crate::judge::remembered::{self, Memory, Telling};
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type};

@@ -1,11 +1,9 @@
 //! The provider block, and the arguments that guards share with it.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
 
 use super::explained::Told;
-use crate::base::address::Address;
 use crate::base::words::quoted;
 use crate::judge::finding::Finding;
 use crate::plugin::{Attribute, Diagnostic, Object, Schema, Type, Value};

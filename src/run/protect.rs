@@ -1,9 +1,7 @@
 //! `protect`: prints or writes the guards that a configuration lacks.
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
-use std::sync::Arc;
+use std::path::Path;
 
 use anyhow::Context;
 use providers::DEFAULT_SOURCE;
@@ -16,8 +14,6 @@ use crate::fix::protect::{self, Addition, Request, providers};
 use crate::host::disk::Disk;
 use crate::host::rewrite::{self, FileChange};
 use crate::host::terminal::{note, print};
-use crate::lang::eval;
-use crate::policy::settings;
 
 pub struct Protect<'a> {
     pub folder: &'a Path,

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::base::address::Address;
-use crate::judge::lint;
 
 #[derive(Default)]
 pub struct MigrationRequest {

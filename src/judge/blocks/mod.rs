@@ -19,8 +19,6 @@ use crate::change::code::inventory::{Inventory, Side};
 use crate::change::code::outline::Outline;
 use crate::change::code::predict;
 use crate::change::model::{Action, Plan};
-use crate::lang::eval::Inputs;
-use crate::lang::load::Configuration;
 use comparison::Comparison;
 pub use edition::{Edition, in_old_revision};
 pub use rules::RULES;

@@ -3,13 +3,10 @@
 use std::fmt::Write;
 
 use super::context::Context;
-use super::matching::Matching;
-use crate::base::digest::Digest;
 use crate::change::model::{Action, Change, Plan, SEPARATOR};
 use crate::change::texts::Text;
 use crate::judge::finding::Finding;
 use crate::judge::fingerprint::{Domain, Fingerprint};
-use crate::judge::rule::Rule;
 
 /// `numbers` are the changes that the finding is about.
 pub fn of(

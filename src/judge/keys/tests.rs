@@ -3,7 +3,6 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::*;
-use crate::judge::finding::Finding;
 
 /// `?` is unknown and `~` is null.
 fn set(keys: &str) -> KeySet {

@@ -22,7 +22,6 @@ use super::finding::{Finding, Judgement, Subject};
 use super::options::Options;
 use super::rule::Rule;
 use crate::base::failure::Failure;
-use crate::base::pattern::Patterns;
 use crate::host::working_files::WorkingFiles;
 use crate::lang::load::{Configuration, Files, Module};
 use advice::Routes;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::by_id::Whereabouts;
 use super::comparison::{Case, Comparison, Verdict, label};
 use crate::base::address::{Key, Move};
-use crate::base::words::{by_number, listed_quoted, migrate_command};
+use crate::base::words::{by_number, listed_quoted};
 use crate::judge::displaced::{Displaced, Dropped, Fate, Obstacles};
 use crate::judge::explain;
 use crate::judge::finding::{Advice, Finding};

@@ -21,7 +21,6 @@ pub use guard_removed::{Telling, guard_removed};
 use super::finding::Finding;
 use super::options::Approver;
 use crate::base::address::Address;
-use by_id::{Instance, Known, Remembered};
 use comparison::Comparison;
 
 pub fn judge(memory: &Memory, planned: &Planned, approver: &dyn Approver) -> Vec<Finding> {

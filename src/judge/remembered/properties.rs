@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
 
+use super::by_id::{Known, Remembered};
 use super::*;
 use crate::base::address::Key;
 use crate::policy::list::Naming;

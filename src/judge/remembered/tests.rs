@@ -1,3 +1,4 @@
+use super::by_id::{Known, Remembered};
 use super::*;
 use crate::base::address::Key;
 use crate::judge::fix::Fix;

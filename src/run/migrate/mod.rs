@@ -4,8 +4,6 @@ mod files;
 mod verify;
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use migrate::MigrationRequest;
@@ -22,10 +20,7 @@ use crate::host::disk::Disk;
 use crate::host::interrupts::Interrupts;
 use crate::host::rewrite::{self, FileChange, Restored};
 use crate::host::terminal::{note, print};
-use crate::judge::lint;
 use crate::lang::load::SourceFile;
-use crate::lang::{eval, syntax};
-use crate::policy::settings;
 use crate::report::migration;
 use files::{Territory, Turn};
 use verify::Verification;

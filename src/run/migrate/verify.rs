@@ -12,7 +12,6 @@ use super::Patterns;
 use crate::base::words::visible;
 use crate::fix::migrate::secrets::SensitiveTexts;
 use crate::host::interrupts::Interrupts;
-use crate::judge::changes;
 use crate::lang::load::Dialect;
 use crate::report::{Format, Venue};
 use crate::run::plan_input;

@@ -1,7 +1,7 @@
 //! `unverifiable`: a call's source or version changes, and one of the two modules is not on disk.
 
 use crate::change::code::outline::Code;
-use crate::judge::blocks::comparison::{Comparison, Site, about};
+use crate::judge::blocks::comparison::{Comparison, about};
 use crate::judge::finding::{Finding, Severity};
 use crate::judge::rule::Rule;
 

@@ -8,7 +8,6 @@ use crate::judge::finding::{Advice, Finding, Mapping, Severity};
 use crate::judge::fix::Fix;
 use crate::judge::rule::Rule;
 use crate::lang::eval::Repeat;
-use crate::report::Venue;
 
 pub const RULE: Rule = Rule {
     name: "changed_keys",

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::base::address::{Address, Move};
 use crate::base::words::count;
 use crate::change::code::outline::Statement;
-use crate::judge::blocks::comparison::{Comparison, Site, about};
+use crate::judge::blocks::comparison::{Comparison, about};
 use crate::judge::finding::{Finding, Severity};
 use crate::judge::rule::Rule;
 

@@ -8,19 +8,14 @@ mod renamed_block;
 mod stray_move;
 mod switched_off;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::comparison::{Comparison, Site};
 use super::successor::Successors;
-use super::trial::{Break, Misfit, Trial};
 use crate::base::address::Address;
-use crate::change::code::inventory::Side;
-use crate::change::code::leaves::{Leaf, LeafKind};
 use crate::judge::explained::Explained;
 use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
-use crate::knowledge::stateful;
-use crate::report::Venue;
 
 pub const RULES: [Rule; 3] = [changed_keys::RULE, removed_block::RULE, dropped_move::RULE];
 

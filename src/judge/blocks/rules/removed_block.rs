@@ -2,7 +2,7 @@
 
 use crate::base::address::{Address, Move};
 use crate::base::words::listed;
-use crate::judge::blocks::comparison::{Comparison, Site, about};
+use crate::judge::blocks::comparison::{Comparison, about};
 use crate::judge::blocks::successor::Successors;
 use crate::judge::blocks::trial::Break;
 use crate::judge::explained::Explained;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::removed_block;
 use crate::base::address::Address;
-use crate::judge::blocks::comparison::{Comparison, Site, about};
+use crate::judge::blocks::comparison::{Comparison, about};
 use crate::judge::blocks::trial::{Caller, Trial};
 use crate::judge::explained::Explained;
 use crate::judge::finding::{Finding, Severity};

@@ -10,11 +10,10 @@ use crate::base::words::{bare, by_number, listed};
 use crate::change::model::block_path;
 use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::merge::Merger;
-use crate::judge::changes::upheaval::{self, UNNAMED, Upheaval, fate};
+use crate::judge::changes::upheaval::{UNNAMED, Upheaval, fate};
 use crate::judge::displaced::{Displaced, Dropped};
 use crate::judge::explain;
 use crate::judge::finding::{Finding, Mapping};
-use crate::judge::rule::Rule;
 
 /// So many blocks are named, whatever room that leaves.
 const MOST_BLOCKS: usize = 30;

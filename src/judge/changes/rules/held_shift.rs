@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 
 use crate::base::address::Key;
-use crate::base::words::{bare, count, migrate_command};
+use crate::base::words::{bare, count};
 use crate::change::model::Action;
 use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::group;

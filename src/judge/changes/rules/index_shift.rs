@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::displacement::{self, Index};
 use super::value_shift::{self, Revalued};
 use crate::base::address::{Address, Move};
-use crate::base::words::{bare, listed, migrate_command};
+use crate::base::words::{bare, listed};
 use crate::change::model::{Action, block_path};
 use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::upheaval::Upheaval;
@@ -17,7 +17,6 @@ use crate::judge::finding::{Advice, Finding, TABLE_ROWS};
 use crate::judge::fix::{Fix, Rename};
 use crate::judge::rule::Rule;
 use crate::knowledge::naming;
-use crate::report::Venue;
 
 /// With more shifted blocks than this, the `migrate` command names none, and takes all it finds.
 const MOST_NAMED: usize = 4;

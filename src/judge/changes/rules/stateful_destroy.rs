@@ -8,7 +8,6 @@ use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::group;
 use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
-use crate::knowledge::stateful;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let lost = context.unexcused().filter(|&number| {

@@ -11,10 +11,7 @@ mod unstable_key;
 
 use super::offence::Offence;
 use super::trace::Flow;
-use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
-use crate::lang::load::Definition;
-use crate::lang::syntax::Span;
 
 pub struct LintRule {
     pub rule: Rule,

@@ -342,7 +342,7 @@ fn no_mutation_of_valid_code_panics() {
         }
         let report = report(&[("main.tf", &String::from_iter(mutated))], &everything_on());
         refused += report.failures.len();
-        assert!(report.render(Format::Text, true).contains("Looked at"));
+        assert!(rendered(report).contains("Looked at"));
     }
     assert!((1..400).contains(&refused));
 }
