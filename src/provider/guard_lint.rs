@@ -7,6 +7,7 @@ use super::verdict;
 use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
 use crate::base::words::shown;
+use crate::host::working_files::WorkingFiles;
 use crate::judge::finding::{Finding, Judgement};
 use crate::judge::lint;
 use crate::judge::options::{Options, Severities};
@@ -128,7 +129,8 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
     let folder = Path::new(config.get("path").as_str().unwrap_or_default());
     let options = options(config)?;
     let Judgement { mut findings, failures, .. } =
-        lint::judge_in_plan(folder, &options).map_err(|failure| unreadable(&[failure]))?;
+        lint::judge_in_plan(&WorkingFiles, folder, &options)
+            .map_err(|failure| unreadable(&[failure]))?;
     for Finding { location, excerpts, .. } in &mut findings {
         let quoted = excerpts.iter_mut().map(|excerpt| &mut excerpt.file);
         for file in quoted.chain(location.as_mut().map(|location| &mut location.file)) {

@@ -123,3 +123,47 @@ pub fn short_message(finding: &Finding, venue: &Venue) -> String {
         for_screen(finding, venue, |page| page.plain().lines().count() + 2).plain()
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::address::Move;
+    use crate::judge::fix::Fix;
+    use crate::judge::rule::Rule;
+
+    fn renamed(objects: usize) -> Finding {
+        let address = |block: &str, index: usize| format!("t.{block}[{index}]").parse().unwrap();
+        let moves =
+            (0..objects).map(|index| Move { from: address("a", index), to: address("b", index) });
+        Finding::error(Rule::UNMOVED_RENAME, "Renamed").fix("Add:", Fix::AddMoves(moves.collect()))
+    }
+
+    #[test]
+    fn a_fix_is_whole_or_gives_way_to_its_command() {
+        assert_eq!(short_message(&renamed(3), &Venue::Plan).matches("moved {").count(), 3);
+        let long = short_message(&renamed(40), &Venue::Plan);
+        assert!(
+            !long.contains("moved {") && long.contains("check tfplan --moved moved.tf"),
+            "{long}"
+        );
+        assert_eq!(message(&renamed(40), &Venue::Plan).matches("moved {").count(), 40);
+    }
+
+    #[test]
+    fn the_facts_get_the_room_before_the_fix() {
+        let blocks = Vec::from_iter((0..40).map(|number| format!("t.dependent_{number}.")));
+        let finding = blocks.iter().fold(renamed(8), Finding::fact);
+        let text = short_message(&finding, &Venue::Command);
+        assert!(blocks.iter().all(|block| text.contains(block)), "{text}");
+        assert!(!text.contains("moved {") && text.contains("all 8 moved blocks"), "{text}");
+    }
+
+    #[test]
+    fn other_remedies_take_a_line_each_and_the_rule_comes_last() {
+        let finding = renamed(1).remedy("Or this.").code("detail").remedy("Or that.");
+        let text = short_message(&finding, &Venue::Command);
+        assert!(text.contains("\nOr this.\nOr that.\n") && !text.contains("detail"), "{text}");
+        let last = format!("Rule: unmoved_rename. Fingerprint: {}", finding.fingerprint);
+        assert_eq!(text.lines().last(), Some(last.as_str()));
+    }
+}

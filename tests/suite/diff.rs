@@ -380,3 +380,53 @@ fn a_map_that_every_instance_holds_is_flattened_once() {
     );
     workspace.write("main.tf", nested).guard(&["diff", "--old=old"]).exits(2).says("guard's limit");
 }
+
+/// Each with the argument that ties it to the zone, or to a block above it.
+const NETWORK: [(&str, &str, &str); 8] = [
+    ("aws_subnet", "public", "availability_zone = ZONE; tags = { Name = \"public-${ZONE}\" }"),
+    ("aws_subnet", "private", "availability_zone = ZONE; tags = { Name = \"private-${ZONE}\" }"),
+    ("aws_eip", "nat", "tags = { Name = \"nat-${ZONE}\" }"),
+    (
+        "aws_nat_gateway",
+        "this",
+        "subnet_id = aws_subnet.public[count.index].id; allocation_id = aws_eip.nat[count.index].id",
+    ),
+    ("aws_route_table", "private", "tags = { Name = \"private-${ZONE}\" }"),
+    (
+        "aws_route",
+        "out",
+        "route_table_id = aws_route_table.private[count.index].id; nat_gateway_id = aws_nat_gateway.this[count.index].id",
+    ),
+    (
+        "aws_route_table_association",
+        "private",
+        "subnet_id = aws_subnet.private[count.index].id; route_table_id = aws_route_table.private[count.index].id",
+    ),
+    (
+        "aws_route_table_association",
+        "public",
+        "subnet_id = aws_subnet.public[count.index].id; route_table_id = \"rtb-1\"",
+    ),
+];
+
+#[test]
+fn a_zone_that_leaves_a_network_names_every_block() {
+    let blocks = NETWORK.map(|(kind, name, body)| {
+        format!("resource \"{kind}\" \"{name}\" {{; count = length(var.zones); {body}; }}; ")
+    });
+    let module = format!("variable \"zones\" {{}}; {}", blocks.concat());
+    let module = module.replace("ZONE", "var.zones[count.index]").replace("; ", "\n");
+    let workspace = Workspace::empty();
+    for (side, zones) in [("old", r#""eu-a", "eu-b", "eu-c""#), ("new", r#""eu-b", "eu-c""#)] {
+        let call =
+            format!("module \"network\" {{\nsource = \"./network\"\nzones = [{zones}]\n}}\n");
+        workspace
+            .write(&format!("{side}/main.tf"), call)
+            .write(&format!("{side}/network/main.tf"), &module);
+    }
+    let report = workspace.guard(&["diff", "new", "--old=old", "--root"]).exits(1).stdout;
+    for (kind, name, _) in NETWORK {
+        assert!(report.contains(&format!("{kind}.{name}")), "{kind}.{name} is not in {report}");
+    }
+    insta::assert_snapshot!(report);
+}

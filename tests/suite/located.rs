@@ -132,13 +132,17 @@ fn github_is_given_paths_from_the_repositorys_root() {
 
 #[test]
 fn every_rule_has_the_page_that_its_help_names() {
-    let source = read(repository("src/report/rule.rs"));
-    let is_name = |text: &&str| {
-        !text.is_empty() && text.chars().all(|letter| letter.is_ascii_lowercase() || letter == '_')
-    };
-    let table = source.split("fn name_and_summary").nth(1).unwrap().split("pub fn").next().unwrap();
-    let names: Vec<&str> = table.split('"').filter(is_name).collect();
-    assert_eq!(names.len(), table.matches("=>").count());
+    let definition = regex::Regex::new(r#"name: "(\w+)",\s+summary:"#).unwrap();
+    let (mut names, mut waiting) = (Vec::new(), vec![repository("src")]);
+    while let Some(path) = waiting.pop() {
+        match std::fs::read_dir(&path) {
+            Ok(entries) => waiting.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => {
+                names.extend(definition.captures_iter(&read(path)).map(|found| found[1].to_owned()))
+            }
+        }
+    }
+    assert!(names.len() > 20, "{names:?}");
     for name in names {
         let page = read(repository(&format!("docs/rules/{name}.md")));
         assert!(page.contains(&format!("# {name}")), "{name}");

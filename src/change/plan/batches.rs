@@ -88,7 +88,7 @@ mod tests {
 
     use super::BATCH_BYTES;
     use crate::change::plan::read;
-    use crate::change::plan::tests::{change, judged, plan_of};
+    use crate::judge::changes::tests::{change, judged, plan_of};
     use crate::judge::options::Options;
 
     /// Puts about `together` entries in a batch.

@@ -6,17 +6,9 @@ mod change;
 mod configuration;
 mod cursor;
 mod fault;
-#[cfg(test)]
-mod firewall_tests;
 mod leaves;
 mod limits;
-#[cfg(test)]
-mod properties;
 mod side_effects;
-#[cfg(test)]
-mod stateful_tests;
-#[cfg(test)]
-mod tests;
 mod wrapper;
 
 use std::io::Read;

@@ -7,6 +7,8 @@ mod edition;
 mod rules;
 pub mod samples;
 mod successor;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 use super::changes;

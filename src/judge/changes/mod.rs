@@ -6,6 +6,8 @@ mod fingerprint;
 mod matching;
 mod merge;
 mod rules;
+#[cfg(test)]
+pub mod tests;
 mod upheaval;
 
 use super::finding::Judgement;

@@ -22,7 +22,6 @@ use super::finding::{Finding, Judgement, Subject};
 use super::options::Options;
 use super::rule::Rule;
 use crate::base::failure::Failure;
-use crate::host::working_files::WorkingFiles;
 use crate::lang::load::{Configuration, Files, Module};
 use advice::Routes;
 use graph::CallGraph;
@@ -45,11 +44,13 @@ pub fn judge(files: &dyn Files, folders: &[(&Path, &Options)]) -> Vec<Result<Jud
 }
 
 /// For a module in a plan, whose root is the working directory.
-pub fn judge_in_plan(folder: &Path, options: &Options) -> Result<Judgement, Failure> {
-    let routes = |_: &CallGraph| Routes::of(&CallGraph::load(&WorkingFiles, &[Path::new(".")]).0);
-    judge_with(&WorkingFiles, &[(folder, options)], routes)
-        .pop()
-        .unwrap_or(Ok(Judgement::default()))
+pub fn judge_in_plan(
+    files: &dyn Files,
+    folder: &Path,
+    options: &Options,
+) -> Result<Judgement, Failure> {
+    let routes = |_: &CallGraph| Routes::of(&CallGraph::load(files, &[Path::new(".")]).0);
+    judge_with(files, &[(folder, options)], routes).pop().unwrap_or(Ok(Judgement::default()))
 }
 
 /// `find_routes` runs only if some finding names `migrate`.

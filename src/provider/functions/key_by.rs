@@ -1,4 +1,4 @@
-use super::{bad_argument, flawless};
+use super::arguments::{bad_argument, flawless};
 use crate::base::words::{listed_quoted, quoted};
 use crate::judge::keys::{Element, KeySet};
 use crate::plugin::{ArgumentError, Function, Object, Parameter, Type, Value};

@@ -1,4 +1,4 @@
-use super::{comparable, two_collections};
+use super::arguments::{comparable, two_collections};
 use crate::plugin::{ArgumentError, Function, Type, Value};
 use crate::provider::key_input::strings;
 

@@ -1,4 +1,4 @@
-use super::{comparable, two_collections};
+use super::arguments::{comparable, two_collections};
 use crate::plugin::{Function, Type, Value};
 
 pub fn function() -> Function {

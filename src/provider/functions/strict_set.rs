@@ -1,4 +1,4 @@
-use super::{bad_argument, flawless};
+use super::arguments::{bad_argument, flawless};
 use crate::plugin::{ArgumentError, Function, Parameter, Type, Value};
 use crate::provider::key_input::{key_set, list};
 

@@ -1,7 +1,6 @@
 //! One finding, folded behind a line that names its rule, its plan and its title.
 
-use super::LONGEST_NAME;
-use super::escape::{clipped, escaped, fenced, html};
+use super::escape::{LONGEST_NAME, clipped, escaped, fenced, html};
 use crate::base::words::count;
 use crate::judge::finding::{Finding, Part};
 use crate::judge::fix::Fix;
@@ -61,9 +60,13 @@ fn place(file: &str, line: usize) -> String {
 fn block(part: &Part) -> String {
     match part {
         Part::Text(_) | Part::Advice(_) => {
-            escaped(&clipped(&screen::plain(part), LONGEST_PARAGRAPH)) + "\n"
+            let text = screen::plain(part);
+            let paragraphs = text.lines().map(|line| escaped(&clipped(line, LONGEST_PARAGRAPH)));
+            Vec::from_iter(paragraphs).join("\n\n") + "\n"
         }
-        Part::Code(code) if code.starts_with("[[") => fenced("toml", code),
+        Part::Code(code) if code.starts_with("[[") || code.starts_with("approve =") => {
+            fenced("toml", code)
+        }
         Part::Code(code) => fenced("hcl", code),
         Part::Command(command) => fenced("sh", command),
         Part::Fix(fix @ (Fix::RenameBlocks(_) | Fix::PinValues(_))) => fenced("text", &fix.code()),

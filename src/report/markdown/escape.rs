@@ -2,6 +2,8 @@
 
 use crate::base::words::visible;
 
+pub const LONGEST_NAME: usize = 200;
+
 /// The first `most` characters, with a mark if there were more.
 pub fn clipped(text: &str, most: usize) -> String {
     match text.char_indices().nth(most).and_then(|(end, _)| text.get(..end)) {

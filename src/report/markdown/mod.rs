@@ -13,7 +13,7 @@ use super::{Decision, Venue, summary};
 use crate::base::words::{count, listed};
 use crate::judge::finding::Finding;
 use crate::policy::{PlanSummary, Unit};
-use escape::{clipped, escaped};
+use escape::{LONGEST_NAME, clipped, escaped};
 
 /// By this a pipeline finds its last comment, to update it.
 const MARKER: &str = "<!-- guard-report -->";
@@ -24,7 +24,6 @@ const MAX_LIST_BYTES: usize = 10_000;
 const MOST_UNFOLDED_ROWS: usize = 15;
 const LEAST_FINDING_BYTES: usize = 3_000;
 const MOST_FINDING_BYTES: usize = 25_000;
-const LONGEST_NAME: usize = 200;
 const LONGEST_CAUSE: usize = 1_000;
 const TABLE_HEADER: &str = "\n| Plan | Verdict | Findings | Changes |\n| --- | --- | --- | --- |\n";
 

@@ -31,7 +31,7 @@ fn the_same_code_gives_the_stored_snapshot_which_still_protects() {
         comparable(stored_snapshot(&workspace.state())),
         comparable(stored),
         "The same code now gives another snapshot, so an upgrade could refuse a plan. Undo that, or \
-         raise FORMAT in src/snapshot/entries.rs and point this test at a new fixture beside this one."
+         raise FORMAT in src/change/snapshot/entries.rs and point this test at a new fixture beside this one."
     );
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::tests::{change, forced_by, judged, plan_of};
+use super::{change, forced_by, judged, plan_of};
 use crate::base::address::{Address, Key, Move};
 use crate::judge::finding::Finding;
 use crate::judge::fix::Fix;

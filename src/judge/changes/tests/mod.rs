@@ -1,9 +1,13 @@
 //! Small plans of invented types, each with its verdict.
 
+mod firewall;
+mod properties;
+mod stateful;
+
 use serde_json::{Value, json};
 
-use super::read;
-use crate::judge::changes::judge;
+use super::{Context, judge};
+use crate::change::plan::read;
 use crate::judge::finding::Finding;
 use crate::judge::options::Options;
 
@@ -30,12 +34,7 @@ pub fn change(address: &str, before: Value, mut after: Value) -> Value {
 }
 
 pub fn judged(plan: Value, options: &Options) -> Vec<Finding> {
-    judge(&mut crate::judge::changes::Context::new(
-        &read(plan.to_string().as_bytes()).unwrap(),
-        options,
-        &(),
-    ))
-    .findings
+    judge(&mut Context::new(&read(plan.to_string().as_bytes()).unwrap(), options, &())).findings
 }
 
 pub fn plan_of(changes: Vec<Value>) -> Value {
@@ -66,7 +65,7 @@ fn renamed(from: &str, before: Value, to: &str, after: Value) -> Vec<Value> {
 }
 
 #[track_caller]
-pub fn check(changes: Vec<Value>, expected: &[&str]) {
+fn check(changes: Vec<Value>, expected: &[&str]) {
     assert_eq!(verdicts(plan_of(changes)), expected);
 }
 
@@ -120,7 +119,7 @@ fn a_name_that_stays_put_wins_but_a_number_made_from_the_index_does_not() {
 }
 
 /// Marks the changes as replacements that `path` forces.
-pub fn forced_by(path: &str, mut changes: Vec<Value>) -> Vec<Value> {
+fn forced_by(path: &str, mut changes: Vec<Value>) -> Vec<Value> {
     for entry in &mut changes {
         let change = &mut entry["change"];
         if change["actions"] == json!(["update"]) && change["before"][path] != change["after"][path]

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::tests::{change, check, judged, plan_of, verdicts};
+use super::{change, check, judged, plan_of, verdicts};
 use crate::judge::options::Options;
 
 fn aws(from: u16, to: u16, cidr: &str) -> Value {
@@ -168,9 +168,10 @@ fn each_shape_is_open_only_when_new_public_and_inbound() {
 
 #[test]
 fn inline_policy_rules_and_unknown_lists_are_reported() {
-    let unknown = include_str!("../../../tests/fixtures/faults/check/ingress_unknown.json");
+    let unknown = include_str!("../../../../tests/fixtures/faults/check/ingress_unknown.json");
     assert_eq!(verdicts(serde_json::from_str(unknown).unwrap()), ["open_ingress?"; 2]);
-    let policies = include_str!("../../../tests/fixtures/faults/check/ingress_policy_rules.json");
+    let policies =
+        include_str!("../../../../tests/fixtures/faults/check/ingress_policy_rules.json");
     let mut found = verdicts(serde_json::from_str(policies).unwrap());
     found.sort();
     assert_eq!(found, ["open_ingress", "open_ingress", "open_ingress", "open_ingress?"]);

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::tests::{change, check, judged, plan_of, verdicts};
+use super::{change, check, judged, plan_of, verdicts};
 use crate::base::pattern::Patterns;
 use crate::judge::options::Options;
 
@@ -10,13 +10,13 @@ fn deleted(address: &str, stored: Value) -> Value {
 
 #[test]
 fn each_kind_of_store_is_reported() {
-    let plan = include_str!("../../../tests/fixtures/faults/check/holds_data.json");
+    let plan = include_str!("../../../../tests/fixtures/faults/check/holds_data.json");
     assert_eq!(verdicts(serde_json::from_str(plan).unwrap()), ["stateful_destroy"; 14]);
 }
 
 #[test]
 fn a_kept_object_is_no_loss() {
-    let plan = include_str!("../../../tests/fixtures/faults/check/data_is_kept.json");
+    let plan = include_str!("../../../../tests/fixtures/faults/check/data_is_kept.json");
     assert_eq!(verdicts(serde_json::from_str(plan).unwrap()), [""; 0]);
     check(vec![deleted("github_repository.n", json!({ "archive_on_destroy": true }))], &[]);
     check(vec![deleted("google_project.n", json!({ "skip_delete": true }))], &[]);
