@@ -33,9 +33,10 @@ pub fn judge(
 }
 
 fn after_an_upgrade(finding: Finding) -> Finding {
-    let is_error = finding.is_error();
-    finding.with_severity(Severity::Warning).text_if(
-        is_error,
+    if !finding.is_error() {
+        return finding;
+    }
+    finding.with_severity(Severity::Warning).fact(
         "This is only a warning, because another release of guard read the last configuration, and that alone may be the cause. Check the plan before you apply it.",
     )
 }

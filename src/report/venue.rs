@@ -56,7 +56,7 @@ impl Venue {
             Part::Advice(Advice::MoveInState) => self.check("To keep the edit, move the objects in the state. For a script that does", "--state-mv fix.sh"),
             Part::Advice(Advice::MovesNeedValues) => match self {
                 Self::Plan => self.check("For the moved blocks", "--moved moved.tf"),
-                _ => vec!["Run with the real values, in a root module, `diff --moved moved.tf` writes the moved blocks.".into()],
+                _ => vec!["In a root module with the real values, `diff --moved moved.tf` writes the moved blocks.".into()],
             },
             Part::Advice(advice) => vec![self.in_brief(advice).into()],
             other => vec![other.clone()],

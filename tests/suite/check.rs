@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{GUARD, Ran, Workspace, read, repository};
+use crate::support::{GUARD, Ran, Workspace, read, repository, undated};
 
 pub const FORMATS: [&str; 5] = ["text", "json", "markdown", "sarif", "github"];
 
@@ -41,7 +41,7 @@ fn messages() {
         "ingress_all_ipv6",
         "ok_moved_complete",
     ] {
-        insta::assert_snapshot!(name, check(fixture(name), &[]).stdout);
+        insta::assert_snapshot!(name, undated(&check(fixture(name), &[]).stdout));
     }
     insta::assert_snapshot!(
         "refactor",
@@ -49,7 +49,10 @@ fn messages() {
     );
     for format in &FORMATS[1..] {
         let output = check(fixture("foreach_key_odd_chars"), &["--format", format]).exits(1).stdout;
-        insta::assert_snapshot!(*format, output.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+        insta::assert_snapshot!(
+            *format,
+            undated(&output).replace(env!("CARGO_PKG_VERSION"), "VERSION")
+        );
     }
 }
 
@@ -85,22 +88,16 @@ fn no_secret_or_copy_of_one_is_printed() {
 }
 
 #[test]
-fn the_printed_approval_passes_a_shell_and_approves_that_loss_alone() {
+fn the_printed_approval_is_toml_and_approves_that_loss_alone() {
     let workspace = Workspace::empty();
     let plan = fixture("foreach_emptied").replace("carts", "it's $HOME `x`");
     let text = check_in(&workspace, plan, &[]).exits(1).stdout;
-    let flags = text[text.find("--allow '").unwrap()..].split("\n\n").next().unwrap();
-    let run = |flags: &str| {
-        Ran::from(
-            workspace
-                .program("sh")
-                .arg("-c")
-                .arg(format!("\"$0\" check plan.json {flags}"))
-                .arg(GUARD),
-        )
+    let entries = Vec::from_iter(text.split("\n\n").filter(|it| it.starts_with("  [[approval]]")));
+    let run = |entries: &[&str]| {
+        workspace.write(".guard.toml", entries.join("\n")).guard(&["check", "plan.json"])
     };
-    run(flags).exits(0).says("no findings");
-    run(flags.split_once('\n').unwrap().1).exits(1).says("it's $HOME");
+    run(&entries).exits(0).says("no findings");
+    run(&entries[1..]).exits(1).says("it's $HOME");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The `diff` command, on modules that others call.
 
-use crate::support::{Ran, Workspace, code_blocks};
+use crate::support::{Ran, Workspace, code_blocks, undated};
 
 fn compare(old: &str, new: &str, flags: &[&str]) -> Ran {
     let workspace = Workspace::empty();
@@ -129,15 +129,18 @@ fn no_secret_is_printed() {
 
 #[test]
 fn messages() {
-    insta::assert_snapshot!("changed_keys", compare(&counted(), &keyed("u.name"), &[]).stdout);
+    insta::assert_snapshot!(
+        "changed_keys",
+        undated(&compare(&counted(), &keyed("u.name"), &[]).stdout)
+    );
     insta::assert_snapshot!("removed_block", compare(&counted(), USERS, &[]).stdout);
     insta::assert_snapshot!(
         "renamed_block",
-        compare(&counted(), &counted().replace("\"u\"", "\"v\""), &[]).stdout
+        undated(&compare(&counted(), &counted().replace("\"u\"", "\"v\""), &[]).stdout)
     );
     let stray =
         counted().replace("\"u\"", "\"v\"") + "moved {; from = t_user.u; to = t_user.w; }; ";
-    insta::assert_snapshot!("stray_move", compare(&counted(), &stray, &[]).stdout);
+    insta::assert_snapshot!("stray_move", undated(&compare(&counted(), &stray, &[]).stdout));
     let listed = |names: &str| {
         format!(
             "variable \"prefix\" {{}}; resource \"t_user\" \"u\" {{; count = length({names}); name = \"${{var.prefix}}-${{{names}[count.index]}}\"; }}; "
@@ -145,8 +148,10 @@ fn messages() {
     };
     insta::assert_snapshot!(
         "shift",
-        compare(&listed(r#"["alice", "bob", "carol"]"#), &listed(r#"["bob", "carol"]"#), &[])
-            .stdout
+        undated(
+            &compare(&listed(r#"["alice", "bob", "carol"]"#), &listed(r#"["bob", "carol"]"#), &[])
+                .stdout
+        )
     );
 }
 

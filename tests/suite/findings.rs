@@ -56,7 +56,7 @@ fn an_approval_accepts_its_finding_and_no_other_rule_takes_it_up() {
     let plan = fixture("s3_shift_middle");
     let own = fingerprint(&plan);
     for format in ["text", "markdown", "sarif", "github"] {
-        check(&plan, &["--format", format]).exits(1).says(&own).says("approve = [");
+        check(&plan, &["--format", format]).exits(1).says(&own).says("[[approval]]");
     }
     check(&plan, &["--approve", &own.to_uppercase()]).exits(0).says("no findings");
     let other = check(fixture("s3_remove_last"), &["--approve", &own, "--format=json"]).exits(1);
@@ -98,9 +98,8 @@ fn text_fits_a_screen_and_json_is_whole() {
             ),
         ]
     }));
-    let text =
-        check(&migration, &[]).exits(1).says("INCOMPLETE").says("# CUT").says("--moved").stdout;
-    assert!(text.lines().count() <= 61, "{text}");
+    let text = check(&migration, &[]).exits(1).says("all 200 moved blocks").says("--moved").stdout;
+    assert!(text.lines().count() <= 61 && !text.contains("moved {"), "{text}");
     let fix = &check(&migration, &["--format=json"]).json()["findings"][0]["fixes"][0];
     assert_eq!((&fix["kind"], fix["moves"].as_array().unwrap().len()), (&json!("add_moves"), 200));
 

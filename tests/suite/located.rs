@@ -101,7 +101,9 @@ fn each_of_many_plans_has_its_own_code_and_its_own_alert() {
     assert_ne!(first["partialFingerprints"], second["partialFingerprints"]);
     let text = first["message"]["text"].as_str().unwrap();
     assert_eq!(text.matches("a b/tfplan.json").count(), 1, "{text}");
-    assert!(text.contains("moved {{"), "{text}");
+
+    workspace.write("c/tfplan.json", fixture("block_rename"));
+    workspace.guard(&["check", "c", "--format=sarif"]).says("moved {{");
 }
 
 #[test]
@@ -133,7 +135,7 @@ fn github_is_given_paths_from_the_repositorys_root() {
 #[test]
 fn every_rule_has_the_page_that_its_help_names() {
     let definition = regex::Regex::new(r#"name: "(\w+)",\s+summary:"#).unwrap();
-    let (mut names, mut waiting) = (Vec::new(), vec![repository("src")]);
+    let (mut names, mut waiting) = (Vec::new(), vec![repository("src/judge")]);
     while let Some(path) = waiting.pop() {
         match std::fs::read_dir(&path) {
             Ok(entries) => waiting.extend(entries.map(|entry| entry.unwrap().path())),

@@ -55,7 +55,10 @@ fn messages() {
         "ok_leaver_and_joiner_one_file",
         "acm_validation_count_shift",
     ] {
-        insta::assert_snapshot!(name, check(&format!("plans/{name}"), "text").stdout);
+        insta::assert_snapshot!(
+            name,
+            crate::support::undated(&check(&format!("plans/{name}"), "text").stdout)
+        );
     }
 }
 

@@ -101,7 +101,7 @@ fn index_shift(comparison: &Comparison<'_>, displaced: &[Displaced]) -> Finding 
     // The guard knows neither its module's address, nor whether that module is downloaded.
     explain::index_shift(&comparison.memory.address, displaced, &dropped, &added)
         .remedy(Advice::Migrate(Vec::new()))
-        .text("That edits no downloaded module.")
+        .text("migrate does not edit downloaded modules.")
         .remedy(Advice::WriteKeys)
 }
 

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
 
+use super::by_id::{Instance, Known, Remembered};
+use super::*;
 use crate::base::address::Key;
 use crate::policy::list::Naming;
-use super::*;
-use super::by_id::{Instance, Known, Remembered};
 
 const ROUNDS: u64 = 20_000;
 

@@ -1,11 +1,11 @@
+use super::by_id::{Instance, Known, Remembered};
+use super::*;
 use crate::base::address::Key;
 use crate::judge::fix::Fix;
 use crate::judge::rule::Rule;
 use crate::policy::Policy;
 use crate::policy::list::{Audit, List, Naming};
 use crate::report::{Venue, screen};
-use super::*;
-use super::by_id::{Instance, Known, Remembered};
 
 /// Instances as `key:id:name`. Digits are an index, `?` is unknown, and the name may be left out.
 fn instances(text: &str) -> Vec<Instance> {

@@ -31,7 +31,7 @@ fn mixed() -> Decision {
 
 fn fitted(decision: &Decision) -> String {
     let text = render(decision, &Venue::Command);
-    assert!(text.starts_with("<!-- guard-decision -->\n") && text.len() < 62_000, "{}", text.len());
+    assert!(text.starts_with("<!-- guard-report -->\n") && text.len() < 62_000, "{}", text.len());
     assert_eq!(text.matches("<details>").count(), text.matches("</details>").count());
     let fences = text.lines().filter(|line| line.starts_with("```"));
     let (closing, opening): (Vec<_>, Vec<_>) = fences.partition(|line| line.ends_with('`'));
@@ -93,7 +93,7 @@ fn a_giant_finding_hides_no_other() {
         ..Decision::default()
     });
     for wanted in
-        ["50000 lines of code", "After.", "rest of this finding", "the last", " failures.**"]
+        ["these 50000 lines", "After.", "rest of this finding", "the last", " failures.**"]
     {
         assert!(text.contains(wanted), "{wanted}");
     }

@@ -64,10 +64,13 @@ fn keys_and_lint_take_approvals_too() {
 }
 
 #[test]
-fn a_long_fix_is_cut_and_check_has_all_of_it() {
+fn a_long_fix_gives_way_to_the_command_that_writes_it() {
     let workspace = FLEET.of(r#"formatlist("n%d", range(30))"#).applied();
     FLEET.keyed_by(r#"toset(formatlist("n%d", range(30)))"#).written_to(&workspace);
-    let refusal = workspace.run(&["plan", "-no-color", "-out=tfplan"]).exits(1).says("INCOMPLETE");
+    let refusal = workspace
+        .run(&["plan", "-no-color", "-out=tfplan"])
+        .exits(1)
+        .says("check tfplan --moved moved.tf");
     assert!(refusal.stderr.lines().count() <= 60, "{}", refusal.stderr);
     let check = workspace.guard(&["check", "tfplan", "--cli", workspace.cli(), "--moved=moved.tf"]);
     check.says("Wrote 30 moved blocks");

@@ -37,3 +37,8 @@ pub fn encodings(text: &str) -> Vec<Vec<u8>> {
 pub fn tool(spec: &str) -> PathBuf {
     Ran::from(Command::new(repository("scripts/tool")).arg(spec)).exits(0).stdout.trim().into()
 }
+
+/// A printed approval ends a week from today, which no snapshot can hold.
+pub fn undated(text: &str) -> String {
+    regex::Regex::new(r"(until\W+)\d{4}-\d\d-\d\d").unwrap().replace_all(text, "${1}DATE").into()
+}

@@ -228,5 +228,8 @@ fn a_name_that_fits_several_types_approves_none() {
         .apply();
     workspace.plan_with(&["-replace=terraform_data.log"], &[]).passes();
     let both = ["-replace=terraform_data.log", "-replace=local_file.table"];
-    workspace.plan_with(&both, &[]).is_refused_by(&["destroy"]).says("fits several types");
+    workspace
+        .plan_with(&both, &[])
+        .is_refused_by(&["destroy"])
+        .says("fits objects of several types");
 }

@@ -25,7 +25,7 @@ fn on_random_edits_it_agrees_with_check_and_a_plan_that_passed_applies() {
         workspace.run(&["get"]).exits(0);
         let plan = workspace.plan();
         let headline = |error: &String| {
-            let rule = error.rsplit("\nRule: ").next().unwrap().trim();
+            let rule = error.rsplit("\nRule: ").next().unwrap().split('.').next().unwrap();
             format!("{rule} {}", subject(error.lines().next().unwrap()))
         };
         let refused: BTreeSet<String> = plan.errors.iter().map(headline).collect();
