@@ -55,6 +55,11 @@ pub fn page<'a>(finding: &'a Finding, venue: &Venue, longest: usize) -> Page<'a>
     for part in finding.facts.iter().chain(finding.remedies.iter().take(1).flatten()) {
         match part {
             Part::Fix(fix) if fix.len() > longest || fix.code().lines().count() > longest => {
+                if let Some(Part::Text(lead)) = parts.last_mut()
+                    && let Some(sentence) = lead.strip_suffix(':')
+                {
+                    *lead = format!("{sentence}. It is too long to show here.");
+                }
                 parts.extend(venue.pointer_to(fix))
             }
             Part::Code(code) if code.lines().count() > SCREEN_LINES => {
@@ -146,6 +151,7 @@ mod tests {
             !long.contains("moved {") && long.contains("check tfplan --moved moved.tf"),
             "{long}"
         );
+        assert!(long.contains("Add. It is too long to show here."), "{long}");
         assert_eq!(message(&renamed(40), &Venue::Plan).matches("moved {").count(), 40);
     }
 

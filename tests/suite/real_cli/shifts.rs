@@ -111,10 +111,15 @@ fn block_rename() {
 
 #[test]
 fn odd_keys_and_names_come_out_as_valid_hcl() {
-    let items = r#"["q\"uo\\te", "new\nline\t", "$${x} %%{y}", "\u0024$${z}", "größe 😀", "\u001b[31m", "gone \"$${x}\"\n"]"#;
-    let workspace = FLEET.of(items).applied();
-    let kept = format!("slice({items}, 0, 6)");
-    assert_eq!(migrate(&workspace, FLEET.of(&kept), true), ["delete terraform_data.b[6]"]);
+    // In two halves, so that the blocks fit the screen.
+    for odd in [
+        r#""q\"uo\\te", "new\nline\t", "$${x} %%{y}""#,
+        r#""\u0024$${z}", "größe 😀", "\u001b[31m""#,
+    ] {
+        let workspace = FLEET.of(&format!(r#"[{odd}, "gone \"$${{x}}\"\n"]"#)).applied();
+        let kept = format!("[{odd}]");
+        assert_eq!(migrate(&workspace, FLEET.of(&kept), true), ["delete terraform_data.b[3]"]);
+    }
 }
 
 const BY_NAME: &str = r#"toset(["alice", "bob", "carol"])"#;
