@@ -86,6 +86,8 @@ fn one_line(remedy: &[Part], venue: &Venue) -> Option<String> {
     let command = if matches!(venue, Venue::Diff(_)) { "diff" } else { "check" };
     match remedy.first()? {
         Part::Advice(advice) => Some(venue.in_brief(advice).to_owned()),
+        // `check` has no such steps for a refused plan, which may lack some of the dependents.
+        Part::Text(_) if has_a_fix && matches!(venue, Venue::Plan) => None,
         Part::Text(line) if has_a_fix => Some(format!(
             "{}: `{command} --format json` has the steps.",
             line.trim_end_matches('.')

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use crate::base::address::{Address, Move};
 use crate::base::words::{bare, by_number, listed};

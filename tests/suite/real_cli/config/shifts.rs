@@ -50,9 +50,6 @@ fn a_shift_is_refused_and_each_printed_fix_plans_clean() {
 
     workspace.write("main.tf", lists(TWO, THREE)).write("other.json", other_state(TWO));
     let refusal = plan(TWO).fails();
-    let report =
-        workspace.guard(&["check", "tfplan", "--cli", workspace.cli(), "--format=json"]).json();
-    let mut moved = String::new();
     for site in &all {
         assert_eq!(rule_about(&refusal, &site.call()), "index_shift");
         let error = error_about(&refusal, &site.call());
@@ -62,20 +59,13 @@ fn a_shift_is_refused_and_each_printed_fix_plans_clean() {
             assert!(error.contains("--state-mv") && advises_an_edit == [false; 3], "{error}");
         } else {
             let block = site.address("terraform_data.b");
-            assert!(error.contains("new names") && error.contains("--format json"), "{error}");
-            let mut findings = report["findings"].as_array().unwrap().iter();
-            let fixes = &findings.find(|finding| finding["address"] == block).unwrap()["fixes"];
-            let [renames, moves] = [0, 1].map(|at| fixes[at]["code"].as_str().unwrap());
-            assert!(renames.contains(&format!("give {block} the name \"b_v2\"")), "{renames}");
-            moved += moves;
-            site.write_module(&workspace, &counted("b_v2"));
+            assert!(error.contains(&format!("migrate --block {block} ")), "{error}");
+            assert!(error.contains("--state-mv") && !error.contains("--format json"), "{error}");
         }
     }
     insta::assert_snapshot!("shift", error_about(&refusal, "module.variable_local"));
     insta::assert_snapshot!("downloaded_shift", error_about(&refusal, "module.variable_git"));
 
-    workspace.write("moved.tf", moved);
-    plan(TWO).is_refused_by(&["index_shift"; 4]);
     workspace
         .guard(&["check", "tfplan", "--cli", workspace.cli(), "--state-mv=fix.sh"])
         .says("Wrote a script");
