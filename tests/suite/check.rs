@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{GUARD, Ran, Workspace, read, repository, undated};
+use crate::support::{Ran, Workspace, read, repository, undated};
 
 pub const FORMATS: [&str; 5] = ["text", "json", "markdown", "sarif", "github"];
 
