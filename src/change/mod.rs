@@ -3,5 +3,6 @@
 pub mod code;
 pub mod model;
 pub mod plan;
+pub mod sights;
 pub mod snapshot;
 pub mod texts;

@@ -60,6 +60,8 @@ pub struct Change {
     pub action: Action,
     pub deposed: bool,
     pub importing: bool,
+    /// Another guard reports its replacement.
+    pub is_watched: bool,
     pub reason: Option<Text>,
     pub before: Values,
     pub after: Values,
@@ -188,6 +190,7 @@ impl Change {
             action,
             deposed: false,
             importing: false,
+            is_watched: false,
             reason: None,
             before: Values::default(),
             after: Values::default(),

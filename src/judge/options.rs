@@ -45,7 +45,7 @@ pub trait Approver: Sync {
     fn approves_any(&self) -> bool;
 }
 
-#[cfg(test)]
+/// Approves nothing.
 impl Approver for () {
     fn leave(&self, candidates: &[Candidate<'_>]) -> Vec<Leave> {
         vec![Leave::None; candidates.len()]

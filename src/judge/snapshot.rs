@@ -11,6 +11,7 @@ use crate::base::address::{Address, Quoted};
 use crate::base::pattern::Patterns;
 use crate::base::words::{by_number, count, listed};
 use crate::change::code::predict;
+use crate::change::model::Action;
 use crate::change::snapshot::Snapshot;
 
 /// `old` is absent on a first plan, and where nothing has changed. `lacked` holds the values that
@@ -26,10 +27,35 @@ pub fn judge(
     let mut findings = Vec::from_iter(missing_values(&new, &options.ignore, lacked));
     let Some(mut old) = old else { return findings };
     Snapshot::reconcile(&mut old, &mut new);
-    let sides = Sides { old: old.side(), new: new.side(), is_reusable: false };
-    let plan = predict::plan(sides.old, sides.new);
-    findings.extend(sides.judge(plan, Vec::new(), options, approver).judgement.findings);
+    findings.extend(of_code(&old, &new, options, approver).into_iter().map(allowing_for_the_state));
     if old.is_outdated { findings.into_iter().map(after_an_upgrade).collect() } else { findings }
+}
+
+pub(super) fn of_code(
+    old: &Snapshot,
+    new: &Snapshot,
+    options: &Options,
+    approver: &dyn Approver,
+) -> Vec<Finding> {
+    let sides = Sides { old: old.side(), new: new.side(), is_reusable: false };
+    let mut plan = predict::plan(sides.old, sides.new);
+    // The other guard sees what really happens. It has no memory of what it is only now told to watch.
+    let is_watched = |snapshot: &Snapshot, address: &Address| {
+        snapshot.outline.code(address).is_some_and(|code| code.watcher.sees())
+    };
+    for change in plan.changes.iter_mut().filter(|change| change.action == Action::Replace) {
+        change.is_watched =
+            is_watched(old, change.stored_address()) && is_watched(new, &change.address);
+    }
+    sides.judge(plan, Vec::new(), options, approver).judgement.findings
+}
+
+/// A provider sees no state but its own.
+fn allowing_for_the_state(finding: Finding) -> Finding {
+    if finding.rule != Rule::UNMOVED_RENAME || !finding.is_error() {
+        return finding;
+    }
+    finding.fact("If you have already moved the objects with `state mv`, this plan destroys nothing, which guard cannot see. The same moved blocks settle that too.")
 }
 
 fn after_an_upgrade(finding: Finding) -> Finding {
@@ -71,13 +97,26 @@ fn missing_values(
 
 /// `guard_removed`: nothing would be left to see what happens to the objects.
 pub fn removal(snapshot: &Snapshot, options: &Options, approver: &dyn Approver) -> Option<Finding> {
+    exposure("guard_config", snapshot, |_| true, options, approver)
+}
+
+pub(super) fn exposure(
+    guard: &str,
+    snapshot: &Snapshot,
+    protects: impl Fn(&Address) -> bool,
+    options: &Options,
+    approver: &dyn Approver,
+) -> Option<Finding> {
     let nothing = Snapshot::default();
     let plan = predict::plan(snapshot.side(), nothing.side());
     let context = changes::Context::new(&plan, options, approver);
-    let exposed: Vec<&Address> =
-        context.unexcused().map(|number| &context.change(number).address).collect();
+    let exposed: Vec<&Address> = context
+        .unexcused()
+        .map(|number| &context.change(number).address)
+        .filter(|address| protects(address))
+        .collect();
     exposed.first()?;
-    let finding = Finding::error(Rule::GUARD_REMOVED, "This plan would remove guard_config")
+    let finding = Finding::error(Rule::GUARD_REMOVED, format!("This plan would remove {guard}"))
         .identified_by(exposed.iter().map(ToString::to_string))
         .text(format!("It protects {}, which may be destroyed with it:", count(exposed.len(), "object")))
         .table(&exposed, |address| vec![address.to_string()])

@@ -1,6 +1,10 @@
 //! Which attribute of a resource stays the same for as long as its object lives.
 
-use super::stateful;
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
+use super::{naming, stateful};
 
 /// Types whose `id` changes in place or does not exist, each with an attribute that is stable.
 const STABLE_IDS: [(&str, &str); 24] = [
@@ -71,6 +75,9 @@ const REWRITTEN_BY_AZURERM_5: [&str; 4] = [
     "azurerm_storage_table",
 ];
 
+static WITHOUT_ID: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| include_str!("no_id.txt").lines().collect());
+
 pub struct Id {
     pub attribute: &'static str,
     /// False if the type may lack the attribute.
@@ -90,7 +97,7 @@ pub fn of(ty: &str, sets: impl Fn(&str) -> bool) -> Option<Id> {
     if let Some((_, attribute)) = STABLE_IDS.iter().find(|(listed, _)| *listed == ty) {
         return Some(Id { attribute, is_certain: true, caveat: None });
     }
-    if include_str!("no_id.txt").lines().any(|listed| listed == ty) {
+    if WITHOUT_ID.contains(ty) {
         return None;
     }
     let is_certain = SURVEYED_PROVIDERS.contains(&provider) || stateful::is_listed(ty);
@@ -100,4 +107,14 @@ pub fn of(ty: &str, sets: impl Fn(&str) -> bool) -> Option<Id> {
         (!is_certain).then_some("If this type has no id, use an attribute that never changes.")
     };
     Some(Id { attribute: "id", is_certain, caveat })
+}
+
+/// The attributes that a plan leaves unknown exactly when the object is new or replaced, the surest
+/// first. Whether an apply changes them does not matter here.
+pub fn telling_attributes(ty: &str) -> Vec<&'static str> {
+    let stable =
+        STABLE_IDS.iter().find(|(listed, _)| *listed == ty).map(|&(_, attribute)| attribute);
+    // Its versions differ in whether a cluster has an id.
+    let has_id = !ty.starts_with("mongodbatlas_") && !WITHOUT_ID.contains(ty);
+    stable.into_iter().chain(naming::HANDLES.into_iter().filter(|_| has_id)).collect()
 }

@@ -32,7 +32,8 @@ pub struct DataSource<S> {
     pub read: fn(&S, config: &Object) -> Result<Evaluation, Diagnostic>,
 }
 
-/// The result of a plan or a read. An output that is left out is unknown.
+/// The result of a plan or a read. An output that is left out is unknown. An argument among
+/// them takes the place of the configured one, which the CLIs allow only for its stored value.
 pub struct Evaluation {
     pub outputs: Object,
     pub diagnostics: Vec<Diagnostic>,
@@ -71,6 +72,7 @@ pub struct Attribute {
     pub(super) ty: Type,
     pub(super) role: Role,
     pub(super) description: &'static str,
+    pub(super) is_hidden: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,15 +84,20 @@ pub(super) enum Role {
 
 impl Attribute {
     pub fn required(name: &'static str, ty: Type, description: &'static str) -> Self {
-        Self { name, ty, role: Role::Required, description }
+        Self { name, ty, role: Role::Required, description, is_hidden: false }
+    }
+
+    /// A plan then shows one line for it, however much of it changes.
+    pub fn hidden(self) -> Self {
+        Self { is_hidden: true, ..self }
     }
 
     pub fn optional(name: &'static str, ty: Type, description: &'static str) -> Self {
-        Self { name, ty, role: Role::Optional, description }
+        Self { name, ty, role: Role::Optional, description, is_hidden: false }
     }
 
     pub fn output(name: &'static str, ty: Type, description: &'static str) -> Self {
-        Self { name, ty, role: Role::Output, description }
+        Self { name, ty, role: Role::Output, description, is_hidden: false }
     }
 }
 
@@ -106,6 +113,7 @@ impl Schema {
             let value = value.unwrap_or_else(|| Value::Unknown(output.ty.clone()));
             config.0.insert(output.name.to_owned(), value);
         }
+        config.0.extend(outputs.0);
         Value::Object(config)
     }
 }

@@ -55,6 +55,7 @@ fn schema(schema: &Schema, version: usize) -> proto::Schema {
         required: attribute.role == Role::Required,
         optional: attribute.role == Role::Optional,
         computed: attribute.role == Role::Output,
+        sensitive: attribute.is_hidden,
         description_format: MARKDOWN,
     });
     proto::Schema {

@@ -88,6 +88,10 @@ impl Approval {
         }
     }
 
+    pub fn holds(&self, root: Option<&str>, today: Date) -> bool {
+        self.until >= today && self.root.as_deref().is_none_or(|own| Some(own) == root)
+    }
+
     pub fn fits(&self, object: &Candidate<'_>) -> bool {
         let holds = |address: &Address| {
             let (ours, theirs) = (self.address.steps(), address.steps());

@@ -33,13 +33,14 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// `root` is the unit's folder from the settings file, if that is known.
-    pub fn new(approvals: &[Approval], root: Option<String>, today: Date) -> Self {
-        let holds = |approval: &&Approval| {
-            approval.until >= today && (approval.root.is_none() || approval.root == root)
-        };
+    /// See [`Approval::holds`] for the `approvals`. `root` is the unit's folder from the settings file, if that is known.
+    pub fn new<'a>(
+        approvals: impl IntoIterator<Item = &'a Approval>,
+        root: Option<String>,
+        today: Date,
+    ) -> Self {
         let mut by_block: HashMap<String, Vec<Approval>> = HashMap::default();
-        for approval in approvals.iter().filter(holds) {
+        for approval in approvals {
             by_block
                 .entry(approval.address.last_block().to_owned())
                 .or_default()
@@ -50,10 +51,6 @@ impl Standing {
             until: today.saturating_add(DAYS_OFFERED.days()),
         };
         Self { by_block, terms, used: Mutex::default() }
-    }
-
-    pub fn approvals(&self) -> BTreeSet<&Approval> {
-        self.by_block.values().flatten().collect()
     }
 
     fn covers(&self, object: &Candidate<'_>) -> bool {

@@ -27,7 +27,11 @@ fn approved(policy: &Policy, objects: &[(&str, &str)]) -> Vec<bool> {
 fn standing(entry: &str, root: &str) -> Policy {
     let approvals = approvals_in(&format!("[[approval]]\n{entry}")).unwrap();
     Policy {
-        standing: Some(Standing::new(&approvals, Some(root.to_owned()), date(2027, 1, 8))),
+        standing: Some(Standing::new(
+            approvals.iter().filter(|approval| approval.holds(Some(root), date(2027, 1, 8))),
+            Some(root.to_owned()),
+            date(2027, 1, 8),
+        )),
         ..Policy::default()
     }
 }

@@ -1,18 +1,15 @@
 //! The resource `guard_config`, which remembers one snapshot and judges the next.
 
-use std::sync::Arc;
-
 use super::guard_config_source::{unverified, unverified_attribute};
-use super::settings::{Mode, Settings, known_strings};
-use super::{teardown, verdict};
-use crate::base::pattern::Patterns;
-use crate::change::snapshot::{self, Snapshot, Unreadable};
+use super::guard_settings::GuardSettings;
+use super::settings::{Mode, Settings};
+use super::{snapshots, teardown, verdict};
+use crate::change::snapshot;
 use crate::judge::finding::Finding;
-use crate::judge::options::Options;
 use crate::judge::rule::Rule;
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type, Value};
-use crate::policy::list::{Audit, List, Naming};
-use crate::policy::{Policy, Unit};
+use crate::policy::Unit;
+use crate::policy::list::Audit;
 
 pub fn resource() -> Resource<Settings> {
     Resource {
@@ -49,6 +46,7 @@ fn schema() -> Schema {
         Attribute::optional("ignore", strings(), "Addresses to leave out. `*` matches anything."),
         Mode::attribute(),
         unverified_attribute(),
+        Attribute::output("settings", Type::String, "Its mode and lists, for `guard_watch`."),
     ];
     Schema {
         description: "Fails the plan when a change to the code or its values would shift, rename or \
@@ -58,42 +56,7 @@ fn schema() -> Schema {
 }
 
 fn validate(config: &Object) -> Result<(), Diagnostic> {
-    Mode::read(config)?;
-    patterns(config, "protect").and(patterns(config, "ignore")).map(drop)
-}
-
-fn patterns(config: &Object, name: &'static str) -> Result<Patterns, Diagnostic> {
-    Patterns::new(&known_strings(config.get(name)))
-        .map_err(|error| Diagnostic::invalid(name, error.to_string()))
-}
-
-fn policy(
-    settings: &Settings,
-    guard: &Object,
-    own: Option<Arc<List>>,
-) -> Result<Policy, Diagnostic> {
-    let [protect, ignore] = ["protect", "ignore"].map(|name| patterns(guard, name));
-    let options = Options { protect: protect?, ignore: ignore?, ..Options::default() };
-    Ok(Policy { options, ..settings.policy(own) })
-}
-
-/// Nothing for the empty snapshot of a pair that stands outside the root module.
-fn snapshot(guard: &Object, whose: &str) -> Result<Option<Snapshot>, Diagnostic> {
-    let Some(entries) = guard.get("snapshot").entries().filter(|entries| !entries.is_empty())
-    else {
-        return Ok(None);
-    };
-    let entries =
-        entries.iter().map(|(key, value)| (key.as_str(), value.as_str().unwrap_or_default()));
-    Snapshot::read(entries).map(Some).map_err(|cause| {
-        let detail = match cause {
-            Unreadable::Newer => "It comes from a newer release of guard. Nothing was changed. Upgrade the provider.",
-            Unreadable::Damaged => {
-                "It is not one that data \"guard_config\" wrote. Nothing was changed. Set snapshot to that data source's snapshot. If the state is damaged, `state rm` makes the guard start afresh."
-            }
-        };
-        Diagnostic::error(format!("guard_config cannot read {whose} snapshot"), detail)
-    })
+    GuardSettings::of(config)?.options().map(drop)
 }
 
 fn plan(
@@ -114,19 +77,19 @@ fn plan(
             diagnostics: verdict::diagnostics([finding], mode),
         });
     }
-    let changed = prior.filter(|prior| prior.get("snapshot") != config.get("snapshot"));
-    let old = changed.map(|prior| snapshot(prior, "the stored")).transpose()?.flatten();
-    let own = List::new(
-        Naming::NameOrKey,
-        Audit::Guard(None),
-        known_strings(config.get("allow_destroy")),
-    );
+    let unchanged = snapshots::unchanged(prior, config);
+    let old = prior
+        .filter(|_| unchanged.is_none())
+        .map(|prior| snapshots::read(prior, "the stored"))
+        .transpose()?
+        .flatten();
     let as_strict = prior
         .filter(|prior| ["mode", "ignore"].iter().all(|name| prior.get(name) == config.get(name)));
     let stored = as_strict.and_then(|prior| prior.get("snapshot").entries()).into_iter().flatten();
     let lacked_values = snapshot::lacked_values(stored.map(|(key, _)| key.as_str()));
-    let policy = policy(settings, config, Some(own))?;
-    let (findings, blocks) = match snapshot(config, "this")? {
+    let own = GuardSettings::of(config)?;
+    let policy = own.policy(settings, config, Audit::Guard(None))?;
+    let (findings, blocks) = match snapshots::read(config, "this")? {
         Some(new) => {
             let blocks = unverified(&new);
             (
@@ -151,7 +114,14 @@ fn plan(
         && ["allow_destroy", "ignore"].iter().all(|name| config.get(name).is_wholly_known());
     let mut outputs =
         if errors.is_empty() || is_settled { verdict::outputs(errors) } else { Object::default() };
-    outputs.0.insert("unverified".to_owned(), blocks);
+    let others = [
+        ("unverified", Some(blocks)),
+        ("settings", own.output(config)),
+        ("snapshot", unchanged.cloned()),
+    ];
+    outputs
+        .0
+        .extend(others.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
     let findings = findings.into_iter().map(|finding| teardown::with_hint(finding, mode));
     Ok(Evaluation { outputs, diagnostics: verdict::diagnostics(findings, mode) })
 }
@@ -160,8 +130,8 @@ fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, 
     if teardown::is_allowed() {
         return Ok(Vec::new());
     }
-    let policy = policy(settings, state, None)?;
-    let finding = snapshot(state, "the stored")?
+    let policy = GuardSettings::of(state)?.policy_for_removal(settings)?;
+    let finding = snapshots::read(state, "the stored")?
         .and_then(|stored| crate::judge::snapshot::removal(&stored, &policy.options, &policy));
     Ok(verdict::diagnostics(policy.standing_findings(finding), settings.mode_of(state)?))
 }

@@ -3,8 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use snapshot::APPROVALS;
+
 use super::evaluated::evaluated;
 use super::settings::{Mode, Settings};
+use super::snapshots::Passed;
 use crate::base::address::Address;
 use crate::base::failure::Failure;
 use crate::base::words::quoted;
@@ -13,6 +16,7 @@ use crate::host::disk::Disk;
 use crate::lang::eval::{self, Inputs};
 use crate::lang::load::{Callee, Configuration, Kind, Node, Overrides};
 use crate::plugin::{Attribute, DataSource, Diagnostic, Evaluation, Object, Schema, Type, Value};
+use crate::run::policies::approvals_of;
 
 const WORKSPACES: [&str; 2] = ["terraform.workspace", "tofu.workspace"];
 
@@ -33,6 +37,11 @@ fn schema() -> Schema {
                 "The values that decide keys and names, each under its reference: a variable or \
                  one of its attributes, `terraform.workspace`, or a data source's attribute. They are stored in plain \
                  state, and none may depend on a managed resource.",
+            ),
+            Attribute::optional(
+                "read_approvals",
+                Type::Bool,
+                "Reads the `[[approval]]` entries, and nothing else, from the `.guard.toml` that the commands would find.",
             ),
             Attribute::output(
                 "snapshot",
@@ -118,7 +127,24 @@ fn read(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnostic> 
                 .map_err(unreadable)?;
         let unread = snapshot.unread.iter().filter(|_| settings.mode != Mode::Silent);
         let diagnostics = unread.map(|(file, block)| unread_file(file, block)).collect();
-        Ok(Evaluation { outputs: outputs(snapshot.entries(), &snapshot), diagnostics })
+        let mut entries = snapshot.entries();
+        if *config.get("read_approvals") == Value::Bool(true) {
+            entries.insert(APPROVALS.to_owned(), approvals(root)?);
+        }
+        Ok(Evaluation { outputs: outputs(entries, &snapshot), diagnostics })
+    })
+}
+
+fn approvals(root: &Path) -> Result<String, Diagnostic> {
+    let read = || {
+        let (root, approvals) = approvals_of(root)?;
+        anyhow::Ok(serde_json::to_string(&Passed { root, approvals })?)
+    };
+    read().map_err(|error| {
+        Diagnostic::error(
+            "guard_config cannot read the approvals",
+            format!("  {error:#}\n\nNothing is approved until that is mended."),
+        )
     })
 }
 

@@ -9,8 +9,11 @@ mod guard_instances;
 mod guard_instances_input;
 mod guard_keys;
 mod guard_lint;
+mod guard_settings;
+mod guard_watch;
 mod key_input;
 mod settings;
+mod snapshots;
 mod teardown;
 mod verdict;
 
@@ -26,6 +29,7 @@ pub fn guard() -> Provider<Settings> {
             guard_instances::resource(),
             guard_keys::resource(),
             guard_lint::resource(),
+            guard_watch::resource(),
         ],
         data_sources: vec![
             guard_config_source::data_source(),

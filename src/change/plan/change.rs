@@ -54,7 +54,10 @@ impl Changes {
             Problem::from(&error).at(start.after(&bytes[..offset_of(&error, bytes)]))
         };
         let written: Written = serde_json::from_str(json).map_err(fault)?;
-        collect_secrets(&written.change, &mut self.secrets);
+        // These mark what they store only to keep it out of the plan's text.
+        if !["guard_config.", "guard_watch."].iter().any(|ty| written.address.starts_with(ty)) {
+            collect_secrets(&written.change, &mut self.secrets);
+        }
         if let Some(address) = managed(&written.address).map_err(|cause| cause.at(start))? {
             let firewall = firewall::read(address.resource_type(), json).map_err(fault)?;
             let change =

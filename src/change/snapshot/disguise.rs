@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
+use super::Outline;
 use crate::base::address::Address;
 use crate::base::digest::Digest;
 use crate::change::code::inventory::Inventory;
 use crate::change::code::leaves::{Leaf, LeafKind};
-use crate::change::model::{SEPARATOR, argument};
+use crate::change::model::{SEPARATOR, argument, is_within};
 use crate::knowledge::naming::{self, Role};
 use crate::knowledge::stateful;
 use crate::lang::eval::Symbol;
@@ -33,6 +34,35 @@ pub fn named_by_secrets(inventory: &Inventory) -> impl Iterator<Item = Address> 
             && names.all(is_secret)
     };
     inventory.objects.iter().filter(is_named_by_a_secret).map(|(address, _)| address.without_keys())
+}
+
+pub fn note_secrets(inventory: &Inventory, outline: &mut Outline) {
+    for (address, leaves) in &inventory.objects {
+        let mut secrets = leaves.iter().filter(|leaf| leaf.kind == LeafKind::Secret).peekable();
+        if let Some(code) =
+            secrets.peek().and_then(|_| outline.blocks.get_mut(&address.without_keys()))
+        {
+            // Below a secret's argument, a key may be one too.
+            let role = |leaf: &Leaf| {
+                naming::role(address.resource_type(), &Vec::from_iter(leaf.path.split(SEPARATOR)))
+            };
+            code.secret.extend(secrets.map(|leaf| {
+                if role(leaf) == Role::Content { argument(&leaf.path) } else { &leaf.path }
+                    .to_owned()
+            }));
+        }
+    }
+}
+
+/// What the other side holds to be secret is neither shown nor taken for an edit.
+pub fn forget_secrets(inventory: &mut Inventory, other: &Outline) {
+    if other.blocks.values().all(|code| code.secret.is_empty()) {
+        return;
+    }
+    for (address, leaves) in &mut inventory.objects {
+        let secret = other.code(address).into_iter().flat_map(|code| &code.secret);
+        leaves.retain(|leaf| !secret.clone().any(|path| is_within(&leaf.path, path)));
+    }
 }
 
 pub fn hide_values(inventory: &mut Inventory) {

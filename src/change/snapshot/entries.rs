@@ -8,6 +8,7 @@
 //! | `block ADDRESS` | its outline |
 //! | `moved FROM`, `removed FROM` | what that block says |
 //! | `open ADDRESS`, `unverified ADDRESS`, `missing VARIABLE` | what is unknown |
+//! | `approvals` | the `[[approval]]` entries that hold, which are no part of what is remembered |
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::Snapshot;
 use crate::base::address::{Address, Move};
 use crate::change::code::leaves::{Leaf, LeafKind};
-use crate::change::code::outline::{Call, Code, Statement};
+use crate::change::code::outline::{Call, Code, Statement, Watcher};
 use crate::change::model::{SEPARATOR, argument};
 use crate::lang::eval::Repeat;
 use crate::lang::load::{Dialect, Lifecycle};
@@ -27,6 +28,7 @@ pub type Entries = BTreeMap<String, String>;
 /// Raise the minor version whenever the same code and values may give other entries. The plan after
 /// that upgrade then only warns. A new major version also needs a reader for the old one.
 const FORMAT: (u32, u32) = (1, 1);
+pub const APPROVALS: &str = "approvals";
 /// Terraform would print a bare JSON value over many lines.
 const MARK: &str = "=";
 
@@ -46,6 +48,10 @@ struct Written {
     /// For a call. Its source is not kept, since that may hold credentials.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     local: Option<bool>,
+    #[serde(default, skip_serializing_if = "Watcher::is_none")]
+    watcher: Watcher,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    secret: BTreeSet<String>,
     #[serde(flatten)]
     lifecycle: Lifecycle,
 }
@@ -67,7 +73,15 @@ impl Snapshot {
             let lifecycle = code.lifecycle.clone();
             entries.insert(
                 format!("block {address}"),
-                encode(&Written { repeat: code.repeat, parents, over, local, lifecycle }),
+                encode(&Written {
+                    repeat: code.repeat,
+                    parents,
+                    over,
+                    local,
+                    watcher: code.watcher,
+                    secret: code.secret.clone(),
+                    lifecycle,
+                }),
             );
         }
         for Statement { module, written, .. } in &self.outline.moves {
@@ -112,7 +126,7 @@ impl Snapshot {
         let mut snapshot = Self { is_outdated: version < FORMAT, ..Self::default() };
         snapshot.outline.dialect =
             if cli == "tofu" { Dialect::OpenTofu } else { Dialect::Terraform };
-        for (key, value) in entries.filter(|(key, _)| *key != "format") {
+        for (key, value) in entries.filter(|(key, _)| !["format", APPROVALS].contains(key)) {
             snapshot.add(key, value).ok_or(Unreadable::Damaged)?;
         }
         for (address, leaves) in &snapshot.inventory.objects {
@@ -130,7 +144,8 @@ impl Snapshot {
         let address = |text: &str| text.parse::<Address>().ok();
         match key.split_once(' ').unwrap_or_default() {
             ("block", block) => {
-                let Written { repeat, parents, over, local, lifecycle } = decode(value)?;
+                let Written { repeat, parents, over, local, watcher, secret, lifecycle } =
+                    decode(value)?;
                 let call = local.map(|is_local| Call {
                     source: if is_local { "./" } else { "downloaded" }.to_owned(),
                     version: String::new(),
@@ -142,6 +157,8 @@ impl Snapshot {
                     parents,
                     repeated_over: over,
                     lifecycle,
+                    watcher,
+                    secret,
                     call,
                     location: None,
                 };

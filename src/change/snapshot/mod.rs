@@ -5,6 +5,7 @@ pub mod deferral;
 mod disguise;
 mod entries;
 pub mod values;
+pub mod watching;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,7 +17,7 @@ use crate::base::address::Address;
 use crate::base::failure::Failure;
 use crate::lang::eval::{self, Inputs, Origin, Symbol};
 use crate::lang::load::{Configuration, Kind};
-pub use entries::{Entries, Unreadable, lacked_values};
+pub use entries::{APPROVALS, Entries, Unreadable, lacked_values};
 
 #[derive(Default)]
 pub struct Snapshot {
@@ -58,6 +59,8 @@ impl Snapshot {
                 code.arguments.clone_from(&before.arguments);
             }
         }
+        disguise::forget_secrets(&mut old.inventory, &new.outline);
+        disguise::forget_secrets(&mut new.inventory, &old.outline);
         disguise::reconcile([&mut old.inventory, &mut new.inventory]);
     }
 
@@ -79,6 +82,8 @@ impl Snapshot {
         }
         snapshot.unverified.extend(snapshot.inventory.open.keys().map(Address::without_keys));
         snapshot.unverified.extend(disguise::named_by_secrets(&snapshot.inventory));
+        watching::mark(&mut snapshot.outline, configuration, &expansion);
+        disguise::note_secrets(&snapshot.inventory, &mut snapshot.outline);
         disguise::hide_values(&mut snapshot.inventory);
         Ok(snapshot)
     }

@@ -72,7 +72,8 @@ impl Rekeying {
         // An output that is missing went with its module, which was compared above.
         let mut changed = old.outputs.iter().filter(|(name, before)| {
             let after = new.outputs.get(&self.translate_output(name));
-            after.is_some_and(|after| !compare.same(before, after))
+            !name.ends_with("output.guard_watch")
+                && after.is_some_and(|after| !compare.same(before, after))
         });
         let failure = new.errors.first().filter(|_| new.errors.len() > old.errors.len());
         (added.map(|address| format!("{address} would be new")))
@@ -90,8 +91,9 @@ impl Rekeying {
 
 /// Guards are left out, since they are meant to see the new keys.
 fn instances<'e>(expansion: &'e Expansion<'_>) -> impl Iterator<Item = (Address, &'e Fields)> {
-    let is_a_guard =
-        |address: &Address| ["guard_instances", "guard_config"].contains(&address.resource_type());
+    let is_a_guard = |address: &Address| {
+        ["guard_instances", "guard_config", "guard_watch"].contains(&address.resource_type())
+    };
     let blocks = expansion.blocks.iter().filter(move |block| !is_a_guard(&block.address));
     blocks.flat_map(|block| {
         let all = block.instances.iter();

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::estate::{Estate, type_of};
+use crate::change::sights::may_exceed_one;
 use crate::knowledge::naming::{self, Role};
 use crate::lang::eval::{Expanded, Instance, Origin, Type, Value};
 use crate::lang::load::{self, Definition, Module};
@@ -30,8 +31,8 @@ enum Path<'a> {
 /// known on a first apply and no secret. It is given as it is written after the block's address.
 pub fn attribute(module: &Module, block: &Definition, estate: &Estate<'_>) -> Option<String> {
     let all = estate.evaluations(block);
-    let is_repeated =
-        block.get("for_each").is_some() || block.get("count").is_some_and(may_exceed_one);
+    let is_repeated = block.get("for_each").is_some()
+        || block.get("count").is_some_and(|count| may_exceed_one(count, module));
     let fits = |candidate: &Candidate<'_>| {
         let instances = all.iter().flat_map(|evaluated| &evaluated.instances);
         let names: Option<Vec<&Value>> = instances.map(|one| candidate.path.read(one)).collect();
@@ -158,14 +159,6 @@ fn may_drift(block: &Definition, map: &str) -> bool {
         });
     }
     found
-}
-
-fn may_exceed_one(count: &Expr) -> bool {
-    match &count.bare().kind {
-        ExprKind::Number(number) => *number != "0" && *number != "1",
-        ExprKind::Conditional(parts) => parts.iter().skip(1).any(may_exceed_one),
-        _ => true,
-    }
 }
 
 fn varies(code: &Expr) -> bool {

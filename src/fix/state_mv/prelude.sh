@@ -32,10 +32,10 @@ save_a_copy() {
   trap 'exit 1' HUP INT TERM
 }
 
-# guard_config remembers the addresses from before, and starts afresh at the next apply.
+# These guards remember the addresses from before, and start afresh at the next apply.
 finish() {
   printf '%s\n' "$addresses" | while IFS= read -r address; do
-    case $address in guard_config.*) state rm "$address" ;; esac
+    case $address in guard_config.* | guard_watch.*) state rm "$address" ;; esac
   done
   trap - EXIT
   printf '%s\n' 'Done. The saved plan is out of date: plan again, and check that plan.'

@@ -137,7 +137,7 @@ impl<'a> Context<'a> {
     }
 
     /// The address and the name of an object.
-    pub(super) fn row(&self, number: usize) -> Vec<String> {
+    pub fn row(&self, number: usize) -> Vec<String> {
         let name = self.matching.name_or_id(number);
         vec![
             self.change(number).address.to_string(),

@@ -2,7 +2,7 @@
 
 pub mod between_states;
 mod context;
-mod fingerprint;
+pub mod fingerprint;
 mod matching;
 mod merge;
 mod rules;

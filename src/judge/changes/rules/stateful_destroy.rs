@@ -11,7 +11,10 @@ use crate::judge::rule::Rule;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let lost = context.unexcused().filter(|&number| {
-        !context.is_explained(number) && context.loses(number) && context.holds_data(number)
+        !context.is_explained(number)
+            && !context.change(number).is_watched
+            && context.loses(number)
+            && context.holds_data(number)
     });
     let blocks = group(lost, |number| {
         (context.change(number).address.module(), context.change(number).block)
