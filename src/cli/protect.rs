@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::{evaluation, flags};
 use crate::lang::eval;
 use crate::run::policies::Policies;
-use crate::run::protect::Protect;
+use crate::run::protect::{Goal, Protect};
 
 /// Print or write the guards that a configuration lacks, and say what they cover
 #[derive(clap::Args)]
@@ -14,17 +14,21 @@ use crate::run::protect::Protect;
 Examples:
   terraform-provider-guard protect --write
   terraform-provider-guard protect envs/prod --write --var-file prod.tfvars
-  terraform-provider-guard protect --protect 'aws_iam_user' >> guards.tf
+  terraform-provider-guard protect --write --protect aws_iam_user
+  terraform-provider-guard protect --check
 
-Exit codes: 0 done, 2 could not read the code or write a file.")]
+Exit codes: 0 done, 1 --check found work for --write, 2 could not read the code or write a file.")]
 pub struct Arguments {
     /// The module's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Write guards.tf here and in the local modules below, and add guard to required_providers
+    /// Write or mend guards.tf, and add guard to required_providers
     #[arg(long)]
     write: bool,
-    /// Leave out guard_config, which guards the addresses in all modules
+    /// Change nothing, and fail if --write would
+    #[arg(long, conflicts_with = "write")]
+    check: bool,
+    /// Write a guard_instances for each block, in place of guard_config and guard_watch
     #[arg(long)]
     no_config: bool,
     /// Guard more resource types or addresses
@@ -46,7 +50,12 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         policies: &Policies::new(arguments.settings.flags()),
         protect: &arguments.protect,
         no_config: arguments.no_config,
-        write: arguments.write,
+        goal: match (arguments.write, arguments.check) {
+            (true, _) => Goal::Write,
+            (_, true) => Goal::Check,
+            _ => Goal::Print,
+        },
     };
-    eval::with_deep_stack(|| crate::run::protect::protect(&request)).map(|()| ExitCode::SUCCESS)
+    eval::with_deep_stack(|| crate::run::protect::protect(&request))
+        .map(|is_right| ExitCode::from(u8::from(!is_right)))
 }

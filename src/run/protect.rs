@@ -7,13 +7,16 @@ use anyhow::Context;
 use providers::DEFAULT_SOURCE;
 
 use super::code::Reading;
-use super::policies::Policies;
+use super::policies::{Policies, SettingsFile, today};
 use crate::base::failure::Failure;
 use crate::base::words::shown;
-use crate::fix::protect::{self, Addition, Request, providers};
+use crate::fix::protect::{self, Addition, Coverage, Request, providers};
 use crate::host::disk::Disk;
+use crate::host::paths::{Anchor, real};
 use crate::host::rewrite::{self, FileChange};
+use crate::host::settings_file;
 use crate::host::terminal::{note, print};
+use crate::policy::settings;
 
 pub struct Protect<'a> {
     pub folder: &'a Path,
@@ -21,12 +24,19 @@ pub struct Protect<'a> {
     pub policies: &'a Policies,
     pub protect: &'a [String],
     pub no_config: bool,
-    pub write: bool,
+    pub goal: Goal,
 }
 
-/// Use it inside [`eval::with_deep_stack`].
-pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<()> {
-    let dir = arguments.folder;
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    Print,
+    Write,
+    Check,
+}
+
+/// False if a check fails. Use it inside [`crate::lang::eval::with_deep_stack`].
+pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
+    let (dir, goal) = (arguments.folder, arguments.goal);
     let file = arguments.policies.settings(dir)?;
     let failed = |failure: Failure| anyhow::anyhow!("{failure}");
     let (configuration, inputs) =
@@ -38,44 +48,71 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<()> {
         protect: [&file.settings.protect[..], arguments.protect].concat(),
         ignore: file.settings.ignore.clone(),
         wants_config: !arguments.no_config,
-        writes: arguments.write,
+        writes: goal != Goal::Print,
         is_inside: &is_inside,
     };
-    let proposal = protect::propose(&configuration, &inputs, &request).map_err(failed)?;
-    let source = providers::source(&configuration).unwrap_or(DEFAULT_SOURCE);
-    if arguments.write {
-        let written = write(&proposal.additions, source)?;
-        print(&format!("{written}\n{}", proposal.coverage))?;
-    } else {
-        proposal.additions.iter().try_for_each(|addition| show(addition, source))?;
-        proposal.coverage.to_string().lines().for_each(note);
+    if goal == Goal::Print {
+        let (mut additions, mut coverage) =
+            protect::propose(&configuration, &inputs, &request).map_err(failed)?;
+        expire(&file, dir, &mut coverage);
+        show(
+            additions.to(&configuration.root.module),
+            providers::source(&configuration).unwrap_or(DEFAULT_SOURCE),
+        )?;
+        coverage.to_string().lines().for_each(note);
+        return Ok(true);
     }
-    Ok(())
+    let (files, mut coverage) =
+        protect::settle(&configuration, &inputs, &request).map_err(failed)?;
+    let changes =
+        files.iter().map(|file| FileChange::of_text(&file.path, file.old.as_deref(), &file.new));
+    let mut changes = changes.collect::<anyhow::Result<Vec<_>>>().context("no file was changed")?;
+    changes.extend(expire(&file, dir, &mut coverage));
+    if goal == Goal::Write {
+        rewrite::write_all(&changes)?;
+    }
+    let next = match goal {
+        _ if changes.is_empty() => "There is nothing to add.\n",
+        Goal::Check => "Run protect again with --write in place of --check.\n",
+        _ if files.is_empty() => "",
+        _ => "Run init, then apply: a guard protects from its first apply on.\n",
+    };
+    print(&format!(
+        "{}{next}\n{coverage}",
+        String::from_iter(changes.iter().map(|change| line(change, goal)))
+    ))?;
+    Ok(goal == Goal::Write || changes.is_empty())
 }
 
-/// Says what it did.
-fn write(additions: &[Addition<'_>], source: &str) -> anyhow::Result<String> {
-    const UNTOUCHED: &str = "no file was changed";
-    let mut changes = Vec::new();
-    for addition in additions {
-        let files = addition.files(source);
-        for file in files.map_err(anyhow::Error::msg).context(UNTOUCHED)? {
-            changes.push(
-                FileChange::of_text(&file.path, file.old.as_deref(), &file.new)
-                    .context(UNTOUCHED)?,
-            );
-        }
-    }
-    rewrite::write_all(&changes)?;
-    let line = |change: &FileChange| {
-        let path = change.path.strip_prefix(".").unwrap_or(&change.path);
-        format!("{} {}\n", if change.old.is_some() { "Updated" } else { "Created" }, shown(path))
+fn line(change: &FileChange, goal: Goal) -> String {
+    let verb = match (goal, change.old.is_some()) {
+        (Goal::Check, true) => "Would update",
+        (Goal::Check, false) => "Would create",
+        (_, true) => "Updated",
+        (_, false) => "Created",
     };
-    let next = match changes.is_empty() {
-        true => "There is nothing to add.\n",
-        false => "Run init, then apply: a guard protects from its first apply on.\n",
+    format!("{verb} {}\n", shown(change.path.strip_prefix(".").unwrap_or(&change.path)))
+}
+
+/// Lists the expired approvals, and gives the settings without them.
+fn expire(file: &SettingsFile, folder: &Path, coverage: &mut Coverage) -> Option<FileChange> {
+    let expired = file.settings.approvals.iter().filter(|approval| approval.until < today());
+    let lines = String::from_iter(
+        expired.map(|approval| format!("\n  {}, until {}", approval.address, approval.until)),
+    );
+    let path =
+        Anchor::new(folder).spell(&real(file.path.as_deref().filter(|_| !lines.is_empty())?));
+    let text = settings_file::read(&path).ok()?;
+    let change = settings::without_expired(&text, today())
+        .and_then(|new| FileChange::of_text(&path, Some(&text), &new).ok());
+    let remedy = if change.is_some() {
+        "--write removes them"
+    } else {
+        "guard cannot edit that file, so delete them yourself"
     };
-    Ok(changes.iter().map(line).collect::<String>() + next)
+    coverage
+        .note(format!("These approvals in {} have expired, and {remedy}:{lines}", shown(&path)));
+    change
 }
 
 /// Prints only what can be appended to a file.

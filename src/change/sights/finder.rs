@@ -47,7 +47,12 @@ impl<'a> Finder<'a> {
 
     /// Nothing if no output reveals the block, which is named without keys.
     pub fn entry(&mut self, block: &Address) -> Option<Entry> {
-        let sight = self.in_scope(self.root, block.steps())?;
+        self.entry_in(self.root, block)
+    }
+
+    /// The same as another module than the root sees it.
+    pub fn entry_in(&mut self, node: &Node, block: &Address) -> Option<Entry> {
+        let sight = self.in_scope(node, block.steps())?;
         let shadows =
             sight.shadows.iter().filter_map(|steps| Some(Address::new(steps, &[])?.without_keys()));
         Some(Entry {

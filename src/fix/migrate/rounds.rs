@@ -6,7 +6,6 @@ use super::round::round;
 use super::{BlockSite, Migration, MigrationRequest};
 use crate::base::failure::Failure;
 use crate::fix::protect;
-use crate::lang::edit::files::Rewritten;
 use crate::lang::eval::Inputs;
 use crate::lang::load::Configuration;
 
@@ -26,9 +25,8 @@ pub fn migrate(
         let Some(result) = result else { break };
         new = result;
     }
-    if let Some((file, text)) = protect::with_new_values(configuration, &new, inputs)? {
-        migration.add_file(Rewritten::of(&new.root.module, file, text));
-    }
+    let guards = protect::follow_rewrite(configuration, &new, inputs)?;
+    guards.into_iter().for_each(|file| file.join(&mut migration.files));
     Ok(migration)
 }
 
@@ -47,15 +45,8 @@ impl Migration {
         let is_told = |block: &BlockSite| told.contains(&name(block));
         self.declined
             .extend(next.declined.into_iter().filter(|family| !family.blocks.iter().all(is_told)));
-        next.files.into_iter().for_each(|file| self.add_file(file));
+        next.files.into_iter().for_each(|file| file.join(&mut self.files));
         self.moves.extend(next.moves);
         self.migrated.extend(next.migrated);
-    }
-
-    fn add_file(&mut self, file: Rewritten) {
-        match self.files.iter_mut().find(|earlier| earlier.path == file.path) {
-            Some(earlier) => earlier.new = file.new,
-            None => self.files.push(file),
-        }
     }
 }

@@ -5,22 +5,61 @@ use std::path::Path;
 
 use super::providers::{self, Requirement};
 use crate::lang::edit::files::{Rewritten, appending, separator};
+use crate::lang::edit::insert;
 use crate::lang::edit::splice::{self, Edit};
-use crate::lang::load::{Module, SourceFile};
+use crate::lang::load::{Definition, Module, SourceFile};
 
 const GUARDS_FILE: &str = "guards.tf";
+
+/// By the module's folder.
+#[derive(Default)]
+pub struct Additions<'a>(BTreeMap<&'a Path, Addition<'a>>);
 
 pub struct Addition<'a> {
     pub module: &'a Module,
     /// New top-level blocks.
     pub blocks: Vec<String>,
+    gains_a_guard: bool,
     /// To existing code, by the number of the file.
-    pub(super) edits: BTreeMap<u32, Vec<Edit>>,
+    edits: BTreeMap<u32, Vec<Edit>>,
+}
+
+impl<'a> Additions<'a> {
+    pub fn to(&mut self, module: &'a Module) -> &mut Addition<'a> {
+        let empty = || Addition {
+            module,
+            blocks: Vec::new(),
+            gains_a_guard: false,
+            edits: BTreeMap::new(),
+        };
+        self.0.entry(&module.folder).or_insert_with(empty)
+    }
+
+    pub fn has_edits(&self) -> bool {
+        self.0.values().any(|addition| !addition.edits.is_empty())
+    }
+
+    /// `source` is the provider's address, for a module that does not require it yet.
+    pub fn files(&self, source: &str) -> Result<Vec<Rewritten>, String> {
+        Ok(self
+            .0
+            .values()
+            .map(|addition| addition.files(source))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat())
+    }
 }
 
 impl<'a> Addition<'a> {
-    pub(super) fn to(module: &'a Module) -> Self {
-        Self { module, blocks: Vec::new(), edits: BTreeMap::new() }
+    pub fn guard(&mut self, block: String) {
+        self.gains_a_guard = true;
+        self.blocks.push(block);
+    }
+
+    pub fn edit(&mut self, block: &Definition, edits: impl IntoIterator<Item = Edit>) {
+        edits
+            .into_iter()
+            .for_each(|edit| self.edits.entry(block.span.file).or_default().push(edit));
     }
 
     /// What must stand between the present `guards.tf` and a new block.
@@ -28,10 +67,9 @@ impl<'a> Addition<'a> {
         separator(self.guards_file().map_or("", |(file, _)| &file.text))
     }
 
-    /// `source` is the provider's address, for a module that does not require it yet.
-    pub fn files(&self, source: &str) -> Result<Vec<Rewritten>, String> {
+    fn files(&self, source: &str) -> Result<Vec<Rewritten>, String> {
         let (mut blocks, mut edits) = (self.blocks.clone(), self.edits.clone());
-        if !blocks.is_empty() || !edits.is_empty() {
+        if self.gains_a_guard {
             match providers::requirement(self.module, source)? {
                 Requirement::Met => {}
                 Requirement::Block(block) => blocks.insert(0, block),
@@ -70,4 +108,16 @@ impl<'a> Addition<'a> {
 
 fn base_name(file: &SourceFile) -> &str {
     Path::new(&file.name).file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// The text of the block's file, unless it is JSON or another file overrides the block.
+pub fn editable_text<'a>(module: &'a Module, block: &Definition) -> Option<&'a str> {
+    let file = module.file(block.span).filter(|file| !file.is_json() && !block.is_overridden)?;
+    Some(&file.text)
+}
+
+/// As `terraform fmt` would leave it.
+pub fn block(head: &str, lines: &[String]) -> String {
+    let body: String = lines.iter().map(|line| insert::indented("", line)).collect();
+    format!("{head} {{\n{body}}}\n")
 }

@@ -9,10 +9,13 @@ use crate::base::address::{Address, Key};
 use crate::base::pattern::Patterns;
 use crate::base::words::{count, listed, shell_quoted, visible, wrapped};
 use crate::lang::eval::{Expanded, Expansion, Origin};
-use crate::lang::load::{Callee, Kind};
+use crate::lang::load::{Callee, Kind, Module, references_in};
+use crate::lang::syntax::{self, Expr};
 
 const MOST_ROWS: usize = 10;
 const WIDTH: usize = 96;
+const RETIREMENT: &str = "guard_watch sees what guard_instances does. To retire one, give it mode = \"silent\", \
+    apply, and then delete it.";
 
 /// Blocks are under their addresses without keys, so a module counts once for each call.
 #[derive(Default)]
@@ -20,6 +23,7 @@ pub struct Coverage {
     blocks: BTreeMap<Address, Size>,
     /// `None` with no `guard_config`.
     by_config: Option<BTreeSet<Address>>,
+    by_watch: BTreeSet<Address>,
     by_instances: BTreeSet<Address>,
     /// Each block with a detail, which may be empty.
     gaps: BTreeMap<Gap, BTreeMap<Address, String>>,
@@ -38,7 +42,10 @@ pub enum Gap {
     UnknownKeys,
     Ignored,
     Loose,
+    Imported,
     NotWritten,
+    NoOutput,
+    Partial,
     Outside(String),
     Downloaded,
     NoStableId,
@@ -68,7 +75,7 @@ impl Coverage {
         coverage
     }
 
-    pub(super) fn note(&mut self, note: impl Into<String>) {
+    pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
     }
 
@@ -76,12 +83,38 @@ impl Coverage {
         self.by_instances.extend(addresses.iter().map(Address::without_keys));
     }
 
-    pub(super) fn unwire(&mut self) {
-        self.by_instances.clear();
+    /// `guard_watch` has the mode of `guard_config`.
+    pub(super) fn watched(&mut self, block: Address) {
+        self.by_watch.extend(self.by_config.is_some().then_some(block));
+    }
+
+    pub(super) fn switch_off(&mut self, why: String) {
+        (self.by_config, self.by_watch, self.by_instances) = Default::default();
+        self.note(why);
+    }
+
+    /// The code does not tell whether an import has been applied.
+    pub(super) fn leave_out_imports(&mut self, root: &Module) {
+        let targets = root.all(Kind::Import).filter_map(|import| block_named_by(import.get("to")?));
+        for block in Vec::from_iter(targets.filter(|block| self.blocks.contains_key(block))) {
+            for covered in
+                self.by_config.iter_mut().chain([&mut self.by_watch, &mut self.by_instances])
+            {
+                covered.remove(&block);
+            }
+            self.lacks(&Gap::Imported, &[block]);
+        }
     }
 
     pub(super) fn lacks(&mut self, gap: &Gap, addresses: &[Address]) {
-        addresses.iter().for_each(|address| self.gap(gap.clone(), address, String::new()));
+        for address in addresses {
+            match gap {
+                Gap::UncertainId => drop(self.by_instances.remove(&address.without_keys())),
+                _ if self.by_instances.contains(address) => continue,
+                _ => {}
+            }
+            self.gap(gap.clone(), address, String::new());
+        }
     }
 
     /// `seen` is what the provider makes of the code, with the references in `given`.
@@ -144,9 +177,11 @@ impl Coverage {
             Gap::Loose => {
                 format!("{rest} The guard_instances of these has a mode that refuses nothing:")
             }
-            Gap::NotWritten => {
-                format!("{rest} These hold data in local modules, where --write adds guards:")
-            }
+            Gap::Imported => "Not covered until their import is applied: the plan that imports an object may also \
+                              replace it, so run check on that plan. Then delete the import blocks of these:".to_owned(),
+            Gap::NotWritten => format!("{rest} These hold data, and only --write can guard them:"),
+            Gap::NoOutput => format!("{rest} These hold data, and no output reveals them:"),
+            Gap::Partial => format!("{rest} These hold data, and the outputs reveal only one instance of each:"),
             Gap::Outside(folder) => format!(
                 "{rest} These hold data in a module outside this folder, which other roots may \
                  share. To guard them, run `protect --write {}`:",
@@ -166,12 +201,28 @@ impl Display for Coverage {
         let by_config = |block: &_| self.by_config.as_ref().is_some_and(|all| all.contains(block));
         let by_instances = |block: &_| self.by_instances.contains(block);
         writeln!(out, "Coverage of {}:", self.total(|_| true))?;
-        let (config, instances) = (self.total(by_config), self.total(by_instances));
-        writeln!(out, "  guard_config     {config}: shifts, renames and removals")?;
-        writeln!(out, "  guard_instances  {instances}: forced replacements too")?;
-        let neither = self.total(|block| !by_config(block) && !by_instances(block));
-        writeln!(out, "  neither          {neither}")?;
-        for note in &self.notes {
+        let by_watch = |block: &_| self.by_watch.contains(block);
+        writeln!(
+            out,
+            "  guard_config     {}: shifts, renames and removals",
+            self.total(by_config)
+        )?;
+        if self.by_config.is_some() {
+            writeln!(out, "  guard_watch      {}: every replacement too", self.total(by_watch))?;
+        }
+        if self.by_config.is_none() || !self.by_instances.is_empty() {
+            writeln!(
+                out,
+                "  guard_instances  {}: every replacement too",
+                self.total(by_instances)
+            )?;
+        }
+        let none =
+            self.total(|block| !by_config(block) && !by_watch(block) && !by_instances(block));
+        writeln!(out, "  no guard         {none}")?;
+        let retirement =
+            (!self.by_watch.is_disjoint(&self.by_instances)).then(|| RETIREMENT.to_owned());
+        for note in self.notes.iter().chain(&retirement) {
             let mut lines = note.lines().map(visible);
             writeln!(out, "\n{}", wrapped(&lines.next().unwrap_or_default(), WIDTH))?;
             lines.try_for_each(|line| writeln!(out, "{line}"))?;
@@ -188,6 +239,16 @@ impl Display for Coverage {
         }
         Ok(())
     }
+}
+
+/// The `to` of an `import` block, whose keys may be any expression.
+fn block_named_by(target: &Expr) -> Option<Address> {
+    let reference = references_in(target).into_iter().next()?;
+    let names = reference.rest.iter().filter_map(|step| match &step.kind {
+        syntax::StepKind::Attribute(name) => Some(format!(".{name}")),
+        _ => None,
+    });
+    format!("{}{}", reference.address, String::from_iter(names)).parse().ok()
 }
 
 fn is_resource(block: &Expanded<'_>) -> bool {

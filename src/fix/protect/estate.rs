@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use crate::base::address::Address;
 use crate::lang::eval::{Doubts, Expanded, Expansion, Value};
-use crate::lang::load::{Callee, Configuration, Definition, Node};
+use crate::lang::load::{Callee, Configuration, Definition, Node, references_in};
+use crate::lang::syntax::{self, Expr};
 
 pub struct Estate<'a> {
     evaluations: HashMap<*const Definition, Vec<&'a Expanded<'a>>>,
@@ -78,4 +79,22 @@ pub fn type_of(block: &Definition) -> &str {
 
 pub fn is_guard(block: &Definition) -> bool {
     type_of(block).starts_with("guard_")
+}
+
+/// Whether all that the code refers to is there, down to the outputs of modules.
+pub fn is_declared(node: &Node, code: &Expr) -> bool {
+    references_in(code).iter().all(|reference| {
+        let is_built_in = ["path.", "terraform.", "tofu.", "count.", "each."]
+            .iter()
+            .any(|start| reference.address.starts_with(start));
+        let callee =
+            reference.address.strip_prefix("module.").and_then(|name| node.calls.get(name)?.node());
+        let has_output = match (callee, reference.rest.first().map(|step| &step.kind)) {
+            (Some(callee), Some(syntax::StepKind::Attribute(name))) => {
+                callee.module.definition(&format!("output.{name}")).is_some()
+            }
+            _ => true,
+        };
+        is_built_in || (node.module.definition(&reference.address).is_some() && has_output)
+    })
 }

@@ -2,45 +2,56 @@
 
 use std::collections::BTreeSet;
 
+use super::addition::{self, Addition, Additions, editable_text};
 use super::coverage::Coverage;
 use super::estate::type_of;
-use super::{Addition, Request, values};
+use super::request::{Request, Scope};
+use super::values;
 use crate::base::address::Quoted;
 use crate::base::failure::Failure;
+use crate::change::snapshot::watching;
 use crate::lang::edit::insert;
-use crate::lang::edit::splice::{self, Edit};
+use crate::lang::edit::splice::Edit;
 use crate::lang::eval::Inputs;
-use crate::lang::load::{Configuration, Definition, Kind, SourceFile};
+use crate::lang::load::{Configuration, Definition, Kind, Module};
 use crate::lang::syntax::{Expr, ExprKind};
 
 const NOT_A_ROOT: &str = "guard_config was left out. It belongs in a root module, and this folder \
     has no backend, provider block, lock file or state. If you run apply here, pass --root.";
 
+const NO_APPROVALS: &str = "Add `read_approvals = true` to the data source guard_config, so that plans \
+    honour the [[approval]] entries of .guard.toml.";
+
+/// The names of its two blocks, and what they protect.
+pub struct Pair {
+    pub source: String,
+    pub resource: String,
+    pub scope: Scope,
+}
+
+fn find(module: &Module, kind: Kind) -> Option<&Definition> {
+    module.all(kind).find(|block| type_of(block) == "guard_config")
+}
+
+/// Nothing if the module is to have none.
 pub fn add(
     configuration: &Configuration,
     inputs: &Inputs,
     request: &Request<'_>,
     top: &mut Addition<'_>,
     coverage: &mut Coverage,
-) -> Result<(), Failure> {
-    let find =
-        |kind| configuration.root.module.all(kind).find(|block| type_of(block) == "guard_config");
-    let (source, resource) = (find(Kind::Data), find(Kind::Resource));
-    if let Some(mode) = super::provider_mode(configuration) {
-        coverage.note(format!(
-            "No guard refuses anything, because provider \"guard\" has mode = \"{mode}\"."
-        ));
-    }
+) -> Result<Option<Pair>, Failure> {
+    let [source, resource] =
+        [Kind::Data, Kind::Resource].map(|kind| find(&configuration.root.module, kind));
     if resource.is_none() && !(request.wants_config && configuration.is_root) {
         coverage.note(match request.wants_config {
             true => NOT_A_ROOT,
             false => "guard_config was left out, because of --no-config.",
         });
-        return Ok(());
+        return Ok(None);
     }
     let (needed, seen) = values::needed(configuration, inputs)?;
     let mut given: BTreeSet<String> = written(source, "values").collect();
-    let mut ignore: Vec<String> = written(resource, "ignore").collect();
     let lacking: Vec<String> =
         needed.into_iter().filter(|reference| !values::has(&given, reference)).collect();
     let missing = entries(configuration, &lacking, inputs);
@@ -51,6 +62,8 @@ pub fn add(
         (name, new.map(|glob| (Quoted(glob).to_string(), String::new())).collect::<Vec<_>>())
     });
 
+    let [source_name, resource_name] =
+        [source, resource].map(|block| block.map_or("this", Definition::name));
     let mut editor = Editor { top, coverage, may_edit: request.writes && request.wants_config };
     let has_values = match source {
         Some(source) => editor.extend(source, "values", &missing),
@@ -58,38 +71,47 @@ pub fn add(
     };
     let [_, has_ignore] = match resource {
         Some(resource) => lists.map(|(name, globs)| editor.extend(resource, name, &globs)),
-        None => [editor.append(resource_block(source.map_or("this", Definition::name), &lists)); 2],
+        None => [editor.append(resource_block(source_name, &lists)); 2],
     };
     given.extend(lacking.into_iter().filter(|_| has_values));
-    ignore.extend(request.ignore.iter().filter(|_| has_ignore).cloned());
-    match resource.and_then(super::loose_mode) {
-        Some(mode) => {
-            coverage.note(format!("guard_config refuses nothing, because of mode = \"{mode}\"."))
-        }
-        None if super::provider_mode(configuration).is_some() => {}
-        None => coverage.configured(&seen, &given, &super::patterns(&ignore)?),
+    let protect =
+        Vec::from_iter(written(resource, "protect").chain(request.protect.iter().cloned()));
+    let ignore = Vec::from_iter(
+        written(resource, "ignore").chain(request.ignore.iter().filter(|_| has_ignore).cloned()),
+    );
+    let scope = Scope::new(&protect, &ignore)?;
+    match resource.and_then(watching::loose_mode) {
+        Some(mode) => coverage.note(format!(
+            "guard_config and guard_watch refuse nothing, because of mode = \"{mode}\"."
+        )),
+        None => coverage.configured(&seen, &given, &scope.ignore),
     }
-    Ok(())
+    if source.is_some_and(|source| !source.sets("read_approvals")) {
+        coverage.note(NO_APPROVALS);
+    }
+    Ok(Some(Pair { source: source_name.to_owned(), resource: resource_name.to_owned(), scope }))
 }
 
-/// The file of the data source and its new text, if `values` lacks what only the new code needs.
-pub fn with_new_values<'a>(
+/// Adds to `values` what only the new code needs.
+pub fn add_new_values<'a>(
     old: &Configuration,
     new: &'a Configuration,
     inputs: &Inputs,
-) -> Result<Option<(&'a SourceFile, String)>, Failure> {
+    additions: &mut Additions<'a>,
+) -> Result<(), Failure> {
     let module = &new.root.module;
-    let source = module.all(Kind::Data).find(|block| type_of(block) == "guard_config");
-    let Some(source) = source.filter(|source| !source.is_overridden) else { return Ok(None) };
+    let Some(source) = find(module, Kind::Data) else { return Ok(()) };
     let mut known = values::needed(old, inputs)?.0;
     known.extend(written(Some(source), "values"));
     let mut lacking = Vec::from_iter(values::needed(new, inputs)?.0);
     lacking.retain(|reference| !values::has(&known, reference));
     let missing = entries(new, &lacking, inputs);
-    let file = module.file(source.span).filter(|file| !file.is_json() && !missing.is_empty());
-    Ok(file.and_then(|file| {
-        Some((file, splice::apply(&file.text, &edits(&file.text, source, "values", &missing)?)?))
-    }))
+    let text = editable_text(module, source).filter(|_| !missing.is_empty());
+    additions.to(module).edit(
+        source,
+        text.and_then(|text| edits(text, source, "values", &missing)).unwrap_or_default(),
+    );
+    Ok(())
 }
 
 /// The keys of a map, or the elements of a list, that an argument spells out.
@@ -111,7 +133,7 @@ struct Editor<'e, 'a> {
 
 impl Editor<'_, '_> {
     fn append(&mut self, block: String) -> bool {
-        self.top.blocks.push(block);
+        self.top.guard(block);
         true
     }
 
@@ -119,13 +141,11 @@ impl Editor<'_, '_> {
         if new.is_empty() {
             return true;
         }
-        let file = self.top.module.file(block.span).filter(|file| !file.is_json());
-        let edits = file
-            .filter(|_| !block.is_overridden)
-            .and_then(|file| edits(&file.text, block, name, new));
+        let edits =
+            editable_text(self.top.module, block).and_then(|text| edits(text, block, name, new));
         let how = match edits {
             Some(edits) if self.may_edit => {
-                self.top.edits.entry(block.span.file).or_default().extend(edits);
+                self.top.edit(block, edits);
                 return true;
             }
             Some(_) => "lacks these in",
@@ -141,7 +161,8 @@ impl Editor<'_, '_> {
 fn edits(text: &str, block: &Definition, name: &str, new: &[Entry]) -> Option<Vec<Edit>> {
     let is_map = name == "values";
     let Some(argument) = block.get(name) else {
-        let mut lines = if is_map { values_argument(new) } else { vec![list_argument(name, new)] };
+        let mut lines =
+            if is_map { insert::map_argument(name, new) } else { vec![list_argument(name, new)] };
         lines.insert(0, String::new());
         let head = block.labels.last()?.span.range().end;
         let edit = insert::lines(text, block.span, head, &lines)?;
@@ -171,34 +192,27 @@ fn entries(configuration: &Configuration, references: &[String], at_hand: &Input
     references.iter().map(|reference| (Quoted(reference).to_string(), code(reference))).collect()
 }
 
-fn values_argument(references: &[Entry]) -> Vec<String> {
-    let lines = insert::aligned(references, 0).into_iter();
-    let inner = lines.map(|line| format!("  {line}"));
-    ["values = {".to_owned()].into_iter().chain(inner).chain(["}".to_owned()]).collect()
-}
-
 fn list_argument(name: &str, elements: &[Entry]) -> String {
     format!("{name} = [{}]", keys(elements).join(", "))
 }
 
 fn source_block(references: &[Entry]) -> String {
-    let mut lines = vec!["path = path.module".to_owned(), "root = path.root".to_owned()];
+    let mut lines = ["path = path.module", "root = path.root", "", "read_approvals = true"]
+        .map(String::from)
+        .to_vec();
     if !references.is_empty() {
         lines.push(String::new());
-        lines.extend(values_argument(references));
+        lines.extend(insert::map_argument("values", references));
     }
-    block("data", &lines)
+    addition::block("data \"guard_config\" \"this\"", &lines)
 }
 
 fn resource_block(source: &str, lists: &[(&str, Vec<Entry>)]) -> String {
-    let mut arguments = vec![("snapshot".into(), format!("data.guard_config.{source}.snapshot"))];
+    // Nothing in it is secret, but a plan would print each entry that changes.
+    let mut arguments =
+        vec![("snapshot".into(), format!("sensitive(data.guard_config.{source}.snapshot)"))];
     for (name, globs) in lists.iter().filter(|(_, globs)| !globs.is_empty()) {
         arguments.push(((*name).to_owned(), format!("[{}]", keys(globs).join(", "))));
     }
-    block("resource", &insert::aligned(&arguments, 0))
-}
-
-fn block(keyword: &str, lines: &[String]) -> String {
-    let body: String = lines.iter().map(|line| insert::indented("", line)).collect();
-    format!("{keyword} \"guard_config\" \"this\" {{\n{body}}}\n")
+    addition::block("resource \"guard_config\" \"this\"", &insert::aligned(&arguments, 0))
 }

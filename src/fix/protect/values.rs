@@ -59,8 +59,7 @@ fn reference_to(configuration: &Configuration, origin: &Origin) -> Option<String
         Origin::Workspace => Some(WORKSPACE.to_owned()),
         Origin::Variable(path) => {
             let variable = module.definition(&format!("var.{}", origin.variable()?))?;
-            let is_secret = ["sensitive", "ephemeral"].iter().any(|flag| may_be_on(variable, flag));
-            (!is_secret).then(|| format!("var.{path}"))
+            (!is_secret(variable)).then(|| format!("var.{path}"))
         }
         Origin::Data(reference) => {
             let steps: Vec<&str> = reference.split('.').collect();
@@ -85,6 +84,10 @@ pub fn gives(references: &BTreeSet<String>, origin: &Origin) -> bool {
         Origin::Data(reference) => references.contains(reference),
         _ => false,
     }
+}
+
+pub fn is_secret(variable: &Definition) -> bool {
+    ["sensitive", "ephemeral"].iter().any(|flag| may_be_on(variable, flag))
 }
 
 fn may_be_on(variable: &Definition, flag: &str) -> bool {

@@ -23,6 +23,14 @@ impl Rewritten {
         Self { path: module.folder.join(name), old: Some(file.text.clone()), new }
     }
 
+    /// Adds it to files whose new text it started from.
+    pub fn join(self, earlier: &mut Vec<Self>) {
+        match earlier.iter_mut().find(|file| file.path == self.path) {
+            Some(file) => file.new = self.new,
+            None => earlier.push(self),
+        }
+    }
+
     pub fn append(&mut self, blocks: &str) {
         if let Some(longer) = splice::apply(&self.new, &[appending(&self.new, blocks)]) {
             self.new = longer;

@@ -83,3 +83,12 @@ fn indent_at(text: &str, offset: usize) -> Option<&str> {
     let line = line_before(text, offset)?;
     line.strip_suffix(line.trim_start())
 }
+
+/// The lines of an argument whose value is a map.
+pub fn map_argument(name: &str, entries: &[(String, String)]) -> Vec<String> {
+    if entries.is_empty() {
+        return vec![format!("{name} = {{}}")];
+    }
+    let inner = aligned(entries, 0).into_iter().map(|line| format!("  {line}"));
+    [format!("{name} = {{")].into_iter().chain(inner).chain(["}".to_owned()]).collect()
+}

@@ -3,4 +3,5 @@
 pub mod align;
 pub mod files;
 pub mod insert;
+pub mod remove;
 pub mod splice;
