@@ -109,7 +109,7 @@ impl Coverage {
     pub(super) fn lacks(&mut self, gap: &Gap, addresses: &[Address]) {
         for address in addresses {
             match gap {
-                Gap::UncertainId => drop(self.by_instances.remove(&address.without_keys())),
+                Gap::UncertainId => _ = self.by_instances.remove(&address.without_keys()),
                 _ if self.by_instances.contains(address) => continue,
                 _ => {}
             }

@@ -163,7 +163,7 @@ fn update_outputs<'a>(
     for (node, mut entries) in own().zip(Vec::from_iter(present)) {
         entries.extend(finder.outputs.remove(&Arc::as_ptr(&node.module)).unwrap_or_default());
         match output_of(&node.module) {
-            Some(output) => drop(update(node, output, "value", &entries, additions)),
+            Some(output) => _ = update(node, output, "value", &entries, additions),
             None if entries.is_empty() => {}
             None => {
                 let lines = [

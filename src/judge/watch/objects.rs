@@ -45,7 +45,7 @@ impl Watched {
         let open = pattern.prefixes().find(|prefix| *prefix.key() == Key::Unknown);
         match (entry, open) {
             (Entry::One(presence), None) if self.may_declare(&pattern) => {
-                drop(self.objects.insert(pattern, presence))
+                self.objects.extend([(pattern, presence)])
             }
             (Entry::Each(entries), Some(open)) => {
                 let is_counted = self.snapshot.outline.repeat(&open) == Some(Repeat::Count);
@@ -64,7 +64,7 @@ impl Watched {
                 }
             }
             // The keys themselves are unknown.
-            (Entry::One(_), Some(_)) => drop(self.listed.remove(&pattern.without_keys())),
+            (Entry::One(_), Some(_)) => _ = self.listed.remove(&pattern.without_keys()),
             _ => {}
         }
     }

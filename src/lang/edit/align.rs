@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::splice::{self, Edit};
-use crate::lang::syntax::{self, Body, Parsed};
+use crate::lang::syntax::{self, Body, ExprKind, Parsed};
 
 /// A gap on one line, which ends where the aligned thing starts.
 struct Gap {
@@ -40,12 +40,20 @@ pub fn aligned(text: &str) -> Option<String> {
 
 /// A value that opens a bracket and goes on in the next line is aligned with nothing.
 fn equals_signs(body: &Body, lines: &Lines<'_>, gaps: &mut Vec<Gap>) {
-    for attribute in &body.attributes {
-        let (start, value) = (attribute.name.span.range().end, attribute.value.span.range());
+    let mut pending = Vec::from_iter(
+        body.attributes.iter().map(|attribute| (attribute.name.span.range(), &attribute.value)),
+    );
+    while let Some((name, value)) = pending.pop() {
+        if let ExprKind::Object(entries) = &value.kind {
+            pending.extend(entries.iter().map(|(key, inner)| (key.span.range(), inner)));
+        }
+        let (start, value) = (name.end, value.span.range());
         let (line, last_line) = (lines.number(start), lines.number(value.end.saturating_sub(1)));
-        let end = start + lines.text[start..].find('=').unwrap_or_default();
+        let Some(end) = lines.text[start..value.start].find('=').map(|gap| start + gap) else {
+            continue;
+        };
         let is_whole = line == last_line || lines.text[value].starts_with("<<");
-        let starts_its_line = lines.before(attribute.name.span.range().start).trim().is_empty();
+        let starts_its_line = lines.before(name.start).trim().is_empty();
         if is_whole && starts_its_line && lines.text[start..end].trim().is_empty() {
             gaps.push(Gap { line, last_line, start, end });
         }

@@ -26,4 +26,5 @@ mod shifts;
 mod state;
 #[cfg(unix)]
 mod state_mv;
+mod watch;
 mod ways_out;

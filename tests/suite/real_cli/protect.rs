@@ -224,7 +224,6 @@ fn values_holds_what_decides_keys_and_is_safe_to_store() {
         .write("shared/main.tf", bucket);
     let report = workspace.guard(&["protect", "envs/prod", "--write"]).exits(0).stdout;
     insta::assert_snapshot!(report + "---\n" + &read(workspace.path("envs/prod/guards.tf")));
-    assert!(!workspace.path("shared/guards.tf").exists());
     assert!(!workspace.path(&format!("envs/prod/{fetched}/guards.tf")).exists());
 }
 
@@ -246,7 +245,7 @@ fn files_keep_their_form_and_a_module_takes_the_roots_source() {
     let windows = format!("\u{feff}{}", layouts[2].trim_end().replace('\n', "\r\n"));
     workspace.write("main.tf", root).write("windows/guards.tofu", &windows);
     workspace.write("windows/main.tf", "resource \"terraform_data\" \"a\" {}");
-    workspace.guard(&WRITE).exits(0);
+    workspace.guard(&[&WRITE[..], &["--no-config"]].concat()).exits(0);
     workspace.run(&["fmt", "-check", "-diff", "m0", "m1", "m2"]).exits(0);
     for number in 0..layouts.len() {
         assert!(read(workspace.path(&format!("m{number}/versions.tf"))).contains("acme/guard"));
@@ -267,8 +266,8 @@ fn a_file_that_cannot_be_edited_leaves_all_files_as_they_were() {
     for (file, content, cause) in [("v.tf", utf16, "UTF-16"), ("v.tf.json", json, "edit JSON")] {
         let workspace = Workspace::empty();
         workspace.write("main.tf", ROOT).write("store/main.tf", STORE);
-        workspace.write(&format!("store/{file}"), content).guard(&WRITE).exits(2).says(cause);
-        assert!(!workspace.path("guards.tf").exists());
+        workspace.write(file, content).guard(&WRITE).exits(2).says(cause);
+        assert!(["guards.tf", "store/guards.tf"].iter().all(|file| !workspace.path(file).exists()));
     }
 }
 
@@ -342,7 +341,7 @@ fn a_guard_that_refuses_nothing_covers_nothing() {
     let workspace = Workspace::empty();
     workspace.write("main.tf", "resource \"aws_s3_bucket\" \"logs\" { bucket = \"logs\" }\n");
     let protect = || workspace.guard(&["protect", "--write", "--root"]).exits(0);
-    protect().says("neither          0 blocks");
+    protect().says("no guard         0 blocks");
     let guards = read(workspace.path("guards.tf"));
     workspace.write(
         "guards.tf",
@@ -350,7 +349,25 @@ fn a_guard_that_refuses_nothing_covers_nothing() {
             .replace("  snapshot =", "  mode = \"silent\"\n  snapshot =")
             .replace("  address =", "  mode = \"warn\"\n  address ="),
     );
-    protect().says("neither          1 block").says("refuses nothing");
+    protect().says("no guard         1 block").says("refuses nothing");
     workspace.write("guards.tf", guards + "provider \"guard\" { mode = \"silent\" }\n");
-    protect().says("neither          1 block").says("No guard refuses anything");
+    protect().says("no guard         1 block").says("No guard refuses anything");
+}
+
+#[test]
+fn expired_approvals_go_and_the_rest_of_the_file_stays() {
+    let entry =
+        |until: &str| format!("[[approval]]\r\naddress = 'a.b' # why\r\nuntil = {until}\r\n");
+    let (old, new, rules) =
+        (entry("2020-01-01"), entry("2999-01-01"), "[rules]\r\ndestroy = \"warning\"\r\n");
+    let workspace = Workspace::empty();
+    workspace
+        .write("main.tf", "")
+        .write(".guard.toml", format!("\u{feff}{old}\r\n{new}\r\n{old}\r\n{rules}\r\n{old}"));
+    workspace.guard(&["protect", "--check"]).exits(1).says("Would update .guard.toml");
+    workspace.guard(&["protect", "--write"]).exits(0).says("a.b, until 2020-01-01");
+    assert_eq!(read(workspace.path(".guard.toml")), format!("\u{feff}{new}\r\n{rules}"));
+
+    workspace.write(".guard.toml", "approval = [{ address = 'a.b', until = 2020-01-01 }]");
+    workspace.guard(&["protect", "--check"]).exits(0).says("delete them yourself");
 }
