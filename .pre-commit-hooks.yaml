@@ -29,3 +29,19 @@
   language: system
   always_run: true
   pass_filenames: false
+
+- id: guard-protect
+  name: guard protect
+  description: Fail while guards.tf is out of date. Builds guard with Cargo.
+  entry: terraform-provider-guard protect --check
+  language: rust
+  always_run: true
+  pass_filenames: false
+
+- id: guard-protect-system
+  name: guard protect
+  description: Fail while guards.tf is out of date. Uses the guard on PATH.
+  entry: terraform-provider-guard protect --check
+  language: system
+  always_run: true
+  pass_filenames: false

@@ -3,7 +3,7 @@ description: Fails a change that would destroy or relabel objects by accident, a
 
 inputs:
   command:
-    description: "`lint`, `diff` or `check`."
+    description: "`lint`, `diff`, `check`, or `protect`, which runs `protect --check`."
     required: true
   arguments:
     description: Paths and flags, other than `--format`. Quote as in a shell; nothing is expanded.
@@ -12,7 +12,7 @@ inputs:
     description: The folder to run in.
     default: .
   sarif:
-    description: "`true` also writes SARIF."
+    description: "`true` also writes SARIF. `protect` has none."
     default: "false"
   version:
     description: The release to run. By default, the version of the action itself.

@@ -97,7 +97,46 @@ fn lint_and_diff_run_in_the_working_directory() {
     workspace.edit("team/main.tf", "\"bo\", ", "");
     let inputs = [("command", "diff"), ("arguments", "--base HEAD"), ("working-directory", "team")];
     action(&workspace, &inputs).exits(1).says("title=index_shift");
-    action(&workspace, &[("command", "install")]).exits(2).says("must be lint, diff or check");
+    action(&workspace, &[("command", "install")])
+        .exits(2)
+        .says("must be lint, diff, check or protect");
+}
+
+const BUCKET: &str = "provider \"aws\" {}\nresource \"aws_s3_bucket\" \"logs\" {}\n";
+
+#[test]
+fn protect_only_checks_and_fails_until_the_guards_are_written() {
+    let workspace = Workspace::empty();
+    let protect =
+        |arguments| action(&workspace, &[("command", "protect"), ("arguments", arguments)]);
+    let comment = || read(output(&workspace, "comment-file").unwrap());
+    workspace.write("prod/main.tf", BUCKET);
+
+    protect("prod").exits(1).says("::error title=guard::The guards are out of date");
+    assert!(comment().contains("out of date") && comment().contains("guards.tf"), "{}", comment());
+    protect("prod --write").exits(2);
+    assert!(comment().contains("could not judge"));
+    assert!(!workspace.path("prod/guards.tf").exists());
+
+    workspace.guard(&["protect", "prod", "--write"]).exits(0);
+    assert!(!protect("prod").exits(0).stdout.contains("::error"));
+    assert!(comment().starts_with("<!-- guard-report -->\n**guard: The guards are up to date"));
+    action(&workspace, &[("command", "protect"), ("sarif", "true")]).exits(2).says("no SARIF");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_protect_hook_fails_after_a_rename_until_the_guards_follow() {
+    let workspace = Workspace::empty();
+    let pre_commit = tool("pip:pre-commit==4.3.0").join("bin/pre-commit");
+    let hooks = read(repository(".pre-commit-hooks.yaml"));
+    workspace.write("hooks/.pre-commit-hooks.yaml", hooks).commit("hooks");
+    workspace.write("user/main.tf", BUCKET).guard(&["protect", "user", "--write"]).exits(0);
+    workspace.commit("user").edit("user/main.tf", "logs", "audit");
+    let hook = format!("cd user; git add .; {pre_commit:?} try-repo ../hooks guard-protect-system");
+    workspace.shell(&hook).exits(1).says("guards.tf");
+    workspace.guard(&["protect", "user", "--write"]).exits(0);
+    workspace.shell(&hook).exits(0).says("Passed");
 }
 
 #[test]
