@@ -1,6 +1,6 @@
 //! The guides, followed word for word.
 
-use crate::support::{Ran, Workspace, code_blocks, read};
+use crate::support::{Ran, Workspace, code_blocks, read, repository, undated};
 
 #[test]
 fn from_count_to_for_each() {
@@ -54,7 +54,9 @@ fn the_caller_of_a_published_module_gets_its_moves() {
 #[test]
 fn the_settings_page_and_the_command_pages() {
     let workspace = Workspace::empty();
-    workspace.write(".guard.toml", &code_blocks("docs/commands/settings.md", "toml")[0]);
+    let settings = ["commands/settings", "guides/approving"]
+        .map(|page| code_blocks(&format!("docs/{page}.md"), "toml").remove(0));
+    workspace.write(".guard.toml", settings.concat());
     workspace
         .write("modules/network/main.tf", "")
         .write("main.tf", "resource \"terraform_data\" \"a\" {}");
@@ -63,10 +65,9 @@ fn the_settings_page_and_the_command_pages() {
         .exits(0)
         .says("**guard: Passed");
     workspace.shell(&code_blocks("docs/commands/lint.md", "sh")[0]).exits(0).says("2 modules");
-    workspace
-        .shell(&code_blocks("docs/commands/protect.md", "sh")[0])
-        .exits(0)
-        .says("no guard to add");
+    workspace.write("main.tf", "provider \"aws\" {}\nresource \"aws_s3_bucket\" \"a\" {}\n");
+    workspace.shell(&code_blocks("docs/commands/protect.md", "sh")[0]).exits(0);
+    assert!(read(workspace.path("guards.tf")).contains("can(aws_s3_bucket.a."));
 }
 
 /// Answers `yes` wherever the CLI asks.
@@ -94,20 +95,22 @@ fn estate() -> Workspace {
 #[test]
 fn the_readme() {
     let (workspace, steps) = (newcomer(), code_blocks("README.md", "sh"));
-    workspace.copy("examples/demo").init().apply();
+    let database = read(repository("examples/demo/database/main.tf"));
+    workspace.write("database/main.tf", database).commit("database");
+    let source = format!("git::file://{}", workspace.path("database").display());
+    workspace.copy("examples/demo/estate").edit("main.tf", "../database", &source).init().apply();
     agreeing(&workspace, &format!("{}\n{}", steps[2].lines().last().unwrap(), steps[0]))
-        .says("1 added, 0 changed, 0 destroyed");
-    let refusal = workspace.edit("main.tf", "\"bob\", ", "").run(&["plan", "-no-color"]).exits(1);
-    let shown = code_blocks("README.md", "text")[0].clone();
-    shown.lines().fold(refusal, Ran::says);
+        .says("2 added, 0 changed, 0 destroyed");
 
-    // The refusal's advice, in its order. With the edit still there, the command changes nothing.
-    let migrate = format!("{} --cli terraform", super::lint::named_command(&shown));
-    workspace.shell(&migrate).exits(1).says("Every file is as it was");
-    workspace.edit("main.tf", "\"carol\"", "\"bob\", \"carol\"").shell(&migrate).exits(0);
-    workspace.apply().is_silent();
-    let plan = workspace.edit("main.tf", "\"bob\", ", "").plan().is_silent();
-    plan.changes(&["delete module.audit.terraform_data.bucket[\"bob\"]"]);
+    let plan = workspace.edit("main.tf", "false", "true").run(&["plan", "-no-color"]).exits(1);
+    let shown = &code_blocks("README.md", "text")[0];
+    for line in undated(shown).lines() {
+        assert!(undated(&plan.stderr).contains(line), "no {line:?} in:\n{}", plan.stderr);
+    }
+    let approval = workspace.plan().paste("[[approval]]");
+    workspace.write(".guard.toml", read(workspace.path(".guard.toml")) + &approval);
+    workspace.plan().is_silent();
+    workspace.shell("terraform-provider-guard check tfplan").exits(0).says("Approved until");
 }
 
 #[test]
@@ -127,6 +130,22 @@ fn adopting() {
         .says("No changes");
     agreeing(&workspace, &steps[3]).says("2 destroyed");
     workspace.plan().is_silent().changes(&[]);
+}
+
+#[test]
+fn retiring_guard_instances() {
+    let (workspace, steps) = (estate(), code_blocks("docs/guides/adopting.md", "sh"));
+    agreeing(&workspace, &steps[0].replace("--write", "--write --no-config"));
+    agreeing(&workspace, &steps[0]).says("2 added, 0 changed, 0 destroyed");
+    workspace
+        .edit("guards.tf", "  address ", "  mode = \"silent\"\n  address ")
+        .apply()
+        .is_silent();
+    let block = regex::Regex::new(r#"(?ms)^resource "guard_instances".*?^}\n"#).unwrap();
+    workspace.write("guards.tf", &*block.replace_all(&read(workspace.path("guards.tf")), ""));
+    agreeing(&workspace, "terraform apply").says("guard_instances.user").says("1 destroyed");
+    let replaced = workspace.plan_with(&["-replace=terraform_data.user[0]"], &[]);
+    replaced.is_refused_by(&["stateful_destroy"]);
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn printed(workspace: &Workspace) -> String {
     code.last().unwrap().trim().to_owned()
 }
 
-pub fn named_command(message: &str) -> &str {
+fn named_command(message: &str) -> &str {
     let mut lines = message.lines().map(str::trim);
     lines.find(|line| line.starts_with("terraform-provider-guard migrate")).expect(message)
 }

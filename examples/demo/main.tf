@@ -1,4 +1,0 @@
-module "audit" {
-  source = "./audit"
-  owners = ["alice", "bob", "carol"]
-}
