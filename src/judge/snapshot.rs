@@ -27,7 +27,11 @@ pub fn judge(
     let mut findings = Vec::from_iter(missing_values(&new, &options.ignore, lacked));
     let Some(mut old) = old else { return findings };
     Snapshot::reconcile(&mut old, &mut new);
-    findings.extend(of_code(&old, &new, options, approver).into_iter().map(allowing_for_the_state));
+    findings.extend(
+        of_code(&old, &new, options, approver)
+            .into_iter()
+            .map(|finding| allowing_for_the_state(finding, &old, &new)),
+    );
     if old.is_outdated { findings.into_iter().map(after_an_upgrade).collect() } else { findings }
 }
 
@@ -51,11 +55,25 @@ pub(super) fn of_code(
 }
 
 /// A provider sees no state but its own.
-fn allowing_for_the_state(finding: Finding) -> Finding {
-    if finding.rule != Rule::UNMOVED_RENAME || !finding.is_error() {
-        return finding;
-    }
-    finding.fact("If you have already moved the objects with `state mv`, this plan destroys nothing, which guard cannot see. The same moved blocks settle that too.")
+fn allowing_for_the_state(finding: Finding, old: &Snapshot, new: &Snapshot) -> Finding {
+    let may_have_moved = |lost: &Address| {
+        let is_its_heir = |address: &Address| {
+            address.resource_type() == lost.resource_type()
+                && !old.inventory.objects.contains_key(address)
+        };
+        !new.inventory.objects.contains_key(lost) && new.inventory.objects.keys().any(is_its_heir)
+    };
+    let way = match finding.rule {
+        _ if !finding.is_error() => return finding,
+        Rule::UNMOVED_RENAME => "The same moved blocks settle that too.",
+        Rule::STATEFUL_DESTROY
+            if finding.losses.first().is_some_and(|loss| may_have_moved(&loss.address)) =>
+        {
+            "A moved block for the same move settles that."
+        }
+        _ => return finding,
+    };
+    finding.fact(format!("If you have already moved the objects with `state mv`, this plan destroys nothing, which guard cannot see. {way}"))
 }
 
 fn after_an_upgrade(finding: Finding) -> Finding {

@@ -97,5 +97,14 @@ fn after_state_mv_the_moved_block_settles_it() {
     workspace.run(&["state", "mv", "terraform_data.db", "terraform_data.db_new"]).exits(0);
     protect(workspace.edit("main.tf", "\"db\"", "\"db_new\""));
     let refusal = workspace.plan().is_refused_by(&["unmoved_rename"]).says("state mv");
-    workspace.write("moved.tf", refusal.paste("moved")).plan().is_silent().changes(&[]);
+    workspace.write("moved.tf", refusal.paste("moved")).apply().is_silent().changes(&[]);
+
+    // With a new name too, the code shows no rename.
+    workspace.run(&["state", "mv", "terraform_data.db_new", "terraform_data.db_last"]).exits(0);
+    protect(
+        workspace
+            .write("moved.tf", "")
+            .write("main.tf", "resource \"terraform_data\" \"db_last\" {}"),
+    );
+    workspace.plan().fails().says("state mv");
 }
