@@ -1,8 +1,8 @@
-"""What `guard_config` adds to a plan.
+"""What `guard_config` and `guard_watch` add to a plan."""
 
-Only the guard is applied: it remembers code, so it needs no objects to have a snapshot.
-"""
-
+import json
+import re
+import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +15,26 @@ from provider import GUARD, initialised, installed, logged_seconds, own_seconds,
 INSTANCES = 5_000
 FEWER = INSTANCES // 10
 ONLY_THE_GUARD = "-target=guard_config.this"
+WATCHED_CALLS, WATCHED_KEYS = 100, 10
+STORE = """
+variable "name" { type = string }
+
+resource "terraform_data" "store" {
+  count            = var.name == "" ? 0 : 1
+  triggers_replace = var.name
+}
+
+output "id" {
+  value = try(terraform_data.store[0].id, null)
+}
+"""
+STORE_CALL = """
+module "team_@" {
+  source   = "./store"
+  for_each = toset(var.stores)
+  name     = "team-@-${each.key}"
+}
+"""
 FLEET = """
 variable "users" { type = list(string) }
 
@@ -36,7 +56,17 @@ resource "guard_config" "this" {
 
 
 def remember(root: Path) -> None:
+    """The guard remembers code, so it needs no objects to have a snapshot."""
     network.confined(terraform(root, "apply", "-auto-approve", ONLY_THE_GUARD)).run()
+
+
+def remember_with_watch(root: Path) -> None:
+    """The entries are left out of this apply, which would else create the objects that they read."""
+    guards = root / "guards.tf"
+    written = guards.read_text()
+    guards.write_text(re.sub(r"(?ms)^  objects = \{$.*?^  \}$", "  objects = {}", written))
+    network.confined(terraform(root, "apply", "-auto-approve", "-target=guard_watch.this")).run()
+    guards.write_text(written)
 
 
 def against_unguarded(guard: Path, scratch: Path) -> Iterator[Figure]:
@@ -47,12 +77,43 @@ def against_unguarded(guard: Path, scratch: Path) -> Iterator[Figure]:
     network.set_zones(guarded, network.ZONES[:-1])
     Command([guard, "protect", "--write"], guarded).run()
     network.initialise(guarded, mirror)
-    remember(guarded)
+    remember_with_watch(guarded)
     # A harmless edit, so that the guard has something to judge.
     network.set_zones(guarded, network.ZONES)
     plans = network.plan(guarded).seconds, lambda: network.timed_plan(unguarded)
     times = medians(network.PLAN_ROUNDS, *plans)
     yield ratio("plan time, guarded / unguarded", *times, at_most=1.10)
+
+
+def write_stores(root: Path, size: int) -> None:
+    stores = [f"store-{number}" for number in range(size)]
+    (root / "terraform.tfvars").write_text(f"stores = {json.dumps(stores)}\n")
+
+
+def watched(guard: Path, scratch: Path) -> Iterator[Figure]:
+    mirror = installed(guard, scratch / "mirror")
+    guarded, unguarded = scratch / "guarded", scratch / "unguarded"
+    calls = "".join(STORE_CALL.replace("@", str(number)) for number in range(WATCHED_CALLS))
+    (unguarded / "store").mkdir(parents=True)
+    (unguarded / "store/main.tf").write_text(STORE)
+    initialised(unguarded, mirror, "", 'variable "stores" { type = list(string) }\n' + calls)
+    write_stores(unguarded, WATCHED_KEYS)
+    terraform(unguarded, "apply", "-auto-approve").run()
+
+    shutil.copytree(unguarded, guarded)
+    Command([guard, "protect", "--write", "--protect", "terraform_data"], guarded).run()
+    terraform(guarded, "init", f"-plugin-dir={mirror}").run()
+    terraform(guarded, "apply", "-auto-approve").run()
+    replace = '-replace=module.team_0["store-0"].terraform_data.store[0]'
+    if b"Rule: stateful_destroy" not in terraform(guarded, "plan", replace, exit_code=1).run().stderr:
+        raise SystemExit("the objects are not watched, so the time says nothing")
+
+    # New objects are unknown, as replaced ones are, so the guard has to tell them apart.
+    for root in (guarded, unguarded):
+        write_stores(root, WATCHED_KEYS + 1)
+    times = medians(3, *(terraform(root, "plan").seconds for root in (guarded, unguarded)))
+    what = f"plan time, {WATCHED_CALLS * WATCHED_KEYS:,} watched objects / unguarded"
+    yield ratio(what, *times, at_most=1.25)
 
 
 def shifted_root(root: Path, mirror: Path, size: int) -> Path:

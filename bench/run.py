@@ -19,6 +19,7 @@ BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "instances": provider.instances,
     "keys": provider.keys,
     "config": config.against_unguarded,
+    "watched": config.watched,
     "fleet": config.own_time,
     "lint": lint.against_tflint,
     "check": check.against_jq,
