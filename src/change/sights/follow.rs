@@ -125,11 +125,16 @@ impl Follower {
                 }
             }
             ExprKind::Conditional(parts) if !reads_an_attribute(&parts[0], scope) => {
-                let mut sights =
-                    [self.expression(&parts[1], scope), self.expression(&parts[2], scope)].concat();
-                // The other branch may be null, over which no loop can go.
-                sights.retain(|sight| !sight.has_a_loop() && sight.end != End::Flag);
-                sights.into_iter().map(|sight| maybe_blank(sight.with_plain_switches())).collect()
+                let branches = parts[1..].iter().map(|branch| {
+                    let mut sights = self.expression(branch, scope);
+                    // The other branch may be null, over which no loop can go.
+                    sights.retain(|sight| !sight.has_a_loop() && sight.end != End::Flag);
+                    sights
+                        .into_iter()
+                        .map(|sight| maybe_blank(sight.with_plain_switches()))
+                        .collect()
+                });
+                rivals(&Vec::from_iter(branches))
             }
             ExprKind::For(each) => self.in_loop(each, scope),
             ExprKind::Call(call) if !call.expands_last => self.call(call, scope),
@@ -196,10 +201,15 @@ impl Follower {
                 first_present(choices.iter().map(|choice| self.single_ids(choice, scope)))
             }
             ("concat" | "coalescelist", lists) => {
-                let heads = lists.iter().map(|list| {
-                    Vec::from_iter(
-                        first_of(self.expression(list, scope)).filter(|sight| sight.way.is_empty()),
-                    )
+                let lists = Vec::from_iter(lists.iter().map(|list| self.expression(list, scope)));
+                let is_counted = |sight: &Sight| {
+                    matches!(sight.way.first(), Some(Hop::Each { keys: Keys::Indexes, .. }))
+                };
+                if lists.iter().all(|list| !list.is_empty() && list.iter().all(is_counted)) {
+                    return rivals(&lists);
+                }
+                let heads = lists.into_iter().map(|list| {
+                    Vec::from_iter(first_of(list).filter(|sight| sight.way.is_empty()))
                 });
                 first_present(heads).into_iter().map(|sight| sight.behind(Hop::Index(0))).collect()
             }
@@ -233,6 +243,30 @@ fn first_present(choices: impl Iterator<Item = Sights>) -> Sights {
         sights.extend(choice.into_iter().map(|mut sight| {
             sight.shadows.extend(earlier.iter().filter(|other| **other != sight.object).cloned());
             maybe_blank(sight)
+        }));
+    }
+    sights
+}
+
+/// Choices that share one place, which tells of an object only while the others have none.
+fn rivals(choices: &[Sights]) -> Sights {
+    let place = |sight: &Sight| {
+        Vec::from_iter(sight.way.iter().filter(|hop| !matches!(hop, Hop::Each { .. })).cloned())
+    };
+    let mut objects: HashMap<_, Vec<_>> = HashMap::default();
+    for (choice, number) in choices.iter().zip(0_usize..) {
+        for sight in choice {
+            objects.entry(place(sight)).or_default().push((number, &sight.object));
+        }
+    }
+    let mut sights = Vec::new();
+    for (choice, own) in choices.iter().zip(0..) {
+        sights.extend(choice.iter().cloned().map(|mut sight| {
+            let others = objects[&place(&sight)]
+                .iter()
+                .filter(|(number, other)| *number != own && **other != sight.object);
+            sight.shadows.extend(others.map(|&(_, other)| other.clone()));
+            sight
         }));
     }
     sights

@@ -16,7 +16,7 @@ pub struct Sight {
     pub detours: usize,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Hop {
     Field(String),
     Index(usize),
@@ -27,7 +27,7 @@ pub enum Hop {
     },
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Keys {
     /// `[0]`, or nothing.
     Switch,

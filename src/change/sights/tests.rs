@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::Finder;
+use super::{Entry, Finder};
 use crate::host::disk::Disk;
 use crate::lang::load::{Configuration, Overrides};
 
@@ -10,6 +10,7 @@ const BLOCKS: &str = r#"
     resource "t" "switch" { count = var.on ? 1 : 0 }
     resource "t" "other" { count = local.number }
     resource "t" "list" { count = length(var.on) }
+    resource "t" "spare" { count = length(var.on) }
     resource "t" "map" { for_each = var.on }
     locals {
       number = var.on ? 0 : 1
@@ -18,7 +19,7 @@ const BLOCKS: &str = r#"
 "#;
 
 /// The entry for a block of a module that has this one output, and may not be edited.
-fn entry(block: &str, value: &str) -> String {
+fn find(block: &str, value: &str) -> Option<Entry> {
     let folder = tempfile::tempdir().unwrap();
     let dir = folder.path();
     std::fs::create_dir(dir.join("m")).unwrap();
@@ -26,9 +27,11 @@ fn entry(block: &str, value: &str) -> String {
         .unwrap();
     std::fs::write(dir.join("main.tf"), "module \"m\" { source = \"./m\" }").unwrap();
     let code = Configuration::load(Arc::new(Disk::around(dir)), dir, Overrides::default()).unwrap();
-    let found =
-        Finder::new(&code.root, &|_| false).entry(&format!("module.m.t.{block}").parse().unwrap());
-    found
+    Finder::new(&code.root, &|_| false).entry(&format!("module.m.t.{block}").parse().unwrap())
+}
+
+fn entry(block: &str, value: &str) -> String {
+    find(block, value)
         .map(|entry| format!("{} = {}", entry.pattern, entry.code).replace("module.m.", ""))
         .unwrap_or_default()
 }
@@ -47,6 +50,12 @@ fn an_id_is_followed_through_the_usual_forms() {
         ("switch", "element(concat(t.switch.*.id, [\"\"]), 0)", blank),
         ("switch", "t.switch[*].id", "t.switch[0] = can(o[0])"),
         ("list", "t.list[*].id", "t.list[*] = { for k, v in o : k => can(v) }"),
+        (
+            "list",
+            "concat(t.spare[*].id, t.list[*].id)",
+            "t.list[*] = { for k, v in o : k => can(v) }",
+        ),
+        ("list", "concat(t.list[*].id, var.on)", "t.list[0] = can(coalesce(o[0]))"),
         ("list", "try(t.list[0].id, null)", "t.list[0] = can(coalesce(o))"),
         (
             "map",
@@ -74,5 +83,24 @@ fn a_form_that_can_be_unknown_for_another_reason_is_not_used() {
         ("map", "var.on ? t.map : null"),
     ] {
         assert_eq!(entry(block, value), "", "{value}");
+    }
+}
+
+#[test]
+fn blocks_that_share_a_place_in_an_output_hide_each_other() {
+    for (block, value, expected) in [
+        ("single", "var.on ? t.single.id : t.other[0].id", "t.other"),
+        ("other", "var.on ? t.single.id : t.other[0].id", "t.single"),
+        ("list", "concat(t.list[*].id, t.spare[*].id)", "t.spare"),
+        ("switch", "try(t.other[0].id, t.switch[0].id)", "t.other"),
+        ("other", "try(t.other[0].id, t.switch[0].id)", ""),
+        ("single", "var.on ? [t.single.id, t.other[0].id] : [t.single.arn, null]", ""),
+    ] {
+        let shadows = find(block, value).unwrap().shadows;
+        assert_eq!(
+            String::from_iter(shadows.iter().map(|other| other.last_block())),
+            expected,
+            "{value}"
+        );
     }
 }
