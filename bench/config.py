@@ -61,7 +61,7 @@ def remember(root: Path) -> None:
 
 
 def remember_with_watch(root: Path) -> None:
-    """The entries are left out of this apply, which would else create the objects that they read."""
+    """Leaves the entries out of the apply, or it would create the objects that they read."""
     guards = root / "guards.tf"
     written = guards.read_text()
     guards.write_text(re.sub(r"(?ms)^  objects = \{$.*?^  \}$", "  objects = {}", written))
@@ -105,7 +105,8 @@ def watched(guard: Path, scratch: Path) -> Iterator[Figure]:
     terraform(guarded, "init", f"-plugin-dir={mirror}").run()
     terraform(guarded, "apply", "-auto-approve").run()
     replace = '-replace=module.team_0["store-0"].terraform_data.store[0]'
-    if b"Rule: stateful_destroy" not in terraform(guarded, "plan", replace, exit_code=1).run().stderr:
+    refusal = terraform(guarded, "plan", replace, exit_code=1).run().stderr
+    if b"Rule: stateful_destroy" not in refusal:
         raise SystemExit("the objects are not watched, so the time says nothing")
 
     # New objects are unknown, as replaced ones are, so the guard has to tell them apart.
