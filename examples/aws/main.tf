@@ -8,6 +8,13 @@ variable "public_ports" {
   default = [443]
 }
 
+module "orders" {
+  source   = "./table"
+  name     = "acme-orders"
+  hash_key = "id"
+  tags     = { team = "shop" }
+}
+
 module "archive" {
   source = "./archive"
   teams  = var.teams

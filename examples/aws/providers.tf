@@ -21,6 +21,7 @@ provider "aws" {
   skip_requesting_account_id  = true
 
   endpoints {
+    dynamodb  = var.endpoint
     ec2       = var.endpoint
     iam       = var.endpoint
     s3        = var.endpoint

@@ -1,14 +1,32 @@
 //! `examples/aws`, with the real AWS provider against moto on loopback.
+#![cfg(unix)]
 
+use std::fs;
 use std::net::{TcpListener, TcpStream};
-use std::path::PathBuf;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use crate::support::{Ran, Workspace, tool};
 
-const LOSSES: [&str; 2] =
-    ["delete aws_iam_user.auditor[1]", "delete module.archive.aws_s3_bucket.audit[1]"];
+const TABLE: &str = "module.orders.aws_dynamodb_table.this[0]";
+
+/// Holds a script that starts the provider. Every command hashes what is in a mirror, and the
+/// program itself is over a gigabyte.
+static MIRROR: LazyLock<PathBuf> = LazyLock::new(|| {
+    let only_entry = |folder: PathBuf| folder.read_dir().unwrap().next().unwrap().unwrap().path();
+    let plugins = tool("terraform-provider-aws=6.46.0").join("plugins");
+    let program =
+        only_entry(only_entry(plugins.join("registry.terraform.io/hashicorp/aws/6.46.0")));
+    let mirror = Path::new(env!("CARGO_TARGET_TMPDIR")).join("aws-mirror");
+    let script = mirror.join(program.strip_prefix(&plugins).unwrap());
+    fs::create_dir_all(script.parent().unwrap()).unwrap();
+    fs::write(&script, format!("#!/bin/sh\nexec {program:?}\n")).unwrap();
+    fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
+    mirror
+});
 
 struct Moto {
     server: Child,
@@ -17,6 +35,7 @@ struct Moto {
 }
 
 impl Moto {
+    /// Copies the example in, and points it at the server.
     fn start(workspace: &Workspace) -> Self {
         let python = tool("pip:moto[s3]==5.1.20 flask==3.1.2 flask-cors==6.0.1").join("bin/python");
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
@@ -29,6 +48,9 @@ impl Moto {
             .spawn()
             .unwrap();
         let mut moto = Self { server, python, endpoint: format!("http://{address}") };
+        workspace
+            .copy("examples/aws")
+            .write("terraform.tfvars", format!("endpoint = {:?}", moto.endpoint));
         while TcpStream::connect(address).is_err() {
             assert!(moto.server.try_wait().unwrap().is_none(), "moto did not start");
             std::thread::sleep(Duration::from_millis(100));
@@ -60,26 +82,36 @@ impl Drop for Moto {
 }
 
 #[test]
-fn a_bucket_survives_its_neighbours_removal_and_an_open_port_is_caught() {
-    let workspace =
-        Workspace::with_mirrors(&[tool("terraform-provider-aws=6.46.0").join("plugins")]);
+fn a_table_in_a_downloaded_module_and_a_bucket_in_a_local_one_are_saved() {
+    let workspace = Workspace::with_mirrors(std::slice::from_ref(&MIRROR));
     let moto = Moto::start(&workspace);
+    let source = format!("git::file://{}", workspace.path("table").display());
+    workspace.commit("table").edit("main.tf", "./table", &source).run(&["get"]).exits(0);
     workspace
-        .copy("examples/aws")
-        .write("terraform.tfvars", format!("endpoint = \"{}\"", moto.endpoint));
-    workspace.guard(&["protect", "--write"]).exits(0).says("archive/guards.tf");
+        .guard(&["protect", "--write"])
+        .exits(0)
+        .says("2 blocks, 4 instances: every replacement");
     workspace.init().apply().is_silent();
+    workspace.guard(&["protect", "--check"]).exits(0);
     let object = "Bucket='acme-audit-carol', Key='report'";
     moto.s3(&workspace, &format!("put_object({object}, Body='the only copy')"));
 
-    // The users hold no data, so only guard_config watches them.
+    // The code shows nothing of this, and the new tag replaces nothing.
     workspace
-        .edit("main.tf", "\"bob\", ", "")
-        .plan()
-        .fails()
-        .says("Index shift in aws_iam_user.auditor")
-        .says("acme-audit-carol");
+        .edit("main.tf", "shop", "sales")
+        .plan_with(&["-replace=module.archive.aws_s3_bucket.audit[2]"], &[])
+        .is_refused_by(&["stateful_destroy"])
+        .says("module.archive.aws_s3_bucket.audit[2] would be replaced");
 
+    let table_approval = workspace
+        .edit("main.tf", "\"id\"", "\"customer\"")
+        .plan()
+        .is_refused_by(&["stateful_destroy"])
+        .says(&format!("{TABLE} would be replaced"))
+        .says("hash_key")
+        .paste("[[approval]]");
+
+    workspace.write(".guard.toml", &table_approval).edit("main.tf", "\"bob\", ", "");
     for file in ["main.tf", "archive/main.tf"] {
         workspace
             .edit(file, "count ", "for_each ")
@@ -87,31 +119,34 @@ fn a_bucket_survives_its_neighbours_removal_and_an_open_port_is_caught() {
             .edit(file, "var.teams[count.index]", "each.key");
     }
     let refusal = workspace.plan().fails().says("Rule: unmoved_rename").says("acme-audit-bob");
-    workspace.write("moved.tf", refusal.paste("moved"));
-    workspace.write("approvals.tf", "provider \"guard\" { allow_destroy = [\"acme-audit-bob\"] }");
-    workspace.plan().is_silent().changes(&LOSSES);
-    let check = |flags: &[&str]| {
-        workspace.guard(&[&["check", "tfplan", "--cli", workspace.cli()], flags].concat())
-    };
-    check(&["--allow", "module.archive.aws_s3_bucket.audit[1]"]).exits(0).says("no findings");
+    // One move belongs to the other remedy, which keeps bob's bucket.
+    let moves = refusal.paste("moved");
+    let moves = moves.split_inclusive("}\n").filter(|block| !block.contains("_kept_"));
+    workspace
+        .write("moved.tf", String::from_iter(moves))
+        .write(".guard.toml", table_approval + &refusal.paste("[[approval]]"));
+    workspace.plan_with(&["-var-file=ssh.tfvars"], &[]).is_silent().changes(&[
+        "delete aws_iam_user.auditor[1]",
+        "delete module.archive.aws_s3_bucket.audit[1]",
+        &format!("replace {TABLE}"),
+        "update aws_security_group.portal",
+    ]);
+
+    // The same approvals satisfy `check`, which alone sees the port.
+    let ran = workspace.guard(&["check", "tfplan", "--format=json", "--cli", workspace.cli()]);
+    let ran = ran.exits(1).says("aws_security_group.portal would open port 22 to the world");
+    assert_eq!(ran.each("rule").len(), 1);
     workspace.apply_plan();
     moto.s3(&workspace, &format!("get_object({object})['Body'].read()")).says("the only copy");
-
-    workspace.plan_with(&["-var-file=ssh.tfvars"], &[]).passes();
-    check(&[]).exits(1).says("aws_security_group.portal would open port 22 to the world");
 }
 
 #[test]
 fn an_object_whose_type_is_renamed_is_forgotten_and_imported() {
-    let workspace =
-        Workspace::with_mirrors(&[tool("terraform-provider-aws=6.46.0").join("plugins")]).since(7);
+    let workspace = Workspace::with_mirrors(std::slice::from_ref(&MIRROR)).since(7);
     let moto = Moto::start(&workspace);
     moto.s3(&workspace, "create_bucket(Bucket='code')");
     let object = "resource \"aws_s3_bucket_object\" \"seed\" {\nfor_each = toset([\"a b.zip\"])\n\
                   bucket = \"code\"\nkey = each.key\n}\n";
-    workspace
-        .copy("examples/aws")
-        .write("terraform.tfvars", format!("endpoint = \"{}\"", moto.endpoint));
     let workspace = workspace.start(object);
     workspace.edit("main.tf", "aws_s3_bucket_object", "aws_s3_object").plan().passes();
     let ran =
