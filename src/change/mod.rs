@@ -1,6 +1,8 @@
 //! The model of a change, and its sources: a plan, two revisions of the code, or a snapshot.
 
+mod action;
 pub mod code;
+pub mod forced;
 pub mod model;
 pub mod plan;
 pub mod sights;

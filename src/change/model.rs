@@ -5,6 +5,8 @@ use std::sync::Arc;
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 
+pub use super::action::Action;
+use super::forced::Forced;
 use super::texts::{Renumbering, Text, Texts};
 use crate::base::address::{Address, Step};
 use crate::knowledge::firewall::exposure::Firewall;
@@ -69,19 +71,9 @@ pub struct Change {
     pub unknown: Arc<[Text]>,
     /// The paths whose change forces the replacement.
     pub forcing: Box<[Text]>,
+    /// Only in a predicted plan.
+    pub forced: Option<Box<Forced>>,
     pub firewall: Option<Box<Firewall>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    NoOp,
-    /// In state, but left out by `-target`. It has no values.
-    Untargeted,
-    Create,
-    Update,
-    Replace,
-    Delete,
-    Forget,
 }
 
 /// An object's leaves, sorted by path. Paths hold no list indexes, and the leaves that share one
@@ -196,6 +188,7 @@ impl Change {
             after: Values::default(),
             unknown: Arc::default(),
             forcing: Box::default(),
+            forced: None,
             firewall: None,
         }
     }

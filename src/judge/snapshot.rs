@@ -11,7 +11,6 @@ use crate::base::address::{Address, Quoted};
 use crate::base::pattern::Patterns;
 use crate::base::words::{by_number, count, listed};
 use crate::change::code::predict;
-use crate::change::model::Action;
 use crate::change::snapshot::Snapshot;
 
 /// `old` is absent on a first plan, and where nothing has changed. `lacked` holds the values that
@@ -47,7 +46,7 @@ pub(super) fn of_code(
     let is_watched = |snapshot: &Snapshot, address: &Address| {
         snapshot.outline.code(address).is_some_and(|code| code.watcher.sees())
     };
-    for change in plan.changes.iter_mut().filter(|change| change.action == Action::Replace) {
+    for change in plan.changes.iter_mut().filter(|change| change.forced.is_some()) {
         change.is_watched =
             is_watched(old, change.stored_address()) && is_watched(new, &change.address);
     }

@@ -1,6 +1,7 @@
 //! All that guard knows of providers.
 
 pub mod firewall;
+pub mod forcing;
 pub mod ids;
 pub mod naming;
 pub mod public_data;

@@ -21,8 +21,6 @@ pub enum Role {
 
 /// The attributes by which other objects refer to one.
 pub const HANDLES: [&str; 3] = ["id", "arn", "self_link"];
-/// The arguments whose whole purpose is to force a replacement.
-pub const TRIGGERS: [&str; 2] = ["triggers_replace", "keepers"];
 
 /// They look like names, but their provider's schema marks them as sensitive.
 const SECRET_NAMES: [(&str, &str); 2] = [
@@ -112,6 +110,11 @@ const SETTINGS: [&str; 24] = [
     "enabled",
     "schedule",
 ];
+
+/// Whether the whole purpose of an argument is to force a replacement.
+pub fn is_trigger(argument: &str) -> bool {
+    ["triggers_replace", "keepers", "triggers"].contains(&argument)
+}
 
 /// The role that the keys of a path suggest within a resource type.
 pub fn role(ty: &str, keys: &[&str]) -> Role {

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+
+use super::pins::{Pin, Pinner};
 
 use super::leaves::{Flattener, Leaf};
 use super::outline::Outline;
@@ -18,6 +20,10 @@ const LEAVES_PER_INSTANCE: usize = 40;
 pub struct Inventory {
     /// Each managed instance, and each instance of a call whose module is not on disk.
     pub objects: BTreeMap<Address, Vec<Leaf>>,
+    /// Of the objects that have any.
+    pub pins: HashMap<Address, Vec<Pin>>,
+    /// It was stored without them, or with those of other tables.
+    pub lacks_pins: bool,
     /// The blocks whose keys are unknown, each in its module instance. One instance stands for all:
     /// `[0]` under `count`, and [`Key::Unknown`] under `for_each`.
     pub open: BTreeMap<Address, UnknownKeys>,
@@ -66,6 +72,14 @@ impl Inventory {
                     let cause = format!("the arguments hold more than {MOST_LEAVES} values beyond {LEAVES_PER_INSTANCE} for each instance, which is guard's limit");
                     Failure::of(block.address.to_string(), cause)
                 })?;
+                let is_doubtful = |text: &str| flattener.doubtful.contains(text);
+                let pinner =
+                    Pinner { outline, doubts: &expansion.doubts, is_doubtful: &is_doubtful };
+                let mut pins = pinner.pins(address.resource_type(), &instance.arguments);
+                pins.iter_mut()
+                    .flat_map(|pin| &mut pin.objects)
+                    .for_each(|object| *object = stand_in(object));
+                inventory.pins.extend((!pins.is_empty()).then(|| (address.clone(), pins)));
                 inventory.objects.insert(address, leaves);
             }
         }

@@ -1,7 +1,12 @@
 //! From two evaluations to the changes that a plan would hold.
 
+mod edit;
 pub mod inventory;
 pub mod leaves;
 pub mod moves;
 pub mod outline;
+pub mod pins;
 pub mod predict;
+mod replacements;
+#[cfg(test)]
+mod tests;

@@ -7,7 +7,9 @@ use foldhash::HashMap;
 use crate::base::address::{Address, Key, Move, Step, is_local_source};
 use crate::base::failure::{Failure, Location};
 use crate::base::words::shown;
+use crate::knowledge::forcing;
 use crate::lang::eval::Repeat;
+use crate::lang::load::detect;
 use crate::lang::load::{
     self, Callee, Configuration, Definition, Dialect, Kind, Lifecycle, Module, Node,
 };
@@ -24,6 +26,8 @@ pub struct Outline {
     /// For what each `removed` block names, whether it is destroyed.
     pub removed: BTreeMap<Address, bool>,
     pub dialect: Dialect,
+    /// The providers that are locked to another major version than their table's.
+    pub other_majors: BTreeSet<String>,
 }
 
 pub struct Code {
@@ -101,7 +105,15 @@ impl Outline {
             );
             return Err(Failure::of(shown(&configuration.root.module.folder), cause));
         }
-        let mut outline = Self { dialect: configuration.dialect, ..Self::default() };
+        let locked =
+            detect::locked_versions(&*configuration.files, &configuration.root.module.folder)
+                .into_iter();
+        let is_other = |(name, version): &(String, String)| {
+            forcing::version(name)
+                .is_some_and(|asked| asked.split('.').next() != version.split('.').next())
+        };
+        let other_majors = locked.filter(is_other).map(|(name, _)| name).collect();
+        let mut outline = Self { dialect: configuration.dialect, other_majors, ..Self::default() };
         let mut waiting = vec![(Vec::new(), &*configuration.root)];
         while let Some((path, node)) = waiting.pop() {
             outline.add(&path, node);

@@ -8,8 +8,9 @@ use super::inventory::Side;
 use super::leaves::{Leaf, LeafKind};
 use super::moves::Mover;
 use super::outline::{Call, Outline};
+use super::replacements;
 use crate::base::address::Address;
-use crate::change::model::{Action, Block, Change, Plan, SEPARATOR, Secrets, Values, argument};
+use crate::change::model::{Action, Block, Change, Plan, SEPARATOR, Secrets, Values};
 use crate::change::texts::Text;
 use crate::knowledge::naming;
 use crate::lang::eval::{Repeat, Symbol};
@@ -31,6 +32,8 @@ pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
         }
         predictor.plan.changes.push(change);
     }
+    replacements::find(old, new, &carried, &mut predictor.plan.changes);
+    predictor.apply_replacements();
     let changed_outputs = predictor.changed_outputs();
     let mut plan =
         Plan { blocks: blocks(new.outline), has_state: true, is_predicted: true, ..predictor.plan };
@@ -67,14 +70,9 @@ impl<'a> Predictor<'a> {
             _ => None,
         };
         let after = held.as_ref().or(written.as_ref());
-        let forcing = before.as_ref().zip(after).map(|(before, after)| triggered(before, after));
-        let forcing = forcing.unwrap_or_default();
         let action = match (&before, after) {
             (Some(before), Some(after)) if are_same(before, after) => Action::NoOp,
-            (Some(_), Some(_)) if forcing.is_empty() => Action::Update,
-            // The old object lives on outside the state.
-            (Some(_), Some(_)) if forgets => Action::Create,
-            (Some(_), Some(_)) => Action::Replace,
+            (Some(_), Some(_)) => Action::Update,
             (Some(_), None) if forgets => Action::Forget,
             (Some(_), None) => self.departure(address, stored.unwrap_or(address)),
             // It may well be among the unknown instances that the old block had.
@@ -93,8 +91,7 @@ impl<'a> Predictor<'a> {
         if let Some(call) = code.and_then(|code| code.call.as_ref()) {
             change.ty = self.plan.texts.of(call.unpinned_source());
         }
-        // A replacement takes the ignored values too. And where an instance goes, they show whether
-        // it is the one that left the list.
+        // Where an instance goes, the ignored values show whether it is the one that left the list.
         let is_held = matches!(action, Action::NoOp | Action::Update)
             && held.is_some()
             && !self.shrinking.contains(&address.without_keys());
@@ -104,12 +101,38 @@ impl<'a> Predictor<'a> {
         Change {
             previous: stored.filter(|stored| *stored != address).cloned(),
             unknown: unknown.map(|(leaf, _)| self.plan.texts.of(&leaf.path)).collect(),
-            forcing: forcing.into_iter().map(|path| self.plan.texts.of(path)).collect(),
             before: self.values(&before, stored),
             after: self.values(&after, None),
             reason: (action == Action::Delete).then(|| self.plan.texts.of(self.reason(address))),
             ..change
         }
+    }
+
+    /// A replacement takes the ignored values too.
+    fn apply_replacements(&mut self) {
+        let mut changes = std::mem::take(&mut self.plan.changes);
+        for change in &mut changes {
+            let Some(forced) = change.forced.as_ref().filter(|forced| forced.is_certain) else {
+                continue;
+            };
+            let arguments =
+                forced.reasons.iter().filter_map(|reason| reason.argument()?.split('.').next());
+            change.forcing = arguments.map(|name| self.plan.texts.of(name)).collect();
+            let written = self
+                .new
+                .inventory
+                .objects
+                .get(&change.address)
+                .map(|leaves| self.as_planned(leaves));
+            change.after = self.values(&written.unwrap_or_default(), None);
+            change.action = Action::Replace;
+            // The old object lives on outside the state.
+            if self.new.outline.code(&change.address).is_some_and(|code| code.lifecycle.forgets) {
+                (change.action, change.before, change.forced) =
+                    (Action::Create, Values::default(), None);
+            }
+        }
+        self.plan.changes = changes;
     }
 
     fn departure(&self, address: &Address, stored: &Address) -> Action {
@@ -224,24 +247,6 @@ fn held<'a>(
     } else {
         [applied, part(before, true)].concat()
     })
-}
-
-/// The arguments that exist to force a replacement, and that certainly change.
-fn triggered(before: &Resolved<'_>, after: &Resolved<'_>) -> Vec<&'static str> {
-    let known = |leaves: &Resolved<'_>, trigger: &str| -> Option<Vec<(String, String)>> {
-        let within =
-            leaves.iter().map(|(leaf, _)| leaf).filter(|leaf| argument(&leaf.path) == trigger);
-        within
-            .map(|leaf| {
-                matches!(leaf.kind, LeafKind::Known | LeafKind::Hidden { is_known: true })
-                    .then(|| (leaf.path.clone(), leaf.text.clone()))
-            })
-            .collect()
-    };
-    let changes = |trigger: &&str| {
-        known(before, trigger).zip(known(after, trigger)).is_some_and(|(old, new)| old != new)
-    };
-    naming::TRIGGERS.into_iter().filter(changes).collect()
 }
 
 fn blocks(outline: &Outline) -> HashMap<String, Block> {

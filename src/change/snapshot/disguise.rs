@@ -67,6 +67,9 @@ pub fn forget_secrets(inventory: &mut Inventory, other: &Outline) {
 
 pub fn hide_values(inventory: &mut Inventory) {
     inventory.outputs.clear();
+    for pin in inventory.pins.values_mut().flatten().filter(|pin| pin.is_secret) {
+        *pin = std::mem::take(pin).blanked();
+    }
     let mut blocks: HashMap<Address, Vec<&mut Vec<Leaf>>> = HashMap::default();
     for (address, leaves) in &mut inventory.objects {
         leaves.retain(|leaf| leaf.kind != LeafKind::Secret);

@@ -5,6 +5,8 @@
 //! |---|---|
 //! | `format` | `MAJOR.MINOR`, and the CLI whose rules apply |
 //! | an instance's address | its leaves |
+//! | `pins ADDRESS` | the values that force its replacement |
+//! | `tables`, `locked PROVIDER` | the versions that the pins go by, and a provider that has another major one |
 //! | `block ADDRESS` | its outline |
 //! | `moved FROM`, `removed FROM` | what that block says |
 //! | `open ADDRESS`, `unverified ADDRESS`, `missing VARIABLE` | what is unknown |
@@ -20,6 +22,7 @@ use crate::base::address::{Address, Move};
 use crate::change::code::leaves::{Leaf, LeafKind};
 use crate::change::code::outline::{Call, Code, Statement, Watcher};
 use crate::change::model::{SEPARATOR, argument};
+use crate::knowledge::forcing;
 use crate::lang::eval::Repeat;
 use crate::lang::load::{Dialect, Lifecycle};
 
@@ -28,6 +31,7 @@ pub type Entries = BTreeMap<String, String>;
 /// Raise the minor version whenever the same code and values may give other entries. The plan after
 /// that upgrade then only warns. A new major version also needs a reader for the old one.
 const FORMAT: (u32, u32) = (1, 1);
+const TABLES: &str = "tables";
 pub const APPROVALS: &str = "approvals";
 /// Terraform would print a bare JSON value over many lines.
 const MARK: &str = "=";
@@ -67,6 +71,16 @@ impl Snapshot {
                 encode(&leaves.iter().map(leaf_fields).collect::<Vec<_>>()),
             );
         }
+        entries.extend(
+            self.inventory
+                .pins
+                .iter()
+                .map(|(address, pins)| (format!("pins {address}"), encode(pins))),
+        );
+        entries.insert(TABLES.to_owned(), forcing::versions());
+        entries.extend(
+            self.outline.other_majors.iter().map(|name| (format!("locked {name}"), String::new())),
+        );
         for (address, code) in &self.outline.blocks {
             let (parents, over) = (code.parents.clone(), code.repeated_over.clone());
             let local = code.call.as_ref().map(|call| !call.is_downloaded());
@@ -126,7 +140,11 @@ impl Snapshot {
         let mut snapshot = Self { is_outdated: version < FORMAT, ..Self::default() };
         snapshot.outline.dialect =
             if cli == "tofu" { Dialect::OpenTofu } else { Dialect::Terraform };
-        for (key, value) in entries.filter(|(key, _)| !["format", APPROVALS].contains(key)) {
+        let tables = entries.clone().find(|(key, _)| *key == TABLES);
+        snapshot.inventory.lacks_pins =
+            tables.is_none_or(|(_, versions)| versions != forcing::versions());
+        for (key, value) in entries.filter(|(key, _)| !["format", APPROVALS, TABLES].contains(key))
+        {
             snapshot.add(key, value).ok_or(Unreadable::Damaged)?;
         }
         for (address, leaves) in &snapshot.inventory.objects {
@@ -175,6 +193,8 @@ impl Snapshot {
                     location: None,
                 });
             }
+            ("pins", object) => _ = self.inventory.pins.insert(address(object)?, decode(value)?),
+            ("locked", name) => _ = self.outline.other_majors.insert(name.to_owned()),
             ("removed", block) => {
                 self.outline.removed.insert(address(block)?, decode(value)?);
             }

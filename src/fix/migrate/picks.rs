@@ -230,7 +230,7 @@ impl<'a> Finder<'a, '_> {
             is_optional: is_optional || has_default,
             has_fallback: !is_optional && matches!(call(expr, "lookup"), Some([_, _, default]) if default.as_str().is_some()),
             is_trigger: self.path.first().is_some_and(|argument| {
-                naming::TRIGGERS.contains(argument) || *argument == "triggers"
+                naming::is_trigger(argument)
             }),
         });
     }

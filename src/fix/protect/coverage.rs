@@ -38,6 +38,7 @@ struct Size {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
+    Unstable,
     NotOnDisk,
     UnknownKeys,
     Ignored,
@@ -147,7 +148,7 @@ impl Coverage {
         self.by_config = Some(self.blocks.keys().filter(is_covered).cloned().collect());
     }
 
-    fn gap(&mut self, gap: Gap, address: &Address, detail: String) {
+    pub(super) fn gap(&mut self, gap: Gap, address: &Address, detail: String) {
         self.gaps.entry(gap).or_default().insert(address.without_keys(), detail);
     }
 
@@ -163,10 +164,14 @@ impl Coverage {
 
     fn heading(&self, gap: &Gap) -> String {
         let rest = match self.by_config {
-            Some(_) => "Left to guard_config, which does not see a forced replacement.",
+            Some(_) => {
+                "Left to guard_config, which sees only the replacements that the code shows."
+            }
             None => "Not covered.",
         };
         match gap {
+            Gap::Unstable => "Do not apply yet. Every apply replaces these, also the one that adds the guards, which cannot stop it. \
+                              Write the present value into the code, or add the argument to ignore_changes:".to_owned(),
             Gap::NotOnDisk => "Not covered. These modules are not on disk: run init, then protect \
                                again."
                 .to_owned(),

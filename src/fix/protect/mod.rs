@@ -8,6 +8,7 @@ mod name;
 mod pair;
 pub mod providers;
 mod repair;
+mod replacing;
 mod request;
 mod values;
 mod watch;
@@ -19,6 +20,7 @@ use crate::lang::eval::{self, Inputs};
 use crate::lang::load::Configuration;
 pub use addition::{Addition, Additions};
 pub use coverage::Coverage;
+use coverage::Gap;
 use estate::Estate;
 pub use request::Request;
 use request::Scope;
@@ -102,8 +104,13 @@ pub fn propose<'a>(
             &mut coverage,
         );
     }
-    if let Some(pair) = pair.filter(|_| is_watched) {
-        watch::add(configuration, &pair, &at_hand, request, &mut additions, &mut coverage);
+    if let Some(pair) = pair.as_ref().filter(|_| is_watched) {
+        watch::add(configuration, pair, &at_hand, request, &mut additions, &mut coverage);
+    }
+    for (block, reason) in
+        replacing::unstable(&at_hand, pair.as_ref().map_or(&own_scope, |pair| &pair.scope))
+    {
+        coverage.gap(Gap::Unstable, &block, reason);
     }
     coverage.leave_out_imports(root);
     if let Some(mode) = root.definition("provider.guard").and_then(watching::loose_mode) {

@@ -50,7 +50,10 @@ pub fn add(
         });
         return Ok(None);
     }
-    let (needed, seen) = values::needed(configuration, inputs)?;
+    let protect =
+        Vec::from_iter(written(resource, "protect").chain(request.protect.iter().cloned()));
+    let (needed, seen) =
+        values::needed(configuration, inputs, &Scope::new(&protect, &request.ignore)?)?;
     let mut given: BTreeSet<String> = written(source, "values").collect();
     let lacking: Vec<String> =
         needed.into_iter().filter(|reference| !values::has(&given, reference)).collect();
@@ -74,8 +77,6 @@ pub fn add(
         None => [editor.append(resource_block(source_name, &lists)); 2],
     };
     given.extend(lacking.into_iter().filter(|_| has_values));
-    let protect =
-        Vec::from_iter(written(resource, "protect").chain(request.protect.iter().cloned()));
     let ignore = Vec::from_iter(
         written(resource, "ignore").chain(request.ignore.iter().filter(|_| has_ignore).cloned()),
     );
@@ -101,9 +102,10 @@ pub fn add_new_values<'a>(
 ) -> Result<(), Failure> {
     let module = &new.root.module;
     let Some(source) = find(module, Kind::Data) else { return Ok(()) };
-    let mut known = values::needed(old, inputs)?.0;
+    let scope = Scope::new(&Vec::from_iter(written(find(module, Kind::Resource), "protect")), &[])?;
+    let mut known = values::needed(old, inputs, &scope)?.0;
     known.extend(written(Some(source), "values"));
-    let mut lacking = Vec::from_iter(values::needed(new, inputs)?.0);
+    let mut lacking = Vec::from_iter(values::needed(new, inputs, &scope)?.0);
     lacking.retain(|reference| !values::has(&known, reference));
     let missing = entries(new, &lacking, inputs);
     let text = editable_text(module, source).filter(|_| !missing.is_empty());

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::replacing;
+use super::request::Scope;
 use crate::base::failure::Failure;
 use crate::change::snapshot::{self, basis, deferral};
 use crate::knowledge::public_data::PUBLIC_DATA;
@@ -16,14 +18,17 @@ const WORKSPACE: &str = "terraform.workspace";
 pub fn needed<'a>(
     configuration: &'a Configuration,
     at_hand: &Inputs,
+    scope: &Scope,
 ) -> Result<(BTreeSet<String>, Expansion<'a>), Failure> {
     let mut inputs = snapshot::blank_inputs(configuration);
     let mut references = BTreeSet::new();
     loop {
         let expansion = eval::expand(configuration, &inputs)?;
         let bases = basis::of(configuration, &expansion).into_values();
-        let origins: BTreeSet<Origin> =
-            bases.flat_map(|basis| basis.keys.into_iter().chain(basis.names)).collect();
+        let origins: BTreeSet<Origin> = bases
+            .flat_map(|basis| basis.keys.into_iter().chain(basis.names))
+            .chain(replacing::variables(&expansion, scope))
+            .collect();
         let before = references.len();
         for origin in origins {
             let Some(reference) = reference_to(configuration, &origin) else { continue };

@@ -16,14 +16,16 @@ use super::finding::{Finding, Judgement};
 use super::options::{Approver, Options};
 use crate::base::address::Address;
 use crate::base::failure::{Failure, Location};
-use crate::base::words::{count, listed};
+use crate::base::words::{count, listed, visible};
 use crate::change::code::inventory::{Inventory, Side};
 use crate::change::code::outline::Outline;
 use crate::change::code::predict;
 use crate::change::model::{Action, Plan};
+use crate::knowledge::forcing;
 use comparison::Comparison;
 pub use edition::{Edition, in_old_revision};
 pub use rules::RULES;
+use std::collections::BTreeSet;
 use trial::{Caller, Trial};
 
 pub struct Prediction {
@@ -133,10 +135,19 @@ fn scope(plan: &Plan, new: Side<'_>) -> String {
         .iter()
         .filter(|(_, code)| code.call.as_ref().is_some_and(|call| !call.is_loaded));
     let opaque = listed(calls.map(|(address, _)| address.to_string()));
-    let mut scope = format!(
-        "{} in the code, which cannot show whether an edited argument forces a replacement",
-        count(plan.changes.len(), "instance")
-    );
+    let mut scope = format!("{} in the code", count(plan.changes.len(), "instance"));
+    let resources = new.outline.blocks.iter().filter(|(_, code)| code.call.is_none());
+    let types = resources.map(|(address, _)| address.resource_type());
+    let unasked = types.filter(|ty| forcing::of(ty).is_none_or(|table| !table.is_asked));
+    let unasked = unasked.map(|ty| {
+        Some(forcing::provider_of(ty))
+            .filter(|provider| forcing::version(provider).is_none())
+            .unwrap_or(ty)
+    });
+    let unasked = listed(BTreeSet::from_iter(unasked).into_iter().map(visible));
+    if !unasked.is_empty() {
+        scope += &format!(". guard has no table of what forces a replacement for {unasked}");
+    }
     if !new.inventory.open.is_empty() {
         scope += &format!(". The keys of {} are unknown", count(new.inventory.open.len(), "block"));
     }

@@ -72,7 +72,10 @@ impl<'a> Context<'a> {
 
     fn is_at_stake(&self, number: usize) -> bool {
         let change = self.change(number);
-        change.alters() || change.importing || self.matching.matches[number].is_some()
+        change.alters()
+            || change.importing
+            || change.forced.is_some()
+            || self.matching.matches[number].is_some()
     }
 
     fn candidate(&self, number: usize) -> Candidate<'a> {
@@ -131,9 +134,13 @@ impl<'a> Context<'a> {
 
     /// Whether the object is destroyed, and no setting of its own keeps it.
     pub fn loses(&self, number: usize) -> bool {
+        self.change(number).destroys() && !self.is_kept(number)
+    }
+
+    pub fn is_kept(&self, number: usize) -> bool {
         let change = self.change(number);
         let stored = |attribute: &str| self.plan.stored(change, attribute);
-        change.destroys() && !stateful::is_kept(change.address.resource_type(), stored)
+        stateful::is_kept(change.address.resource_type(), stored)
     }
 
     /// The address and the name of an object.

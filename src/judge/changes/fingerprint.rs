@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::context::Context;
+use crate::change::forced::Reason;
 use crate::change::model::{Action, Change, Plan, SEPARATOR};
 use crate::change::texts::Text;
 use crate::judge::finding::Finding;
@@ -57,7 +58,12 @@ impl Plan {
 }
 
 fn verb(change: &Change) -> &'static str {
-    match change.action {
+    // Released fingerprints were made when the code showed only the replacements by these two.
+    let is_old = |reason: &Reason| {
+        matches!(reason, Reason::Edit { argument: "triggers_replace" | "keepers", .. })
+    };
+    let forced = change.forced.as_ref().filter(|forced| !forced.reasons.iter().any(is_old));
+    match forced.map_or(change.action, |forced| forced.otherwise) {
         _ if change.deposed => "deposed",
         Action::NoOp | Action::Untargeted => "keep",
         Action::Create => "create",

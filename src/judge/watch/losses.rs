@@ -14,7 +14,7 @@ use crate::judge::explained::Explained;
 use crate::judge::finding::Finding;
 use crate::judge::options::{Approver, Options};
 use crate::judge::rule::Rule;
-use crate::knowledge::{naming, stateful};
+use crate::knowledge::{forcing, naming, stateful};
 
 const OTHER_CAUSES: &str = "guard sees no such edit in the code. So it is a value that guard does not know, such as a \
     data source's or one that is unknown until apply, or else -replace, a taint, a provider upgrade, or a deletion outside Terraform.";
@@ -111,8 +111,7 @@ fn finding(context: &Context<'_>, lost: &[usize]) -> Option<Finding> {
         changes().any(|change| change.action == Action::Replace && edits(plan, change).is_empty());
     let why = |change: &Change| match (change.action, edits(plan, change)) {
         (Action::Delete, _) => "its key is gone".to_owned(),
-        (_, edits) if edits.is_empty() => String::new(),
-        (_, edits) => format!("the code changes {}", listed(edits)),
+        (_, edits) => listed(edits),
     };
     let finding = Finding::error(Rule::STATEFUL_DESTROY, title)
         .about(&first.address)
@@ -128,9 +127,13 @@ fn finding(context: &Context<'_>, lost: &[usize]) -> Option<Finding> {
     Some(Finding { fingerprint: fingerprint::of(context, &finding, &[], lost), losses, ..finding })
 }
 
-/// The arguments that the code gives other values.
+/// What the code shows. For a type with no table, that is any argument with another value.
 fn edits(plan: &Plan, change: &Change) -> BTreeSet<String> {
-    let differs = |path: &Text| change.before.get(*path) != change.after.get(*path);
+    if let Some(forced) = &change.forced {
+        return forced.reasons.iter().map(ToString::to_string).collect();
+    }
+    let is_known = forcing::of(change.address.resource_type()).is_some_and(|table| table.is_asked);
+    let differs = |path: &Text| !is_known && change.before.get(*path) != change.after.get(*path);
     let paths = change
         .before
         .paths()
@@ -139,6 +142,6 @@ fn edits(plan: &Plan, change: &Change) -> BTreeSet<String> {
         .map(|path| plan.text(path));
     paths
         .filter(|path| !naming::HANDLES.contains(path))
-        .map(|path| visible(argument(path)))
+        .map(|path| format!("{} changes", visible(argument(path))))
         .collect()
 }

@@ -7,7 +7,8 @@ use super::loops::entries;
 use super::module_instance::Slot;
 use super::scope::{ModuleId, Scope};
 use super::{Data, Error, Evaluator, Fields, Type, Value};
-use crate::lang::load::{Definition, ESCAPE};
+use crate::knowledge::forcing;
+use crate::lang::load::{Definition, ESCAPE, Kind};
 use crate::lang::syntax::{Block, Body, ExprKind};
 
 /// The nested blocks of one type.
@@ -43,6 +44,18 @@ impl<'a> Evaluator<'a> {
         if let Some(escaped) = fields.remove(ESCAPE) {
             let all = escaped.children().filter_map(Value::fields).flatten();
             fields.extend(all.map(|(name, value)| (name.clone(), value.clone())));
+        }
+        let table = block
+            .labels
+            .first()
+            .filter(|_| block.kind == Kind::Resource)
+            .and_then(|ty| forcing::of(&ty.text));
+        for secret in table
+            .into_iter()
+            .flat_map(|table| &table.arguments)
+            .filter(|argument| argument.is_sensitive())
+        {
+            mark(&mut fields, secret.path);
         }
         Ok(fields)
     }
@@ -134,5 +147,24 @@ impl<'a> Evaluator<'a> {
         nested.blocks.push(Value::tuple([hiding, any]));
         nested.is_number_unknown = true;
         Ok(())
+    }
+}
+
+/// Makes the value at a dotted path sensitive, as the provider's schema does.
+fn mark(fields: &mut Fields, path: &str) {
+    let (name, rest) = path.split_once('.').map_or((path, None), |(name, rest)| (name, Some(rest)));
+    fields.get_mut(name).into_iter().for_each(|value| mark_within(value, rest));
+}
+
+fn mark_within(value: &mut Value, path: Option<&str>) {
+    match (&mut value.data, path) {
+        (Data::Null(_), _) => {}
+        (Data::Map(_, fields) | Data::Object(fields), Some(path)) => {
+            mark(Rc::make_mut(fields), path)
+        }
+        (Data::List(_, all) | Data::Set(_, all) | Data::Tuple(all), Some(_)) => {
+            Rc::make_mut(all).iter_mut().for_each(|element| mark_within(element, path));
+        }
+        _ => value.sensitive = true,
     }
 }

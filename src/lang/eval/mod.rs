@@ -50,4 +50,5 @@ pub use number::Number;
 pub use origin::Origin;
 pub use scope::{Binding, ModuleId};
 pub use sources::load;
+pub use symbol::Part;
 pub use value::{Data, Fields, Symbol, Type, Value};

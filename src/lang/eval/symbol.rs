@@ -17,6 +17,16 @@ const LONGEST_TEXT: usize = 400;
 const MOST_INSTANCES: usize = 64;
 const FAILED: &str = "(an error)";
 
+pub enum Part<'a> {
+    Text(&'a str),
+    Unknown {
+        identity: &'a str,
+        instances: &'a [Address],
+        /// If it is read straight from the first of the instances.
+        attribute: Option<&'a str>,
+    },
+}
+
 impl Symbol {
     pub fn new(label: impl Into<String>, origin: Origin) -> Self {
         let label = label.into();
@@ -106,6 +116,43 @@ impl Symbol {
             write!(text, "{instance}{}", pieces.next().unwrap_or_default()).ok();
         }
         text + &pieces.collect::<String>()
+    }
+
+    /// Its identity as literal text and unknown parts, in order.
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        let mut instances = &self.instances[..];
+        let mut unknown = |identity, is_last: bool| {
+            let own = if is_last {
+                instances.len()
+            } else {
+                str::matches(identity, INSTANCE).count().min(instances.len())
+            };
+            let (own, rest) = instances.split_at(own);
+            instances = rest;
+            let attribute = str::strip_prefix(identity, INSTANCE)
+                .and_then(|rest| rest.strip_prefix('.'))
+                .and_then(|rest| rest.split(['.', '[']).next());
+            Part::Unknown { identity, instances: own, attribute }
+        };
+        if !self.is_template || !self.identity.contains("${") {
+            return vec![unknown(&self.identity, true)];
+        }
+        let (mut parts, mut rest) = (Vec::new(), self.identity.as_str());
+        while let Some((start, _)) =
+            rest.match_indices("${").find(|&(start, _)| !rest[..start].ends_with('$'))
+        {
+            let mut depth = 0;
+            let closes = |c| {
+                depth += i32::from(c == '{') - i32::from(c == '}');
+                depth < 0
+            };
+            let (identity, after) =
+                rest[start + 2..].split_once(closes).unwrap_or((&rest[start + 2..], ""));
+            parts.extend([Part::Text(&rest[..start]), unknown(identity, false)]);
+            rest = after;
+        }
+        parts.push(Part::Text(rest));
+        parts
     }
 
     pub fn with_type(self, ty: Type) -> Self {

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::module::FileName;
 use super::{Dialect, Files, Kind, Module, SourceFile};
 use crate::base::paths::data_folder;
+use crate::lang::syntax::{self, Block};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 /// What only a root module's folder holds.
@@ -47,4 +48,20 @@ impl Module {
             || holds(&self.folder, &ROOT_FILES)
             || holds(&data_folder(&self.folder), &["terraform.tfstate"])
     }
+}
+
+/// Each provider in the lock file, by its type's name, with its version.
+pub fn locked_versions(files: &dyn Files, folder: &Path) -> Vec<(String, String)> {
+    let path = folder.join(LOCK_FILE);
+    let text =
+        files.read(&path).map(|bytes| SourceFile::decode(&path, &bytes).text).unwrap_or_default();
+    let blocks =
+        syntax::parse_native(&text, 0).map(|parsed| parsed.body.blocks).unwrap_or_default();
+    let locked = |block: &Block| {
+        Some((
+            block.labels.first()?.text.rsplit('/').next()?.to_owned(),
+            block.body.get("version")?.as_str()?.to_owned(),
+        ))
+    };
+    blocks.iter().filter_map(locked).collect()
 }

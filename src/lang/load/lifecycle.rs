@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Definition;
+use crate::base::address::Quoted;
 use crate::lang::syntax::{self, Expr, ExprKind, StepKind};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +15,44 @@ pub struct Lifecycle {
     /// With `destroy = false`, an object is forgotten where it would be destroyed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub forgets: bool,
+    /// What `replace_triggered_by` names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub triggers: Vec<Trigger>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trigger {
+    /// In the same module, with its key if that is a constant.
+    pub resource: String,
+    /// The key is `count.index` or `each.key`.
+    pub has_same_key: bool,
+    pub attribute: Option<String>,
+}
+
+impl Trigger {
+    /// Nothing if the key is computed in another way.
+    fn of(entry: &Expr) -> Option<Self> {
+        let reference = super::references_in(entry).into_iter().next()?;
+        let mut trigger =
+            Self { resource: reference.address, has_same_key: false, attribute: None };
+        for step in reference.rest {
+            match &step.kind {
+                StepKind::Attribute(name) => {
+                    return Some(Self { attribute: Some(name.to_string()), ..trigger });
+                }
+                StepKind::Index(key) => match &key.bare().kind {
+                    ExprKind::Number(index) => trigger.resource += &format!("[{index}]"),
+                    ExprKind::String(name) => trigger.resource += &format!("[{}]", Quoted(name)),
+                    _ if ["count.index", "each.key"].contains(&&*keys(key)?.join(".")) => {
+                        trigger.has_same_key = true
+                    }
+                    _ => return None,
+                },
+                _ => return None,
+            }
+        }
+        Some(trigger)
+    }
 }
 
 impl Lifecycle {
@@ -28,7 +67,11 @@ impl Lifecycle {
         let is_false = |flag: &Expr| {
             matches!(flag.bare().kind, ExprKind::Bool(false)) || flag.as_str() == Some("false")
         };
-        Self { ignored, forgets: setting("destroy").is_some_and(is_false) }
+        let triggers = match setting("replace_triggered_by").map(|triggers| &triggers.kind) {
+            Some(ExprKind::Tuple(entries)) => entries.iter().filter_map(Trigger::of).collect(),
+            _ => Vec::new(),
+        };
+        Self { ignored, forgets: setting("destroy").is_some_and(is_false), triggers }
     }
 
     /// Whether an edit to the value at these keys leaves the object as it is.

@@ -22,7 +22,7 @@ pub use calls::Overrides;
 pub use downloads::Downloads;
 pub use escape::ESCAPE;
 pub use files::{Entry, Files};
-pub use lifecycle::Lifecycle;
+pub use lifecycle::{Lifecycle, Trigger};
 pub use model::*;
 pub use module::{NO_FILES, holds_module, is_terraform_file};
 pub use references::{Reference, references, references_in};

@@ -3,21 +3,28 @@
 use super::keeping::Declared;
 use crate::base::address::Key;
 use crate::base::words::{by_number, count, listed, visible};
+use crate::change::forced::Reason;
 use crate::change::model::{Action, Change, Plan, SEPARATOR};
 use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::group;
 use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
 
+const UNSURE: &str = "Whether the provider replaces it depends on what the code does not show: the values, what the cloud \
+    chose where the code set nothing, or a version of the provider that guard has not asked.";
+
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let lost = context.unexcused().filter(|&number| {
-        !context.is_explained(number)
-            && !context.change(number).is_watched
-            && context.loses(number)
+        let change = context.change(number);
+        (context.loses(number) || (change.forced.is_some() && !context.is_kept(number)))
+            && !context.is_explained(number)
+            && !change.is_watched
             && context.holds_data(number)
+            && !follows_an_explained_loss(context, change)
     });
     let blocks = group(lost, |number| {
-        (context.change(number).address.module(), context.change(number).block)
+        let change = context.change(number);
+        (change.address.module(), change.block, !change.destroys())
     });
     if blocks.is_empty() {
         return Vec::new();
@@ -27,6 +34,14 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
         .into_values()
         .map(|lost| Flagged::explaining(finding(context, &mut declared, &lost), lost))
         .collect()
+}
+
+/// The fix of that rename or shift saves this object too.
+fn follows_an_explained_loss(context: &Context<'_>, change: &Change) -> bool {
+    let follows = |reason: &Reason| {
+        reason.objects().into_iter().any(|object| context.explained.covers(object))
+    };
+    change.forced.as_ref().is_some_and(|forced| forced.reasons.iter().all(follows))
 }
 
 fn finding(context: &Context<'_>, declared: &mut Declared<'_>, lost: &[usize]) -> Finding {
@@ -39,18 +54,34 @@ fn finding(context: &Context<'_>, declared: &mut Declared<'_>, lost: &[usize]) -
         }
     };
     let its = by_number(lost.len(), "its", "their");
-    let finding = Finding::error(
-        Rule::STATEFUL_DESTROY,
-        format!("{subject} would be destroyed, with {its} data"),
-    )
-    .table(lost, |&number| {
+    let is_certain = context.change(lost[0]).destroys();
+    let finding = match is_certain {
+        true => Finding::error(
+            Rule::STATEFUL_DESTROY,
+            format!("{subject} would be destroyed, with {its} data"),
+        ),
+        false => Finding::warning(
+            Rule::STATEFUL_DESTROY,
+            format!("{subject} may be destroyed, with {its} data"),
+        ),
+    };
+    let finding = finding.table(lost, |&number| {
         [context.row(number), vec![why(context.plan, context.change(number))]].concat()
     });
     let changes: Vec<&Change> = lost.iter().map(|&number| context.change(number)).collect();
-    declared.advise(finding, &changes).about(&address)
+    if is_certain {
+        declared.advise(finding, &changes)
+    } else {
+        finding.text(UNSURE).remedy("Read the plan before you apply it, or run check on it.")
+    }
+    .about(&address)
 }
 
 fn why(plan: &Plan, change: &Change) -> String {
+    if let Some(forced) = &change.forced {
+        let verb = if forced.is_certain { "replaced" } else { "may be replaced" };
+        return format!("{verb}, because {}", listed(forced.reasons.iter().map(Reason::to_string)));
+    }
     // Only the argument is named: the keys below it may be secrets.
     let mut forcing: Vec<&str> =
         change.forcing.iter().filter_map(|&path| plan.text(path).split(SEPARATOR).next()).collect();

@@ -7,6 +7,7 @@ mod positional_key;
 mod positional_reference;
 mod positional_value;
 mod unchecked_switch;
+mod unstable_argument;
 mod unstable_key;
 
 use super::offence::Offence;
@@ -21,11 +22,12 @@ pub struct LintRule {
 
 pub const POSITIONAL: [Rule; 2] = [positional_count::RULE, positional_key::RULE];
 
-pub const RULES: [LintRule; 8] = [
+pub const RULES: [LintRule; 9] = [
     LintRule { rule: positional_count::RULE, on_by_default: true, find: positional_count::find },
     LintRule { rule: positional_key::RULE, on_by_default: true, find: positional_key::find },
     LintRule { rule: positional_value::RULE, on_by_default: true, find: positional_value::find },
     LintRule { rule: unstable_key::RULE, on_by_default: true, find: unstable_key::find },
+    LintRule { rule: unstable_argument::RULE, on_by_default: true, find: unstable_argument::find },
     LintRule { rule: keyed_splat::RULE, on_by_default: true, find: keyed_splat::find },
     LintRule {
         rule: positional_reference::RULE,

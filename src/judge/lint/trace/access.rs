@@ -84,6 +84,15 @@ impl<'a> Tracer<'_, 'a> {
         }) {
             field.taint.unstable = Some(Unstable { span, elsewhere: None });
         }
+        let source = call
+            .map(|block| self.trace.blocks[block].definition)
+            .filter(|block| block.kind == Kind::Data && !block.sets(name));
+        let read = source
+            .filter(|_| self.trace.surroundings.waits())
+            .map(|source| source.address.as_str().into());
+        // A part of a late data source's attribute is late too.
+        let outer = value.taint.churn.clone().filter(|_| value.fields.is_none());
+        field.taint.churn = field.taint.churn.or(read).or(outer);
         field
     }
 
@@ -100,6 +109,11 @@ impl<'a> Tracer<'_, 'a> {
         let mut index = key.taint;
         index.wraps |= at.wraps;
         let mut element = collection.element();
+        element.taint.churn = element.taint.churn.or(collection
+            .taint
+            .churn
+            .clone()
+            .filter(|_| collection.element.is_none() && collection.fields.is_none()));
         element.taint.count_index =
             index.count_index.or(collection.taint.count_index).map(|_| CountIndex::Picked);
         (element.taint.wraps, element.taint.cycles) = (index.wraps, index.cycles);

@@ -5,10 +5,11 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::overview::Overview;
-use super::surroundings::{Outputs, Passed, PassedArguments, Surroundings};
+use super::surroundings::{DEPENDS_ON, Outputs, Passed, PassedArguments, Surroundings};
 use super::{Flow, Provenance};
 use crate::judge::lint::graph::{CallGraph, GraphModule};
 use crate::lang::load::Kind;
+use crate::lang::syntax::ExprKind;
 
 /// What `read` makes of each member that is a target, with that member's position.
 pub fn each_target<T: Send>(
@@ -25,6 +26,7 @@ pub fn each_target<T: Send>(
     let mut outputs = vec![Outputs::default(); members.len()];
     let (mut shapes, _) =
         calls.downwards(&outputs, |member| !member.calls.is_empty(), |_, _| None::<()>);
+    shapes.iter_mut().for_each(|passed| _ = passed.remove(DEPENDS_ON));
     for passed in shapes.iter_mut().flat_map(PassedArguments::values_mut) {
         passed.overview = std::mem::take(&mut passed.overview).shapes_alone();
     }
@@ -139,5 +141,12 @@ fn arguments_of(flow: &Flow<'_>, call: usize) -> PassedArguments {
         let overview = Overview::of(value, flow, "the caller");
         ((*name).to_owned(), Passed { overview, length_of, calls: 1, is_set_by_all: false })
     });
-    passed.collect()
+    let inherited = flow.surroundings.waits().then(|| (DEPENDS_ON.to_owned(), Passed::default()));
+    let is_empty = |name: &str| {
+        flow.blocks[call]
+            .definition
+            .get(name)
+            .is_some_and(|list| matches!(&list.kind, ExprKind::Tuple(all) if all.is_empty()))
+    };
+    passed.filter(|(name, _)| name != DEPENDS_ON || !is_empty(name)).chain(inherited).collect()
 }

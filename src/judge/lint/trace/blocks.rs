@@ -3,7 +3,8 @@
 use super::evaluate::Tracer;
 use super::scalars::key_and_value;
 use super::{
-    ArgumentContext, CountIndex, Facts, Shape, Spelling, Taint, UsedPosition, shapes_the_object,
+    ArgumentContext, Churning, CountIndex, Facts, Shape, Spelling, Taint, UsedPosition,
+    shapes_the_object,
 };
 use crate::knowledge::naming::Role;
 use crate::lang::syntax::{Block, Body, Expr, ExprKind, Span};
@@ -44,7 +45,24 @@ impl<'a> Tracer<'_, 'a> {
         }
     }
 
+    pub fn note_churn(&mut self, value: &Facts<'a>, name: &str, code: &Expr) {
+        let path = || [&self.nesting[..], &[name]].concat().join(".");
+        let churning = value.taint.churn.clone().map(|source| Churning {
+            path: path(),
+            span: code.bare().span,
+            source,
+        });
+        self.seen.churning.extend(churning);
+    }
+
     fn block(&mut self, block: &'a Block) -> Taint {
+        self.nesting.push(name_of(block));
+        let taint = self.content(block);
+        self.nesting.pop();
+        taint
+    }
+
+    fn content(&mut self, block: &'a Block) -> Taint {
         let Some(for_each) = block.body.get("for_each").filter(|_| block.keyword.text == "dynamic")
         else {
             return self.body(&block.body);
@@ -67,6 +85,7 @@ impl<'a> Tracer<'_, 'a> {
             self.context.key = &attribute.name.text;
             let value = self.evaluate(&attribute.value);
             self.note_name(&value.taint);
+            self.note_churn(&value, &attribute.name.text, &attribute.value);
             taint = taint.and(&value.taint);
         }
         for block in &body.blocks {

@@ -19,6 +19,8 @@ pub struct Tracer<'t, 'a> {
     pub ty: &'a str,
     pub bound: Vec<(&'a str, Facts<'a>)>,
     pub context: ArgumentContext<'a>,
+    /// The nested blocks that are being read.
+    pub nesting: Vec<&'a str>,
     pub seen: Seen<'a>,
 }
 
@@ -30,6 +32,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             ty: super::type_of(block.definition),
             bound: block.for_each.iter().map(|keys| ("each", key_and_value(keys))).collect(),
             context: ArgumentContext::default(),
+            nesting: Vec::new(),
             seen: Seen::default(),
         }
     }

@@ -74,7 +74,7 @@ impl<'a> Tracer<'_, 'a> {
             "join" => Facts { length: last().length, ..text(values.get(1..).unwrap_or_default()) },
             "file" | "templatefile" => self.on_disk(&values, Shape::Scalar),
             "fileset" => self.on_disk(&values, Shape::Set),
-            _ if is_unstable(name) => unstable(span),
+            _ if is_unstable(name) => unstable(name, span),
             "cidrsubnets" => Facts::default(),
             "provider::guard::strict_set" => set(first()),
             _ if name.contains("::") => Facts::default(),
@@ -161,9 +161,13 @@ fn formatted_list<'a>(values: &[Facts<'a>]) -> Facts<'a> {
     lists.cloned().fold(Facts::empty(), Facts::and).shaped(Shape::List).holding(text(values))
 }
 
-fn unstable<'a>(span: Span) -> Facts<'a> {
+fn unstable<'a>(function: &str, span: Span) -> Facts<'a> {
     Facts {
-        taint: Taint { unstable: Some(Unstable { span, elsewhere: None }), ..Taint::default() },
+        taint: Taint {
+            unstable: Some(Unstable { span, elsewhere: None }),
+            churn: Some(format!("{function}()").into()),
+            ..Taint::default()
+        },
         ..text(&[])
     }
 }

@@ -56,6 +56,7 @@ impl Flaws {
                 Provenance::Elsewhere => list.name.to_string(),
                 _ => format!("{} of {place}", list.called()),
             }),
+            churn: taint.churn.as_deref().map(Into::into),
             unstable: taint.unstable.as_ref().map(|cause| match &cause.elsewhere {
                 Some(described) => described.to_string(),
                 None => {

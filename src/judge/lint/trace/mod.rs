@@ -27,7 +27,7 @@ pub use facts::{Facts, KeyedBlock, Shape, Spelling};
 pub use flow::{Flow, Traced, type_of};
 pub use numerals::{LARGEST_INDEX, Numerals};
 pub use origins::{CountIndex, Extent, ListSource, Provenance, Taint, Unstable};
-pub use seen::{ArgumentContext, ListJoin, Pick, Seen, Splat, UsedPosition};
+pub use seen::{ArgumentContext, Churning, ListJoin, Pick, Seen, Splat, UsedPosition};
 use surroundings::Surroundings;
 
 /// These run commands or order the work. They are no part of what an object is.
@@ -156,6 +156,7 @@ impl<'a> Flow<'a> {
             if !decides_the_value(definition, &name.text) {
                 let facts = tracer.argument(&name.text, value);
                 tracer.note_use(&facts, value.bare().span);
+                tracer.note_churn(&facts, &name.text, value);
                 if matches!(definition.kind, Kind::Module | Kind::Output) {
                     arguments.push((name.text.as_str(), facts));
                 }

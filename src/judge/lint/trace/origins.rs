@@ -55,6 +55,8 @@ pub struct Taint {
     /// Made from a position in these collections.
     pub position: Option<Rc<[ListSource]>>,
     pub unstable: Option<Unstable>,
+    /// The function, or the data source, that makes it unknown in plans long after the first.
+    pub churn: Option<Rc<str>>,
     /// May be a plain number.
     pub numeric: bool,
     /// Has been through `%` or `element()`.
@@ -123,6 +125,7 @@ impl Taint {
         self.count_index = self.count_index.max(other.count_index);
         self.position = self.position.or_else(|| other.position.clone());
         self.unstable = self.unstable.or_else(|| other.unstable.clone());
+        self.churn = self.churn.or_else(|| other.churn.clone());
         self.cycles |= other.cycles;
         self.is_divided |= other.is_divided;
         self.numeric |= other.numeric;
@@ -135,6 +138,7 @@ impl Taint {
     pub fn or(self, other: &Self) -> Self {
         let position = other.position.as_ref().and(self.position.clone());
         let unstable = other.unstable.as_ref().and(self.unstable.clone());
-        Self { position, unstable, ..self.and(other) }
+        let churn = other.churn.as_ref().and(self.churn.clone());
+        Self { position, unstable, churn, ..self.and(other) }
     }
 }

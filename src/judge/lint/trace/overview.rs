@@ -29,6 +29,7 @@ pub struct Overview {
 pub(super) struct Flaws {
     pub(super) position: Option<String>,
     pub(super) unstable: Option<String>,
+    pub(super) churn: Option<String>,
 }
 
 /// Where an overview becomes facts again.
@@ -135,6 +136,7 @@ impl Flaws {
         Self {
             position: self.position.or(other.position),
             unstable: self.unstable.or(other.unstable),
+            churn: self.churn.or(other.churn),
         }
     }
 
@@ -144,6 +146,7 @@ impl Flaws {
         Taint {
             position: self.position.as_deref().map(list),
             numeric: self.position.is_some(),
+            churn: self.churn.as_deref().map(Into::into),
             unstable: (self.unstable.as_deref())
                 .map(|described| Unstable { span, elsewhere: Some(described.into()) }),
             ..Taint::default()

@@ -18,6 +18,15 @@ pub struct Seen<'a> {
     /// The strongest name that `count.index` itself goes into.
     pub numbered_name: Option<Role>,
     pub positions: Vec<UsedPosition<'a>>,
+    pub churning: Vec<Churning>,
+}
+
+/// An argument that is unknown again and again.
+pub struct Churning {
+    /// Through nested blocks, with dots.
+    pub path: String,
+    pub span: Span,
+    pub source: Rc<str>,
 }
 
 /// An argument that is made from a position in some lists.

@@ -15,6 +15,16 @@ pub struct Surroundings<'a> {
     pub tfvars: Option<&'a Tfvars>,
 }
 
+/// It passes down to the modules that a module calls, as if each call set it.
+pub const DEPENDS_ON: &str = "depends_on";
+
+impl Surroundings<'_> {
+    /// Whether some call of the module, or of one around it, has `depends_on`.
+    pub fn waits(&self) -> bool {
+        self.passed.is_some_and(|passed| passed.contains_key(DEPENDS_ON))
+    }
+}
+
 pub type PassedArguments = HashMap<String, Passed>;
 
 pub type Outputs = HashMap<String, Overview>;

@@ -1,0 +1,77 @@
+//! Whether two values of one argument differ in a way that forces a replacement.
+
+use std::cmp::Ordering;
+
+use super::pins::Pin;
+use crate::base::address::Address;
+use crate::knowledge::forcing::{Argument, Effect};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Chance {
+    Maybe,
+    Certain,
+}
+
+impl Chance {
+    pub fn at_most_maybe_if(self, is_in_doubt: bool) -> Self {
+        if is_in_doubt { Self::Maybe } else { self }
+    }
+}
+
+/// `objects` are the new pin's, at their old addresses. What the code does not tell is no edit.
+pub fn of_values(
+    argument: &Argument,
+    old: Option<&Pin>,
+    new: Option<&Pin>,
+    objects: &[&Address],
+) -> Option<Chance> {
+    let is_surely_set = |pin: &&Pin| !pin.is_loose;
+    let (effect, is_a_guess) = match (old, new) {
+        (Some(old), Some(new)) => {
+            let has_same_objects = old.objects.iter().eq(objects.iter().copied());
+            // Two objects have two ids, but may share any other attribute, and a text may spell an id.
+            let is_comparable = old.unknown == new.unknown
+                && (has_same_objects
+                    || (old.unknown.is_empty() && old.objects.is_empty() == objects.is_empty()));
+            (is_comparable && !(old.known == new.known && has_same_objects))
+                .then_some((argument.change, false))?
+        }
+        (None, new) => {
+            let is_zero =
+                matches!(new.filter(is_surely_set)?.shown.as_deref(), Some("false" | "0"));
+            // The cloud may have chosen this very value.
+            (!(argument.is_computed() && is_zero))
+                .then_some((argument.add, argument.is_computed()))?
+        }
+        (old, None) => old
+            .filter(is_surely_set)
+            .filter(|_| !argument.is_computed())
+            .map(|_| (argument.drop, false))?,
+    };
+    let size = |pin: Option<&Pin>| {
+        size(pin.map_or(argument.default.or(Some("0")), |pin| pin.shown.as_deref())?)
+    };
+    let direction = size(old).zip(size(new)).map(|(old, new)| new.cmp(&old));
+    let chance = match (effect, direction) {
+        (Effect::Always, _)
+        | (Effect::Shrinks, Some(Ordering::Less))
+        | (Effect::Grows, Some(Ordering::Greater)) => Chance::Certain,
+        (Effect::Sometimes, _) | (Effect::Shrinks | Effect::Grows, None) => Chance::Maybe,
+        _ => return None,
+    };
+    Some(chance.at_most_maybe_if(is_a_guess))
+}
+
+/// The new value is unknown until apply.
+pub fn of_unknown(argument: &Argument, old: Option<&Pin>, new: &Pin) -> Option<Chance> {
+    match if old.is_some() { argument.change } else { argument.add } {
+        Effect::Never => None,
+        effect => Some(Chance::Certain.at_most_maybe_if(effect != Effect::Always || new.is_loose)),
+    }
+}
+
+/// Of a flag, a number or a dotted version.
+fn size(shown: &str) -> Option<Vec<u64>> {
+    let text = shown.trim_matches('"').replace("false", "0").replace("true", "1");
+    text.split('.').map(|part| part.parse().ok()).collect()
+}

@@ -1,0 +1,250 @@
+//! Which objects an edit of the code replaces, directly or through other objects.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::edit::{self, Chance};
+use super::inventory::Side;
+use super::leaves::{Leaf, LeafKind};
+use super::pins::Pin;
+use crate::base::address::{Address, Key};
+use crate::change::forced::{Forced, Reason};
+use crate::change::model::{Action, Change, argument, is_within};
+use crate::knowledge::forcing::{self, Argument};
+use crate::lang::load::Trigger;
+
+/// `carried` leads from each object's new address to its old one.
+pub fn find(
+    old: Side<'_>,
+    new: Side<'_>,
+    carried: &BTreeMap<Address, &Address>,
+    changes: &mut [Change],
+) {
+    let mut search =
+        Search { old, new, carried, replaced: HashMap::default(), fired: HashMap::default() };
+    let is_kept = |change: &Change| {
+        matches!(change.action, Action::NoOp | Action::Update)
+            && change.stored_address().resource_type() == change.address.resource_type()
+    };
+    let mut pending =
+        Vec::from_iter((0..changes.len()).filter(|&number| is_kept(&changes[number])));
+    let mut dependents: HashMap<Address, Vec<usize>> = HashMap::default();
+    for &number in &pending {
+        let address = &changes[number].address;
+        let used = search.pins(address).1.iter().flat_map(|pin| pin.objects.iter().cloned());
+        let triggers = Vec::from_iter(search.triggers(address));
+        used.chain(triggers.iter().map(|(target, _)| target.clone()))
+            .for_each(|object| dependents.entry(object).or_default().push(number));
+        for (target, attribute) in triggers {
+            if !search.fired.contains_key(&(target.clone(), attribute)) {
+                let chance = search.updates(&target, attribute);
+                search.fired.insert((target, attribute), chance);
+            }
+        }
+    }
+    // A chance only rises, and so wakes the dependents at most twice.
+    while let Some(number) = pending.pop() {
+        let change = &mut changes[number];
+        let reasons = search.reasons(&change.address);
+        let Some(chance) = reasons.iter().map(|(chance, _)| *chance).max() else { continue };
+        let reasons = reasons
+            .into_iter()
+            .filter(|(own, _)| *own == chance)
+            .map(|(_, reason)| reason)
+            .collect();
+        change.forced = Some(Box::new(Forced {
+            reasons,
+            is_certain: chance == Chance::Certain,
+            otherwise: change.action,
+        }));
+        for object in [change.address.clone(), change.address.with_key(Key::None)] {
+            if search.replaced.get(&object) < Some(&chance) {
+                pending.extend(dependents.get(&object).into_iter().flatten());
+                search.replaced.insert(object, chance);
+            }
+        }
+    }
+}
+
+struct Search<'a> {
+    old: Side<'a>,
+    new: Side<'a>,
+    carried: &'a BTreeMap<Address, &'a Address>,
+    /// Objects, and the blocks that they are of.
+    replaced: HashMap<Address, Chance>,
+    /// For each trigger and its attribute, whether an update sets it off.
+    fired: HashMap<(Address, Option<&'a str>), Option<Chance>>,
+}
+
+impl<'a> Search<'a> {
+    fn pins(&self, address: &Address) -> (&'a [Pin], &'a [Pin]) {
+        let of = |side: Side<'a>, address: Option<&Address>| {
+            side.inventory.pins.get(address?).map(Vec::as_slice)
+        };
+        let old = of(self.old, self.carried.get(address).copied());
+        (old.unwrap_or_default(), of(self.new, Some(address)).unwrap_or_default())
+    }
+
+    fn triggers(&self, address: &Address) -> impl Iterator<Item = (Address, Option<&'a str>)> {
+        let target = |trigger: &'a Trigger| {
+            let named =
+                Address::new(address.module(), trigger.resource.parse::<Address>().ok()?.steps())?;
+            Some((
+                if trigger.has_same_key { named.with_key(address.key().clone()) } else { named },
+                trigger.attribute.as_deref(),
+            ))
+        };
+        self.new
+            .outline
+            .code(address)
+            .into_iter()
+            .flat_map(|code| &code.lifecycle.triggers)
+            .filter_map(target)
+    }
+
+    fn reasons(&self, address: &Address) -> Vec<(Chance, Reason)> {
+        let triggered = self.triggers(address).filter_map(|(object, attribute)| {
+            let is_set = |name: &str| {
+                self.new.outline.code(&object).is_some_and(|code| code.arguments.contains(name))
+            };
+            let replaced =
+                self.replaced.get(&object).copied().filter(|_| !attribute.is_some_and(is_set));
+            let updated = self.fired.get(&(object.clone(), attribute)).copied().flatten();
+            Some((replaced.max(updated)?, Reason::Trigger { object }))
+        });
+        self.of_arguments(address).into_iter().chain(triggered).collect()
+    }
+
+    fn of_arguments(&self, address: &Address) -> Vec<(Chance, Reason)> {
+        let ((old, new), ty) = (self.pins(address), address.resource_type());
+        let is_untouched = old == new && new.iter().all(|pin| pin.objects.is_empty());
+        let table = forcing::of(ty).filter(|_| !is_untouched && !self.old.inventory.lacks_pins);
+        let Some((table, code)) = table.zip(self.new.outline.code(address)) else {
+            return Vec::new();
+        };
+        let is_other_major = self.new.outline.other_majors.contains(forcing::provider_of(ty));
+        let (mut found, mut settled) = (Vec::new(), Vec::new());
+        for argument in table.forcing() {
+            let keys = || argument.path.split('.');
+            let is_partly_ignored = |ignored: &Vec<String>| {
+                !argument.is_block()
+                    && ignored.iter().zip(keys()).all(|(ignored, key)| ignored == key)
+            };
+            let lies_in = |block: &&str| {
+                argument.path.strip_prefix(block).is_some_and(|rest| rest.starts_with('.'))
+            };
+            if code.lifecycle.ignores(keys())
+                || code.lifecycle.ignored.iter().any(is_partly_ignored)
+                || settled.iter().any(lies_in)
+            {
+                continue;
+            }
+            let [old, new] =
+                [old, new].map(|pins| pins.iter().find(|pin| pin.path == argument.path));
+            if argument.is_block() && old.map(|pin| &pin.known) != new.map(|pin| &pin.known) {
+                settled.push(argument.path);
+            }
+            let reason = self.of_argument(argument, old, new);
+            found.extend(
+                reason.map(|(chance, reason)| (chance.at_most_maybe_if(is_other_major), reason)),
+            );
+        }
+        found
+    }
+
+    fn of_argument(
+        &self,
+        argument: &Argument,
+        old: Option<&Pin>,
+        new: Option<&Pin>,
+    ) -> Option<(Chance, Reason)> {
+        let objects = new.map_or(&[][..], |pin| &pin.objects);
+        let former = old.map(|pin| pin.objects.clone()).unwrap_or_default();
+        let is_new = |object: &Address| {
+            !self.carried.contains_key(object)
+                && !self.old.inventory.is_uncertain(object)
+                && !self.new.inventory.is_uncertain(object)
+        };
+        // A new block for what a text named before is most often an import.
+        let may_be_imported = old.is_some() && former.is_empty();
+        let fate = |object: &Address| {
+            self.replaced.get(object).copied().or_else(|| {
+                is_new(object).then_some(Chance::Certain.at_most_maybe_if(may_be_imported))
+            })
+        };
+        if let Some((fate, object)) =
+            objects.iter().filter_map(|object| Some((fate(object)?, object))).max()
+        {
+            let reason = Reason::Unknown {
+                argument: argument.path,
+                object: object.clone(),
+                is_new: is_new(object),
+                former,
+            };
+            return Some((edit::of_unknown(argument, old, new?)?.min(fate), reason));
+        }
+        let mut stored = objects
+            .iter()
+            .map(|object| self.carried.get(object).copied())
+            .collect::<Option<Vec<_>>>()?;
+        stored.sort();
+        let is_secret = old.into_iter().chain(new).any(|pin| pin.is_secret);
+        let unset = argument.default.unwrap_or(if argument.is_block() { "0" } else { "unset" });
+        let shown = |pin: Option<&Pin>| {
+            pin.map_or(Some(unset.to_owned()), |pin| pin.shown.clone()).filter(|_| !is_secret)
+        };
+        let reason = Reason::Edit {
+            argument: argument.path,
+            is_block: argument.is_block(),
+            values: shown(old).zip(shown(new)).filter(|(old, new)| old != new),
+        };
+        Some((edit::of_values(argument, old, new, &stored)?, reason))
+    }
+
+    /// Whether the code gives an object, or one of a block, another known value.
+    fn updates(&self, target: &Address, attribute: Option<&str>) -> Option<Chance> {
+        let is_built_in = target.resource_type() == "terraform_data";
+        let attribute =
+            attribute.map(|name| if is_built_in && name == "output" { "input" } else { name });
+        let lifecycle = &self.new.outline.code(target)?.lifecycle;
+        let is_meant =
+            |address: &Address| address == target || address.with_key(Key::None) == *target;
+        let objects =
+            self.new.inventory.objects.range(target..).take_while(|(address, _)| is_meant(address));
+        let pairs = objects.filter_map(|(address, new)| {
+            Some([self.old.inventory.objects.get(*self.carried.get(address)?)?, new])
+        });
+        let of_pair = |pair: [&'a Vec<Leaf>; 2]| {
+            let names: HashSet<&str> =
+                pair.into_iter().flatten().map(|leaf| argument(&leaf.path)).collect();
+            let names = names.into_iter().filter(|name| {
+                attribute.is_none_or(|wanted| wanted == *name) && !lifecycle.loosens(name)
+            });
+            let of_argument = |name: &str| {
+                let [old, new] = pair.map(|leaves| known_texts(leaves, name));
+                // A value that comes or goes may be the default.
+                old.zip(new).filter(|(old, new)| old != new).map(|(old, new)| {
+                    Chance::Certain
+                        .at_most_maybe_if(!is_built_in && (old.is_empty() || new.is_empty()))
+                })
+            };
+            names.filter_map(of_argument).max()
+        };
+        pairs.filter_map(of_pair).max()
+    }
+}
+
+fn known_texts<'a>(leaves: &'a [Leaf], argument: &str) -> Option<Vec<(&'a str, &'a str)>> {
+    let known = |leaf: &'a Leaf| {
+        matches!(leaf.kind, LeafKind::Known | LeafKind::Hidden { is_known: true })
+            .then_some((&*leaf.path, &*leaf.text))
+    };
+    let mut texts = leaves
+        .iter()
+        .filter(|leaf| is_within(&leaf.path, argument))
+        .map(known)
+        .collect::<Option<Vec<_>>>()?;
+    texts.sort_unstable();
+    Some(texts)
+}

@@ -1,0 +1,206 @@
+//! Which arguments force a replacement, and which are sensitive. `scripts/forcing` writes the tables
+//! beside this file from the providers' own answers, and CONTRIBUTING.md describes their format.
+
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+
+static PROVIDERS: [Provider; 9] = [
+    Provider::new(include_str!("aws.txt")),
+    Provider::new(include_str!("azurerm.txt")),
+    Provider::new(include_str!("google.txt")),
+    Provider::new(include_str!("local.txt")),
+    Provider::new(include_str!("null.txt")),
+    Provider::new(include_str!("random.txt")),
+    Provider::new(include_str!("terraform.txt")),
+    Provider::new(include_str!("time.txt")),
+    Provider::new(include_str!("tls.txt")),
+];
+
+/// Only what a run asks for is read, to keep the start quick.
+struct Provider {
+    text: &'static str,
+    types: OnceLock<HashMap<&'static str, (&'static str, OnceLock<Table>)>>,
+}
+
+/// Of one resource type.
+pub struct Table {
+    /// Otherwise the provider gave no answer, and only what is sensitive is known.
+    pub is_asked: bool,
+    pub arguments: Vec<Argument>,
+}
+
+pub struct Argument {
+    /// Through nested blocks, with dots and no indexes.
+    pub path: &'static str,
+    pub change: Effect,
+    pub add: Effect,
+    pub drop: Effect,
+    /// As JSON.
+    pub default: Option<&'static str>,
+    flags: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    Never,
+    /// It depends on the values, or on other arguments.
+    Sometimes,
+    Always,
+    Shrinks,
+    Grows,
+}
+
+/// Nothing for a type that no table has.
+pub fn of(resource_type: &str) -> Option<&'static Table> {
+    let (section, table) = provider(provider_of(resource_type))?.types().get(resource_type)?;
+    Some(table.get_or_init(|| Table::read(section)))
+}
+
+pub fn provider_of(resource_type: &str) -> &str {
+    resource_type.split('_').next().unwrap_or_default()
+}
+
+/// The version that was asked.
+pub fn version(provider_name: &str) -> Option<&'static str> {
+    Some(provider(provider_name)?.heading()?.1)
+}
+
+/// Such as `aws 6.46.0, google 7.33.0`.
+pub fn versions() -> String {
+    Vec::from_iter(
+        PROVIDERS
+            .iter()
+            .filter_map(Provider::heading)
+            .map(|(name, version)| format!("{name} {version}")),
+    )
+    .join(", ")
+}
+
+fn provider(name: &str) -> Option<&'static Provider> {
+    static BY_NAME: OnceLock<HashMap<&str, &Provider>> = OnceLock::new();
+    let by_name = || {
+        PROVIDERS.iter().filter_map(|provider| Some((provider.heading()?.0, provider))).collect()
+    };
+    BY_NAME.get_or_init(by_name).get(name).copied()
+}
+
+impl Provider {
+    const fn new(text: &'static str) -> Self {
+        Self { text, types: OnceLock::new() }
+    }
+
+    fn heading(&self) -> Option<(&'static str, &'static str)> {
+        self.text.lines().find_map(|line| line.strip_prefix("provider "))?.split_once(' ')
+    }
+
+    fn types(&self) -> &HashMap<&'static str, (&'static str, OnceLock<Table>)> {
+        self.types.get_or_init(|| {
+            let (text, bytes) = (self.text, self.text.as_bytes());
+            let starts = memchr::memchr_iter(b'\n', bytes)
+                .map(|end| end + 1)
+                .filter(|&start| bytes.get(start).is_some_and(u8::is_ascii_lowercase));
+            let named = |start: usize| {
+                Some((text[start..].split_whitespace().next()?, (&text[start..], OnceLock::new())))
+            };
+            starts.filter_map(named).filter(|(name, _)| *name != "provider").collect()
+        })
+    }
+}
+
+impl Table {
+    /// The text starts with the type's line.
+    fn read(text: &'static str) -> Self {
+        let mut lines = text.lines();
+        let is_asked = lines.next().is_some_and(|line| !line.ends_with(" unasked"));
+        Self {
+            is_asked,
+            arguments: lines
+                .map_while(|line| line.strip_prefix("  "))
+                .filter_map(Argument::read)
+                .collect(),
+        }
+    }
+
+    pub fn forcing(&self) -> impl Iterator<Item = &Argument> {
+        self.arguments.iter().filter(|argument| {
+            argument.is_block()
+                || [argument.change, argument.add, argument.drop] != [Effect::Never; 3]
+        })
+    }
+}
+
+impl Argument {
+    fn read(line: &'static str) -> Option<Self> {
+        let (line, default) = line
+            .split_once(" default=")
+            .map_or((line, None), |(line, default)| (line, Some(default)));
+        let (path, flags) = line.split_once(' ')?;
+        let change = Effect::read(flags.split(' ').next()?)?;
+        let other = |start: &str| {
+            flags
+                .split(' ')
+                .find_map(|flag| flag.strip_prefix(start))
+                .map_or(Some(change), Effect::read)
+        };
+        Some(Self { path, change, add: other("add=")?, drop: other("drop=")?, default, flags })
+    }
+
+    fn has(&self, flag: &str) -> bool {
+        self.flags.split(' ').any(|own| own == flag)
+    }
+
+    /// The cloud chooses a value where the code sets none.
+    pub fn is_computed(&self) -> bool {
+        self.has("computed")
+    }
+
+    pub fn is_sensitive(&self) -> bool {
+        self.has("sensitive")
+    }
+
+    pub fn is_ordered(&self) -> bool {
+        self.has("ordered")
+    }
+
+    /// The effects are those of another number of these nested blocks.
+    pub fn is_block(&self) -> bool {
+        self.has("block")
+    }
+
+    /// One spelling for the texts that the provider takes to be the same.
+    pub fn normalized(&self, text: &str) -> String {
+        let text = if self.has("dotless") { text.trim_end_matches('.') } else { text };
+        let text =
+            if self.has("basename") { text.rsplit('/').next().unwrap_or(text) } else { text };
+        let text = if self.has("spaceless") { text.replace(' ', "") } else { text.to_owned() };
+        if self.has("caseless") { text.to_lowercase() } else { text }
+    }
+}
+
+impl Effect {
+    fn read(word: &str) -> Option<Self> {
+        let all = [
+            ("never", Self::Never),
+            ("sometimes", Self::Sometimes),
+            ("always", Self::Always),
+            ("shrinks", Self::Shrinks),
+            ("grows", Self::Grows),
+        ];
+        all.into_iter().find_map(|(name, effect)| (name == word).then_some(effect))
+    }
+}
+
+#[test]
+fn every_line_of_every_table_is_read() {
+    for provider in &PROVIDERS {
+        let tables = Vec::from_iter(provider.types().keys().map(|ty| of(ty).unwrap()));
+        let arguments = Vec::from_iter(tables.iter().flat_map(|table| &table.arguments));
+        let lines = provider.text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+        assert!(!tables.is_empty());
+        assert_eq!(1 + tables.len() + arguments.len(), lines.count(), "{:?}", provider.heading());
+        for default in arguments.iter().filter_map(|argument| argument.default) {
+            serde_json::from_str::<serde_json::Value>(default).unwrap();
+        }
+    }
+}
