@@ -3,8 +3,10 @@
 mod action;
 pub mod code;
 pub mod forced;
+pub mod history;
 pub mod model;
 pub mod plan;
 pub mod sights;
 pub mod snapshot;
 pub mod texts;
+pub mod wiring;

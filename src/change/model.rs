@@ -7,7 +7,9 @@ use foldhash::{HashMap, HashSet};
 
 pub use super::action::Action;
 use super::forced::Forced;
+use super::history::History;
 use super::texts::{Renumbering, Text, Texts};
+use super::wiring::Wiring;
 use crate::base::address::{Address, Step};
 use crate::knowledge::firewall::exposure::Firewall;
 
@@ -29,6 +31,13 @@ pub struct Plan {
     pub side_effects: SideEffects,
     /// It was worked out from the code. It has no real ids, and an update may be a replacement.
     pub is_predicted: bool,
+    pub history: History,
+    /// Empty unless something is replaced.
+    pub wiring: Wiring,
+    /// The values of the root module's variables that are one text or number.
+    pub variables: HashMap<String, String>,
+    /// The providers that have several configurations.
+    pub aliased: HashSet<String>,
     /// What to call the values that stand for something unknown.
     pub labels: HashMap<Text, Box<str>>,
 }
@@ -62,6 +71,8 @@ pub struct Change {
     pub action: Action,
     pub deposed: bool,
     pub importing: bool,
+    /// A replacement under `create_before_destroy`.
+    pub creates_first: bool,
     /// Another guard reports its replacement.
     pub is_watched: bool,
     pub reason: Option<Text>,
@@ -97,6 +108,8 @@ pub struct Block {
     pub counted_by: Option<Box<str>>,
     /// For a module call, whether its code is fetched, and so is not the reader's to edit.
     pub is_downloaded: bool,
+    /// Which configuration of its provider a resource has.
+    pub provider: Option<Box<str>>,
 }
 
 /// Every value that the plan marks as sensitive anywhere.
@@ -182,6 +195,7 @@ impl Change {
             action,
             deposed: false,
             importing: false,
+            creates_first: false,
             is_watched: false,
             reason: None,
             before: Values::default(),

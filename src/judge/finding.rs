@@ -4,6 +4,7 @@ use std::fmt;
 
 use jiff::civil::Date;
 
+use super::cause::Cause;
 use super::fingerprint::{Domain, Fingerprint};
 use super::fix::Fix;
 use super::rule::Rule;
@@ -42,12 +43,18 @@ pub struct Finding {
     /// What such an approval must say besides, where the settings can hold one.
     pub terms: Option<Terms>,
     pub mapping: Option<Mapping>,
+    /// Of the replacements among its losses.
+    pub causes: Vec<Cause>,
+    /// The one thing behind all of them, in words. Findings that have the same are told together.
+    pub behind: Option<String>,
+    /// The others that a report tells in this one.
+    pub stands_for: Vec<(Rule, Fingerprint)>,
     pub fingerprint: Fingerprint,
     /// Whether `approve` can accept it.
     pub approvable: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Severity {
     Error,
     Warning,
@@ -158,6 +165,9 @@ impl Finding {
             losses: Vec::new(),
             terms: None,
             mapping: None,
+            causes: Vec::new(),
+            behind: None,
+            stands_for: Vec::new(),
         }
     }
 

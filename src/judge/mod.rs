@@ -1,6 +1,7 @@
 //! The rules: pure functions from plain data to findings.
 
 pub mod blocks;
+pub mod cause;
 pub mod changes;
 pub mod displaced;
 pub mod explain;

@@ -34,6 +34,11 @@ impl Rule {
         summary: "An object that holds data is destroyed",
         advice: "Undo the change that destroys the object, or approve the loss if it is meant.",
     };
+    pub const NEEDLESS_REPLACEMENT: Self = Self {
+        name: "needless_replacement",
+        summary: "An object is replaced only because a read has to wait",
+        advice: "Refer to the value directly, or apply what the read waits for first.",
+    };
     pub const MASS_DESTROY: Self = Self {
         name: "mass_destroy",
         summary: "A collection is emptied, or too much is destroyed",

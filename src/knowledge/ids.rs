@@ -109,6 +109,20 @@ pub fn of(ty: &str, sets: impl Fn(&str) -> bool) -> Option<Id> {
     Some(Id { attribute: "id", is_certain, caveat })
 }
 
+/// Whether an `id` of this type can name something outside the state.
+pub fn names_a_remote_object(ty: &str) -> bool {
+    const OFFLINE: [&str; 9] =
+        ["archive", "cloudinit", "external", "local", "null", "random", "terraform", "time", "tls"];
+    !OFFLINE.contains(&ty.split('_').next().unwrap_or_default()) && !ty.starts_with("guard_")
+}
+
+/// Whether it names its account or project too, and so is the same under every provider configuration.
+pub fn is_global(id: &str) -> bool {
+    ["arn:", "/subscriptions/", "projects/", "https://", "ocid1."]
+        .iter()
+        .any(|start| id.starts_with(start))
+}
+
 /// The attributes that a plan leaves unknown exactly when the object is new or replaced, the surest
 /// first. Whether an apply changes them does not matter here.
 pub fn telling_attributes(ty: &str) -> Vec<&'static str> {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{Decision, Venue, screen, way_out};
 use crate::base::address::{Address, Move};
 use crate::base::failure::Location;
+use crate::judge::cause::Cause;
 use crate::judge::finding::Finding;
 use crate::judge::fix::{Fix, Import, Pin, Rename};
 use crate::policy::PlanSummary;
@@ -34,6 +35,8 @@ struct Entry<'a> {
     fingerprint: &'a str,
     message: String,
     fixes: Vec<FixEntry<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    causes: &'a [Cause],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     approvals: Vec<Offer>,
     #[serde(flatten)]
@@ -95,6 +98,7 @@ fn entry<'a>(finding: &'a Finding, venue: &Venue) -> Entry<'a> {
         plan: finding.plan.as_deref(),
         fingerprint: finding.fingerprint.as_str(),
         message: screen::message(finding, venue),
+        causes: &finding.causes,
         fixes: fixes.into_iter().map(fix_entry).collect(),
         approvals: way_out::approvals(finding)
             .into_iter()

@@ -4,6 +4,7 @@ mod github;
 mod json;
 mod markdown;
 pub mod migration;
+mod once;
 mod sarif;
 pub mod screen;
 mod summary;

@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
 use super::screen::{self, Page};
-use super::{Decision, Venue, summary};
+use super::{Decision, Venue, once, summary};
 use crate::base::failure::{Excerpt, Location};
 use crate::base::words::{count, visible, wrapped};
 use crate::judge::finding::{Finding, Part};
@@ -19,8 +19,10 @@ pub fn render(decision: &Decision, venue: &Venue, coloured: bool) -> String {
     } else {
         (Style::new(), Renderer::plain())
     };
+    let findings = once::told_once(&decision.findings);
     // Errors get the places first, and those that are shown keep their order.
-    let mut shown: Vec<(usize, &Finding)> = decision.findings.iter().enumerate().collect();
+    let mut shown: Vec<(usize, &Finding)> =
+        findings.iter().map(AsRef::as_ref).enumerate().collect();
     shown.sort_by_key(|(_, finding)| finding.severity);
     shown.truncate(MOST_FINDINGS);
     shown.sort_by_key(|(position, _)| *position);
@@ -33,7 +35,7 @@ pub fn render(decision: &Decision, venue: &Venue, coloured: bool) -> String {
     let sections: String = sections.collect();
     let approved: String =
         summary::approved(decision).take(MOST_FINDINGS).map(|line| line + "\n").collect();
-    let rest = match decision.findings.len() - shown.len() {
+    let rest = match findings.len() - shown.len() {
         0 => String::new(),
         more => format!("\n... and {}. --format json has them all.\n", count(more, "more finding")),
     };

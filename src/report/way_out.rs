@@ -1,6 +1,9 @@
 //! The end of a finding: how to approve it, and then its rule and fingerprint.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::venue::Venue;
+use crate::base::words::{by_number, listed};
 use crate::judge::finding::{Finding, Part};
 use crate::policy::approval::Approval;
 
@@ -18,8 +21,23 @@ pub fn approvals(finding: &Finding) -> Vec<Approval> {
 }
 
 pub fn way_out(finding: &Finding, venue: &Venue) -> Vec<Part> {
-    let Finding { rule, fingerprint, .. } = finding;
-    let last = Part::Text(format!("Rule: {}. Fingerprint: {fingerprint}", rule.name));
+    let mut by_rule: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for (rule, fingerprint) in finding
+        .stands_for
+        .iter()
+        .map(|(rule, print)| (rule, print))
+        .chain([(&finding.rule, &finding.fingerprint)])
+    {
+        by_rule.entry(rule.name).or_default().insert(fingerprint.as_str());
+    }
+    let line = |(rule, all): (&&str, &BTreeSet<&str>)| {
+        format!(
+            "Rule: {rule}. {}: {}",
+            by_number(all.len(), "Fingerprint", "Fingerprints"),
+            listed(all.iter().map(ToString::to_string))
+        )
+    };
+    let last = Part::Text(Vec::from_iter(by_rule.iter().map(line)).join("\n"));
     if !finding.is_error() || !finding.approvable {
         return vec![last];
     }
@@ -29,7 +47,8 @@ pub fn way_out(finding: &Finding, venue: &Venue) -> Vec<Part> {
         } else {
             ".guard.toml, above any table"
         };
-        let line = Part::Code(format!("approve = [\"{fingerprint}\"]"));
+        let line =
+            Part::Code(format!("approve = {:?}", Vec::from_iter(by_rule.values().flatten())));
         return vec![format!("If this is meant, add this to {place}:").into(), line, last];
     }
     let approvals = approvals(finding);

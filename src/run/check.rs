@@ -56,7 +56,7 @@ impl Check<'_> {
             Ok(plan) => {
                 let mut context =
                     ManuallyDrop::new(changes::Context::new(&plan, &policy.options, &policy));
-                let mut judgement = judge(&mut context, path);
+                let mut judgement = judge(&mut context, path, &code);
                 code.locate(&mut judgement.findings);
                 let mut decision = policy::decide([Unit { plan: None, policy, judgement }]);
                 self.fix_files.write(&mut decision, &plan, self.cli);
@@ -93,7 +93,7 @@ impl Check<'_> {
             .map_err(|error| Failure::of(name(path), format!("{error:#}")))?;
         let plan = self.read(path)?;
         let mut context = changes::Context::new(&plan, &policy.options, &policy);
-        let (judgement, leftovers) = (judge(&mut context, path), Leftovers::of(&context));
+        let (judgement, leftovers) = (judge(&mut context, path, code), Leftovers::of(&context));
         Ok((Unit { plan: None, policy, judgement }, leftovers))
     }
 
@@ -114,10 +114,10 @@ impl Check<'_> {
     }
 }
 
-fn judge(context: &mut changes::Context<'_>, path: &Path) -> Judgement {
+fn judge(context: &mut changes::Context<'_>, path: &Path, code: &Code<'_>) -> Judgement {
     let failures =
         Vec::from_iter(context.plan.side_effects.errored.then(|| Failure::of(name(path), ERRORED)));
-    Judgement { failures, ..changes::judge(context) }
+    Judgement { failures, ..changes::judge_with(context, || code.wiring()) }
 }
 
 /// With no settings, as `--refactor` would.

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::address::Address;
-use crate::base::failure::Location;
+use crate::base::failure::{Failure, Location};
 use crate::base::words::{shown, visible};
 use crate::change::code::outline::Outline;
+use crate::change::wiring::Wiring;
 use crate::host::disk::Disk;
 use crate::host::terminal::note;
 use crate::judge::finding::Finding;
@@ -38,13 +39,19 @@ impl<'a> Code<'a> {
         Self { folder: folder.map(Path::to_owned), is_named: named.is_some(), cli }
     }
 
-    pub fn locate(&self, findings: &mut [Finding]) {
-        let Some(folder) = self.folder.as_deref().filter(|_| !findings.is_empty()) else { return };
+    fn load(&self, folder: &Path) -> Result<Configuration, Failure> {
         let overrides =
             Overrides { dialect: self.cli.and_then(Dialect::of_program), is_root: true };
-        let outline = eval::with_deep_stack(|| {
-            Outline::of(&Configuration::load(Arc::new(Disk::around(folder)), folder, overrides)?)
-        });
+        Configuration::load(Arc::new(Disk::around(folder)), folder, overrides)
+    }
+
+    pub fn wiring(&self) -> Option<Wiring> {
+        eval::with_deep_stack(|| Some(Wiring::of(&self.load(self.folder.as_deref()?).ok()?)))
+    }
+
+    pub fn locate(&self, findings: &mut [Finding]) {
+        let Some(folder) = self.folder.as_deref().filter(|_| !findings.is_empty()) else { return };
+        let outline = eval::with_deep_stack(|| Outline::of(&self.load(folder)?));
         match outline {
             Ok(outline) => findings
                 .iter_mut()

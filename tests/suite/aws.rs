@@ -163,3 +163,47 @@ fn an_object_whose_type_is_renamed_is_forgotten_and_imported() {
     workspace.apply_plan();
     moto.s3(&workspace, "list_objects(Bucket='code')").says("a b.zip");
 }
+
+#[test]
+fn drift_and_a_shared_object_are_mended_by_what_check_prints() {
+    let workspace = Workspace::with_mirrors(std::slice::from_ref(&MIRROR));
+    let _moto = Moto::start(&workspace);
+    workspace.edit(
+        "providers.tf",
+        "endpoints {",
+        "endpoints {\nkms = var.endpoint\nsns = var.endpoint",
+    );
+    let topic =
+        |name: &str| format!("resource \"aws_sns_topic\" \"{name}\" {{ name = \"alerts\" }}\n");
+    let key =
+        "resource \"aws_kms_key\" \"k\" { customer_master_key_spec = \"SYMMETRIC_DEFAULT\" }\n";
+    workspace.write("main.tf", format!("{key}{}{}", topic("a"), topic("b"))).init().apply();
+    // The key in the cloud is now another than the state and the code say.
+    workspace.edit("terraform.tfstate", "SYMMETRIC_DEFAULT", "RSA_2048").edit(
+        "main.tf",
+        "SYMMETRIC_DEFAULT",
+        "RSA_2048",
+    );
+    workspace.edit("main.tf", &topic("b"), "").plan().passes();
+    let report = workspace
+        .guard(&["check", "tfplan", "--cli", workspace.cli()])
+        .exits(1)
+        .says("changed outside Terraform")
+        .stdout;
+    let line = |start: &str| {
+        report
+            .lines()
+            .map(str::trim)
+            .find(|line| line.starts_with(start))
+            .unwrap_or_else(|| panic!("{report}"))
+    };
+    workspace.shell(line("terraform state rm")).exits(0);
+    workspace
+        .edit(
+            "main.tf",
+            "customer_master_key_spec = \"RSA_2048\"",
+            line("customer_master_key_spec ="),
+        )
+        .plan()
+        .changes(&[]);
+}

@@ -435,3 +435,28 @@ fn a_zone_that_leaves_a_network_names_every_block() {
     }
     insta::assert_snapshot!(report);
 }
+
+#[test]
+fn a_replacement_is_only_a_warning_under_a_major_version_that_was_not_asked() {
+    let workspace = Workspace::empty();
+    for (side, engine) in [("old", "postgres"), ("new", "mysql")] {
+        let code = format!(
+            "resource \"aws_db_instance\" \"a\" {{ engine = \"{engine}\" }}\nresource \"acme_db\" \"b\" {{}}"
+        );
+        workspace.write(&format!("{side}/main.tf"), code);
+    }
+    let diff = || workspace.guard(&["diff", "new", "--old", "old"]);
+    diff()
+        .exits(1)
+        .says("engine changes from \"postgres\" to \"mysql\"")
+        .says("no table of what forces a replacement for acme");
+    let lock = |version: &str| {
+        format!(
+            "\u{feff}provider \"example.com/hashicorp/aws\" {{\r\n  version = \"{version}\"\r\n}}\r\n"
+        )
+    };
+    workspace.write("new/.terraform.lock.hcl", lock("6.1.0"));
+    diff().exits(1);
+    workspace.write("new/.terraform.lock.hcl", lock("5.1.0"));
+    diff().exits(0).says("may be destroyed");
+}

@@ -5,6 +5,7 @@
 #[cfg(unix)]
 mod action;
 mod aws;
+mod causes;
 mod check;
 mod check_input;
 mod conventions;

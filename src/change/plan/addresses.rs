@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::cursor::JsonCursor;
 use super::fault::{Fault, Position};
@@ -11,11 +12,14 @@ use super::fault::{Fault, Position};
 pub struct Mention {
     pub address: Box<str>,
     pub start: Position,
+    /// In `prior_state`.
+    pub depends_on: Option<Box<RawValue>>,
 }
 
 #[derive(Deserialize)]
 struct Addressed {
     address: Box<str>,
+    depends_on: Option<Box<RawValue>>,
 }
 
 /// `prior_state` and `planned_values` are trees of modules.
@@ -35,8 +39,8 @@ pub fn of_list(cursor: &mut JsonCursor<impl Read>, found: &mut Vec<Mention>) -> 
     cursor.array(|cursor| {
         cursor.peek()?;
         let start = cursor.position();
-        let Addressed { address } = cursor.parse()?;
-        found.push(Mention { address, start });
+        let Addressed { address, depends_on } = cursor.parse()?;
+        found.push(Mention { address, start, depends_on });
         Ok(())
     })
 }

@@ -8,7 +8,8 @@ use super::addresses::Mention;
 use super::fault::{Fault, Position, Problem, offset_of};
 use super::leaves::Leaves;
 use crate::base::address::Address;
-use crate::change::model::{Action, Change, Plan, SEPARATOR, Values};
+use crate::change::history::LateRead;
+use crate::change::model::{Action, Change, Plan, SEPARATOR, Values, argument};
 use crate::change::texts::Texts;
 use crate::knowledge::firewall;
 
@@ -63,6 +64,26 @@ impl Changes {
             let change =
                 read(&written, address, &mut self.plan.texts).map_err(|cause| cause.at(start))?;
             self.plan.changes.push(Change { firewall: firewall.map(Box::new), ..change });
+        } else if let (Ok(address), true) =
+            (written.address.parse(), written.change.actions == ["read"])
+        {
+            // A read in a `check` block always waits, and nothing else can use it.
+            let reason = written.action_reason.as_deref();
+            let unknown = written
+                .change
+                .after_unknown
+                .paths()
+                .map(|path| argument(path).to_owned())
+                .collect();
+            let read = LateRead {
+                address,
+                has_unknown_arguments: reason == Some("read_because_config_unknown"),
+                unknown,
+            };
+            self.plan
+                .history
+                .reads
+                .extend((reason != Some("read_because_check_nested")).then_some(read));
         }
         self.seen.extend(written.previous_address.into_iter().chain([written.address]));
         Ok(())
@@ -72,6 +93,7 @@ impl Changes {
         let renumbering = self.plan.texts.absorb(plan.texts);
         let changes = plan.changes.into_iter().map(|change| change.renumbered(&renumbering));
         self.plan.changes.extend(changes);
+        self.plan.history.reads.extend(plan.history.reads);
         self.secrets.extend(secrets);
         self.seen.extend(seen);
     }
@@ -122,6 +144,7 @@ fn read(written: &Written, address: Address, texts: &mut Texts) -> Result<Change
             .filter(|previous| *previous != address),
         deposed: deposed.as_ref().is_some_and(|key| !key.is_empty()),
         importing: body.importing.is_some(),
+        creates_first: body.actions == ["create", "delete"],
         reason: action_reason.as_ref().map(|reason| texts.of(reason)),
         after: if action == Action::NoOp { before.clone() } else { values(&body.after, texts) },
         before,

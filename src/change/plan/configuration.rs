@@ -2,17 +2,52 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
-use serde::Deserialize;
+use foldhash::{HashMap, HashSet};
+use serde::de::{Error, IgnoredAny};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
 use super::leaves::Leaves;
-use crate::base::address::is_local_source;
-use crate::change::model::{Block, SEPARATOR};
+use crate::base::address::{Address, is_local_source};
+use crate::change::model::{Block, SEPARATOR, block_path};
+use crate::change::wiring::{Source, Wired, Wiring};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct PlannedCode {
     root_module: Module,
+    provider_config: BTreeMap<String, Provider>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Provider {
+    name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Output {
+    expression: Leaves,
+}
+
+#[derive(Default)]
+struct Expressions {
+    leaves: Leaves,
+    /// An argument that only calls a function has no leaves.
+    names: Vec<String>,
+}
+
+impl<'de> Deserialize<'de> for Expressions {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let json = Box::<RawValue>::deserialize(deserializer)?;
+        let names: BTreeMap<String, IgnoredAny> =
+            serde_json::from_str(json.get()).unwrap_or_default();
+        Ok(Self {
+            leaves: serde_json::from_str(json.get()).map_err(D::Error::custom)?,
+            names: names.into_keys().collect(),
+        })
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -21,6 +56,7 @@ struct Module {
     resources: Vec<Written>,
     module_calls: BTreeMap<String, Written>,
     variables: BTreeMap<String, Variable>,
+    outputs: BTreeMap<String, Output>,
 }
 
 /// A resource or a module call.
@@ -29,7 +65,9 @@ struct Module {
 struct Written {
     address: String,
     source: Option<String>,
-    expressions: Leaves,
+    provider_config_key: Option<Box<str>>,
+    depends_on: Leaves,
+    expressions: Expressions,
     count_expression: Leaves,
     for_each_expression: Leaves,
     module: Module,
@@ -48,6 +86,58 @@ impl PlannedCode {
             .iter()
             .filter(|(_, variable)| variable.sensitive)
             .map(|(name, _)| name)
+    }
+
+    pub fn aliased(&self) -> HashSet<String> {
+        let mut seen = HashSet::default();
+        self.provider_config
+            .values()
+            .filter(|provider| !seen.insert(&provider.name))
+            .map(|provider| provider.name.clone())
+            .collect()
+    }
+
+    pub fn wiring(&self) -> Wiring {
+        let (mut wiring, mut pending) =
+            (Wiring::default(), vec![(String::new(), &self.root_module)]);
+        while let Some((prefix, module)) = pending.pop() {
+            let calls =
+                module.module_calls.iter().map(|(name, call)| (format!("module.{name}"), call));
+            for (name, written) in module
+                .resources
+                .iter()
+                .map(|resource| (resource.address.clone(), resource))
+                .chain(calls)
+            {
+                let named =
+                    written.expressions.names.iter().map(|name| (name.clone(), Source::Constant));
+                let links = [
+                    links("", &written.expressions.leaves),
+                    links("for_each", &written.for_each_expression),
+                    named.collect(),
+                ]
+                .concat();
+                let waits_for = written.depends_on.iter().filter_map(|(_, text)| {
+                    Some(block_path(text.parse::<Address>().ok()?.steps()))
+                });
+                wiring.0.insert(
+                    format!("{prefix}{name}"),
+                    Wired { links, waits_for: waits_for.collect(), ..Wired::default() },
+                );
+                pending.push((format!("{prefix}{name}."), &written.module));
+            }
+            for (name, output) in &module.outputs {
+                let links = [
+                    links("value", &output.expression),
+                    vec![("value".to_owned(), Source::Constant)],
+                ]
+                .concat();
+                wiring
+                    .0
+                    .insert(format!("{prefix}output.{name}"), Wired { links, ..Wired::default() });
+            }
+        }
+        wiring
     }
 
     pub fn blocks(&self) -> HashMap<String, Block> {
@@ -75,22 +165,24 @@ fn add_module(
         let repetition =
             references(&written.count_expression).chain(references(&written.for_each_expression));
         let block = Block {
-            arguments: arguments(&written.expressions),
+            arguments: arguments(&written.expressions.leaves),
             repeated_over: repetition.map(Into::into).collect(),
             counted_by: only_variable(references(&written.count_expression)).and_then(from_root),
             is_downloaded: written.source.as_deref().is_some_and(|source| !is_local_source(source)),
+            provider: written.provider_config_key.clone(),
             ..Block::default()
         };
         blocks.insert(format!("{prefix}{name}"), block);
         let passed = |variable: &str| {
             let path = format!("{variable}{SEPARATOR}references");
-            let found = written.expressions.iter().filter(|(at, _)| *at == path);
+            let found = written.expressions.leaves.iter().filter(|(at, _)| *at == path);
             from_root(only_variable(found.map(|(_, reference)| reference))?)
         };
         add_module(&written.module, &format!("{prefix}{name}."), &passed, blocks);
     }
     for (name, written) in &all {
-        let parts = [&written.expressions, &written.count_expression, &written.for_each_expression];
+        let parts =
+            [&written.expressions.leaves, &written.count_expression, &written.for_each_expression];
         let mut targets: Vec<&str> = parts.into_iter().flat_map(references).map(block_of).collect();
         targets.sort_unstable();
         targets.dedup();
@@ -104,6 +196,22 @@ fn add_module(
                 .push(name.as_str().into());
         }
     }
+}
+
+/// A plan lists each reference, and then each start of it.
+fn links(outer: &str, expressions: &Leaves) -> Vec<(String, Source)> {
+    let (mut links, mut last) = (Vec::new(), ("", ""));
+    for (path, text) in expressions.iter().filter(|(path, _)| !path.contains("constant_value")) {
+        let is_a_start = last.0 == path
+            && last.1.strip_prefix(text).is_some_and(|rest| rest.starts_with(['.', '[']));
+        let argument = path
+            .strip_suffix("references")
+            .filter(|_| !is_a_start)
+            .map(|inner| format!("{outer}{}", inner.trim_end_matches(SEPARATOR)));
+        links.extend(argument.and_then(|argument| Some((argument, Source::parse(text)?))));
+        last = (path, text);
+    }
+    links
 }
 
 fn references(expressions: &Leaves) -> impl Iterator<Item = &str> {

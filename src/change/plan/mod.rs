@@ -6,6 +6,7 @@ mod change;
 mod configuration;
 mod cursor;
 mod fault;
+mod history;
 mod leaves;
 mod limits;
 mod side_effects;
@@ -16,7 +17,7 @@ use std::io::Read;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use foldhash::{HashMap, HashSet};
 
-use super::model::{Plan, Secrets, SideEffects};
+use super::model::{Action, Plan, Secrets, SideEffects};
 use addresses::Mention;
 use batches::Spreader;
 use change::Changes;
@@ -35,6 +36,7 @@ struct Document {
     /// The addresses in `planned_values`.
     planned: Vec<Mention>,
     side_effects: SideEffects,
+    history: history::Unread,
     /// The plan says that it leaves nothing out.
     is_complete: bool,
     has_failed_condition: bool,
@@ -91,6 +93,8 @@ impl Document {
             }
             "variables" => self.variables = cursor.parse::<Option<_>>()?.unwrap_or_default(),
             "complete" => self.is_complete = cursor.parse::<Option<_>>()?.unwrap_or_default(),
+            "resource_drift" => self.history.drift(cursor)?,
+            "relevant_attributes" => self.history.used(cursor)?,
             "errored" => effects.errored = cursor.parse()?,
             "checks" => self.has_failed_condition = side_effects::has_failed_condition(cursor)?,
             "deferred_changes" => effects.deferred = side_effects::deferred(cursor)?,
@@ -149,6 +153,20 @@ impl Document {
         secrets.extend(sensitive.flat_map(Leaves::iter).map(|(_, value)| value.into()));
         plan.secrets = Secrets::new(secrets).map_err(|_| Problem::TooLarge)?;
         plan.blocks = self.configuration.blocks();
+        plan.aliased = self.configuration.aliased();
+        if plan.changes.iter().any(|change| change.action == Action::Replace) {
+            plan.wiring = self.configuration.wiring();
+            self.history.add_to(&mut plan, self.stored.as_deref().unwrap_or_default());
+            let plain = |(name, leaves): (&String, &Leaves)| {
+                Some((name.clone(), leaves.iter().find(|(path, _)| *path == "value")?.1.to_owned()))
+            };
+            plan.variables = self
+                .variables
+                .iter()
+                .filter(|(_, leaves)| leaves.iter().count() == 1)
+                .filter_map(plain)
+                .collect();
+        }
         for name in plan.blocks.values().filter_map(|block| block.counted_by.as_ref()) {
             let leaves = self.variables.get(&**name).into_iter().flat_map(Leaves::iter);
             let texts = || leaves.map(|(_, text)| text.into()).collect();

@@ -21,6 +21,7 @@ use crate::change::code::inventory::{Inventory, Side};
 use crate::change::code::outline::Outline;
 use crate::change::code::predict;
 use crate::change::model::{Action, Plan};
+use crate::change::wiring::Wiring;
 use crate::knowledge::forcing;
 use comparison::Comparison;
 pub use edition::{Edition, in_old_revision};
@@ -51,7 +52,11 @@ pub fn judge(
         new: new.side(&after),
         is_reusable: !new.configuration.is_root,
     };
-    Ok(sides.judge(predict::plan(sides.old, sides.new), callers, options, approver))
+    let mut plan = predict::plan(sides.old, sides.new);
+    if plan.changes.iter().any(|change| change.forced.is_some()) {
+        plan.wiring = Wiring::of(new.configuration);
+    }
+    Ok(sides.judge(plan, callers, options, approver))
 }
 
 #[derive(Clone, Copy)]

@@ -1,6 +1,7 @@
 //! The one judge of changes, whether a plan lists them or two revisions of the code imply them.
 
 pub mod between_states;
+pub mod causes;
 mod context;
 pub mod fingerprint;
 mod matching;
@@ -13,17 +14,21 @@ mod upheaval;
 use super::finding::Judgement;
 use crate::base::words::count;
 use crate::change::model::{Action, Plan};
+use crate::change::wiring::Wiring;
 pub use context::Context;
 pub use matching::Matching;
 pub use merge::Merger;
 pub use rules::CHECKS;
 
 pub fn judge(context: &mut Context<'_>) -> Judgement {
-    Judgement {
-        findings: rules::findings(context),
-        scope: scope(context.plan),
-        failures: Vec::new(),
-    }
+    judge_with(context, || None)
+}
+
+/// The code, where it is at hand, deepens the explanation of a replacement.
+pub fn judge_with(context: &mut Context<'_>, code: impl FnOnce() -> Option<Wiring>) -> Judgement {
+    let mut findings = rules::findings(context);
+    causes::explain(context, &mut findings, code);
+    Judgement { findings, scope: scope(context.plan), failures: Vec::new() }
 }
 
 fn scope(plan: &Plan) -> String {

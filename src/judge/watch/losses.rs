@@ -9,7 +9,7 @@ use crate::change::code::predict;
 use crate::change::model::{Action, Change, Plan, argument};
 use crate::change::snapshot::Snapshot;
 use crate::change::texts::Text;
-use crate::judge::changes::{Context, fingerprint};
+use crate::judge::changes::{Context, causes, fingerprint};
 use crate::judge::explained::Explained;
 use crate::judge::finding::Finding;
 use crate::judge::options::{Approver, Options};
@@ -62,7 +62,9 @@ pub fn find(
     lost.retain(|&number| {
         !context.is_excused(number) && context.loses(number) && !is_a_copy(number)
     });
-    finding(&context, &lost)
+    let mut finding = finding(&context, &lost)?;
+    causes::explain(&context, std::slice::from_mut(&mut finding), || None);
+    Some(finding)
 }
 
 /// The objects in the errors of `guard_config`, which has been planned first, and has let them pass.

@@ -9,7 +9,7 @@ mod tests;
 
 use foldhash::HashMap;
 
-use super::{Decision, Venue, summary};
+use super::{Decision, Venue, once, summary};
 use crate::base::words::{count, listed};
 use crate::judge::finding::Finding;
 use crate::policy::{PlanSummary, Unit};
@@ -53,8 +53,9 @@ pub fn render(decision: &Decision, venue: &Venue) -> String {
         .map(|line| format!("\n- {}\n", escaped(&clipped(&line, LONGEST_CAUSE))));
     text += &fitting(approved, MAX_LIST_BYTES).0;
 
-    let (errors, warnings): (Vec<_>, Vec<_>) =
-        decision.findings.iter().partition(|finding| finding.is_error());
+    let findings = once::told_once(&decision.findings);
+    let (errors, warnings): (Vec<&Finding>, Vec<_>) =
+        findings.iter().map(AsRef::as_ref).partition(|finding| finding.is_error());
     let errors_left = add_findings(&mut text, &errors, venue);
     let warnings_left =
         if errors_left > 0 { warnings.len() } else { add_findings(&mut text, &warnings, venue) };

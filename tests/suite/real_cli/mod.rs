@@ -1,5 +1,7 @@
 mod approve;
 mod bad_input;
+#[cfg(unix)]
+mod causes;
 mod check;
 mod check_input;
 mod config;

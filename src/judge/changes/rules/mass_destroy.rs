@@ -46,10 +46,18 @@ fn unexplained(context: &Context<'_>, numbers: impl Iterator<Item = usize>) -> V
 fn whole_state(context: &Context<'_>) -> Option<Flagged> {
     let changes = &context.plan.changes;
     // A guard outlives what it guards, and is no reason to think that the state does.
-    let objects = || changes.iter().filter(|change| !change.address.is_guard());
+    let own = || changes.iter().filter(|change| !change.address.is_guard());
+    let objects = || own().filter(|change| change.action != Action::Create && !change.importing);
+    // Beside new objects, one rename shows that the code and the state belong together.
+    let is_related = || {
+        context.matching.matches.iter().any(Option::is_some)
+            || !context.matching.doubts.is_empty()
+            || shares_a_block(context)
+    };
     let is_emptied = context.plan.has_state
         && objects().count() > 1
-        && objects().all(|change| change.action == Action::Delete);
+        && objects().all(|change| change.action == Action::Delete)
+        && (own().count() == objects().count() || !is_related());
     let lost = Some(unexplained(context, 0..changes.len()))
         .filter(|lost| is_emptied && !lost.is_empty())?;
     let title = format!(
@@ -60,9 +68,21 @@ fn whole_state(context: &Context<'_>) -> Option<Flagged> {
         context,
         Subject::Everything,
         title,
-        "Is this a destroy plan, or the wrong folder, workspace or variables file?",
+        "Is this a destroy plan, or the wrong folder, state key, workspace or variables file?",
         lost,
     ))
+}
+
+/// Then it is a collection with other keys, and not another configuration.
+fn shares_a_block(context: &Context<'_>) -> bool {
+    let (old, new): (Vec<_>, Vec<_>) = context
+        .plan
+        .changes
+        .iter()
+        .filter(|change| !change.address.is_guard())
+        .partition(|change| change.is_stored());
+    let declared: HashSet<_> = new.iter().map(|change| change.block).collect();
+    old.iter().all(|change| declared.contains(&change.block))
 }
 
 fn collections(context: &Context<'_>) -> Vec<Flagged> {

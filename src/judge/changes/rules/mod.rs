@@ -7,8 +7,10 @@ mod held_shift;
 mod index_shift;
 mod keeping;
 mod mass_destroy;
+mod needless_replacement;
 mod not_a_refactor;
 mod open_ingress;
+mod shared_object;
 mod stateful_destroy;
 mod unmoved_rename;
 mod unverifiable;
@@ -33,8 +35,10 @@ pub const CHECKS: &[(&[Rule], Find)] = &[
     (&[value_shift::RULE], value_shift::find),
     (&[Rule::INDEX_SHIFT, Rule::UNMOVED_RENAME], doubts::find),
     (&[Rule::UNVERIFIABLE], unverifiable::find),
+    (&[shared_object::RULE], shared_object::find),
     (&[Rule::MASS_DESTROY], mass_destroy::find),
     (&[Rule::STATEFUL_DESTROY], stateful_destroy::find),
+    (&[Rule::NEEDLESS_REPLACEMENT], needless_replacement::find),
     (&[open_ingress::RULE], open_ingress::find),
     (&[Rule::UNVERIFIABLE], deferred::find),
     (&[not_a_refactor::RULE], not_a_refactor::find),

@@ -2,9 +2,9 @@
 
 use super::keeping::Declared;
 use crate::base::address::Key;
-use crate::base::words::{by_number, count, listed, visible};
+use crate::base::words::{by_number, count, listed};
 use crate::change::forced::Reason;
-use crate::change::model::{Action, Change, Plan, SEPARATOR};
+use crate::change::model::{Action, Change};
 use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::matching::group;
 use crate::judge::finding::Finding;
@@ -65,40 +65,27 @@ fn finding(context: &Context<'_>, declared: &mut Declared<'_>, lost: &[usize]) -
             format!("{subject} may be destroyed, with {its} data"),
         ),
     };
-    let finding = finding.table(lost, |&number| {
-        [context.row(number), vec![why(context.plan, context.change(number))]].concat()
-    });
+    let finding = finding
+        .table(lost, |&number| [context.row(number), vec![why(context.change(number))]].concat());
     let changes: Vec<&Change> = lost.iter().map(|&number| context.change(number)).collect();
-    if is_certain {
-        declared.advise(finding, &changes)
-    } else {
-        finding.text(UNSURE).remedy("Read the plan before you apply it, or run check on it.")
-    }
-    .about(&address)
+    let finding = match changes.iter().all(|change| change.action == Action::Replace) {
+        _ if !is_certain => {
+            finding.text(UNSURE).remedy("Read the plan before you apply it, or run check on it.")
+        }
+        // The cause of a replacement brings its own fix.
+        true => finding,
+        false => declared.advise(finding, &changes),
+    };
+    finding.about(&address)
 }
 
-fn why(plan: &Plan, change: &Change) -> String {
+fn why(change: &Change) -> String {
     if let Some(forced) = &change.forced {
         let verb = if forced.is_certain { "replaced" } else { "may be replaced" };
         return format!("{verb}, because {}", listed(forced.reasons.iter().map(Reason::to_string)));
     }
-    // Only the argument is named: the keys below it may be secrets.
-    let mut forcing: Vec<&str> =
-        change.forcing.iter().filter_map(|&path| plan.text(path).split(SEPARATOR).next()).collect();
-    forcing.dedup();
-    match (change.action, change.reason.map(|reason| plan.text(reason))) {
+    match (change.action, change.reason) {
         _ if change.deposed => "deposed by an earlier replacement, and now destroyed",
-        (Action::Replace, _) if !forcing.is_empty() => {
-            return format!(
-                "replaced, because of a change to {}",
-                listed(forcing.into_iter().map(visible))
-            );
-        }
-        (Action::Replace, Some("replace_by_request")) => "replaced, because of -replace",
-        (Action::Replace, Some("replace_because_tainted")) => "replaced, because it is tainted",
-        (Action::Replace, Some("replace_by_triggers")) => {
-            "replaced, because of replace_triggered_by"
-        }
         (Action::Replace, _) => "replaced",
         (_, Some(_)) => "no longer in the code",
         _ => "destroyed",

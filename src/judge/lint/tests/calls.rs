@@ -121,3 +121,33 @@ fn a_source_in_a_local_value_is_followed_as_in_a_plan() {
     let files = [("main.tf", &*root), ("m/main.tf", BY_KEY)];
     assert_eq!(verdicts_of(&files, &Options::default()), ["positional_key error t.a"]);
 }
+
+#[test]
+fn an_argument_that_forces_a_replacement_must_not_churn() {
+    let bucket = |argument: &str| {
+        format!(
+            "variable \"v\" {{}}\ndata \"t\" \"d\" {{ name = \"n\" }}\nresource \"aws_s3_bucket\" \"b\" {{ {argument} }}"
+        )
+    };
+    let found = &["unstable_argument warning aws_s3_bucket.b"];
+    let (plain, waiting) = (call("a", "v = 1"), call("a", "v = 1; depends_on = [t.k]"));
+    check_pair(
+        &call("a", "v = { id = uuid(), name = \"x\" }"),
+        &bucket("bucket = \"b-${var.v.id}\""),
+        found,
+    );
+    check_pair(
+        &call("a", "v = { id = uuid(), name = \"x\" }"),
+        &bucket("bucket = var.v.name"),
+        &[],
+    );
+    check_pair(&plain, &bucket("tags = { at = timestamp() }"), &[]);
+    check_pair(&waiting, &bucket("bucket = lower(data.t.d.zones[0])"), found);
+    check_pair(&waiting, &bucket("bucket = data.t.d.name"), &[]);
+    check_pair(&plain, &bucket("bucket = data.t.d.zone"), &[]);
+    check_pair(
+        &plain,
+        "variable \"v\" {}\nresource \"random_id\" \"r\" { keepers = { at = timestamp() } }",
+        &[],
+    );
+}

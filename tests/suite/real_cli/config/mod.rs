@@ -1,5 +1,6 @@
 //! `guard_config`: the whole configuration, judged inside a plain plan.
 
+mod forcing;
 mod inputs;
 mod mistakes;
 mod places;
