@@ -8,13 +8,11 @@ use foldhash::{HashMap, HashSet};
 pub use super::action::Action;
 use super::forced::Forced;
 use super::history::History;
+pub use super::texts::SEPARATOR;
 use super::texts::{Renumbering, Text, Texts};
 use super::wiring::Wiring;
 use crate::base::address::{Address, Step};
 use crate::knowledge::firewall::exposure::Firewall;
-
-/// Joins the keys of a path. A dot would not do, since map keys hold dots.
-pub const SEPARATOR: char = '\u{1f}';
 
 #[derive(Default)]
 pub struct Plan {

@@ -5,6 +5,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::{FixedState, RandomState};
 use indexmap::IndexSet;
 
+/// Joins the keys of a path. A dot would not do, since map keys hold dots.
+pub const SEPARATOR: char = '\u{1f}';
 /// Longer values, such as policies, are compared but never shown, so a digest will do.
 const LONGEST_KEPT: usize = 256;
 const DIGEST: char = '\0';

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::model::SEPARATOR;
+use super::texts::SEPARATOR;
 use crate::base::failure::Location;
 use crate::lang::eval::functions::is_unstable;
 use crate::lang::load::{

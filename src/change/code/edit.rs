@@ -41,7 +41,7 @@ pub fn of_values(
                 matches!(new.filter(is_surely_set)?.shown.as_deref(), Some("false" | "0"));
             // The cloud may have chosen this very value.
             (!(argument.is_computed() && is_zero))
-                .then_some((argument.add, argument.is_computed()))?
+                .then_some((argument.add, argument.is_computed() || argument.may_be_implied()))?
         }
         (old, None) => old
             .filter(is_surely_set)
@@ -51,8 +51,17 @@ pub fn of_values(
     let size = |pin: Option<&Pin>| {
         size(pin.map_or(argument.default.or(Some("0")), |pin| pin.shown.as_deref())?)
     };
-    let direction = size(old).zip(size(new)).map(|(old, new)| new.cmp(&old));
+    // `6.x` is no less than `6.2`.
+    let direction = size(old)
+        .zip(size(new))
+        .map(|(old, new)| new.iter().take(old.len()).cmp(old.iter().take(new.len())));
     let chance = match (effect, direction) {
+        // Which of several blocks goes may matter.
+        (Effect::Never, Some(Ordering::Less))
+            if argument.is_block() && new.is_some() && argument.drop != Effect::Never =>
+        {
+            Chance::Maybe
+        }
         (Effect::Always, _)
         | (Effect::Shrinks, Some(Ordering::Less))
         | (Effect::Grows, Some(Ordering::Greater)) => Chance::Certain,
@@ -73,5 +82,6 @@ pub fn of_unknown(argument: &Argument, old: Option<&Pin>, new: &Pin) -> Option<C
 /// Of a flag, a number or a dotted version.
 fn size(shown: &str) -> Option<Vec<u64>> {
     let text = shown.trim_matches('"').replace("false", "0").replace("true", "1");
-    text.split('.').map(|part| part.parse().ok()).collect()
+    Some(Vec::from_iter(text.split('.').map_while(|part| part.parse().ok())))
+        .filter(|parts| !parts.is_empty())
 }

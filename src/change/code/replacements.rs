@@ -142,7 +142,12 @@ impl<'a> Search<'a> {
             }
             let [old, new] =
                 [old, new].map(|pins| pins.iter().find(|pin| pin.path == argument.path));
-            if argument.is_block() && old.map(|pin| &pin.known) != new.map(|pin| &pin.known) {
+            let is_written_out =
+                old.is_none() && argument.may_be_implied() && !argument.is_computed();
+            if argument.is_block()
+                && !is_written_out
+                && old.map(|pin| &pin.known) != new.map(|pin| &pin.known)
+            {
                 settled.push(argument.path);
             }
             let reason = self.of_argument(argument, old, new);

@@ -168,6 +168,11 @@ impl Argument {
         self.has("block")
     }
 
+    /// A block that forces when it comes but not when it goes is one that the state may hold unwritten.
+    pub fn may_be_implied(&self) -> bool {
+        self.is_block() && self.add == Effect::Always && self.drop != Effect::Always
+    }
+
     /// One spelling for the texts that the provider takes to be the same.
     pub fn normalized(&self, text: &str) -> String {
         let text = if self.has("dotless") { text.trim_end_matches('.') } else { text };

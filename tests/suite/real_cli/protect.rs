@@ -349,7 +349,7 @@ fn a_guard_that_refuses_nothing_covers_nothing() {
             .replace("  snapshot =", "  mode = \"silent\"\n  snapshot =")
             .replace("  address =", "  mode = \"warn\"\n  address ="),
     );
-    protect().says("no guard         1 block").says("refuses nothing");
+    protect().says("no guard         1 block").says("refuse nothing");
     workspace.write("guards.tf", guards + "provider \"guard\" { mode = \"silent\" }\n");
     protect().says("no guard         1 block").says("No guard refuses anything");
 }
@@ -359,7 +359,7 @@ fn expired_approvals_go_and_the_rest_of_the_file_stays() {
     let entry =
         |until: &str| format!("[[approval]]\r\naddress = 'a.b' # why\r\nuntil = {until}\r\n");
     let (old, new, rules) =
-        (entry("2020-01-01"), entry("2999-01-01"), "[rules]\r\ndestroy = \"warning\"\r\n");
+        (entry("2020-01-01"), entry("2999-01-01"), "[rules]\r\nopen_ingress = \"warning\"\r\n");
     let workspace = Workspace::empty();
     workspace
         .write("main.tf", "")

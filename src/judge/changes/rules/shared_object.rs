@@ -213,12 +213,12 @@ impl<'a> Comparer<'_, 'a> {
         let parts = change.before.0.iter().filter(|&&(path, value)| {
             path != self.id && is_known(path) && id.contains(self.plan.text(value))
         });
-        let parts = Vec::from_iter(parts.filter(|&&(path, _)| {
-            !matches!(
-                self.context.matching.role(change, path),
-                Role::Remark | Role::Label | Role::Setting
-            )
-        }));
+        // A tag often repeats the name, and is no part of the id for that.
+        let is_a_remark = |path: Text| match self.context.matching.role(change, path) {
+            Role::Label => self.plan.text(path).contains(SEPARATOR),
+            role => matches!(role, Role::Remark | Role::Setting),
+        };
+        let parts = Vec::from_iter(parts.filter(|&&(path, _)| !is_a_remark(path)));
         let is_made = |handle: &str| {
             parts
                 .iter()
