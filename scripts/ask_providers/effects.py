@@ -43,6 +43,13 @@ def _block(answers: list[Answer], computed: bool, forces_inside: bool) -> list[s
     computed = computed or (bool(removals) and not _noticed(removals))
     if computed:
         drops = [answer for answer in drops if answer not in removals]
+    else:
+        # The same goes for a block of defaults, if dropping only that one changes nothing.
+        kept = [answer.edit.old for answer in removals if answer.outcome is Outcome.IGNORED]
+        adds = [
+            Answer(answer.edit, Outcome.IGNORED) if answer.edit.new in kept else answer
+            for answer in adds
+        ]
     add = _frequency(adds)
     drop = _frequency(drops) if drops else add
     if not answers or (add == drop == "never" and not forces_inside):

@@ -107,6 +107,11 @@ class Interview:
             if evidence.has(Outcome.IGNORED):
                 # Another argument may have hidden the change.
                 self.editor.loners.add(path)
+                if self.thorough:
+                    hidden = [
+                        one.edit for one in evidence.answers if one.outcome is Outcome.IGNORED
+                    ]
+                    self._record(self.editor.ask_singly(hidden))
             if self.thorough or evidence.has(Outcome.IGNORED):
                 both_ways = self.thorough and evidence.has(Outcome.REPLACED)
                 self._record(self.editor.ask_singly(edits[: 2 if both_ways else 1]))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from . import hints
@@ -10,6 +11,7 @@ from .plugin import Plugin, Refused
 from .schema import Argument, Block, Object, Path, collect, complete, objects, walk
 
 MOST_ARGUMENTS = 500
+HUGE = 5000
 WORDS = ["alpha", "bravo"]
 JSON = ['{"alpha":"1"}', '{"bravo":"2"}']
 POLICY = '{"Statement":[{"Effect":"Allow","Action":"s3:%s","Resource":"*"}]}'
@@ -40,11 +42,13 @@ CONFLICT = re.compile(r"conflicts with|only one of|cannot be specified when")
 class Samples:
     def __init__(self, kind: str, block: Block) -> None:
         self.kind, self.block = kind, block
-        # A few types nest their blocks into thousands of arguments, so the deepest are left out.
-        depth = next(depth for depth in range(9, 0, -1) if depth == 1 or _fits(block, depth))
+        depth = _depth(block)
         self.arguments = {
             path: argument for path, argument in walk(block, depth) if self._askable(path)
         }
+        for path, argument in self.arguments.items():
+            if self._name(path) in hints.REQUIRED:
+                self.arguments[path] = replace(argument, required=True)
         self.values = {
             path: self._guess(path, argument)
             for path, argument in self.arguments.items()
@@ -124,11 +128,12 @@ class Samples:
     def required(self, path: Path, variant: int = 0, optional_too: bool = False) -> Object:
         """The smallest block at `path`."""
         config: Object = {}
-        for name, argument in (self.arguments[path].inner if path else self.block).items():
+        for name in self.arguments[path].inner if path else self.block:
             inner = (*path, name)
-            if inner in self.values and (argument.required or optional_too):
+            argument = self.arguments.get(inner)
+            if argument and argument.primitive and (argument.required or optional_too):
                 config[name] = self.wrap(inner, self.values[inner][variant])
-            elif inner in self.arguments and argument.required:
+            elif argument and argument.required:
                 config[name] = collect(argument, [self.required(inner, variant)])
         return config
 
@@ -142,8 +147,15 @@ class Samples:
         return config | {name: value}
 
 
-def _fits(block: Block, depth: int) -> bool:
-    return next(islice(walk(block, depth), MOST_ARGUMENTS, None), None) is None
+def _depth(block: Block) -> int:
+    """How deep to ask. A few types have so many arguments that one answer takes seconds."""
+    if not _fits(block, 99, HUGE):
+        return 1
+    return next((depth for depth in range(9, 1, -1) if _fits(block, depth, MOST_ARGUMENTS)), 1)
+
+
+def _fits(block: Block, depth: int, most: int) -> bool:
+    return next(islice(walk(block, depth), most, None), None) is None
 
 
 def _first_match(table: dict[str, Sequence[object]], text: str) -> list[object]:

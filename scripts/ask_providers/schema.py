@@ -103,7 +103,9 @@ def objects(value: object) -> list[Object]:
 
 
 def collect(argument: Argument, blocks: list[Object]) -> list[Object] | Object | None:
-    return blocks if argument.collection else next(iter(blocks), None)
+    if argument.collection:
+        return blocks
+    return blocks[0] if blocks else None
 
 
 def value_at(values: Object, path: Path) -> object:
