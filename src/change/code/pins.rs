@@ -107,6 +107,7 @@ impl Pinner<'_> {
         match &value.data {
             Data::Bool(flag) => Some(flag.to_string()),
             Data::Number(number) => Some(number.to_string()),
+            Data::String(plain) if plain.parse::<u32>().is_ok() => Some(plain.to_string()),
             Data::String(plain) => text(plain),
             Data::Symbol(symbol) if symbol.is_template => text(&symbol.label),
             Data::Symbol(symbol) => Some(symbol.label.clone()).filter(|_| !symbol.quotes_text()),
