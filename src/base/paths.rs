@@ -26,3 +26,11 @@ pub fn normalized(path: &Path) -> PathBuf {
     }
     if kept.is_empty() { ".".into() } else { kept.iter().collect() }
 }
+
+/// From one folder to a path. Both are absolute, and have no `..`.
+pub fn way(from: &Path, to: &Path) -> PathBuf {
+    let shared =
+        from.components().zip(to.components()).take_while(|(ours, theirs)| ours == theirs).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    normalized(&PathBuf::from_iter(up.chain(to.components().skip(shared))))
+}

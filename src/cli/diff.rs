@@ -4,14 +4,20 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::{evaluation, flags};
-use crate::report::Venue;
+use crate::base::words::visible;
+use crate::host::getter::Getter;
+use crate::host::terminal::print;
+use crate::report::{Flag, Venue};
+use crate::run::code::Reading;
 use crate::run::diff::{Base, Diff};
+use crate::run::diff_all::DiffAll;
+use std::sync::Arc;
 
 /// Judge a change from the code alone, with no plan, state or credentials
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  terraform-provider-guard diff --base origin/main
+  terraform-provider-guard diff --all --base origin/main...
   terraform-provider-guard diff modules/network --base v2.1.0
   terraform-provider-guard diff --old ../before --var-file prod.tfvars --moved moved.tf
 
@@ -20,15 +26,24 @@ pub struct Arguments {
     /// The module's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// The git revision to compare with
+    /// The git revision to compare with. With `...` after it, the commit where this branch left it
     #[arg(long, value_name = "REV", required_unless_present = "old", conflicts_with = "old")]
     base: Option<String>,
     /// Another folder to compare with
     #[arg(long, value_name = "DIR")]
     old: Option<PathBuf>,
+    /// Judge every root under the folder that the change affects, in each of its environments
+    #[arg(long, conflicts_with_all = ["old", "moved", "state_mv"])]
+    all: bool,
+    /// Print only the affected roots, one a line
+    #[arg(long, requires = "all", conflicts_with = "get")]
+    list: bool,
+    /// Have the Terraform CLI download the modules of both sides into a scratch folder
+    #[arg(long)]
+    get: bool,
     #[command(flatten)]
     evaluation: evaluation::Arguments,
-    /// The program whose rules apply, and that --state-mv runs [default: as the lock file says]
+    /// The program whose rules apply, and that --get and --state-mv run [default: as the lock file says]
     #[arg(long, value_name = "PROGRAM")]
     cli: Option<PathBuf>,
     #[command(flatten)]
@@ -38,17 +53,25 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { dir, verdict, .. } = arguments;
     let (policies, fix_files) = (&verdict.policies(), &verdict.fix_files());
+    let getter =
+        arguments.get.then(|| Getter::new(arguments.cli.as_deref()).map(Arc::new)).transpose()?;
+    let reading = Reading { getter, ..arguments.evaluation.reading(&arguments.cli) };
+    if arguments.all {
+        let all =
+            DiffAll::new(dir, arguments.base.as_deref().unwrap_or_default(), &reading, policies)?;
+        if arguments.list {
+            print(&String::from_iter(all.list().iter().map(|root| visible(root) + "\n")))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let mut invocation = reading.invocation(dir);
+        invocation.flags.insert(0, Flag::All);
+        return verdict.output.finish(&all.run(), &Venue::Diff(invocation), false);
+    }
     let on_stderr = fix_files.take_stdout()?;
     let base = match &arguments.old {
         Some(folder) => Base::Folder(folder.clone()),
         None => Base::Revision(arguments.base.clone().unwrap_or_default()),
     };
-    let diff = Diff {
-        folder: dir,
-        base,
-        reading: arguments.evaluation.reading(&arguments.cli),
-        policies,
-        fix_files,
-    };
+    let diff = Diff { folder: dir, base, reading, policies, fix_files };
     verdict.output.finish(&diff.run()?, &Venue::Diff(diff.reading.invocation(dir)), on_stderr)
 }

@@ -19,7 +19,12 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn reading(&self, cli: &Option<PathBuf>) -> Reading {
-        Reading { assignments: self.assignments.0.clone(), root: self.root, cli: cli.clone() }
+        Reading {
+            assignments: self.assignments.0.clone(),
+            root: self.root,
+            cli: cli.clone(),
+            getter: None,
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::{evaluation, flags};
 use crate::base::address::Address;
 use crate::lang::{eval, syntax};
-use crate::run::migrate::Migrate;
+use crate::run::migrate::{Migrate, migrate, migrate_all};
 use crate::run::policies::Policies;
 
 /// Rewrite count to for_each, with every reference and the moved blocks
@@ -23,9 +23,12 @@ pub struct Arguments {
     /// The module's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// FileChange the files, all of them or none. Without this, the diff is only printed
+    /// Change the files, all of them or none. Without this, the diff is only printed
     #[arg(long)]
     write: bool,
+    /// Rewrite every root under the folder, and a module that they share once
+    #[arg(long, conflicts_with_all = ["block", "key", "moved", "no_moved", "verify"])]
+    all: bool,
     /// Rewrite only this block, and those that follow its index
     #[arg(long, value_name = "ADDRESS", value_parser = block)]
     block: Vec<Address>,
@@ -70,6 +73,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         write: arguments.write,
         verify: arguments.verify,
     };
-    let is_all_done = eval::with_deep_stack(|| crate::run::migrate::migrate(&request))?;
+    let is_all_done = eval::with_deep_stack(|| {
+        if arguments.all { migrate_all(&request) } else { migrate(&request) }
+    })?;
     Ok(ExitCode::from(u8::from(!is_all_done)))
 }

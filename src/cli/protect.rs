@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::{evaluation, flags};
 use crate::lang::eval;
 use crate::run::policies::Policies;
-use crate::run::protect::{Goal, Protect};
+use crate::run::protect::{Goal, Protect, protect, protect_all};
 
 /// Print or write the guards that a configuration lacks, and say what they cover
 #[derive(clap::Args)]
@@ -23,11 +23,14 @@ pub struct Arguments {
     #[arg(default_value = ".")]
     dir: PathBuf,
     /// Write or mend guards.tf, and add guard to required_providers
-    #[arg(long)]
+    #[arg(long, group = "goal")]
     write: bool,
     /// Change nothing, and fail if --write would
-    #[arg(long, conflicts_with = "write")]
+    #[arg(long, group = "goal")]
     check: bool,
+    /// Do so for every root under the folder
+    #[arg(long, requires = "goal")]
+    all: bool,
     /// Write a guard_instances for each block, in place of guard_config and guard_watch
     #[arg(long)]
     no_config: bool,
@@ -56,6 +59,6 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             _ => Goal::Print,
         },
     };
-    eval::with_deep_stack(|| crate::run::protect::protect(&request))
+    eval::with_deep_stack(|| if arguments.all { protect_all(&request) } else { protect(&request) })
         .map(|is_right| ExitCode::from(u8::from(!is_right)))
 }

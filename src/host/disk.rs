@@ -8,6 +8,7 @@ use foldhash::HashSet;
 
 use super::paths::{Anchor, real, repository_around};
 use crate::base::paths::data_folder;
+use crate::lang::eval::terragrunt;
 use crate::lang::load::files::{MAX_FILE_BYTES, not_regular, outside, too_large};
 use crate::lang::load::{Entry, Files, is_terraform_file};
 
@@ -20,7 +21,17 @@ pub struct Disk {
 impl Disk {
     pub fn around(folder: &Path) -> Self {
         let anchor = Anchor::new(folder);
-        let top = repository_around(&anchor.real).unwrap_or(&anchor.real).to_owned();
+        // With no repository, a Terragrunt unit reaches up to the file that units include.
+        let holds =
+            |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).is_file());
+        let above = anchor.real.ancestors().filter(|above| {
+            holds(&anchor.real, &[terragrunt::FILE])
+                && holds(above, &["root.hcl", terragrunt::FILE])
+        });
+        let top = repository_around(&anchor.real)
+            .or_else(|| above.last())
+            .unwrap_or(&anchor.real)
+            .to_owned();
         let mut inside = HashSet::from_iter([top]);
         // The user chooses TF_DATA_DIR, but a link named .terraform may come with the code.
         let data = data_folder(folder);

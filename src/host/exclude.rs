@@ -31,6 +31,15 @@ impl Exclusions {
         Ok(Self { top: fs::canonicalize(or_here(top))?, globs: builder.build()? })
     }
 
+    /// `folder` is a real path, and need not exist.
+    pub fn cover_folder(&self, folder: &Path) -> bool {
+        let relative =
+            folder.strip_prefix(&self.top).ok().filter(|relative| !relative.as_os_str().is_empty());
+        relative.is_some_and(|relative| {
+            self.globs.matched_path_or_any_parents(relative, true).is_ignore()
+        })
+    }
+
     pub fn cover(&self, file: &str) -> bool {
         let file = Path::new(file);
         let is_matched = || {

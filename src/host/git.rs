@@ -105,6 +105,81 @@ pub fn was_committed(path: &Path) -> bool {
     !answer(command(Path::new(".")).args(arguments).arg(path)).is_empty()
 }
 
+/// The last commit that the revision and `HEAD` share.
+pub fn merge_base(repository: &Path, revision: &str) -> Option<String> {
+    let commit =
+        answer(command(repository).args(["merge-base", "--end-of-options", revision, "HEAD"]));
+    Some(commit.trim().to_owned()).filter(|commit| !commit.is_empty())
+}
+
+/// Whether the revision has commits that `HEAD` lacks.
+pub fn is_ahead(repository: &Path, revision: &str) -> bool {
+    command(repository)
+        .args(["merge-base", "--is-ancestor", "--end-of-options", revision, "HEAD"])
+        .status()
+        .is_ok_and(|status| status.code() == Some(1))
+}
+
+/// Those that git does not ignore, also the deleted ones that it still tracks, with whether it tracks each.
+pub fn working_files(repository: &Path) -> io::Result<Vec<(PathBuf, bool)>> {
+    let listed = words(command(repository).args([
+        "-c",
+        "core.fsmonitor=",
+        "ls-files",
+        "-z",
+        "-t",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ]))?;
+    Ok(listed
+        .iter()
+        .filter_map(|line| line.split_once(' '))
+        .map(|(tag, path)| (repository.join(path), tag != "?"))
+        .collect())
+}
+
+/// From a tree to the tracked working files: each one's path before and after. They differ for a rename.
+pub fn changes(repository: &Path, tree: &GitObject) -> io::Result<Vec<[Option<PathBuf>; 2]>> {
+    let flags = [
+        "-c",
+        "core.fsmonitor=",
+        "diff",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--no-relative",
+        "--name-status",
+        "-M",
+        "-z",
+    ];
+    let (mut words, mut changes) =
+        (words(command(repository).args(flags).args([&tree.id, "--"]))?.into_iter(), Vec::new());
+    while let Some(status) = words.next() {
+        let path = words.next().map(|path| repository.join(path));
+        changes.push(match status.chars().next() {
+            Some('A') => [None, path],
+            Some('D') => [path, None],
+            Some('R') => [path, words.next().map(|path| repository.join(path))],
+            _ => [path.clone(), path],
+        });
+    }
+    Ok(changes)
+}
+
+fn words(command: &mut Command) -> io::Result<Vec<String>> {
+    let output = command.stderr(Stdio::piped()).output()?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout)
+            .split_terminator('\0')
+            .map(str::to_owned)
+            .collect()),
+        false => Err(io::Error::other(format!(
+            "git failed: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        ))),
+    }
+}
+
 pub fn is_ignored(repository: &Path, file: &Path) -> bool {
     let mut command = command(repository);
     command.args(["-c", "core.fsmonitor=", "check-ignore", "--quiet", "--"]);

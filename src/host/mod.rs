@@ -2,12 +2,14 @@
 
 pub mod disk;
 pub mod exclude;
+pub mod getter;
 pub mod git;
 pub mod interrupts;
 pub mod module_search;
 pub mod new_file;
 pub mod paths;
 pub mod plan_search;
+pub mod recorder;
 pub mod revision;
 pub mod rewrite;
 pub mod settings_file;

@@ -9,6 +9,7 @@ use super::paths::repository_around;
 use super::terminal::note;
 use crate::base::failure::Failure;
 use crate::base::words::{shown, visible};
+use crate::lang::eval::terragrunt;
 use crate::lang::load::{NO_FILES, is_terraform_file};
 
 const NEVER_WALKED: [&str; 3] = [".terraform", ".git", ".terragrunt-cache"];
@@ -28,7 +29,12 @@ impl Wanted {
     }
 }
 
-pub fn find_modules(paths: &[PathBuf], failures: &mut Vec<Failure>) -> BTreeMap<PathBuf, Wanted> {
+/// `source_of` gives the folder with the code of a Terragrunt unit.
+pub fn find_modules(
+    paths: &[PathBuf],
+    source_of: impl Fn(&Path) -> Option<PathBuf>,
+    failures: &mut Vec<Failure>,
+) -> BTreeMap<PathBuf, Wanted> {
     let mut modules: BTreeMap<PathBuf, Wanted> = BTreeMap::new();
     let mut add = |file: &Path, is_whole: bool| {
         let folder = file.strip_prefix(".").unwrap_or(file).parent().unwrap_or(file);
@@ -48,6 +54,23 @@ pub fn find_modules(paths: &[PathBuf], failures: &mut Vec<Failure>) -> BTreeMap<
                         Ok(entry) if is_terraform_file(entry.path()) && !entry.path().is_dir() => {
                             found = true;
                             add(entry.path(), true);
+                        }
+                        Ok(entry) if entry.path().ends_with(terragrunt::FILE) => {
+                            let source = entry
+                                .path()
+                                .parent()
+                                .and_then(&source_of)
+                                .and_then(|folder| fs::read_dir(folder).ok());
+                            for file in source
+                                .into_iter()
+                                .flatten()
+                                .flatten()
+                                .map(|file| file.path())
+                                .filter(|file| is_terraform_file(file))
+                            {
+                                found = true;
+                                add(&file, true);
+                            }
                         }
                         Ok(_) => {}
                         Err(error) => fail(error.to_string()),
@@ -80,7 +103,7 @@ fn is_named_like_a_file(path: &Path) -> bool {
 }
 
 /// Links to folders are not followed, so a loop cannot trap the walk.
-fn walk(path: &Path) -> ignore::Walk {
+pub fn walk(path: &Path) -> ignore::Walk {
     let in_a_repository =
         fs::canonicalize(path).is_ok_and(|real| repository_around(&real).is_some());
     ignore::WalkBuilder::new(path)

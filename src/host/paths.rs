@@ -1,9 +1,9 @@
 //! Where paths really lead.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use crate::base::paths::normalized;
+use crate::base::paths::{normalized, way};
 
 pub fn repository_around(real_folder: &Path) -> Option<&Path> {
     real_folder.ancestors().find(|above| above.join(".git").exists())
@@ -31,10 +31,7 @@ impl Anchor {
 
     /// From the folder to a real path.
     pub fn way_to(&self, target: &Path) -> PathBuf {
-        let pairs = self.real.components().zip(target.components());
-        let shared = pairs.take_while(|(ours, theirs)| ours == theirs).count();
-        let up = self.real.components().skip(shared).map(|_| Component::ParentDir);
-        normalized(&PathBuf::from_iter(up.chain(target.components().skip(shared))))
+        way(&self.real, target)
     }
 
     /// A real path, spelled from the folder that the user gave.

@@ -1,32 +1,38 @@
 //! The files of a git revision, under the paths that they have on disk.
 
+use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::disk::Disk;
 use super::git::{self, Git, GitObject, LineEnds, ObjectKind};
 use super::paths::{Anchor, real, repository_around};
 use crate::base::failure::Failure;
 use crate::base::paths::{data_folder, normalized};
-use crate::base::words::{quoted, shown};
+use crate::base::words::{quoted, shown, visible};
 use crate::lang::load::detect::ROOT_FILES;
 use crate::lang::load::files::{not_regular, outside};
 use crate::lang::load::{Entry, Files};
 
 const MOST_LINKS: usize = 40;
+const SINCE_BRANCHING: &str = "...";
+const DEEPEN: &str =
+    "run `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub's checkout action.";
 
 pub struct Revision {
     anchor: Anchor,
     working_folder: PathBuf,
-    repository: PathBuf,
-    top: GitObject,
-    git: Mutex<Git>,
+    pub repository: PathBuf,
+    pub top: GitObject,
+    git: Arc<Mutex<Git>>,
+    /// If they are known, the real paths at which the working files differ. The rest is read from disk.
+    pub changed: Option<Arc<BTreeSet<PathBuf>>>,
     /// What no revision can hold comes from the disk: the downloads of `init`, and the root
     /// module's tfvars, lock and state files where git ignores them.
     untracked: Vec<PathBuf>,
     disk: Disk,
-    line_ends: OnceLock<LineEnds>,
+    line_ends: Arc<OnceLock<LineEnds>>,
 }
 
 enum Place {
@@ -46,21 +52,59 @@ impl Revision {
         let mut git = Git::start(&repository).map_err(|error| {
             failure(format!("git could not be started ({error}). Install it, {instead}."))
         })?;
-        let top = git.top_of(revision).ok_or_else(|| failure(unknown(&repository, revision)))?;
+        let named = revision.strip_suffix(SINCE_BRANCHING);
+        let top = git
+            .top_of(named.unwrap_or(revision))
+            .ok_or_else(|| failure(unknown(&repository, named.unwrap_or(revision))))?;
+        let unrelated = |named| {
+            failure(format!(
+                "git finds no commit that {} and HEAD share. If the clone is shallow, {DEEPEN}",
+                quoted(named)
+            ))
+        };
+        let base = named.map(|named| {
+            git::merge_base(&repository, named)
+                .and_then(|commit| git.top_of(&commit))
+                .ok_or_else(|| unrelated(named))
+        });
+        let whole = Self {
+            untracked: Vec::new(),
+            working_folder: real(Path::new(".")),
+            line_ends: Arc::default(),
+            top: base.unwrap_or(Ok(top))?,
+            git: Arc::new(Mutex::new(git)),
+            changed: None,
+            disk: Disk::around(folder),
+            anchor,
+            repository,
+        };
+        Ok(whole.for_root(folder))
+    }
+
+    /// For the summary, if commits of the revision itself would look undone.
+    pub fn caution(&self, name: &str) -> Option<String> {
+        let is_behind = !name.ends_with(SINCE_BRANCHING) && git::is_ahead(&self.repository, name);
+        is_behind.then(|| format!(". This branch is behind {0}, whose newer changes count as undone: `--base {0}...` leaves those out", visible(name)))
+    }
+
+    /// The same revision for another root module of the repository.
+    pub fn for_root(&self, folder: &Path) -> Self {
+        let anchor = Anchor::new(folder);
         let mut opened = Self {
             untracked: vec![normalized(&data_folder(&anchor.real)), real(&data_folder(folder))],
             anchor,
-            working_folder: real(Path::new(".")),
-            line_ends: OnceLock::new(),
-            repository,
-            top,
-            git: Mutex::new(git),
+            working_folder: self.working_folder.clone(),
+            line_ends: self.line_ends.clone(),
+            repository: self.repository.clone(),
+            top: self.top.clone(),
+            git: self.git.clone(),
+            changed: self.changed.clone(),
             disk: Disk::around(folder),
         };
         // A data folder that holds the module would put the disk in place of the revision.
         opened.untracked.retain(|data| !opened.anchor.real.starts_with(data));
         opened.untracked.extend(opened.ignored_inputs());
-        Ok(opened)
+        opened
     }
 
     fn ignored_inputs(&self) -> Vec<PathBuf> {
@@ -203,6 +247,13 @@ impl Files for Revision {
         match self.find(file)? {
             Place::Disk => self.disk.read(file),
             Place::Tracked(real_file, object) if object.mode == ObjectKind::File => {
+                let is_unchanged =
+                    self.changed.as_ref().is_some_and(|changed| !changed.contains(&real_file));
+                if let Some(Ok(bytes)) =
+                    is_unchanged.then(|| super::disk::read_regular_file(&real_file))
+                {
+                    return Ok(bytes);
+                }
                 let stored = self.git().content(&object)?;
                 Ok(self.as_checked_out(&real_file, stored))
             }

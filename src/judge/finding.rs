@@ -32,6 +32,8 @@ pub struct Finding {
     pub location: Option<Location>,
     /// Which of several plans it is in.
     pub plan: Option<String>,
+    /// Or which of several roots. `plan` then has this in words.
+    pub root: Option<RootName>,
     pub title: String,
     pub excerpts: Vec<Excerpt>,
     /// What is lost, and why.
@@ -48,10 +50,24 @@ pub struct Finding {
     /// The one thing behind all of them, in words. Findings that have the same are told together.
     pub behind: Option<String>,
     /// The others that a report tells in this one.
-    pub stands_for: Vec<(Rule, Fingerprint)>,
+    pub stands_for: Vec<Self>,
     pub fingerprint: Fingerprint,
     /// Whether `approve` can accept it.
     pub approvable: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+pub struct RootName {
+    /// From the folder that the user named.
+    pub root: String,
+    pub environment: Option<String>,
+}
+
+impl fmt::Display for RootName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.root)?;
+        self.environment.iter().try_for_each(|name| write!(f, " ({name})"))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -158,6 +174,7 @@ impl Finding {
             subject: Subject::Guard,
             location: None,
             plan: None,
+            root: None,
             title,
             excerpts: Vec::new(),
             facts: Vec::new(),

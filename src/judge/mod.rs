@@ -20,6 +20,10 @@ pub mod watch;
 /// Those whose severity `.guard.toml` may set.
 pub fn rules_with_settings() -> Vec<rule::Rule> {
     let of_changes = changes::CHECKS.iter().flat_map(|(rules, _)| *rules).copied();
-    let others = [changes::between_states::RULE, rule::Rule::UNUSED_APPROVAL];
+    let others = [
+        changes::between_states::RULE,
+        blocks::state_left_behind::RULE,
+        rule::Rule::UNUSED_APPROVAL,
+    ];
     of_changes.chain(blocks::RULES).chain(lint::rules()).chain(others).collect()
 }

@@ -6,13 +6,14 @@ use super::approval::Approval;
 use super::ledger::Policy;
 use super::unused::unused;
 use crate::base::failure::Failure;
-use crate::judge::finding::{Finding, Judgement, Mapping};
+use crate::judge::finding::{Finding, Judgement, Mapping, RootName};
 
 /// One root, plan or module, judged.
 #[derive(Default)]
 pub struct Unit {
     /// Its findings carry this, in a run on several plans.
     pub plan: Option<String>,
+    pub root: Option<RootName>,
     pub policy: Policy,
     pub judgement: Judgement,
 }
@@ -29,6 +30,8 @@ pub struct Decision {
     /// The file to point at for a finding that has no location.
     pub subject: String,
     pub plans: Vec<PlanSummary>,
+    /// Those are roots.
+    pub is_of_roots: bool,
 }
 
 /// One of several plans.
@@ -36,6 +39,8 @@ pub struct Decision {
 pub struct PlanSummary {
     #[serde(rename = "plan")]
     pub name: String,
+    #[serde(skip)]
+    pub root: Option<RootName>,
     /// What it holds, such as "3 resource instances: 1 to create".
     #[serde(rename = "summary")]
     pub scope: String,
@@ -51,6 +56,7 @@ impl Unit {
     pub fn new(policy: Policy, findings: impl IntoIterator<Item = Finding>) -> Self {
         Self {
             plan: None,
+            root: None,
             policy,
             judgement: Judgement {
                 findings: findings.into_iter().collect(),
@@ -72,11 +78,16 @@ impl Unit {
 /// The scope is that of the last unit, which the caller corrects if there are several.
 pub fn decide(units: impl IntoIterator<Item = Unit>) -> Decision {
     let (mut decision, mut policies) = (Decision::default(), Vec::new());
-    for Unit { plan, policy, judgement: Judgement { findings, failures, scope } } in units {
+    for Unit { plan, root, policy, judgement: Judgement { findings, failures, scope } } in units {
         let findings = policy.standing_findings(findings).into_iter();
-        decision.findings.extend(findings.map(|finding| Finding { plan: plan.clone(), ..finding }));
+        decision.findings.extend(findings.map(|finding| Finding {
+            plan: plan.clone(),
+            root: root.clone(),
+            ..finding
+        }));
         decision.plans.extend(plan.map(|name| PlanSummary {
             name,
+            root,
             scope: scope.clone(),
             is_complete: failures.is_empty(),
         }));

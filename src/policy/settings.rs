@@ -21,6 +21,7 @@ pub struct Settings {
     pub protect: Vec<String>,
     pub ignore: Vec<String>,
     pub exclude: Vec<String>,
+    pub var_files: Option<Vec<String>>,
     pub max_destroy: Option<usize>,
     pub allow: Vec<String>,
     pub approve: Vec<String>,

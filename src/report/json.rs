@@ -8,7 +8,7 @@ use super::{Decision, Venue, screen, way_out};
 use crate::base::address::{Address, Move};
 use crate::base::failure::Location;
 use crate::judge::cause::Cause;
-use crate::judge::finding::Finding;
+use crate::judge::finding::{Finding, RootName};
 use crate::judge::fix::{Fix, Import, Pin, Rename};
 use crate::policy::PlanSummary;
 use crate::policy::approval::Approval;
@@ -21,6 +21,8 @@ struct Document<'a> {
     failures: Vec<String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     plans: &'a [PlanSummary],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    roots: Option<Vec<&'a RootName>>,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     approved: &'a BTreeSet<Approval>,
 }
@@ -32,6 +34,8 @@ struct Entry<'a> {
     address: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     plan: Option<&'a str>,
+    #[serde(flatten)]
+    root: Option<&'a RootName>,
     fingerprint: &'a str,
     message: String,
     fixes: Vec<FixEntry<'a>>,
@@ -81,7 +85,10 @@ pub fn render(decision: &Decision, venue: &Venue) -> String {
     pretty(&Document {
         format_version: "1.0",
         findings: decision.findings.iter().map(|finding| entry(finding, venue)).collect(),
-        plans: &decision.plans,
+        plans: if decision.is_of_roots { &[] } else { &decision.plans },
+        roots: decision
+            .is_of_roots
+            .then(|| decision.plans.iter().flat_map(|plan| &plan.root).collect()),
         approved: &decision.approvals,
         failures: decision.failures.iter().map(ToString::to_string).collect(),
     })
@@ -95,7 +102,8 @@ fn entry<'a>(finding: &'a Finding, venue: &Venue) -> Entry<'a> {
         rule: finding.rule.name,
         severity: finding.severity.name(),
         address: finding.subject.to_string(),
-        plan: finding.plan.as_deref(),
+        plan: finding.plan.as_deref().filter(|_| finding.root.is_none()),
+        root: finding.root.as_ref(),
         fingerprint: finding.fingerprint.as_str(),
         message: screen::message(finding, venue),
         causes: &finding.causes,

@@ -1,38 +1,77 @@
 //! People read what several findings share once. The formats for programs keep each finding.
 
 use std::borrow::Cow;
+use std::hash::Hash;
 
 use indexmap::IndexMap;
 
-use crate::base::words::count;
+use crate::base::words::{count, visible};
 use crate::judge::finding::{Finding, Part};
+use crate::judge::fix::Fix;
 
 const MOST_ROWS: usize = 20;
 
 pub fn told_once(findings: &[Finding]) -> Vec<Cow<'_, Finding>> {
-    let mut groups: IndexMap<_, Vec<&Finding>, foldhash::fast::RandomState> = IndexMap::default();
-    for (position, finding) in findings.iter().enumerate() {
-        let shared =
-            finding.behind.as_ref().map(|cause| (cause, &finding.plan, finding.is_error()));
-        groups.entry(shared.ok_or(position)).or_default().push(finding);
+    let cause = |finding: &Finding| {
+        Some((finding.behind.clone()?, finding.plan.clone(), finding.is_error()))
+    };
+    let by_cause = merged(findings.iter().map(Cow::Borrowed), cause, with_one_cause);
+    let sameness = |finding: &Finding| {
+        let fixes = Vec::from_iter(finding.fixes().map(Fix::code));
+        finding.root.as_ref().map(|_| {
+            (finding.rule, finding.severity, finding.title.clone(), finding.location.clone(), fixes)
+        })
+    };
+    merged(by_cause, sameness, in_many_roots)
+}
+
+/// Those with no key stay alone.
+fn merged<'a, Key: Hash + Eq>(
+    findings: impl IntoIterator<Item = Cow<'a, Finding>>,
+    key: impl Fn(&Finding) -> Option<Key>,
+    reword: fn(&mut Finding, &[Finding]),
+) -> Vec<Cow<'a, Finding>> {
+    let mut groups: IndexMap<_, Vec<Cow<'a, Finding>>, foldhash::fast::RandomState> =
+        IndexMap::default();
+    for (position, finding) in findings.into_iter().enumerate() {
+        groups.entry(key(&finding).ok_or(position)).or_default().push(finding);
     }
-    groups
-        .into_values()
-        .filter_map(|group| Some(with_one_cause(group.first()?, &group[1..])))
-        .collect()
+    let as_one = |mut group: Vec<Cow<'a, Finding>>| {
+        let others = Vec::from_iter(group.drain(1..).map(Cow::into_owned));
+        let mut whole = group.pop()?;
+        if !others.is_empty() {
+            reword(whole.to_mut(), &others);
+            whole.to_mut().stands_for.extend(others.into_iter().flat_map(|mut other| {
+                [std::mem::take(&mut other.stands_for), vec![other]].concat()
+            }));
+        }
+        Some(whole)
+    };
+    groups.into_values().filter_map(as_one).collect()
+}
+
+fn in_many_roots(first: &mut Finding, others: &[Finding]) {
+    let names = first.plan.iter().chain(others.iter().flat_map(|other| &other.plan));
+    let names = Vec::from_iter(names.map(|name| visible(name)));
+    first.facts.insert(
+        0,
+        Part::Text(format!(
+            "The same is found in {}. What follows is for the first.",
+            names.join(", ")
+        )),
+    );
+    first.plan = Some(format!("{} and {} more", names[0], others.len()));
 }
 
 /// Each starts with the table of its objects.
-fn with_one_cause<'a>(first: &'a Finding, others: &[&Finding]) -> Cow<'a, Finding> {
-    let Some(cause) = first.behind.as_ref().filter(|_| !others.is_empty()) else {
-        return Cow::Borrowed(first);
-    };
-    let mut whole = first.clone();
-    whole.losses.extend(others.iter().flat_map(|other| other.losses.iter().cloned()));
-    whole.stands_for.extend(others.iter().map(|other| (other.rule, other.fingerprint.clone())));
-    whole.title =
-        format!("{} would be replaced, because of {cause}", count(whole.losses.len(), "object"));
-    if let Some(Part::Table { rows, omitted, .. }) = whole.facts.first_mut() {
+fn with_one_cause(first: &mut Finding, others: &[Finding]) {
+    let objects = first.losses.len() + others.iter().map(|other| other.losses.len()).sum::<usize>();
+    first.title = format!(
+        "{} would be replaced, because of {}",
+        count(objects, "object"),
+        first.behind.as_deref().unwrap_or_default()
+    );
+    if let Some(Part::Table { rows, omitted, .. }) = first.facts.first_mut() {
         for other in others {
             if let Some(Part::Table { rows: more, .. }) = other.facts.first() {
                 rows.extend(more.iter().take(MOST_ROWS.saturating_sub(rows.len())).cloned());
@@ -40,7 +79,6 @@ fn with_one_cause<'a>(first: &'a Finding, others: &[&Finding]) -> Cow<'a, Findin
         }
         let columns = rows.iter().map(Vec::len).max().unwrap_or_default();
         rows.iter_mut().for_each(|row| row.resize(columns, String::new()));
-        *omitted = whole.losses.len().saturating_sub(rows.len());
+        *omitted = objects.saturating_sub(rows.len());
     }
-    Cow::Owned(whole)
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Decision, Venue, screen};
 use crate::base::digest::Digest;
-use crate::base::words::{count, visible};
+use crate::base::words::{count, shown, visible};
 use crate::judge::finding::{Finding, Subject};
 use crate::judge::rule::Rule;
 
@@ -45,8 +45,20 @@ pub fn render(decision: &Decision, venue: &Venue) -> String {
 
 fn descriptor(rule: Rule) -> Value {
     let Rule { name, summary, advice } = rule;
+    // guard has no home of its own, so only whoever runs it knows where the manual lies.
+    let manual = std::env::var("GUARD_MANUAL_URL").ok().filter(|address| !address.is_empty());
+    let brief = || {
+        format!(
+            "data:text/plain,{}",
+            utf8_percent_encode(
+                &format!("{summary}. {advice} See docs/rules/{name}.md."),
+                NOT_IN_A_URI
+            )
+        )
+    };
     json!({
         "id": name,
+        "helpUri": manual.map_or_else(brief, |manual| format!("{}/rules/{name}.md", manual.trim_end_matches('/'))),
         "shortDescription": { "text": summary },
         "fullDescription": { "text": format!("{summary}. {advice}") },
         "help": { "text": format!("{advice} See docs/rules/{name}.md in guard's manual.") },
@@ -72,8 +84,14 @@ fn notifications(decision: &Decision) -> Value {
 
 /// GitHub refuses a result with no file, so one that has none points at its plan, or `subject`.
 fn result(finding: &Finding, subject: &str, venue: &Venue) -> Value {
+    let folder = finding
+        .root
+        .as_ref()
+        .map(|name| shown(&Path::new(subject).join(&name.root)))
+        .unwrap_or_default();
     let (file, line) = match &finding.location {
         Some(location) => (location.file.as_str(), location.line),
+        None if finding.root.is_some() => (folder.as_str(), 1),
         None => (finding.plan.as_deref().unwrap_or(subject), 1),
     };
     let mut location = json!({ "physicalLocation": physical(file, line) });

@@ -1,5 +1,7 @@
 //! Text for a terminal. It opens with the verdict.
 
+use std::collections::BTreeSet;
+
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
@@ -39,7 +41,23 @@ pub fn render(decision: &Decision, venue: &Venue, coloured: bool) -> String {
         0 => String::new(),
         more => format!("\n... and {}. --format json has them all.\n", count(more, "more finding")),
     };
-    format!("{style}{}{style:#}\n{approved}{sections}{rest}", summary::verdict(decision))
+    let failing = decision
+        .findings
+        .iter()
+        .filter(|finding| finding.is_error())
+        .flat_map(|finding| &finding.root);
+    let incomplete =
+        decision.plans.iter().filter(|plan| !plan.is_complete).flat_map(|plan| &plan.root);
+    let failing = Vec::from_iter(BTreeSet::from_iter(
+        failing.chain(incomplete).map(|name| visible(&name.root)),
+    ));
+    let failing = failing
+        .first()
+        .map(|_| {
+            wrapped(&format!("Roots that did not pass: {}.", failing.join(", ")), WIDTH) + "\n"
+        })
+        .unwrap_or_default();
+    format!("{style}{}{style:#}\n{failing}{approved}{sections}{rest}", summary::verdict(decision))
 }
 
 fn section(finding: &Finding, page: &Page<'_>, renderer: &Renderer) -> String {

@@ -22,6 +22,7 @@ pub struct Invocation {
 }
 
 pub enum Flag {
+    All,
     Root,
     Cli(String),
     VarFile(String),
@@ -37,6 +38,7 @@ fn stand_in(variable: &str) -> String {
 impl Flag {
     fn written(&self) -> String {
         match self {
+            Self::All => " --all".to_owned(),
             Self::Root => " --root".to_owned(),
             Self::Cli(program) => format!(" --cli {}", shell_word(program)),
             Self::VarFile(file) => format!(" --var-file {}", shell_word(file)),
@@ -92,8 +94,16 @@ impl Venue {
         };
         match self {
             Self::Plan => self.check(&what, flags),
+            _ if self.is_of_roots() && flags.starts_with("--moved") => vec![
+                format!("{what}, run diff on that root alone, with its --var-file and {flags}.")
+                    .into(),
+            ],
             _ => vec![format!("{what}, run this command again with {flags}.").into()],
         }
+    }
+
+    fn is_of_roots(&self) -> bool {
+        matches!(self, Self::Diff(Invocation { flags, .. }) if matches!(flags.first(), Some(Flag::All)))
     }
 
     fn check(&self, purpose: &str, flags: &str) -> Vec<Part> {
@@ -117,9 +127,11 @@ impl Venue {
             _ => ("in the root module with the variables that you plan with", ".", &[][..]),
         };
         let written: String = flags.iter().map(Flag::written).collect();
+        let (blocks, verify) =
+            if self.is_of_roots() { (&[][..], "") } else { (blocks, " --verify") };
         let mut parts = vec![
             format!("Key the instances by name: undo the edit to the list, run this {place}, apply, and make the edit again.").into(),
-            Part::Command(format!("{}{written} --write --verify", migrate_command(folder, blocks.iter().cloned()))),
+            Part::Command(format!("{}{written} --write{verify}", migrate_command(folder, blocks.iter().cloned()))),
         ];
         if flags.iter().any(|flag| matches!(flag, Flag::Var(_))) {
             parts.push("guard does not print what you passed to --var, so set the shell variables in that command first.".into());

@@ -22,12 +22,8 @@ pub fn approvals(finding: &Finding) -> Vec<Approval> {
 
 pub fn way_out(finding: &Finding, venue: &Venue) -> Vec<Part> {
     let mut by_rule: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    for (rule, fingerprint) in finding
-        .stands_for
-        .iter()
-        .map(|(rule, print)| (rule, print))
-        .chain([(&finding.rule, &finding.fingerprint)])
-    {
+    let all = || [finding].into_iter().chain(&finding.stands_for);
+    for Finding { rule, fingerprint, .. } in all() {
         by_rule.entry(rule.name).or_default().insert(fingerprint.as_str());
     }
     let line = |(rule, all): (&&str, &BTreeSet<&str>)| {
@@ -41,7 +37,10 @@ pub fn way_out(finding: &Finding, venue: &Venue) -> Vec<Part> {
     if !finding.is_error() || !finding.approvable {
         return vec![last];
     }
-    if finding.terms.is_none() || !(1..=MOST_ENTRIES).contains(&finding.losses.len()) {
+    let is_short =
+        all().all(|each| each.terms.is_some() && (1..=MOST_ENTRIES).contains(&each.losses.len()));
+    let approvals = BTreeSet::from_iter(all().filter(|_| is_short).flat_map(approvals));
+    if !(1..=MOST_ENTRIES).contains(&approvals.len()) {
         let place = if matches!(venue, Venue::Plan) {
             "provider \"guard\""
         } else {
@@ -51,7 +50,6 @@ pub fn way_out(finding: &Finding, venue: &Venue) -> Vec<Part> {
             Part::Code(format!("approve = {:?}", Vec::from_iter(by_rule.values().flatten())));
         return vec![format!("If this is meant, add this to {place}:").into(), line, last];
     }
-    let approvals = approvals(finding);
     let nameless = approvals.iter().any(|approval| approval.name.is_none());
     let reach = if nameless { " With no name, an entry covers every environment." } else { "" };
     let entries = Vec::from_iter(approvals.iter().map(Approval::toml)).join("\n");

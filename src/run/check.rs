@@ -1,12 +1,12 @@
 //! `check`: judges plans.
 
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use changes::between_states::Leftovers;
 
 use super::fix_files::FixFiles;
-use super::locate::Code;
+use super::locate::{self, Code};
 use super::pipeline::{self, Linked};
 use super::policies::Policies;
 use super::{parallel, plan_input};
@@ -35,21 +35,23 @@ pub struct Check<'a> {
 
 impl Check<'_> {
     pub fn run(&self) -> anyhow::Result<Decision> {
-        self.source.map(super::locate::expect_code).transpose()?;
         match self.plans {
-            [only] if !only.is_dir() => self.one(only),
+            [only] if !only.is_dir() => {
+                self.source.map(locate::expect_code).transpose()?;
+                self.one(only)
+            }
             _ => {
                 anyhow::ensure!(
                     !self.fix_files.are_wanted(),
                     "--moved and --state-mv write the fix for one root module, so name one plan file"
                 );
-                Ok(self.many())
+                self.many()
             }
         }
     }
 
     fn one(&self, path: &Path) -> anyhow::Result<Decision> {
-        let code = Code::find(self.source, [Path::new("."), folder_of(path)], self.cli);
+        let code = Code::find(self.source, &[Path::new("."), folder_of(path)], self.cli);
         let policy = self.policy(Path::new("."), &code)?;
         // Freeing a large plan piece by piece would take a tenth of the run.
         let decision = match self.read(path).map(ManuallyDrop::new) {
@@ -58,7 +60,7 @@ impl Check<'_> {
                     ManuallyDrop::new(changes::Context::new(&plan, &policy.options, &policy));
                 let mut judgement = judge(&mut context, path, &code);
                 code.locate(&mut judgement.findings);
-                let mut decision = policy::decide([Unit { plan: None, policy, judgement }]);
+                let mut decision = policy::decide([Unit { policy, judgement, ..Unit::default() }]);
                 self.fix_files.write(&mut decision, &plan, self.cli);
                 decision
             }
@@ -67,11 +69,19 @@ impl Check<'_> {
         Ok(Decision { subject: name(path), ..decision })
     }
 
-    fn many(&self) -> Decision {
+    fn many(&self) -> anyhow::Result<Decision> {
         let mut failures = Vec::new();
         let paths = plan_search::find(self.plans, &mut failures);
-        let code =
-            |path: &Path| Code::find(self.source, [folder_of(path), Path::new(".")], self.cli);
+        let is_a_tree = paths.iter().any(|path| self.mirrored(path).is_some());
+        self.source.filter(|_| !is_a_tree).map(locate::expect_code).transpose()?;
+        let code = |path: &Path| match (self.mirrored(path), self.source) {
+            (Some(own), Some(_)) => Code::find(Some(&own), &[], self.cli),
+            (own, _) => Code::find(
+                self.source,
+                &[folder_of(path), own.as_deref().unwrap_or(folder_of(path)), Path::new(".")],
+                self.cli,
+            ),
+        };
         let linked = parallel::map("Reading plans", &paths, |path| {
             let judged = self.one_of_many(path, &code(path));
             let (unit, leftovers) =
@@ -84,7 +94,21 @@ impl Check<'_> {
         }
         let decision = policy::decide(failures.into_iter().map(Unit::failed).chain(units));
         let subject = self.plans.first().map(|path| shown(path)).unwrap_or_default();
-        Decision { scope: count(paths.len(), "plan"), subject, ..decision }
+        Ok(Decision { scope: count(paths.len(), "plan"), subject, ..decision })
+    }
+
+    /// Plans are often gathered in a tree like that of the code, as `plans/prod/db/tfplan.json` or
+    /// `plans/prod/db.tfplan`. The longest end of the plan's path that names code is taken.
+    fn mirrored(&self, plan: &Path) -> Option<PathBuf> {
+        let named = plan.with_file_name(plan.file_name()?.to_str()?.split('.').next()?);
+        let ends = [named.as_path(), plan.parent()?].into_iter().flat_map(|path| {
+            let names = Vec::from_iter(
+                path.components().filter(|part| matches!(part, Component::Normal(_))),
+            );
+            (0..names.len()).map(move |start| PathBuf::from_iter(&names[start..]))
+        });
+        ends.map(|end| self.source.unwrap_or(Path::new("")).join(end))
+            .find(|folder| folder.is_dir() && locate::holds_module(folder))
     }
 
     fn one_of_many(&self, path: &Path, code: &Code<'_>) -> Result<(Unit, Leftovers), Failure> {
@@ -94,7 +118,7 @@ impl Check<'_> {
         let plan = self.read(path)?;
         let mut context = changes::Context::new(&plan, &policy.options, &policy);
         let (judgement, leftovers) = (judge(&mut context, path, code), Leftovers::of(&context));
-        Ok((Unit { plan: None, policy, judgement }, leftovers))
+        Ok((Unit { policy, judgement, ..Unit::default() }, leftovers))
     }
 
     fn policy(&self, folder: &Path, code: &Code<'_>) -> anyhow::Result<Policy> {
@@ -127,7 +151,7 @@ pub fn as_a_refactor(plan: &Plan, ignore: Patterns) -> Decision {
         ..Policy::default()
     };
     let judgement = changes::judge(&mut changes::Context::new(plan, &policy.options, &policy));
-    policy::decide([Unit { plan: None, policy, judgement }])
+    policy::decide([Unit { policy, judgement, ..Unit::default() }])
 }
 
 #[cfg(feature = "fuzzing")]

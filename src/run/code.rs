@@ -8,6 +8,7 @@ use std::sync::Arc;
 use crate::base::failure::Failure;
 use crate::base::words::{by_number, listed_quoted, shown, visible};
 use crate::host::disk::Disk;
+use crate::host::getter::Getter;
 use crate::host::terminal::note;
 use crate::lang::eval::inputs::{self, Assignment};
 use crate::lang::eval::{self, Inputs};
@@ -20,6 +21,8 @@ pub struct Reading {
     /// The folder is a root module, whatever it looks like.
     pub root: bool,
     pub cli: Option<PathBuf>,
+    /// With `--get`.
+    pub getter: Option<Arc<Getter>>,
 }
 
 impl Reading {
@@ -36,6 +39,15 @@ impl Reading {
         eval::load(files, folder, Overrides { dialect, is_root: self.root }, &self.assignments)
     }
 
+    /// The same with these files loaded first.
+    pub fn with_files(&self, files: impl IntoIterator<Item = PathBuf>) -> Self {
+        let found = files.into_iter().map(Assignment::Found);
+        Self {
+            assignments: found.chain(self.assignments.iter().cloned()).collect(),
+            ..self.clone()
+        }
+    }
+
     pub fn inputs(&self, configuration: &Configuration) -> Result<Inputs, Failure> {
         inputs::read(configuration, &self.assignments)
     }
@@ -44,7 +56,7 @@ impl Reading {
     pub fn invocation(&self, folder: &Path) -> Invocation {
         let values = self.assignments.iter().filter_map(|assignment| match assignment {
             Assignment::Variable(pair) => Some(Flag::Var(pair.split_once('=')?.0.to_owned())),
-            Assignment::File(path) => Some(Flag::VarFile(shown(path))),
+            Assignment::File(path) | Assignment::Found(path) => Some(Flag::VarFile(shown(path))),
         });
         let cli =
             self.cli.as_ref().map(|program| Flag::Cli(program.to_string_lossy().into_owned()));
@@ -56,7 +68,9 @@ impl Reading {
     pub fn cli_arguments(&self) -> io::Result<Vec<OsString>> {
         let flags = self.assignments.iter().map(|assignment| match assignment {
             Assignment::Variable(pair) => Ok(["-var".into(), pair.into()]),
-            Assignment::File(path) => Ok(["-var-file".into(), std::path::absolute(path)?.into()]),
+            Assignment::File(path) | Assignment::Found(path) => {
+                Ok(["-var-file".into(), std::path::absolute(path)?.into()])
+            }
         });
         Ok(flags.collect::<io::Result<Vec<[OsString; 2]>>>()?.concat())
     }

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use super::code::Reading;
 use super::fix_files::FixFiles;
 use super::policies::Policies;
+use super::root::Root;
 use crate::base::failure::Failure;
 use crate::base::words::shown;
 use crate::change::model::Plan;
 use crate::host::disk::Disk;
 use crate::host::revision::Revision;
-use crate::judge::blocks::{self, Edition, in_old_revision};
+use crate::judge::blocks::{self, Edition, Prediction, in_old_revision, state_left_behind};
 use crate::judge::finding::Judgement;
 use crate::lang::eval;
-use crate::lang::load::{self, Configuration, Files};
+use crate::lang::load::Files;
 use crate::policy::list::Audit;
 use crate::policy::{self, Decision, Policy, Unit};
 
@@ -38,7 +39,7 @@ impl Diff<'_> {
         let policy = self.policies.of_root(&file, Some(self.folder), Audit::None);
         let decision = match eval::with_deep_stack(|| self.judge(&policy)) {
             Ok((judgement, plan)) => {
-                let mut decision = policy::decide([Unit { plan: None, policy, judgement }]);
+                let mut decision = policy::decide([Unit { policy, judgement, ..Unit::default() }]);
                 self.fix_files.write(&mut decision, &plan, self.reading.cli.as_deref());
                 decision
             }
@@ -49,28 +50,63 @@ impl Diff<'_> {
 
     fn judge(&self, policy: &Policy) -> Result<(Judgement, Plan), Failure> {
         let Self { folder, reading, .. } = self;
-        let new = reading.load(Arc::new(Disk::around(folder)), folder)?;
-        let old = match &self.base {
-            Base::Folder(old) => {
-                reading.load(Arc::new(Disk::around(old)), old).map_err(in_old_revision)?
-            }
+        let new = Root::load(reading, Arc::new(Disk::around(folder)), folder)?;
+        let (old, caution) = match &self.base {
+            Base::Folder(old) => (
+                Root::load(reading, Arc::new(Disk::around(old)), old).map_err(in_old_revision)?,
+                None,
+            ),
             Base::Revision(name) => {
-                let files: Arc<dyn Files> = Arc::new(Revision::open(folder, name)?);
-                match load::holds_module(&*files, folder) {
-                    true => reading.load(files, folder).map_err(in_old_revision)?,
-                    false => Configuration::empty(files, folder),
-                }
+                let revision = Revision::open(folder, name)?;
+                let caution = revision.caution(name);
+                (old_root(reading, Arc::new(revision), folder)?, caution)
             }
         };
-        // A copy of the old code may lack the lock file or the state that marks a root.
-        let old = Configuration { is_root: new.is_root, ..old };
-        reading.check_declared(&[&old, &new])?;
-        let [before, after] = [&old, &new]
-            .map(|configuration| Edition::new(configuration, reading.inputs(configuration)?));
-        // What fails on both sides, such as a missing --var-file, is not the old revision's fault.
-        let after = after?;
-        let verdict =
-            blocks::judge([before.map_err(in_old_revision)?, after], &policy.options, policy)?;
-        Ok((verdict.judgement, verdict.plan))
+        reading.check_declared(&[&old.configuration, &new.configuration])?;
+        let Prediction { mut judgement, plan } = compare((old, reading), (new, reading), policy)?;
+        judgement.scope.extend(caution);
+        Ok((judgement, plan))
     }
+}
+
+/// It is empty if the revision does not have it yet.
+pub(super) fn old_root(
+    reading: &Reading,
+    files: Arc<dyn Files>,
+    folder: &Path,
+) -> Result<Root, Failure> {
+    match Root::exists(&*files, folder) {
+        true => Root::load(reading, files, folder).map_err(in_old_revision),
+        false => Ok(Root::empty(files, folder)),
+    }
+}
+
+/// Each side comes with its values.
+pub(super) fn compare(
+    mut old: (Root, &Reading),
+    new: (Root, &Reading),
+    policy: &Policy,
+) -> Result<Prediction, Failure> {
+    let moved = old
+        .0
+        .backend()
+        .zip(new.0.backend())
+        .and_then(|(old, new)| state_left_behind::moved(&old, &new));
+    let mut prediction = match new.0.missing.or(old.0.missing) {
+        Some(why) => Prediction::out_of_reach(why, &policy.options),
+        None => {
+            // A copy of the old code may lack the lock file or the state that marks a root.
+            old.0.configuration.is_root = new.0.configuration.is_root;
+            let [before, after] = [&old, &new]
+                .map(|(root, reading)| Edition::new(&root.configuration, root.inputs(reading)?));
+            // What fails on both sides, such as a missing --var-file, is not the old revision's fault.
+            let after = after?;
+            blocks::judge([before.map_err(in_old_revision)?, after], &policy.options, policy)?
+        }
+    };
+    prediction
+        .judgement
+        .findings
+        .extend(moved.and_then(|finding| policy.options.severities.apply(finding)));
+    Ok(prediction)
 }

@@ -7,12 +7,14 @@ use eval::{Expanded, Expansion, Symbol};
 use serde::Serialize;
 
 use super::code::Reading;
+use super::root::Root;
 use crate::base::address::{Address, Key, Step};
 use crate::base::failure::{Failure, Location};
-use crate::base::words::{listed, visible};
+use crate::base::words::{listed, shown, visible};
 use crate::host::disk::Disk;
 use crate::lang::eval::{self, Origin};
 use crate::lang::load::{Callee, Kind};
+use std::sync::Arc;
 
 /// Fields may be added, but never changed or taken away.
 #[derive(Default, Serialize)]
@@ -51,8 +53,10 @@ pub fn list(folder: &Path, reading: &Reading) -> Listing {
 }
 
 fn evaluate(folder: &Path, reading: &Reading) -> Result<Listing, Failure> {
-    let (configuration, inputs) = reading.open(Disk::around(folder), folder)?;
-    let expansion = eval::expand(&configuration, &inputs)?;
+    let root = Root::load(reading, Arc::new(Disk::around(folder)), folder)?;
+    root.missing.map_or(Ok(()), |why| Err(Failure::of(shown(folder), why)))?;
+    reading.check_declared(&[&root.configuration])?;
+    let expansion = eval::expand(&root.configuration, &root.inputs(reading)?)?;
     let mut errors = expansion.errors.clone();
     errors.sort();
     errors.dedup();

@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, anyhow, ensure};
-use foldhash::{HashMap, HashSet};
+use anyhow::{anyhow, ensure};
+use foldhash::HashSet;
 
 use super::policies::{Policies, SettingsFile};
+use super::root;
 use crate::base::failure::Location;
 use crate::base::paths::or_here;
 use crate::base::words::{count, shown, visible};
-use crate::host::exclude::Exclusions;
 use crate::host::module_search::find_modules;
 use crate::host::paths::repository_around;
 use crate::host::revision::Revision;
@@ -20,18 +20,15 @@ use crate::judge::fingerprint::Domain;
 use crate::judge::lint;
 use crate::judge::options::Options;
 use crate::policy::list::Audit;
-use crate::policy::{self, Decision, Unit, settings};
+use crate::policy::{self, Decision, Unit};
 
 pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow::Result<Decision> {
     let mut failures = Vec::new();
-    let modules = find_modules(paths, &mut failures);
-    let (mut work, mut exclusions) = (Vec::new(), HashMap::default());
+    let modules = find_modules(paths, root::local_source, &mut failures);
+    let mut work = Vec::new();
     for (folder, wanted) in &modules {
         let file = policies.settings(or_here(folder))?;
-        if !exclusions.contains_key(&file.path) {
-            exclusions.insert(file.path.clone(), excluded(&file)?);
-        }
-        let is_excluded = wanted.files.iter().all(|name| exclusions[&file.path].cover(name));
+        let is_excluded = wanted.files.iter().all(|name| file.exclusions.cover(name));
         work.extend((!is_excluded).then_some((or_here(folder), wanted, file)));
     }
     let folders: Vec<_> = work.iter().map(|(folder, _, file)| (*folder, &file.options)).collect();
@@ -44,7 +41,7 @@ pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow
     let (mut units, mut left_out) = (Vec::from_iter(failures.into_iter().map(Unit::failed)), 0);
     for (result, (folder, wanted, file)) in results.into_iter().zip(&work) {
         let mut judgement = result.unwrap_or_else(|failure| Unit::failed(failure).judgement);
-        let is_wanted = |name: &str| !exclusions[&file.path].cover(name);
+        let is_wanted = |name: &str| !file.exclusions.cover(name);
         judgement.failures.retain(|failure| is_wanted(&failure.file));
         judgement.findings.retain(|finding| {
             finding.location.as_ref().is_some_and(|at| wanted.has(&at.file) && is_wanted(&at.file))
@@ -58,7 +55,7 @@ pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow
         let policy = policies.policy(file, audit(file, &searched));
         // The approval of a finding that the base has too is still in use.
         left_out += policy.standing_findings(known).len();
-        units.push(Unit { plan: None, policy, judgement });
+        units.push(Unit { policy, judgement, ..Unit::default() });
     }
     if let Some(base) = base.filter(|_| left_out > 0) {
         scope += &format!(
@@ -68,13 +65,6 @@ pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow
         );
     }
     Ok(Decision { scope, subject: ".".to_owned(), ..policy::decide(units) })
-}
-
-fn excluded(file: &SettingsFile) -> anyhow::Result<Exclusions> {
-    let own_folder =
-        file.path.as_deref().filter(|path| path.ends_with(settings::FILE)).and_then(Path::parent);
-    Exclusions::new(own_folder.unwrap_or(Path::new(".")), &file.settings.exclude)
-        .with_context(|| visible(&file.path.as_deref().map(shown).unwrap_or_default()))
 }
 
 /// An entry in a file may be for any module below it, so it is stale only if all were searched.

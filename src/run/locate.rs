@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::code::Reading;
+use super::root::Root;
 use crate::base::address::Address;
 use crate::base::failure::{Failure, Location};
 use crate::base::words::{shown, visible};
@@ -11,8 +13,8 @@ use crate::change::wiring::Wiring;
 use crate::host::disk::Disk;
 use crate::host::terminal::note;
 use crate::judge::finding::Finding;
-use crate::lang::eval;
-use crate::lang::load::{self, Configuration, Dialect, NO_FILES, Overrides};
+use crate::lang::eval::{self, terragrunt};
+use crate::lang::load::{Configuration, Dialect, NO_FILES, Overrides};
 
 /// The root module that was planned, if it can be found.
 pub struct Code<'a> {
@@ -34,15 +36,22 @@ pub fn expect_code(folder: &Path) -> anyhow::Result<()> {
 
 impl<'a> Code<'a> {
     /// Unless it is `named`, it is in the first of `likely` that holds any.
-    pub fn find(named: Option<&Path>, likely: [&Path; 2], cli: Option<&'a Path>) -> Self {
-        let folder = named.or_else(|| likely.into_iter().find(|folder| holds_module(folder)));
+    pub fn find(named: Option<&Path>, likely: &[&Path], cli: Option<&'a Path>) -> Self {
+        let folder = named.or_else(|| likely.iter().copied().find(|folder| holds_module(folder)));
         Self { folder: folder.map(Path::to_owned), is_named: named.is_some(), cli }
     }
 
     fn load(&self, folder: &Path) -> Result<Configuration, Failure> {
-        let overrides =
-            Overrides { dialect: self.cli.and_then(Dialect::of_program), is_root: true };
-        Configuration::load(Arc::new(Disk::around(folder)), folder, overrides)
+        let files = Arc::new(Disk::around(folder));
+        if terragrunt::is_in(&*files, folder) {
+            let reading = Reading { cli: self.cli.map(Path::to_owned), ..Reading::default() };
+            return Ok(Root::load(&reading, files, folder)?.configuration);
+        }
+        Configuration::load(
+            files,
+            folder,
+            Overrides { dialect: self.cli.and_then(Dialect::of_program), is_root: true },
+        )
     }
 
     pub fn wiring(&self) -> Option<Wiring> {
@@ -64,8 +73,8 @@ impl<'a> Code<'a> {
     }
 }
 
-fn holds_module(folder: &Path) -> bool {
-    load::holds_module(&Disk::around(folder), folder)
+pub fn holds_module(folder: &Path) -> bool {
+    Root::exists(&Disk::around(folder), folder)
 }
 
 /// A renamed block is found under its new name.

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod code;
 pub mod diff;
+pub mod diff_all;
 pub mod fix_files;
 pub mod instances;
 pub mod lint;
@@ -14,3 +15,5 @@ mod plan_input;
 pub mod policies;
 pub mod protect;
 pub mod repository_paths;
+mod root;
+mod roots;

@@ -10,7 +10,9 @@ use jiff::civil::Date;
 
 use crate::base::address::Address;
 use crate::base::pattern::Patterns;
-use crate::base::words::visible;
+use crate::base::words::{shown, visible};
+use crate::host::exclude::Exclusions;
+use crate::host::paths::real;
 use crate::host::settings_file;
 use crate::judge::options::Options;
 use crate::policy::approval::Approval;
@@ -42,6 +44,9 @@ pub struct SettingsFile {
     pub settings: Settings,
     /// With the flags.
     pub options: Options,
+    /// The real folder that its paths start from.
+    pub folder: PathBuf,
+    pub exclusions: Exclusions,
 }
 
 pub fn today() -> Date {
@@ -85,10 +90,20 @@ impl Policies {
             refactor: flags.refactor,
             severities: settings.severities.clone(),
         };
+        let own_folder =
+            path.as_deref().filter(|path| path.ends_with(settings::FILE)).and_then(Path::parent);
+        let folder = real(own_folder.unwrap_or(Path::new(".")));
+        let exclusions = Exclusions::new(&folder, &settings.exclude)
+            .with_context(|| visible(&path.as_deref().map(shown).unwrap_or_default()))?;
         Ok(files
             .entry(path.clone())
-            .or_insert(Arc::new(SettingsFile { path, settings, options }))
+            .or_insert(Arc::new(SettingsFile { path, settings, options, folder, exclusions }))
             .clone())
+    }
+
+    /// The same for a folder that may have been deleted.
+    pub fn settings_above(&self, folder: &Path) -> anyhow::Result<Arc<SettingsFile>> {
+        self.settings(folder.ancestors().find(|above| above.is_dir()).unwrap_or(folder))
     }
 
     /// With no `[[approval]]` entries. `audit` is for the fingerprints in the file.

@@ -8,8 +8,9 @@ use providers::DEFAULT_SOURCE;
 
 use super::code::Reading;
 use super::policies::{Policies, SettingsFile, today};
+use super::roots::{Survey, environments};
 use crate::base::failure::Failure;
-use crate::base::words::shown;
+use crate::base::words::{count, shown, visible};
 use crate::fix::protect::{self, Addition, Coverage, Request, providers};
 use crate::host::disk::Disk;
 use crate::host::paths::{Anchor, real};
@@ -32,6 +33,45 @@ pub enum Goal {
     Print,
     Write,
     Check,
+}
+
+/// The same for each root under the folder. One that fails does not keep the others from their guards.
+pub fn protect_all(arguments: &Protect<'_>) -> anyhow::Result<bool> {
+    let start = Anchor::new(arguments.folder);
+    let survey = Survey::of_disk(&start).with_context(|| shown(arguments.folder))?;
+    let (roots, mut is_right, mut failures) = (survey.wanted(&start, arguments.policies)?, true, 0);
+    anyhow::ensure!(!roots.is_empty(), "{}: it holds no root module", shown(arguments.folder));
+    for root in roots {
+        let (folder, kind) = (start.spell(root), &survey.folders[root]);
+        let name = visible(&shown(&folder));
+        if kind.is_unit || !(kind.looks_like_root || arguments.reading.root) {
+            let why = if kind.is_unit {
+                "it is a Terragrunt unit, so run protect --root in its source"
+            } else {
+                "it has no backend, provider block, lock file or state"
+            };
+            note(format!("note: skipped {name}: {why}"));
+            continue;
+        }
+        let values = environments(&survey, root, &*arguments.policies.settings(root)?)
+            .into_iter()
+            .take(1)
+            .flat_map(|environment| environment.files);
+        print(&format!("== {name}\n"))?;
+        match protect(&Protect {
+            folder: &folder,
+            reading: arguments.reading.with_files(values.map(|file| start.spell(&file))),
+            ..*arguments
+        }) {
+            Ok(own) => is_right &= own,
+            Err(error) => {
+                note(format!("error: {error:#}"));
+                failures += 1;
+            }
+        }
+    }
+    anyhow::ensure!(failures == 0, "{} could not be protected", count(failures, "root"));
+    Ok(is_right)
 }
 
 /// False if a check fails. Use it inside [`crate::lang::eval::with_deep_stack`].

@@ -24,10 +24,14 @@ pub fn from_root(decision: &Decision) -> Decision {
         finding.location.iter_mut().for_each(|location| respell(&mut location.file));
     }
     // These may also name what is no file, such as standard input or a git revision.
-    let names = (decision.findings.iter_mut().flat_map(|finding| &mut finding.plan))
-        .chain(decision.plans.iter_mut().map(|plan| &mut plan.name))
-        .chain(decision.failures.iter_mut().map(|failure| &mut failure.file))
-        .chain([&mut decision.subject]);
+    let names = (decision
+        .findings
+        .iter_mut()
+        .filter(|finding| finding.root.is_none())
+        .flat_map(|finding| &mut finding.plan))
+    .chain(decision.plans.iter_mut().map(|plan| &mut plan.name))
+    .chain(decision.failures.iter_mut().map(|failure| &mut failure.file))
+    .chain([&mut decision.subject]);
     names.filter(|name| Path::new(name).exists()).for_each(respell);
     decision
 }

@@ -6,14 +6,16 @@ mod constants;
 mod edition;
 mod rules;
 pub mod samples;
+pub mod state_left_behind;
 mod successor;
 #[cfg(test)]
 mod tests;
 mod trial;
 
 use super::changes;
-use super::finding::{Finding, Judgement};
+use super::finding::{Finding, Judgement, Subject};
 use super::options::{Approver, Options};
+use super::rule::Rule;
 use crate::base::address::Address;
 use crate::base::failure::{Failure, Location};
 use crate::base::words::{count, listed, visible};
@@ -26,6 +28,7 @@ use crate::knowledge::forcing;
 use comparison::Comparison;
 pub use edition::{Edition, in_old_revision};
 pub use rules::RULES;
+pub use state_left_behind::Backend;
 use std::collections::BTreeSet;
 use trial::{Caller, Trial};
 
@@ -33,6 +36,20 @@ pub struct Prediction {
     pub judgement: Judgement,
     /// What the values at hand would plan.
     pub plan: Plan,
+}
+
+impl Prediction {
+    /// For a Terragrunt unit whose code is not at hand.
+    pub fn out_of_reach(why: &str, options: &Options) -> Self {
+        let finding = Finding::warning(Rule::UNVERIFIABLE, "Cannot verify a change to this unit")
+            .about(Subject::Everything)
+            .text(format!("guard cannot read its code: {why}."));
+        let findings = Vec::from_iter(options.severities.apply(finding));
+        Self {
+            judgement: Judgement { findings, failures: Vec::new(), scope: "no code".to_owned() },
+            plan: Plan::default(),
+        }
+    }
 }
 
 /// Asks both questions: what happens with the values at hand, and what with a caller's.

@@ -43,6 +43,7 @@ impl Leftovers {
             !context.is_excused(number) && matches[number].is_none() && claims[number].is_none()
         };
         let mut leftovers = Self::default();
+        leftovers.plan.is_predicted = plan.is_predicted;
         let arn = plan.texts.find("arn");
         for (number, change) in
             plan.changes.iter().enumerate().filter(|(_, change)| !change.deposed)
@@ -101,6 +102,7 @@ pub fn find(plans: &[(String, Leftovers)]) -> Vec<Crossing> {
     for (number, (_, Leftovers { plan, .. })) in plans.iter().enumerate() {
         let module = [Step { block: format!("module.plan{number}").into(), key: Key::None }];
         plan.changes.iter().for_each(|change| copy(change, plan, &module, &mut all));
+        all.is_predicted |= plan.is_predicted;
         owners.resize(all.changes.len(), number);
     }
     let matching = Matching::of(&all);

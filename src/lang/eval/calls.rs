@@ -60,6 +60,10 @@ impl Evaluator<'_> {
                 Err(_) => Symbol::unread(self.code_at(argument.span, scope)?).into(),
             });
         }
+        if let Some(result) = self.extension.and_then(|extension| extension.call(name, &arguments))
+        {
+            return result;
+        }
         self.trail.may_fail = true;
         self.apply(
             &if call.expands_last { format!("{name}...") } else { name.to_owned() },
@@ -67,7 +71,7 @@ impl Evaluator<'_> {
         )
     }
 
-    fn apply(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Error> {
+    pub(super) fn apply(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Error> {
         if name.starts_with("provider::") {
             self.trail.may_fail = true;
             let origin = Origin::Other(format!("only its provider can evaluate {name}"));

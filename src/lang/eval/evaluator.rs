@@ -27,8 +27,15 @@ pub struct Evaluator<'a> {
     pub(super) doubts: Doubts,
     pub(super) trail: Trail,
     pub(super) depth: usize,
+    /// The functions that another tool adds to the language.
+    pub(super) extension: Option<&'a dyn Extension>,
     errors: BTreeMap<(*const Module, Span), Failure>,
     limit_reached: Option<Failure>,
+}
+
+pub(super) trait Extension {
+    /// Nothing for a function that it does not evaluate.
+    fn call(&self, name: &str, arguments: &[Value]) -> Option<Result<Value, Error>>;
 }
 
 /// What the expression in hand has met so far.

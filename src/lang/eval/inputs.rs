@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::{Constraint, Error, Inputs, Type, Value, constant};
+use super::{Constraint, Error, Evaluator, Inputs, Type, Value, constant};
 use crate::base::failure::Failure;
 use crate::base::paths::data_folder;
 use crate::base::words::{quoted, shown};
@@ -16,6 +16,8 @@ use crate::lang::syntax::{self, Attribute};
 pub enum Assignment {
     File(PathBuf),
     Variable(String),
+    /// A file that guard found, or that the code names, and so may not lie just anywhere.
+    Found(PathBuf),
 }
 
 /// A bad value counts only if its variable is declared, and no later source overrules it.
@@ -41,6 +43,7 @@ pub fn read(configuration: &Configuration, assignments: &[Assignment]) -> Result
     for assignment in assignments {
         match assignment {
             Assignment::File(path) => given.extend(values_in(&named_file(files, path)?)?),
+            Assignment::Found(path) => given.extend(values_in(&automatic_file(files, path)?)?),
             Assignment::Variable(pair) => {
                 let (name, text) = split(pair)?;
                 let source = format!("--var {name}");
@@ -63,6 +66,27 @@ pub fn read(configuration: &Configuration, assignments: &[Assignment]) -> Result
         inputs.given.insert("terraform.workspace".to_owned(), Value::string(&name));
     }
     Ok(inputs)
+}
+
+/// Terragrunt passes its inputs as `TF_VAR_` values, so all else wins, and all but a text goes as JSON.
+pub fn add_passed(
+    inputs: &mut Inputs,
+    configuration: &Configuration,
+    passed: impl Fn(&str) -> Option<Value>,
+) {
+    for variable in configuration.root.module.all(Kind::Variable) {
+        let Some(value) = passed(variable.name()) else { continue };
+        let is_untyped = Constraint::of(variable)
+            .is_ok_and(|constraint| !constraint.is_declared || constraint.ty == Type::String);
+        let arriving = match value.as_str() {
+            Some(text) => from_text(variable, text).unwrap_or(value),
+            None if is_untyped && value.is_wholly_known() => Evaluator::default()
+                .apply("jsonencode", std::slice::from_ref(&value))
+                .unwrap_or(value),
+            None => value,
+        };
+        inputs.variables.entry(variable.name().to_owned()).or_insert(arriving);
+    }
 }
 
 /// Fails on a `--var` that none of the configurations declares.
@@ -91,7 +115,7 @@ pub fn undeclared(
     let automatic = automatic_files(&**files, &root.module.folder);
     let named = assignments.iter().filter_map(|assignment| match assignment {
         Assignment::File(path) => Some(named_file(&**files, path)),
-        Assignment::Variable(_) => None,
+        _ => None,
     });
     for file in automatic.iter().map(|path| automatic_file(&**files, path)).chain(named) {
         let file = file?;
@@ -111,18 +135,27 @@ fn split(pair: &str) -> Result<(&str, &str), Failure> {
     pair.split_once('=').ok_or_else(|| Failure::of("--var", "write it as NAME=VALUE"))
 }
 
+/// Its name without the ending, if it is a file of variables.
+pub fn tfvars_name(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    name.strip_suffix(".json").unwrap_or(name).strip_suffix(".tfvars")
+}
+
+/// Whether Terraform loads it by itself, if it lies in the root module's folder.
+pub fn is_automatic(path: &Path) -> bool {
+    tfvars_name(path).is_some_and(|name| name == "terraform" || name.ends_with(".auto"))
+}
+
 /// In rising order of precedence.
 fn automatic_files(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
     let entries = files.list(folder).unwrap_or_default().into_iter();
-    let ranked = entries.filter(|entry| !entry.is_folder).filter_map(|entry| {
-        let name = entry.path.file_name()?.to_str()?;
-        let stem = name.strip_suffix(".json").unwrap_or(name);
-        let is_auto = stem.ends_with(".auto.tfvars");
-        (is_auto || stem == "terraform.tfvars").then_some((is_auto, entry.path))
-    });
-    let mut ranked: Vec<_> = ranked.collect();
-    ranked.sort();
-    ranked.into_iter().map(|(_, path)| path).collect()
+    let mut paths = Vec::from_iter(
+        entries
+            .filter(|entry| !entry.is_folder && is_automatic(&entry.path))
+            .map(|entry| entry.path),
+    );
+    paths.sort_by_cached_key(|path| (tfvars_name(path) != Some("terraform"), path.clone()));
+    paths
 }
 
 fn automatic_file(files: &dyn Files, path: &Path) -> Result<SourceFile, Failure> {

@@ -33,6 +33,7 @@ mod scope;
 mod sources;
 mod symbol;
 mod template;
+pub mod terragrunt;
 #[cfg(test)]
 mod tests;
 mod unify;

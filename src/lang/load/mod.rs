@@ -16,6 +16,7 @@ mod source_file;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod unit_files;
 mod version;
 
 pub use calls::Overrides;
@@ -28,3 +29,4 @@ pub use module::{NO_FILES, holds_module, is_terraform_file};
 pub use references::{Reference, references, references_in};
 pub use source_file::SourceFile;
 pub use sources::Computed;
+pub use unit_files::UnitFiles;

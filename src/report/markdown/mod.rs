@@ -25,23 +25,35 @@ const MOST_UNFOLDED_ROWS: usize = 15;
 const LEAST_FINDING_BYTES: usize = 3_000;
 const MOST_FINDING_BYTES: usize = 25_000;
 const LONGEST_CAUSE: usize = 1_000;
-const TABLE_HEADER: &str = "\n| Plan | Verdict | Findings | Changes |\n| --- | --- | --- | --- |\n";
 
 pub fn render(decision: &Decision, venue: &Venue) -> String {
     let verdict = escaped(&clipped(&summary::verdict(decision), LONGEST_CAUSE));
     let mut text = format!("{MARKER}\n**guard: {verdict}**\n");
 
+    let (title, noun) = if decision.is_of_roots { ("Root", "root") } else { ("Plan", "plan") };
+    let (header, more) = (
+        format!("\n| {title} | Verdict | Findings | Changes |\n| --- | --- | --- | --- |\n"),
+        format!("more {noun}"),
+    );
     let plans = worst_first(decision);
     let rows = || plans.iter().map(PlanTally::row);
     let (table, unfolded) = fitting(rows().take(MOST_UNFOLDED_ROWS), MAX_LIST_BYTES);
     if unfolded > 0 {
-        text.extend([TABLE_HEADER, &table]);
+        text += &(header.clone() + &table);
     }
     if unfolded < plans.len() {
         let rest = plans.iter().skip(unfolded);
         let passed = rest.clone().filter(|plan| plan.verdict() == "Passed").count();
-        text +=
-            &format!("\n... and {}, of which {passed} passed.\n", count(rest.len(), "more plan"));
+        let failed = rest.clone().filter(|plan| decision.is_of_roots && plan.verdict() != "Passed");
+        let (names, _) = fitting(
+            failed.map(|plan| format!(" {};", escaped(&clipped(&plan.plan.name, LONGEST_NAME)))),
+            MAX_LIST_BYTES,
+        );
+        text.extend(
+            (!names.is_empty())
+                .then(|| format!("\nThese did not pass either:{}.\n", names.trim_end_matches(';'))),
+        );
+        text += &format!("\n... and {}, of which {passed} passed.\n", count(rest.len(), &more));
     }
 
     let causes =
@@ -62,16 +74,14 @@ pub fn render(decision: &Decision, venue: &Venue) -> String {
 
     let (table, folded) = fitting(rows().skip(unfolded), MAX_BYTES.saturating_sub(text.len()));
     if folded > 0 {
-        let summary = count(folded, "more plan");
-        text += &format!(
-            "\n<details><summary>{summary}</summary>\n{TABLE_HEADER}{table}\n</details>\n"
-        );
+        let summary = count(folded, &more);
+        text += &format!("\n<details><summary>{summary}</summary>\n{header}{table}\n</details>\n");
     }
     text + &left_out([
         (decision.failures.len() - causes_shown, "failure"),
         (errors_left, "error"),
         (warnings_left, "warning"),
-        (plans.len() - unfolded - folded, "plan"),
+        (plans.len() - unfolded - folded, noun),
     ])
 }
 

@@ -7,7 +7,7 @@ use crate::report::Format;
 
 fn plan(name: &str, is_complete: bool) -> PlanSummary {
     let scope = if is_complete { "2 resource instances" } else { "nothing" };
-    PlanSummary { name: name.to_owned(), scope: scope.to_owned(), is_complete }
+    PlanSummary { root: None, name: name.to_owned(), scope: scope.to_owned(), is_complete }
 }
 
 fn finding(plan: &str, severity: Severity, title: &str) -> Finding {

@@ -79,13 +79,18 @@ impl Territory {
         {
             cautions.push(format!("{} is not in the module's folder, so no plan reads it. Copy it there before you plan.", shown(moved)));
         }
-        let tested: BTreeSet<PathBuf> = (folders.into_iter().chain([&*self.given]))
+        cautions.extend(self.stale_tests(migration));
+        cautions
+    }
+
+    pub fn stale_tests(&self, migration: &Migration) -> Vec<String> {
+        let folders = migration.files.iter().map(|file| folder_of(&file.path));
+        let tested: BTreeSet<PathBuf> = (folders.chain([&*self.given]))
             .flat_map(|folder| [folder.to_owned(), folder.join("tests")])
             .flat_map(|folder| fs::read_dir(folder).into_iter().flatten().flatten())
             .map(|entry| PathBuf::from(shown(&entry.path())))
             .collect();
-        cautions.extend(tested.iter().filter_map(|file| stale_test(file, migration)));
-        cautions
+        tested.iter().filter_map(|file| stale_test(file, migration)).collect()
     }
 }
 

@@ -17,7 +17,7 @@ pub fn find(context: &Comparison<'_>) -> Vec<Finding> {
         let finding = Finding::error(Rule::UNVERIFIABLE, format!("Cannot verify the new {what} of {address}"))
             .with_severity(Severity::Warning)
             .text("The old and the new module are not both on disk, so guard cannot tell whether its addresses change.")
-            .text("Run `terraform init` here and in a copy of the old code, and pass that copy as --old.");
+            .remedy("Run diff again with --get, which downloads both.");
         Some(Finding {
             losses: Vec::new(),
             ..about(address, [old.version.clone(), new.version.clone()], finding)

@@ -1,0 +1,194 @@
+//! `--get`: has the user's CLI download modules into a scratch folder, each source and version once.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::disk::Disk;
+use crate::base::address::Quoted;
+use crate::base::paths::{data_folder, normalized};
+use crate::lang::load::{Dialect, Entry, Files};
+
+const CALL: &str = "wanted";
+
+type Download = Arc<OnceLock<Result<Vec<Record>, String>>>;
+
+pub struct Getter {
+    cli: Option<PathBuf>,
+    scratch: TempDir,
+    downloads: Mutex<HashMap<(String, String), Download>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Manifest {
+    modules: Vec<Record>,
+}
+
+/// An entry of `modules.json`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Record {
+    key: String,
+    source: String,
+    #[serde(default)]
+    version: String,
+    pub dir: PathBuf,
+}
+
+impl Getter {
+    pub fn new(cli: Option<&Path>) -> io::Result<Self> {
+        let cli = cli.map(|cli| {
+            if cli.components().count() > 1 { std::path::absolute(cli) } else { Ok(cli.to_owned()) }
+        });
+        Ok(Self {
+            cli: cli.transpose()?,
+            scratch: tempfile::tempdir()?,
+            downloads: Mutex::default(),
+        })
+    }
+
+    /// The module first, and then those in it, as if the call had this key.
+    pub fn get(
+        &self,
+        key: &str,
+        source: &str,
+        version: &str,
+        dialect: Dialect,
+    ) -> Result<Vec<Record>, String> {
+        let download = self
+            .downloads
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry((source.to_owned(), version.to_owned()))
+            .or_default()
+            .clone();
+        let records = download
+            .get_or_init(|| {
+                self.download(source, version, dialect).map_err(|error| error.to_string())
+            })
+            .clone()?;
+        Ok(records
+            .into_iter()
+            .map(|record| Record { key: record.key.replacen(CALL, key, 1), ..record })
+            .collect())
+    }
+
+    fn download(&self, source: &str, version: &str, dialect: Dialect) -> io::Result<Vec<Record>> {
+        let folder = tempfile::tempdir_in(&self.scratch)?.keep();
+        let version = if version.is_empty() {
+            String::new()
+        } else {
+            format!("version = {}\n", Quoted(version))
+        };
+        std::fs::write(
+            folder.join("main.tf"),
+            format!("module \"{CALL}\" {{\nsource = {}\n{version}}}\n", Quoted(source)),
+        )?;
+        let run = |program: &Path| {
+            let mut command = Command::new(program);
+            command
+                .args(["get", "-no-color"])
+                .current_dir(&folder)
+                .stdin(Stdio::null())
+                .env_remove("TF_DATA_DIR");
+            // Git sets the last three for a hook, and they would point a clone at the user's repository.
+            command
+                .env("CHECKPOINT_DISABLE", "1")
+                .env("GIT_TERMINAL_PROMPT", "0")
+                .env_remove("GIT_DIR")
+                .env_remove("GIT_WORK_TREE")
+                .env_remove("GIT_INDEX_FILE");
+            command.output().map_err(|error| {
+                io::Error::other(format!(
+                    "{} could not be run ({error}). Name the program with --cli",
+                    program.display()
+                ))
+            })
+        };
+        let output = match (&self.cli, dialect) {
+            (Some(cli), _) => run(cli),
+            (None, Dialect::OpenTofu) => run(Path::new("tofu")),
+            (None, Dialect::Terraform) => run(Path::new("terraform"))
+                .or_else(|error| run(Path::new("tofu")).map_err(|_| error)),
+        }?;
+        let manifest = std::fs::read(folder.join(".terraform/modules/modules.json")).ok();
+        let mut records = manifest
+            .and_then(|bytes| serde_json::from_slice::<Manifest>(&bytes).ok())
+            .map_or(Vec::new(), |manifest| manifest.modules);
+        records.retain(|record| !record.key.is_empty());
+        records.iter_mut().for_each(|record| record.dir = folder.join(&record.dir));
+        records.sort_by(|one, other| one.key.cmp(&other.key));
+        // The CLI also complains of the call itself, which passes no provider. The rest of what it
+        // says may quote the credentials in a source.
+        let complaint = String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .find_map(|line| Some(line.strip_prefix("Error: ")?.to_owned()));
+        records.first().ok_or_else(|| {
+            io::Error::other(format!(
+                "{}. `terraform get` there says more",
+                complaint.unwrap_or("The CLI failed".to_owned())
+            ))
+        })?;
+        Ok(records)
+    }
+
+    /// `below`, as if `init` had made these downloads for the root and no others.
+    pub fn files(
+        &self,
+        below: Arc<dyn Files>,
+        root: &Path,
+        modules: Vec<Record>,
+    ) -> Arc<dyn Files> {
+        let manifest = (
+            normalized(&data_folder(root).join("modules/modules.json")),
+            serde_json::to_vec(&Manifest { modules }).unwrap_or_default(),
+        );
+        Arc::new(WithDownloads {
+            below,
+            manifest,
+            scratch: self.scratch.path().to_owned(),
+            disk: Disk::around(self.scratch.path()),
+        })
+    }
+}
+
+struct WithDownloads {
+    below: Arc<dyn Files>,
+    manifest: (PathBuf, Vec<u8>),
+    scratch: PathBuf,
+    disk: Disk,
+}
+
+impl WithDownloads {
+    fn holder(&self, path: &Path) -> &dyn Files {
+        if path.starts_with(&self.scratch) { &self.disk } else { &*self.below }
+    }
+}
+
+impl Files for WithDownloads {
+    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+        self.holder(folder).list(folder)
+    }
+
+    fn read(&self, file: &Path) -> io::Result<Vec<u8>> {
+        if normalized(file) == self.manifest.0 {
+            Ok(self.manifest.1.clone())
+        } else {
+            self.holder(file).read(file)
+        }
+    }
+
+    fn read_named(&self, file: &Path) -> io::Result<Vec<u8>> {
+        self.below.read_named(file)
+    }
+
+    fn enter_module(&self, folder: &Path) -> io::Result<PathBuf> {
+        self.holder(folder).enter_module(folder)
+    }
+}

@@ -1,0 +1,99 @@
+//! Terragrunt's own functions. Any other, such as `run_cmd`, gives a symbol.
+
+use std::path::{Path, PathBuf};
+
+use super::reader::Reader;
+use crate::base::paths::{normalized, way};
+use crate::base::words::{quoted, shown};
+use crate::knowledge::naming::{self, Role};
+use crate::lang::eval::evaluator::Extension;
+use crate::lang::eval::{Error, Value};
+
+/// A longer value of the environment may well be a token.
+const LONGEST_PLAIN: usize = 32;
+
+impl Extension for Reader<'_> {
+    fn call(&self, name: &str, arguments: &[Value]) -> Option<Result<Value, Error>> {
+        let first = match arguments.first() {
+            Some(first) => Some(first.as_str()?),
+            None => None,
+        };
+        let fallback = |cause: String| arguments.get(1).cloned().ok_or(Error::Invalid(cause));
+        let parent = || {
+            self.parents
+                .iter()
+                .find(|(label, _)| first.is_none_or(|wanted| wanted == label))
+                .map_or(&self.folder, |(_, folder)| folder)
+        };
+        let path = match name {
+            "get_terragrunt_dir" => self.folder.clone(),
+            "get_original_terragrunt_dir" => self.unit.clone(),
+            "get_parent_terragrunt_dir" => parent().clone(),
+            "path_relative_to_include" => way(parent(), &self.folder),
+            "path_relative_from_include" => way(&self.folder, parent()),
+            "get_repo_root" => self.top()?,
+            "get_path_from_repo_root" => way(&self.top()?, &self.folder),
+            "get_path_to_repo_root" => way(&self.folder, &self.top()?),
+            "find_in_parent_folders" => {
+                let wanted = first.unwrap_or(super::FILE);
+                match self
+                    .folder
+                    .ancestors()
+                    .skip(1)
+                    .map(|above| above.join(wanted))
+                    .find(|path| self.exists(path))
+                {
+                    Some(path) => path,
+                    None => {
+                        return Some(fallback(format!("no folder above holds {}", quoted(wanted))));
+                    }
+                }
+            }
+            "read_terragrunt_config" => {
+                let path = normalized(&self.folder.join(first?));
+                let mut reader = self.clone();
+                (reader.folder, reader.parents) = (path.parent()?.to_owned(), Vec::new());
+                return Some(
+                    reader
+                        .settings(&path)
+                        .map(|settings| settings.as_value())
+                        .or_else(|failure| fallback(failure.cause)),
+                );
+            }
+            "get_env" => {
+                let Ok(text) = std::env::var(first?) else {
+                    return arguments.get(1).cloned().map(Ok);
+                };
+                return is_plain(first?, &text).then(|| Ok(Value::string(&text)));
+            }
+            _ => return None,
+        };
+        Some(Ok(Value::string(&shown(&path))))
+    }
+}
+
+impl Reader<'_> {
+    /// It is read, so that a change to it counts as one to the unit.
+    fn exists(&self, path: &Path) -> bool {
+        self.files.read(path).is_ok() || self.files.list(path).is_ok()
+    }
+
+    /// Nothing above the repository can be listed.
+    fn top(&self) -> Option<PathBuf> {
+        self.unit
+            .ancestors()
+            .take_while(|above| self.files.list(above).is_ok())
+            .last()
+            .map(Path::to_owned)
+    }
+}
+
+/// Code under review could ask for any variable, and have a report print it as a name.
+fn is_plain(name: &str, text: &str) -> bool {
+    naming::role("", &[&name.to_lowercase()]) != Role::Content
+        && !["token", "secret", "pass", "key", "credential"]
+            .iter()
+            .any(|word| name.to_lowercase().contains(word))
+        && text.len() <= LONGEST_PLAIN
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./,".contains(letter))
+}

@@ -1,0 +1,226 @@
+//! Evaluates one file of a unit, and those that it includes.
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::settings::Settings;
+use crate::base::failure::Failure;
+use crate::base::paths::normalized;
+use crate::base::words::shown;
+use crate::lang::eval::scope::Scope;
+use crate::lang::eval::{Error, Evaluator, Fields, Inputs, Origin, Symbol, Value};
+use crate::lang::load::{Configuration, Files, SourceFile, references_in};
+use crate::lang::syntax::{self, Attribute, Body, Expr, ExprKind};
+
+/// Files that read each other would never end.
+const MOST_FILES: usize = 200;
+
+#[derive(Clone)]
+pub struct Reader<'a> {
+    pub files: &'a Arc<dyn Files>,
+    /// Absolute, as are the others.
+    pub unit: PathBuf,
+    /// What `get_terragrunt_dir` gives.
+    pub folder: PathBuf,
+    /// The folders of the included files, by their labels.
+    pub parents: Vec<(String, PathBuf)>,
+    files_read: Rc<Cell<usize>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(files: &'a Arc<dyn Files>, folder: &Path) -> Self {
+        let unit = normalized(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()));
+        Self { files, folder: unit.clone(), unit, parents: Vec::new(), files_read: Rc::default() }
+    }
+
+    pub fn settings(&self, path: &Path) -> Result<Settings, Failure> {
+        if self.files_read.replace(self.files_read.get() + 1) >= MOST_FILES {
+            return Err(Failure::of(
+                shown(path),
+                format!(
+                    "the unit reads more than {MOST_FILES} files of settings, which is guard's limit"
+                ),
+            ));
+        }
+        let file = SourceFile::decode(
+            path,
+            &self.files.read(path).map_err(|error| Failure::of(shown(path), error))?,
+        );
+        let body = syntax::parse_native(&file.text, 0)
+            .map_err(|error| file.failure(error.offset, error.cause))?
+            .body;
+        let place = Configuration::empty(self.files.clone(), path.parent().unwrap_or(path));
+        let (mut reader, mut parents, mut exposed) = (self.clone(), Vec::new(), Fields::new());
+        for include in body.blocks_named("include") {
+            let label =
+                include.labels.first().map_or(String::new(), |label| label.text.to_string());
+            let fields = Evaluation::new(self, &place, &file).fields(&include.body)?;
+            let unknown = || {
+                file.failure(
+                    include.span.range().start,
+                    "guard cannot tell which file this includes".to_owned(),
+                )
+            };
+            let path = normalized(
+                &self.folder.join(fields.get("path").and_then(Value::as_str).ok_or_else(unknown)?),
+            );
+            let entry = (label.clone(), path.parent().unwrap_or(&path).to_owned());
+            let parent = Self { parents: vec![entry.clone()], ..self.clone() }.settings(&path)?;
+            reader.parents.push(entry);
+            exposed.insert(label.into(), parent.as_value());
+            parents.push((
+                path,
+                parent,
+                fields.get("merge_strategy").and_then(Value::as_str).unwrap_or_default().to_owned(),
+            ));
+        }
+        let mut evaluation = Evaluation::new(&reader, &place, &file);
+        evaluation.scope = evaluation.scope.with(
+            "include",
+            exposed.get("").cloned().unwrap_or_else(|| Value::object(exposed.clone())),
+        );
+        let own = Settings {
+            included: parents.iter().map(|(path, ..)| path.clone()).collect(),
+            ..evaluation.settings(&body, &self.unit)?
+        };
+        let merged = parents.into_iter().rev().filter(|(.., strategy)| strategy != "no_merge");
+        Ok(merged.fold(own, |child, (_, parent, strategy)| {
+            child.over(parent, strategy.starts_with("deep"))
+        }))
+    }
+}
+
+struct Evaluation<'e> {
+    evaluator: Evaluator<'e>,
+    scope: Scope,
+    file: &'e SourceFile,
+}
+
+impl<'e> Evaluation<'e> {
+    fn new(reader: &'e Reader<'e>, place: &'e Configuration, file: &'e SourceFile) -> Self {
+        let mut evaluator = Evaluator::new(place, &Inputs::default());
+        evaluator.extension = Some(reader);
+        let unknown = |name: &str| {
+            Symbol::new(name, Origin::Other(format!("only Terragrunt knows its {name}"))).into()
+        };
+        let scope = ["dependency", "feature", "values"]
+            .into_iter()
+            .fold(Scope::default(), |scope, name| scope.with(name, unknown(name)));
+        Self { evaluator, scope, file }
+    }
+
+    fn settings(&mut self, body: &Body, unit: &Path) -> Result<Settings, Failure> {
+        let mut settings = Settings { locals: self.locals(body)?, ..Settings::default() };
+        settings.inputs = body
+            .get("inputs")
+            .map(|inputs| self.value(inputs))
+            .transpose()?
+            .filter(|inputs| !inputs.is_null());
+        settings.remote_state =
+            body.get("remote_state").map(|state| self.value(state)).transpose()?;
+        let generated = body.get("generate").map(|all| self.value(all)).transpose()?;
+        settings
+            .generate
+            .extend(generated.iter().filter_map(Value::fields).flat_map(Fields::clone));
+        for block in &body.blocks {
+            match (block.keyword.text.as_str(), block.labels.first()) {
+                ("generate", Some(label)) => {
+                    _ = settings.generate.insert(
+                        label.text.as_str().into(),
+                        Value::object(self.fields(&block.body)?),
+                    )
+                }
+                ("remote_state", _) => {
+                    settings.remote_state = Some(Value::object(self.fields(&block.body)?))
+                }
+                ("terraform", _) => {
+                    settings.source = self
+                        .fields(&block.body)?
+                        .remove("source")
+                        .filter(|source| !source.is_null());
+                    for extra in block.body.blocks_named("extra_arguments") {
+                        settings.var_files.extend(var_files(&self.fields(&extra.body)?, unit));
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(settings)
+    }
+
+    /// Each comes after those that it uses. Those in a cycle fail, and so become symbols.
+    fn locals(&mut self, body: &Body) -> Result<Fields, Failure> {
+        let mut pending =
+            Vec::from_iter(body.blocks_named("locals").flat_map(|block| &block.body.attributes));
+        let (mut locals, outer) = (Fields::new(), self.scope.clone());
+        while !pending.is_empty() {
+            let is_ready = |local: &&Attribute| {
+                references_in(&local.value)
+                    .iter()
+                    .filter_map(|used| used.address.strip_prefix("local."))
+                    .all(|name| locals.contains_key(name))
+            };
+            let (ready, waiting): (Vec<_>, Vec<_>) = pending.into_iter().partition(is_ready);
+            let (ready, waiting) =
+                if ready.is_empty() { (waiting, ready) } else { (ready, waiting) };
+            for local in ready {
+                locals.insert(local.name.text.as_str().into(), self.value(&local.value)?);
+            }
+            (pending, self.scope) = (waiting, outer.with("local", Value::object(locals.clone())));
+        }
+        Ok(locals)
+    }
+
+    fn fields(&mut self, body: &Body) -> Result<Fields, Failure> {
+        body.attributes
+            .iter()
+            .map(|Attribute { name, value }| Ok((name.text.as_str().into(), self.value(value)?)))
+            .collect()
+    }
+
+    /// What fails is a symbol, and in a map it costs only its own entry.
+    fn value(&mut self, code: &Expr) -> Result<Value, Failure> {
+        match (
+            self.evaluator.apart(|evaluator| evaluator.expression(code, &self.scope)),
+            &code.bare().kind,
+        ) {
+            (Ok(value), _) => Ok(value),
+            (Err(Error::Limit(cause)), _) => Err(self.file.failure(code.span.range().start, cause)),
+            (Err(_), ExprKind::Object(entries))
+                if entries.iter().all(|(key, _)| key.as_str().is_some()) =>
+            {
+                let fields = entries.iter().map(|(key, value)| {
+                    Ok((key.as_str().unwrap_or_default().into(), self.value(value)?))
+                });
+                Ok(Value::object(fields.collect::<Result<Fields, Failure>>()?))
+            }
+            (Err(Error::Invalid(cause)), _) => {
+                Ok(Symbol::failed(&self.file.text[code.span.range()], Origin::Other(cause)).into())
+            }
+        }
+    }
+}
+
+fn var_files(extra: &Fields, unit: &Path) -> Vec<(PathBuf, bool)> {
+    let texts = |name: &str| {
+        extra
+            .get(name)
+            .and_then(Value::elements)
+            .unwrap_or_default()
+            .iter()
+            .filter_map(Value::as_str)
+    };
+    let is_for_a_plan = extra.get("commands").and_then(Value::elements).is_none()
+        || texts("commands").any(|command| command == "plan");
+    let required = texts("arguments")
+        .filter_map(|argument| argument.strip_prefix("-var-file="))
+        .chain(texts("required_var_files"));
+    let all = required
+        .map(|path| (path, true))
+        .chain(texts("optional_var_files").map(|path| (path, false)));
+    all.filter(|_| is_for_a_plan)
+        .map(|(path, is_required)| (normalized(&unit.join(path)), is_required))
+        .collect()
+}

@@ -1,0 +1,200 @@
+//! `diff --all`: judges every root that a change affects, in each of its environments.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context as _, anyhow, ensure};
+
+use super::code::Reading;
+use super::diff::{compare, old_root};
+use super::parallel;
+use super::pipeline::{self, Linked};
+use super::policies::Policies;
+use super::root::Root;
+use super::roots::{self, Change, Environment, Survey, Target};
+use crate::base::failure::Failure;
+use crate::base::words::{count, shown};
+use crate::change::code::inventory::Inventory;
+use crate::change::code::outline::Outline;
+use crate::change::model::Action;
+use crate::host::disk::Disk;
+use crate::host::paths::Anchor;
+use crate::host::revision::Revision;
+use crate::judge::blocks::{Prediction, in_old_revision, state_left_behind};
+use crate::judge::changes::Context;
+use crate::judge::changes::between_states::Leftovers;
+use crate::judge::finding::{Judgement, RootName};
+use crate::lang::load::{Files, NO_FILES};
+use crate::policy::list::Audit;
+use crate::policy::{self, Decision, Policy, Unit};
+
+pub struct DiffAll<'a> {
+    start: Anchor,
+    revision: Revision,
+    caution: Option<String>,
+    reading: &'a Reading,
+    policies: &'a Policies,
+    targets: Vec<Target>,
+    roots: usize,
+}
+
+impl<'a> DiffAll<'a> {
+    pub fn new(
+        folder: &Path,
+        base: &str,
+        reading: &'a Reading,
+        policies: &'a Policies,
+    ) -> anyhow::Result<Self> {
+        ensure!(folder.is_dir(), "{}: there is no such folder", shown(folder));
+        let (start, mut revision) = (
+            Anchor::new(folder),
+            Revision::open(folder, base).map_err(|failure| anyhow!("{failure}"))?,
+        );
+        let (change, caution) = rayon::join(|| Change::since(&revision), || revision.caution(base));
+        let change = change.with_context(|| shown(folder))?;
+        revision.changed = Some(Arc::new(change.files.clone()));
+        let new = Survey::of_working(change.new_files.clone(), &start);
+        let files: Arc<dyn Files> = Arc::new(revision.for_root(folder));
+        let old = new.before(change.old_files.clone(), &change.files, &files, &start);
+        ensure!(
+            [&old, &new]
+                .iter()
+                .any(|survey| survey.folders.keys().any(|path| path.starts_with(&start.real))),
+            "{}: {NO_FILES}",
+            shown(folder)
+        );
+        let targets = roots::affected([&old, &new], &change, &start, reading, policies)?;
+        Ok(Self {
+            roots: new.wanted(&start, policies)?.len(),
+            start,
+            revision,
+            caution,
+            reading,
+            policies,
+            targets,
+        })
+    }
+
+    /// Those that can still be planned.
+    pub fn list(&self) -> BTreeSet<String> {
+        self.targets
+            .iter()
+            .filter_map(|target| Some(self.name(target.new.as_ref()?).root))
+            .collect()
+    }
+
+    pub fn run(&self) -> Decision {
+        let linked = parallel::map("Judging roots", &self.targets, |target| {
+            let name = target
+                .new
+                .iter()
+                .chain(&target.old)
+                .map(|side| self.name(side))
+                .next()
+                .unwrap_or_default();
+            let (unit, leftovers) = self.judge(target).unwrap_or_else(|failure| {
+                (Unit::failed(in_root(failure, &name)), Leftovers::default())
+            });
+            Linked {
+                name: name.to_string(),
+                unit: Unit { plan: Some(name.to_string()), root: Some(name), ..unit },
+                leftovers,
+            }
+        });
+        let decision = policy::decide(pipeline::link(linked));
+        let judged = BTreeSet::from_iter(
+            decision.plans.iter().flat_map(|plan| &plan.root).map(|name| &name.root),
+        )
+        .len();
+        let scope = format!(
+            "{} that the change affects, of {}{}",
+            count(judged, "root"),
+            self.roots.max(judged),
+            self.caution.as_deref().unwrap_or_default()
+        );
+        Decision { scope, subject: shown(&self.start.given), is_of_roots: true, ..decision }
+    }
+
+    fn name(&self, (root, environment): &(PathBuf, Environment)) -> RootName {
+        RootName { root: shown(&self.start.way_to(root)), environment: environment.name.clone() }
+    }
+
+    fn judge(&self, Target { old, new }: &Target) -> Result<(Unit, Leftovers), Failure> {
+        let open = |(root, environment): &(PathBuf, Environment)| {
+            (
+                self.start.spell(root),
+                self.reading
+                    .with_files(environment.files.iter().map(|file| self.start.spell(file))),
+            )
+        };
+        let (old, new) = (old.as_ref().map(open), new.as_ref().map(open));
+        let folder =
+            new.iter().chain(&old).map(|(folder, _)| folder.clone()).next().unwrap_or_default();
+        let file = self
+            .policies
+            .settings_above(&folder)
+            .map_err(|error| Failure::of(shown(&folder), format!("{error:#}")))?;
+        let policy = self.policies.of_root(&file, Some(&folder), Audit::None);
+        let disk: Arc<dyn Files> = Arc::new(Disk::around(&folder));
+        let after = new
+            .as_ref()
+            .map(|(_, reading)| {
+                Root::load(reading, disk.clone(), &folder).map(|root| (root, reading))
+            })
+            .transpose()?;
+        let before = match &old {
+            Some((former, reading)) => {
+                (old_root(reading, Arc::new(self.revision.for_root(former)), former)?, reading)
+            }
+            None => (Root::empty(disk, &folder), self.reading),
+        };
+        let Some(after) = after else {
+            let judgement =
+                deleted(&before, Root::exists(&Disk::around(&folder), &folder), &policy)
+                    .map_err(in_old_revision)?;
+            return Ok((Unit { policy, judgement, ..Unit::default() }, Leftovers::default()));
+        };
+        let has_state = after.0.configuration.is_root;
+        let Prediction { judgement, plan } = compare(before, after, &policy)?;
+        let may_cross = has_state
+            && plan
+                .changes
+                .iter()
+                .any(|change| matches!(change.action, Action::Create | Action::Delete));
+        let leftovers = if may_cross {
+            Leftovers::of(&Context::new(&plan, &policy.options, &policy))
+        } else {
+            Leftovers::default()
+        };
+        Ok((Unit { policy, judgement, ..Unit::default() }, leftovers))
+    }
+}
+
+fn deleted(
+    (root, reading): &(Root, &Reading),
+    has_other_environments: bool,
+    policy: &Policy,
+) -> Result<Judgement, Failure> {
+    if let Some(why) = root.missing {
+        return Ok(Prediction::out_of_reach(why, &policy.options).judgement);
+    }
+    let inventory = Inventory::evaluate(
+        &root.configuration,
+        &Outline::of(&root.configuration)?,
+        &root.inputs(reading)?,
+    )?;
+    let what = if has_other_environments { "environment" } else { "root" };
+    let finding = state_left_behind::deleted(what, &inventory, &policy.options)
+        .and_then(|finding| policy.options.severities.apply(finding));
+    Ok(Judgement {
+        findings: Vec::from_iter(finding),
+        failures: Vec::new(),
+        scope: format!("a deleted {what}"),
+    })
+}
+
+/// The file may be a module's that many roots share.
+fn in_root(failure: Failure, name: &RootName) -> Failure {
+    Failure { cause: format!("{} (in {name})", failure.cause), ..failure }
+}

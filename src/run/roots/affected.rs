@@ -1,0 +1,230 @@
+//! The roots that a change reaches, each with what it was before.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::bail;
+
+use super::change::{Change, below};
+use super::environments::{Environment, environments};
+use super::survey::Survey;
+use crate::base::words::{quoted, shown, visible};
+use crate::host::disk::Disk;
+use crate::host::paths::{Anchor, real};
+use crate::host::recorder::Recorder;
+use crate::lang::eval::{self, inputs};
+use crate::lang::load::detect::ROOT_FILES;
+use crate::lang::load::is_terraform_file;
+use crate::run::code::Reading;
+use crate::run::parallel;
+use crate::run::policies::Policies;
+use crate::run::root::Root;
+
+/// One root in one environment. A side is absent where that is new, or deleted.
+pub struct Target {
+    pub old: Option<(PathBuf, Environment)>,
+    pub new: Option<(PathBuf, Environment)>,
+}
+
+pub fn affected(
+    [old, new]: [&Survey; 2],
+    change: &Change,
+    start: &Anchor,
+    reading: &Reading,
+    policies: &Policies,
+) -> anyhow::Result<Vec<Target>> {
+    let (roots, mut pairs) = (new.wanted(start, policies)?, Vec::new());
+    expect_var_files([old, new], start, policies)?;
+    let mut gone: BTreeSet<&Path> = old
+        .wanted(start, policies)?
+        .into_iter()
+        .filter(|root| !new.roots.contains(*root))
+        .collect();
+    for root in roots {
+        let file = policies.settings(root)?;
+        // A module that has lost its last caller was no root before, and has no state.
+        let former = old
+            .roots
+            .get(root)
+            .map(PathBuf::as_path)
+            .or_else(|| gone.take(renamed_from(root, change)?));
+        let before = former.map_or(Vec::new(), |former| environments(old, former, &file));
+        pairs.push((root, former, before, environments(new, root, &file)));
+    }
+    let is_affected = parallel::map(
+        "Finding what the change affects",
+        &pairs,
+        |(root, former, before, after)| {
+            let has_state = former.is_some()
+                || new.folders.get(*root).is_some_and(|folder| folder.looks_like_root)
+                || !old.folders.contains_key(*root);
+            let mut files = before.iter().chain(after).flat_map(|environment| &environment.files);
+            has_state
+                && (*former != Some(root)
+                    || files.any(|file| {
+                        change.files.contains(file) || change.files.contains(&real(file))
+                    })
+                    || [old, new].iter().any(|survey| has_changed_code(survey, root, change))
+                    || reads_changed_data(new, root, after, change, start, reading))
+        },
+    );
+    let mut targets = Vec::new();
+    for ((root, former, before, after), _) in
+        pairs.into_iter().zip(is_affected).filter(|(_, is_affected)| *is_affected)
+    {
+        let side = |root: Option<&Path>, environment: Option<Environment>| {
+            root.map(Path::to_owned).zip(environment)
+        };
+        targets.extend(paired(before, after, change).map(|[before, after]| Target {
+            old: side(former, before),
+            new: side(Some(root), after),
+        }));
+    }
+    // Code that has only gained a caller is still there, and may still be applied.
+    for root in gone
+        .into_iter()
+        .filter(|root| old.folders.get(*root).is_some_and(|folder| folder.looks_like_root))
+    {
+        let is_gone = !new.folders.get(root).is_some_and(|folder| folder.looks_like_root);
+        let before = environments(old, root, &*policies.settings_above(root)?)
+            .into_iter()
+            .filter(|_| is_gone);
+        targets.extend(
+            before
+                .map(|environment| Target { old: Some((root.to_owned(), environment)), new: None }),
+        );
+    }
+    Ok(targets)
+}
+
+/// A misspelled pattern would leave every root with its defaults.
+fn expect_var_files(
+    [old, new]: [&Survey; 2],
+    start: &Anchor,
+    policies: &Policies,
+) -> anyhow::Result<()> {
+    let files = new
+        .wanted(start, policies)?
+        .into_iter()
+        .map(|root| policies.settings(root).map(|file| (file.path.clone(), file)));
+    for (path, file) in files.collect::<anyhow::Result<BTreeMap<_, _>>>()? {
+        let idle = |survey: &Survey| {
+            survey.idle_pattern(&Vec::from_iter(survey.roots.iter().map(PathBuf::as_path)), &file)
+        };
+        if let Some(pattern) = idle(new).filter(|_| idle(old).is_some()) {
+            bail!(
+                "{}: {} in var_files matches no file that git has, for any root",
+                visible(&shown(&start.spell(&path.unwrap_or_default()))),
+                quoted(pattern)
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The folder that most of its renamed files come from.
+fn renamed_from<'a>(root: &Path, change: &'a Change) -> Option<&'a Path> {
+    let mut sources: BTreeMap<&Path, usize> = BTreeMap::new();
+    for (_, old) in change
+        .renames
+        .range(root.to_owned()..)
+        .take_while(|(new, _)| new.starts_with(root))
+        .filter(|(new, _)| new.parent() == Some(root))
+    {
+        *sources.entry(old.parent()?).or_default() += 1;
+    }
+    sources.into_iter().max_by_key(|(_, files)| *files).map(|(folder, _)| folder)
+}
+
+fn has_changed_code(survey: &Survey, root: &Path, change: &Change) -> bool {
+    let is_input = |file: &&PathBuf| {
+        file.parent() == Some(root) && (inputs::is_automatic(file) || file.ends_with(ROOT_FILES[0]))
+    };
+    let is_changed = |file: &PathBuf| change.files.contains(file);
+    below(&survey.files, root)
+        .filter(is_input)
+        .any(|file| is_changed(file) || is_changed(&real(file)))
+        || survey.used_by(root).into_iter().any(|path| {
+            below(&change.files, path)
+                .any(|file| file.parent() == Some(path) && is_terraform_file(file))
+                || survey
+                    .folders
+                    .get(path)
+                    .is_some_and(|folder| folder.files.iter().any(is_changed))
+        })
+}
+
+/// Only an evaluation tells which files the code reads, so it is made only where that may matter.
+fn reads_changed_data(
+    survey: &Survey,
+    root: &Path,
+    environments: &[Environment],
+    change: &Change,
+    start: &Anchor,
+    reading: &Reading,
+) -> bool {
+    let data = || change.files.iter().filter(|file| !is_terraform_file(file));
+    let may_read = || {
+        survey
+            .used_by(root)
+            .iter()
+            .any(|path| survey.folders.get(*path).is_some_and(|folder| folder.reads_files))
+    };
+    let reads = |environment: &Environment| {
+        let (folder, reading) = (
+            start.spell(root),
+            Reading {
+                getter: None,
+                ..reading.with_files(environment.files.iter().map(|file| start.spell(file)))
+            },
+        );
+        let recorder = Recorder::over(Arc::new(Disk::around(&folder)));
+        let root = Root::load(&reading, recorder.clone(), &folder).ok()?;
+        let inputs = root.inputs(&reading).ok()?;
+        recorder.take();
+        eval::expand(&root.configuration, &inputs).ok()?;
+        let asked = recorder.take();
+        let is_listed = |file: &PathBuf| {
+            change.old_files.contains(file) != change.new_files.contains(file)
+                && file.ancestors().any(|above| asked.folders.contains(above))
+        };
+        Some(data().any(|file| asked.files.contains(file) || is_listed(file)))
+    };
+    // One that cannot be read is affected only by what is below it.
+    data().next().is_some()
+        && may_read()
+        && environments.iter().any(|environment| {
+            reads(environment).unwrap_or_else(|| data().any(|file| file.starts_with(root)))
+        })
+}
+
+/// By their names, or else by a renamed file. The first environments of a root continue its only set of values.
+fn paired(
+    mut before: Vec<Environment>,
+    after: Vec<Environment>,
+    change: &Change,
+) -> impl Iterator<Item = [Option<Environment>; 2]> {
+    let only = before.first().filter(|only| only.name.is_none()).cloned();
+    let names: BTreeSet<Option<String>> =
+        after.iter().map(|environment| environment.name.clone()).collect();
+    let mut pairs = Vec::new();
+    for new in after {
+        let is_renamed = |old: &Environment| {
+            !names.contains(&old.name)
+                && new.files.iter().any(|file| {
+                    change.renames.get(file).is_some_and(|file| old.files.contains(file))
+                })
+        };
+        let position = before
+            .iter()
+            .position(|old| old.name == new.name)
+            .or_else(|| before.iter().position(is_renamed));
+        // The last file may have been folded into the code.
+        let position = position.or((new.name.is_none() && before.len() == 1).then_some(0));
+        pairs.push([position.map(|position| before.remove(position)).or(only.clone()), Some(new)]);
+    }
+    pairs
+        .into_iter()
+        .chain(before.into_iter().filter(|old| old.name.is_some()).map(|old| [Some(old), None]))
+}

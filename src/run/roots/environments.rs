@@ -1,0 +1,111 @@
+//! The sets of values that a root is applied with.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::change::below;
+use super::survey::Survey;
+use crate::base::paths::{normalized, way};
+use crate::base::words::shown;
+use crate::lang::eval::inputs::{is_automatic, tfvars_name};
+use crate::run::policies::SettingsFile;
+
+const ENV: &str = "{env}";
+
+#[derive(Clone, Default)]
+pub struct Environment {
+    /// Nothing if the root has just one set of values.
+    pub name: Option<String>,
+    pub files: Vec<PathBuf>,
+}
+
+/// There is always one at least.
+pub fn environments(survey: &Survey, root: &Path, file: &SettingsFile) -> Vec<Environment> {
+    let found = match &file.settings.var_files {
+        _ if survey.folders.get(root).is_some_and(|folder| folder.is_unit) => Vec::new(),
+        Some(patterns) => by_patterns(
+            &survey.files,
+            &Vec::from_iter(patterns.iter().map(|pattern| filled(pattern, root, file))),
+        ),
+        None => by_files(survey, root),
+    };
+    if found.is_empty() { vec![Environment::default()] } else { found }
+}
+
+impl Survey {
+    /// A pattern of `var_files` that none of these roots has a file for.
+    pub fn idle_pattern<'a>(&self, roots: &[&Path], file: &'a SettingsFile) -> Option<&'a String> {
+        let is_idle = |pattern: &&String| {
+            roots
+                .iter()
+                .flat_map(|root| by_patterns(&self.files, &[filled(pattern, root, file)]))
+                .all(|found| found.files.is_empty())
+        };
+        file.settings.var_files.iter().flatten().find(is_idle)
+    }
+}
+
+fn by_files(survey: &Survey, root: &Path) -> Vec<Environment> {
+    let is_own = |file: &&PathBuf| {
+        let nearest = file.ancestors().find(|above| survey.roots.contains(*above));
+        nearest == Some(root) && !(file.parent() == Some(root) && is_automatic(file))
+    };
+    let mut by_name: BTreeMap<&str, Vec<&PathBuf>> = BTreeMap::new();
+    for (name, file) in below(&survey.files, root)
+        .filter_map(|file| Some((tfvars_name(file)?, file)))
+        .filter(|(_, file)| is_own(file))
+    {
+        by_name.entry(name).or_default().push(file);
+    }
+    // Files of one name are told apart by their paths.
+    let named = by_name.iter().flat_map(|(name, files)| {
+        files.iter().map(move |file| {
+            (if files.len() == 1 { (*name).to_owned() } else { shown(&way(root, file)) }, *file)
+        })
+    });
+    named.map(|(name, file)| Environment { name: Some(name), files: vec![file.clone()] }).collect()
+}
+
+fn filled(pattern: &str, root: &Path, file: &SettingsFile) -> String {
+    let own = pattern
+        .replace("{root}", &shown(&way(&file.folder, root)))
+        .replace("{name}", &root.file_name().unwrap_or_default().to_string_lossy());
+    shown(&normalized(&file.folder.join(own)))
+}
+
+fn by_patterns(files: &BTreeSet<PathBuf>, patterns: &[String]) -> Vec<Environment> {
+    let mut names = BTreeSet::new();
+    for (pattern, (start, rest)) in
+        patterns.iter().filter_map(|pattern| Some((pattern, pattern.split_once(ENV)?)))
+    {
+        let (folder, next) = (
+            start.rsplit_once('/').map_or("", |(folder, _)| folder),
+            rest.split(ENV).next().unwrap_or_default(),
+        );
+        for file in below(files, Path::new(folder)).map(|file| shown(file)) {
+            let Some(tail) = file.strip_prefix(start) else { continue };
+            let ends = tail
+                .char_indices()
+                .skip(1)
+                .map(|(at, _)| at)
+                .chain([tail.len()])
+                .filter(|&at| tail[at..].starts_with(next));
+            names.extend(
+                ends.map(|at| &tail[..at])
+                    .find(|name| !name.contains('/') && pattern.replace(ENV, name) == file)
+                    .map(str::to_owned),
+            );
+        }
+    }
+    let environment = |name: Option<String>| {
+        let paths = patterns
+            .iter()
+            .map(|pattern| PathBuf::from(pattern.replace(ENV, name.as_deref().unwrap_or(ENV))));
+        Environment { files: paths.filter(|path| files.contains(path)).collect(), name }
+    };
+    if names.is_empty() {
+        vec![environment(None)]
+    } else {
+        names.into_iter().map(Some).map(environment).collect()
+    }
+}
