@@ -12,6 +12,7 @@ import diff
 import lint
 import migrate
 import provider
+import repository
 from measure import Figure
 
 BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
@@ -25,6 +26,7 @@ BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "check": check.against_jq,
     "plans": check.many_plans,
     "diff": diff.against_plan,
+    "repository": repository.against_a_loop,
     "growth": diff.growth,
     "memory": diff.memory,
     "migrate": migrate.against_plan,

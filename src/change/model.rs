@@ -32,7 +32,8 @@ pub struct Plan {
     pub history: History,
     /// Empty unless something is replaced.
     pub wiring: Wiring,
-    /// The values of the root module's variables that are one text or number.
+    /// The values of the root module's variables that are one text or number. A predicted plan has
+    /// only the names of those that change.
     pub variables: HashMap<String, String>,
     /// The providers that have several configurations.
     pub aliased: HashSet<String>,

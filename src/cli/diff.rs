@@ -61,7 +61,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             DiffAll::new(dir, arguments.base.as_deref().unwrap_or_default(), &reading, policies)?;
         if arguments.list {
             print(&String::from_iter(all.list().iter().map(|root| visible(root) + "\n")))?;
-            return Ok(ExitCode::SUCCESS);
+            return all
+                .failures
+                .first()
+                .map_or(Ok(ExitCode::SUCCESS), |failure| Err(anyhow::anyhow!("{failure}")));
         }
         let mut invocation = reading.invocation(dir);
         invocation.flags.insert(0, Flag::All);

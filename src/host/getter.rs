@@ -1,8 +1,9 @@
 //! `--get`: has the user's CLI download modules into a scratch folder, each source and version once.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
@@ -13,6 +14,7 @@ use super::disk::Disk;
 use crate::base::address::Quoted;
 use crate::base::paths::{data_folder, normalized};
 use crate::lang::load::{Dialect, Entry, Files};
+use crate::lang::syntax::is_identifier;
 
 const CALL: &str = "wanted";
 
@@ -81,29 +83,39 @@ impl Getter {
 
     fn download(&self, source: &str, version: &str, dialect: Dialect) -> io::Result<Vec<Record>> {
         let folder = tempfile::tempdir_in(&self.scratch)?.keep();
-        let version = if version.is_empty() {
-            String::new()
-        } else {
-            format!("version = {}\n", Quoted(version))
-        };
-        std::fs::write(
-            folder.join("main.tf"),
-            format!("module \"{CALL}\" {{\nsource = {}\n{version}}}\n", Quoted(source)),
-        )?;
+        let mut complaints = String::new();
+        // The second try also passes what the first showed the module to need.
+        for _ in 0..2 {
+            std::fs::write(folder.join("main.tf"), caller(source, version, &complaints))?;
+            let output = self.run(&folder, dialect)?;
+            complaints = String::from_utf8_lossy(&output.stderr).into_owned();
+            if output.status.success() {
+                let Manifest { mut modules } = serde_json::from_slice(&std::fs::read(
+                    folder.join(".terraform/modules/modules.json"),
+                )?)?;
+                modules.retain(|record| !record.key.is_empty());
+                modules.iter_mut().for_each(|record| record.dir = folder.join(&record.dir));
+                modules.sort_by(|one, other| one.key.cmp(&other.key));
+                return Ok(modules);
+            }
+        }
+        // The rest of what it says may quote the credentials in a source.
+        let summary = complaints
+            .lines()
+            .find_map(|line| line.strip_prefix("Error: "))
+            .unwrap_or("The CLI failed");
+        Err(io::Error::other(format!("{summary}. `terraform get` there says more")))
+    }
+
+    fn run(&self, folder: &Path, dialect: Dialect) -> io::Result<Output> {
         let run = |program: &Path| {
             let mut command = Command::new(program);
-            command
-                .args(["get", "-no-color"])
-                .current_dir(&folder)
-                .stdin(Stdio::null())
-                .env_remove("TF_DATA_DIR");
+            command.args(["get", "-no-color"]).current_dir(folder).stdin(Stdio::null());
+            command.env("CHECKPOINT_DISABLE", "1").env("GIT_TERMINAL_PROMPT", "0");
             // Git sets the last three for a hook, and they would point a clone at the user's repository.
-            command
-                .env("CHECKPOINT_DISABLE", "1")
-                .env("GIT_TERMINAL_PROMPT", "0")
-                .env_remove("GIT_DIR")
-                .env_remove("GIT_WORK_TREE")
-                .env_remove("GIT_INDEX_FILE");
+            ["TF_DATA_DIR", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
+                .iter()
+                .for_each(|name| _ = command.env_remove(name));
             command.output().map_err(|error| {
                 io::Error::other(format!(
                     "{} could not be run ({error}). Name the program with --cli",
@@ -111,31 +123,12 @@ impl Getter {
                 ))
             })
         };
-        let output = match (&self.cli, dialect) {
+        match (&self.cli, dialect) {
             (Some(cli), _) => run(cli),
             (None, Dialect::OpenTofu) => run(Path::new("tofu")),
             (None, Dialect::Terraform) => run(Path::new("terraform"))
                 .or_else(|error| run(Path::new("tofu")).map_err(|_| error)),
-        }?;
-        let manifest = std::fs::read(folder.join(".terraform/modules/modules.json")).ok();
-        let mut records = manifest
-            .and_then(|bytes| serde_json::from_slice::<Manifest>(&bytes).ok())
-            .map_or(Vec::new(), |manifest| manifest.modules);
-        records.retain(|record| !record.key.is_empty());
-        records.iter_mut().for_each(|record| record.dir = folder.join(&record.dir));
-        records.sort_by(|one, other| one.key.cmp(&other.key));
-        // The CLI also complains of the call itself, which passes no provider. The rest of what it
-        // says may quote the credentials in a source.
-        let complaint = String::from_utf8_lossy(&output.stderr)
-            .lines()
-            .find_map(|line| Some(line.strip_prefix("Error: ")?.to_owned()));
-        records.first().ok_or_else(|| {
-            io::Error::other(format!(
-                "{}. `terraform get` there says more",
-                complaint.unwrap_or("The CLI failed".to_owned())
-            ))
-        })?;
-        Ok(records)
+        }
     }
 
     /// `below`, as if `init` had made these downloads for the root and no others.
@@ -156,6 +149,40 @@ impl Getter {
             disk: Disk::around(self.scratch.path()),
         })
     }
+}
+
+/// A root with one call. Even `get` wants each argument and provider that the module requires.
+fn caller(source: &str, version: &str, complaints: &str) -> String {
+    let words = Vec::from_iter(complaints.split_whitespace());
+    let name = |word: &str| {
+        Some(word.split('"').nth(1)?.to_owned()).filter(|name| name.split('.').all(is_identifier))
+    };
+    let (mut arguments, mut providers, mut required) =
+        (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    for start in 0..words.len() {
+        match words[start..] {
+            ["argument", argument, "is", "required,", ..] => {
+                arguments.extend(name(argument).map(|name| format!("{name} = null\n")))
+            }
+            ["provider", address, "with", "the", "local", "name", alias, ..]
+                if let Some(alias) = name(alias) =>
+            {
+                let local = alias.split('.').next().unwrap_or_default();
+                required.insert(format!(
+                    "{local} = {{ source = {} }}\n",
+                    Quoted(address.trim_end_matches(','))
+                ));
+                providers.insert(format!("{alias} = {local}\n"));
+            }
+            _ => {}
+        }
+    }
+    arguments.extend((!version.is_empty()).then(|| format!("version = {}\n", Quoted(version))));
+    let [arguments, providers, required] = [arguments, providers, required].map(String::from_iter);
+    format!(
+        "terraform {{\nrequired_providers {{\n{required}}}\n}}\nmodule \"{CALL}\" {{\nsource = {}\n{arguments}providers = {{\n{providers}}}\n}}\n",
+        Quoted(source)
+    )
 }
 
 struct WithDownloads {

@@ -37,6 +37,8 @@ pub struct DiffAll<'a> {
     policies: &'a Policies,
     targets: Vec<Target>,
     roots: usize,
+    /// Of the settings. The roots are judged all the same.
+    pub failures: Vec<Failure>,
 }
 
 impl<'a> DiffAll<'a> {
@@ -66,6 +68,7 @@ impl<'a> DiffAll<'a> {
         );
         let targets = roots::affected([&old, &new], &change, &start, reading, policies)?;
         Ok(Self {
+            failures: roots::idle_patterns([&old, &new], &start, policies)?,
             roots: new.wanted(&start, policies)?.len(),
             start,
             revision,
@@ -102,7 +105,9 @@ impl<'a> DiffAll<'a> {
                 leftovers,
             }
         });
-        let decision = policy::decide(pipeline::link(linked));
+        let decision = policy::decide(
+            self.failures.iter().cloned().map(Unit::failed).chain(pipeline::link(linked)),
+        );
         let judged = BTreeSet::from_iter(
             decision.plans.iter().flat_map(|plan| &plan.root).map(|name| &name.root),
         )

@@ -25,5 +25,7 @@ mod packaging;
 mod process;
 mod real_cli;
 mod reference;
+#[cfg(unix)]
+mod repository;
 mod support;
 mod verdicts;

@@ -1,8 +1,8 @@
 //! One side's code, and the values at hand for it.
 
 use super::{Failure, Inventory, Outline, Side};
-use crate::lang::eval::Inputs;
-use crate::lang::load::Configuration;
+use crate::lang::eval::{self, Inputs};
+use crate::lang::load::{Configuration, Definition, Kind};
 
 pub struct Edition<'a> {
     pub(super) configuration: &'a Configuration,
@@ -13,6 +13,29 @@ pub struct Edition<'a> {
 impl<'a> Edition<'a> {
     pub fn new(configuration: &'a Configuration, inputs: Inputs) -> Result<Self, Failure> {
         Ok(Self { configuration, inputs, outline: Outline::of(configuration)? })
+    }
+
+    /// Those whose value or default is another than before.
+    pub(super) fn changed_variables(&self, old: &Self) -> impl Iterator<Item = &str> {
+        let value = |side: &Self, name: &str| {
+            let default = || {
+                eval::constant(
+                    side.configuration
+                        .root
+                        .module
+                        .definition(&format!("var.{name}"))?
+                        .get("default")?,
+                )
+                .ok()
+            };
+            side.inputs.variables.get(name).cloned().or_else(default)
+        };
+        let names = self.configuration.root.module.all(Kind::Variable).map(Definition::name);
+        names.filter(move |name| {
+            value(self, name)
+                .zip(value(old, name))
+                .is_some_and(|(new, old)| eval::equality::equals(&new, &old) == Some(false))
+        })
     }
 
     pub(super) fn side<'s>(&'s self, inventory: &'s Inventory) -> Side<'s> {

@@ -72,6 +72,8 @@ pub fn judge(
     let mut plan = predict::plan(sides.old, sides.new);
     if plan.changes.iter().any(|change| change.forced.is_some()) {
         plan.wiring = Wiring::of(new.configuration);
+        plan.variables =
+            new.changed_variables(&old).map(|name| (name.to_owned(), String::new())).collect();
     }
     Ok(sides.judge(plan, callers, options, approver))
 }

@@ -4,12 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::bail;
-
 use super::change::{Change, below};
 use super::environments::{Environment, environments};
 use super::survey::Survey;
-use crate::base::words::{quoted, shown, visible};
 use crate::host::disk::Disk;
 use crate::host::paths::{Anchor, real};
 use crate::host::recorder::Recorder;
@@ -35,7 +32,6 @@ pub fn affected(
     policies: &Policies,
 ) -> anyhow::Result<Vec<Target>> {
     let (roots, mut pairs) = (new.wanted(start, policies)?, Vec::new());
-    expect_var_files([old, new], start, policies)?;
     let mut gone: BTreeSet<&Path> = old
         .wanted(start, policies)?
         .into_iter()
@@ -96,31 +92,6 @@ pub fn affected(
         );
     }
     Ok(targets)
-}
-
-/// A misspelled pattern would leave every root with its defaults.
-fn expect_var_files(
-    [old, new]: [&Survey; 2],
-    start: &Anchor,
-    policies: &Policies,
-) -> anyhow::Result<()> {
-    let files = new
-        .wanted(start, policies)?
-        .into_iter()
-        .map(|root| policies.settings(root).map(|file| (file.path.clone(), file)));
-    for (path, file) in files.collect::<anyhow::Result<BTreeMap<_, _>>>()? {
-        let idle = |survey: &Survey| {
-            survey.idle_pattern(&Vec::from_iter(survey.roots.iter().map(PathBuf::as_path)), &file)
-        };
-        if let Some(pattern) = idle(new).filter(|_| idle(old).is_some()) {
-            bail!(
-                "{}: {} in var_files matches no file that git has, for any root",
-                visible(&shown(&start.spell(&path.unwrap_or_default()))),
-                quoted(pattern)
-            );
-        }
-    }
-    Ok(())
 }
 
 /// The folder that most of its renamed files come from.

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::change::below;
 use super::survey::Survey;
+use crate::base::failure::Failure;
 use crate::base::paths::{normalized, way};
-use crate::base::words::shown;
+use crate::base::words::{quoted, shown};
+use crate::host::paths::{Anchor, real};
 use crate::lang::eval::inputs::{is_automatic, tfvars_name};
-use crate::run::policies::SettingsFile;
+use crate::run::policies::{Policies, SettingsFile};
 
 const ENV: &str = "{env}";
 
@@ -32,17 +34,41 @@ pub fn environments(survey: &Survey, root: &Path, file: &SettingsFile) -> Vec<En
     if found.is_empty() { vec![Environment::default()] } else { found }
 }
 
-impl Survey {
-    /// A pattern of `var_files` that none of these roots has a file for.
-    pub fn idle_pattern<'a>(&self, roots: &[&Path], file: &'a SettingsFile) -> Option<&'a String> {
+/// The patterns of `var_files` that match no file on either side. A misspelled one would leave every
+/// root with its defaults.
+pub fn idle_patterns(
+    surveys: [&Survey; 2],
+    start: &Anchor,
+    policies: &Policies,
+) -> anyhow::Result<Vec<Failure>> {
+    let files = surveys[1]
+        .wanted(start, policies)?
+        .into_iter()
+        .map(|root| policies.settings(root).map(|file| (file.path.clone(), file)));
+    let mut failures = Vec::new();
+    for (path, file) in files.collect::<anyhow::Result<BTreeMap<_, _>>>()? {
         let is_idle = |pattern: &&String| {
-            roots
-                .iter()
-                .flat_map(|root| by_patterns(&self.files, &[filled(pattern, root, file)]))
-                .all(|found| found.files.is_empty())
+            let mut found = surveys.iter().flat_map(|survey| {
+                survey
+                    .roots
+                    .iter()
+                    .flat_map(|root| by_patterns(&survey.files, &[filled(pattern, root, &file)]))
+            });
+            found.all(|environment| environment.files.is_empty())
         };
-        file.settings.var_files.iter().flatten().find(is_idle)
+        let name = shown(&start.spell(&real(&path.unwrap_or_default())));
+        let failure = |pattern: &String| {
+            Failure::of(
+                &name,
+                format!(
+                    "{} in var_files matches no file that git has, for any root",
+                    quoted(pattern)
+                ),
+            )
+        };
+        failures.extend(file.settings.var_files.iter().flatten().filter(is_idle).map(failure));
     }
+    Ok(failures)
 }
 
 fn by_files(survey: &Survey, root: &Path) -> Vec<Environment> {

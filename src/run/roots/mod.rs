@@ -8,5 +8,5 @@ mod survey;
 
 pub use affected::{Target, affected};
 pub use change::Change;
-pub use environments::{Environment, environments};
+pub use environments::{Environment, environments, idle_patterns};
 pub use survey::Survey;

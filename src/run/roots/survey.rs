@@ -87,11 +87,23 @@ impl Survey {
                 folder.calls.iter().chain(&folder.pinned).cloned().chain(included(folder))
             })
             .collect();
-        let roots = folders
-            .iter()
-            .filter(|(path, folder)| folder.may_be_root && !used.contains(*path))
-            .map(|(path, _)| path.clone())
-            .collect();
+        let (called, others): (Vec<_>, Vec<_>) =
+            folders.iter().partition(|(path, _)| used.contains(*path));
+        let marked = others.iter().filter(|(_, folder)| folder.looks_like_root);
+        let [near_a_root, near_a_module] = [Vec::from_iter(marked.copied()), called]
+            .map(|all| BTreeSet::from_iter(all.into_iter().flat_map(|(path, _)| path.ancestors())));
+        // Where roots show that they are, a folder that does not and lies among modules is one that nobody calls.
+        let is_unused = |path: &Path| {
+            let nearest = path
+                .ancestors()
+                .skip(1)
+                .find(|above| near_a_root.contains(above) || near_a_module.contains(above));
+            !near_a_root.is_empty() && nearest.is_some_and(|above| !near_a_root.contains(above))
+        };
+        let roots = others.iter().filter(|(path, folder)| {
+            folder.may_be_root && (folder.looks_like_root || !is_unused(path))
+        });
+        let roots = roots.map(|(path, _)| path.to_path_buf()).collect();
         Self { files, folders, roots }
     }
 

@@ -369,5 +369,5 @@ fn expired_approvals_go_and_the_rest_of_the_file_stays() {
     assert_eq!(read(workspace.path(".guard.toml")), format!("\u{feff}{new}\r\n{rules}"));
 
     workspace.write(".guard.toml", "approval = [{ address = 'a.b', until = 2020-01-01 }]");
-    workspace.guard(&["protect", "--check"]).exits(0).says("delete them yourself");
+    workspace.guard(&["protect", "--check"]).exits(0).says("cannot edit that file");
 }

@@ -390,6 +390,16 @@ impl<'c, 'a> Tracer<'c, 'a> {
             }
             _ => None,
         });
+        if plan.is_predicted {
+            let (changed, others): (Vec<String>, Vec<String>) =
+                names.partition(|name| value(name).is_some());
+            let is_local = |name: &String| name.rsplit('.').nth(1) == Some("local");
+            return if changed.is_empty() {
+                others.into_iter().filter(is_local).collect()
+            } else {
+                changed
+            };
+        }
         let (sure, mut others): (Vec<String>, Vec<String>) =
             names.partition(|name| value(name).is_some_and(|value| !old.contains(value)));
         others.retain(|name| value(name).is_none());

@@ -13,7 +13,7 @@ use crate::judge::explain::place;
 use crate::judge::finding::{Finding, Severity, TABLE_ROWS};
 use crate::judge::fix::{Fix, Pin};
 use crate::judge::rule::Rule;
-use crate::knowledge::naming::Role;
+use crate::knowledge::naming::{self, Role};
 
 pub const RULE: Rule = Rule {
     name: "value_shift",
@@ -60,10 +60,14 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
 
 fn is_forcing(context: &Context<'_>, Revalued { object, path, .. }: &Revalued) -> bool {
     let (forcing, path) = (&context.change(*object).forcing, context.plan.text(*path));
-    forcing.iter().any(|&outer| is_within(path, context.plan.text(outer)))
+    // From the code alone, only the loss of data is an error, or what a trigger asks for.
+    let counts = !context.plan.is_predicted
+        || context.holds_data(*object)
+        || naming::is_trigger(argument(path));
+    counts && forcing.iter().any(|&outer| is_within(path, context.plan.text(outer)))
 }
 
-/// The code does not show what forces a replacement, but a new address range mostly does.
+/// A new address range mostly forces a replacement, whatever the provider.
 fn is_a_range(context: &Context<'_>, Revalued { object, path, .. }: &Revalued) -> bool {
     let value = context.change(*object).before.get(*path).filter(|_| context.plan.is_predicted);
     value.is_some_and(|value| context.plan.text(value).parse::<ipnet::IpNet>().is_ok())

@@ -56,7 +56,7 @@ impl Settings {
     pub fn input(&self, name: &str) -> Option<Value> {
         let inputs = self.inputs.as_ref()?;
         let Some(unknown) = inputs.as_symbol() else {
-            return inputs.fields()?.get(name).filter(|value| !value.is_null()).cloned();
+            return inputs.fields()?.get(name).cloned();
         };
         Some(
             unknown

@@ -1,0 +1,126 @@
+//! Terragrunt's units, with the real program as the oracle.
+
+use super::{BUCKETS, all, verdicts};
+use crate::support::{Ran, Workspace, tool};
+
+const PARENT: &str = r#"
+locals {
+  late   = "${local.region}-${local.site.locals.team}"
+  region = get_env("REGION", "north")
+  site   = read_terragrunt_config(find_in_parent_folders("site.hcl"))
+}
+generate "variables" {
+  path      = "generated.tf"
+  if_exists = "overwrite"
+  contents  = "variable \"generated\" { type = list(string) }"
+}
+inputs = {
+  place     = "${path_relative_to_include()} ${basename(get_parent_terragrunt_dir())} ${local.late}"
+  tags      = { a = "parent", b = "parent" }
+  names     = ["parent"]
+  generated = [trimspace(file("word.txt"))]
+  untyped   = [1, true]
+}
+"#;
+
+/// Each value that arrives shows in a key.
+const MODULE: &str = r#"
+variable "place" { type = string }
+variable "tags" { type = map(string) }
+variable "names" { type = list(string) }
+variable "untyped" {}
+variable "kept" { default = "default" }
+variable "overruled" { type = string }
+resource "terraform_data" "all" {
+  for_each = toset([for v in [var.place, var.tags, var.names, var.untyped, var.kept, var.overruled, var.generated] : jsonencode(v)])
+}
+"#;
+
+#[test]
+fn the_inputs_are_those_that_terragrunt_passes() {
+    let workspace = Workspace::empty();
+    workspace
+        .write("modules/m/main.tf", MODULE)
+        .write("live/root.hcl", PARENT)
+        .write("live/word.txt", "word\n");
+    workspace.write("live/eu/site.hcl", "locals { team = basename(get_terragrunt_dir()) }");
+    for strategy in ["shallow", "deep"] {
+        let unit = format!(
+            r#"include "root" {{
+                 path           = find_in_parent_folders("root.hcl")
+                 merge_strategy = "{strategy}"
+                 expose         = true
+               }}
+               terraform {{ source = "../../../modules//m" }}
+               inputs = {{
+                 tags      = {{ b = include.root.locals.region }}
+                 names     = [get_env("OWNER")]
+                 kept      = null
+                 overruled = "input"
+               }}"#
+        );
+        let folder = format!("live/eu/{strategy}");
+        workspace
+            .write(&format!("{folder}/terragrunt.hcl"), unit)
+            .write(&format!("{folder}/own.tf"), "resource \"terraform_data\" \"own\" {}");
+        workspace.write(&format!("{folder}/terraform.tfvars"), "overruled = \"file\"").commit("");
+        let terragrunt = |arguments: &[&str]| {
+            let mut command = workspace.program(tool("terragrunt=1.0.6").join("bin/terragrunt"));
+            command
+                .env("TG_TF_PATH", workspace.cli())
+                .env("TG_NON_INTERACTIVE", "true")
+                .env("OWNER", "ann")
+                .env("TG_TF_FORWARD_STDOUT", "true");
+            Ran::from(command.current_dir(workspace.path(&folder)).args(arguments)).exits(0).stdout
+        };
+        terragrunt(&["apply", "-auto-approve"]);
+        let ours = Ran::from(
+            workspace
+                .program(crate::support::GUARD)
+                .env("OWNER", "ann")
+                .args(["instances", &folder]),
+        )
+        .exits(0);
+        assert_eq!(ours.stdout, terragrunt(&["state", "list"]), "{}", ours.stderr);
+    }
+}
+
+#[test]
+fn a_unit_is_judged_through_its_parents_and_runs_and_leaks_nothing() {
+    let workspace = Workspace::empty();
+    workspace.write("../outside.txt", "private").write("modules/buckets/main.tf", BUCKETS);
+    workspace.write("root.hcl", "locals { made = run_cmd(\"touch\", \"ran\") }\ninputs = { names = [\"ann\", \"bob\"], made = local.made }");
+    let unit = |source: &str, env: &str| {
+        format!(
+            "include {{ path = find_in_parent_folders(\"root.hcl\") }}\nterraform {{ source = \"{source}\" }}\ninputs = {{ env = {env} }}"
+        )
+    };
+    let local = "../modules//buckets";
+    workspace.write("a/terragrunt.hcl", unit(local, "\"a\"")).write(
+        "b/terragrunt.hcl",
+        unit(
+            local,
+            "\"${dependency.x.outputs.y}-${get_env(\"HOME\")}-${file(\"../../outside.txt\")}\"",
+        ),
+    );
+    workspace
+        .write("pinned/terragrunt.hcl", unit("git::..//modules/buckets?ref=v1", "\"p\""))
+        .commit("")
+        .shell("git tag v1")
+        .exits(0);
+    workspace.guard(&["lint", "a"]).exits(1).says("positional_count");
+
+    workspace.edit("modules/buckets/main.tf", "\"b\"", "\"c\"");
+    assert_eq!(verdicts(&workspace, &[], 1), ["unmoved_rename a", "unmoved_rename b"]);
+    workspace.commit("").edit("pinned/terragrunt.hcl", "v1", "HEAD");
+    assert_eq!(verdicts(&workspace, &[], 1), ["unmoved_rename pinned"]);
+
+    let report =
+        all(workspace.commit("").edit("root.hcl", ", \"bob\"", ""), &["--format", "json"]).exits(1);
+    assert_eq!(report.each("root"), ["a", "b", "pinned"]);
+    assert!(
+        !report.stdout.contains("private")
+            && !workspace.path("ran").exists()
+            && !workspace.path("a/ran").exists()
+    );
+}
