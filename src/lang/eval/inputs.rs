@@ -68,7 +68,7 @@ pub fn read(configuration: &Configuration, assignments: &[Assignment]) -> Result
     Ok(inputs)
 }
 
-/// Terragrunt passes its inputs as `TF_VAR_` values, so all else wins, and all but a text goes as JSON.
+/// Terragrunt passes its inputs as `TF_VAR_` values, so all else wins, and all but a text or null goes as JSON.
 pub fn add_passed(
     inputs: &mut Inputs,
     configuration: &Configuration,
@@ -80,9 +80,11 @@ pub fn add_passed(
             .is_ok_and(|constraint| !constraint.is_declared || constraint.ty == Type::String);
         let arriving = match value.as_str() {
             Some(text) => from_text(variable, text).unwrap_or(value),
-            None if is_untyped && value.is_wholly_known() => Evaluator::default()
-                .apply("jsonencode", std::slice::from_ref(&value))
-                .unwrap_or(value),
+            None if is_untyped && value.is_wholly_known() && !value.is_null() => {
+                Evaluator::default()
+                    .apply("jsonencode", std::slice::from_ref(&value))
+                    .unwrap_or(value)
+            }
             None => value,
         };
         inputs.variables.entry(variable.name().to_owned()).or_insert(arriving);

@@ -6,6 +6,8 @@ use crate::support::Workspace;
 #[test]
 fn an_upgrade_and_a_deleted_call_are_judged_inside_and_the_tree_stays_as_it_was() {
     let workspace = Workspace::new();
+    let aliases = "terraform {\nrequired_providers {\naws = { source = \"hashicorp/aws\", configuration_aliases = [aws.west] }\n}\n}";
+    workspace.write("../theirs/providers.tf", aliases);
     workspace
         .write("../theirs/main.tf", BUCKETS)
         .commit("../theirs")
