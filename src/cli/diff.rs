@@ -55,7 +55,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let (policies, fix_files) = (&verdict.policies(), &verdict.fix_files());
     let getter =
         arguments.get.then(|| Getter::new(arguments.cli.as_deref()).map(Arc::new)).transpose()?;
-    let reading = Reading { getter, ..arguments.evaluation.reading(&arguments.cli) };
+    let reading = Reading {
+        getter,
+        is_strict: arguments.all,
+        ..arguments.evaluation.reading(&arguments.cli)
+    };
     if arguments.all {
         let all =
             DiffAll::new(dir, arguments.base.as_deref().unwrap_or_default(), &reading, policies)?;

@@ -23,7 +23,7 @@ impl Arguments {
             assignments: self.assignments.0.clone(),
             root: self.root,
             cli: cli.clone(),
-            getter: None,
+            ..Reading::default()
         }
     }
 }

@@ -109,11 +109,18 @@ pub fn of(ty: &str, sets: impl Fn(&str) -> bool) -> Option<Id> {
     Some(Id { attribute: "id", is_certain, caveat })
 }
 
-/// Whether an `id` of this type can name something outside the state.
+/// Whether an `id` of this type can name something outside the state that a destroy takes away.
 pub fn names_a_remote_object(ty: &str) -> bool {
     const OFFLINE: [&str; 9] =
         ["archive", "cloudinit", "external", "local", "null", "random", "terraform", "time", "tls"];
-    !OFFLINE.contains(&ty.split('_').next().unwrap_or_default()) && !ty.starts_with("guard_")
+    // These wait for something, run it, or adopt what is always there.
+    let owns_nothing = ["_validation", "_verification", "_invocation", "_service_identity"]
+        .iter()
+        .any(|end| ty.ends_with(end))
+        || ty.starts_with("aws_default_");
+    !OFFLINE.contains(&ty.split('_').next().unwrap_or_default())
+        && !ty.starts_with("guard_")
+        && !owns_nothing
 }
 
 /// Whether it names its account or project too, and so is the same under every provider configuration.

@@ -132,6 +132,7 @@ pub fn is_kept<Text: AsRef<str>>(
     // A secret's version can be disabled instead, which keeps its value.
     let policy_keeps = || is("deletion_policy", "ABANDON") || is("deletion_policy", "DISABLE");
     switch.is_some_and(|switch| is(switch, "true"))
+        || (resource_type == "google_project_service" && !is("disable_on_destroy", "true"))
         || (resource_type.starts_with("google_") && policy_keeps())
 }
 

@@ -21,6 +21,8 @@ pub struct Reading {
     /// The folder is a root module, whatever it looks like.
     pub root: bool,
     pub cli: Option<PathBuf>,
+    /// A folder's own code is not read without the Terragrunt file beside it.
+    pub is_strict: bool,
     /// With `--get`.
     pub getter: Option<Arc<Getter>>,
 }

@@ -89,7 +89,7 @@ impl Root {
             .then(|| terragrunt::read(&files, folder))
             .transpose()
         {
-            Err(failure) if load::holds_module(&*files, folder) && !reading.root => {
+            Err(failure) if load::holds_module(&*files, folder) && !reading.is_strict => {
                 note(format!(
                     "warning: the code is read without Terragrunt's inputs, because of {failure}"
                 ));

@@ -95,7 +95,8 @@ fn lint_and_diff_run_in_the_working_directory() {
         .exits(1)
         .says("title=positional_count");
     workspace.edit("team/main.tf", "\"bo\", ", "");
-    let inputs = [("command", "diff"), ("arguments", "--base HEAD"), ("working-directory", "team")];
+    let inputs =
+        [("command", "diff"), ("arguments", "--all --base HEAD..."), ("working-directory", "team")];
     action(&workspace, &inputs).exits(1).says("title=index_shift");
     action(&workspace, &[("command", "install")])
         .exits(2)

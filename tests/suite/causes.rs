@@ -103,6 +103,8 @@ fn objects_that_only_look_alike_share_nothing() {
     let file = |bucket: &str| json!({ "id": "index.html", "key": "index.html", "bucket": bucket });
     let task = |revision: u8| json!({ "id": "web", "family": "web", "arn": format!("arn:aws:ecs:r:1:task-definition/web:{revision}") });
     let secret = |uid: &str| json!({ "id": "apps/db", "metadata": [{ "name": "db", "namespace": "apps", "uid": uid }] });
+    let service =
+        json!({ "id": "p/run.googleapis.com", "project": "p", "service": "run.googleapis.com" });
     let without_ids = |mut object: Value| {
         object.as_object_mut().unwrap().retain(|name, _| name != "id" && name != "arn");
         object
@@ -111,6 +113,8 @@ fn objects_that_only_look_alike_share_nothing() {
         ("aws_lambda_permission", permission("one"), permission("two")),
         ("aws_s3_object", file("one"), file("two")),
         ("aws_ecs_task_definition", task(1), task(2)),
+        ("google_project_service", service.clone(), service),
+        ("aws_default_vpc", json!({ "id": "vpc-1" }), json!({ "id": "vpc-1" })),
         ("kubernetes_config_map", secret("in-one-cluster"), secret("in-another")),
         (
             "random_password",
@@ -126,4 +130,32 @@ fn objects_that_only_look_alike_share_nothing() {
         beside("aws_s3_object", file("one"), without_ids(file("one")), true)
             .contains("shared_object")
     );
+}
+
+#[test]
+fn a_late_read_alone_is_needless_and_beside_an_edit_or_a_new_source_it_is_not() {
+    let verdicts = |edit: fn(&mut Value)| {
+        let workspace = case("deferred_data_via_local");
+        let mut plan: Value = serde_json::from_str(&read(workspace.path("plan.json"))).unwrap();
+        plan["resource_changes"].as_array_mut().unwrap().iter_mut().for_each(edit);
+        workspace
+            .write("plan.json", plan.to_string())
+            .guard(&["check", "plan.json", "--format", "json"])
+            .each("severity")
+    };
+    assert_eq!(verdicts(|_| {}), ["error", "error"]);
+    let with_an_edit = verdicts(|entry| {
+        if entry["address"] == "aws_subnet.app" {
+            entry["change"]["after"]["availability_zone"] = "us-east-1b".into();
+            entry["change"]["replace_paths"] = json!([["availability_zone"], ["cidr_block"]]);
+        }
+    });
+    assert_eq!(with_an_edit, [""; 0]);
+    let with_a_new_source = verdicts(|entry| {
+        if entry["address"] == "aws_vpc.main" {
+            (entry["change"]["actions"], entry["change"]["before"]) =
+                (json!(["create"]), Value::Null);
+        }
+    });
+    assert_eq!(with_a_new_source, ["warning", "warning"]);
 }

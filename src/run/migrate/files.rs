@@ -57,7 +57,7 @@ impl Territory {
             ))
         } else if !self.may_leave && !real.starts_with(&self.folder) {
             Some(format!(
-                "{name} lies outside this folder, so other roots may call it and would get no moved blocks. To rewrite it anyway, name it with --block; each other caller then runs `diff --moved`"
+                "{name} lies outside this folder, so other roots may call it and would get no moved blocks. Run `migrate --all` above all its callers. Or name it with --block, and have each other caller run `diff --moved`"
             ))
         } else {
             None

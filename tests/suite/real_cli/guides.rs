@@ -99,8 +99,14 @@ fn the_readme() {
     workspace.write("database/main.tf", database).commit("database");
     let source = format!("git::file://{}", workspace.path("database").display());
     workspace.copy("examples/demo/estate").edit("main.tf", "../database", &source).init().apply();
-    agreeing(&workspace, &format!("{}\n{}", steps[2].lines().last().unwrap(), steps[0]))
+    agreeing(&workspace, &format!("{}\n{}", steps[0].lines().last().unwrap(), steps[1]))
         .says("2 added, 0 changed, 0 destroyed");
+
+    workspace
+        .write(".gitignore", ".terraform\n*.tfstate*\ndatabase\n")
+        .commit("")
+        .shell("git branch origin/main")
+        .exits(0);
 
     let plan = workspace.edit("main.tf", "false", "true").run(&["plan", "-no-color"]).exits(1);
     let shown = &code_blocks("README.md", "text")[0];
@@ -110,7 +116,9 @@ fn the_readme() {
     let approval = workspace.plan().paste("[[approval]]");
     workspace.write(".guard.toml", read(workspace.path(".guard.toml")) + &approval);
     workspace.plan().is_silent();
-    workspace.shell("terraform-provider-guard check tfplan").exits(0).says("Approved until");
+    for step in &steps[2..4] {
+        workspace.shell(step).exits(0).says("Approved until");
+    }
 }
 
 #[test]

@@ -50,9 +50,7 @@ fn whole_state(context: &Context<'_>) -> Option<Flagged> {
     let objects = || own().filter(|change| change.action != Action::Create && !change.importing);
     // Beside new objects, one rename shows that the code and the state belong together.
     let is_related = || {
-        context.matching.matches.iter().any(Option::is_some)
-            || !context.matching.doubts.is_empty()
-            || shares_a_block(context)
+        context.matching.matches.iter().any(Option::is_some) || !context.matching.doubts.is_empty()
     };
     let is_emptied = context.plan.has_state
         && objects().count() > 1
@@ -71,18 +69,6 @@ fn whole_state(context: &Context<'_>) -> Option<Flagged> {
         "Is this a destroy plan, or the wrong folder, state key, workspace or variables file?",
         lost,
     ))
-}
-
-/// Then it is a collection with other keys, and not another configuration.
-fn shares_a_block(context: &Context<'_>) -> bool {
-    let (old, new): (Vec<_>, Vec<_>) = context
-        .plan
-        .changes
-        .iter()
-        .filter(|change| !change.address.is_guard())
-        .partition(|change| change.is_stored());
-    let declared: HashSet<_> = new.iter().map(|change| change.block).collect();
-    old.iter().all(|change| declared.contains(&change.block))
 }
 
 fn collections(context: &Context<'_>) -> Vec<Flagged> {

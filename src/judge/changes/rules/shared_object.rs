@@ -11,7 +11,7 @@ use crate::judge::changes::matching::group;
 use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
 use crate::knowledge::naming::{self, Role};
-use crate::knowledge::{forcing, ids};
+use crate::knowledge::{forcing, ids, stateful};
 
 pub const RULE: Rule = Rule {
     name: "shared_object",
@@ -60,6 +60,9 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
         .chain(by_block(writes).map(|pairs| overwritten(context, &pairs)))
         .collect()
 }
+
+/// The objects whose ids are made of the same arguments, by the values of those.
+type ByValues<'a> = HashMap<Vec<Option<Text>>, &'a Change>;
 
 struct Comparer<'c, 'a> {
     context: &'c Context<'a>,
@@ -151,8 +154,7 @@ impl<'a> Comparer<'_, 'a> {
                 .or_default()
                 .extend(change.after.paths().filter(|&path| path != self.id));
         }
-        let mut forms: HashMap<Text, HashMap<Vec<Text>, HashMap<Vec<Option<Text>>, &Change>>> =
-            HashMap::default();
+        let mut forms: HashMap<Text, HashMap<Vec<Text>, ByValues<'_>>> = HashMap::default();
         let values = |paths: &[Text], values: &Values| {
             Vec::from_iter(paths.iter().map(|&path| values.get(path)))
         };
@@ -173,6 +175,12 @@ impl<'a> Comparer<'_, 'a> {
         }
         let victim_of = |number: usize| {
             let new = &self.plan.changes[number];
+            // Many modules may each switch on one service, if none of them switches it off.
+            let planned =
+                |name: &str| Some(self.plan.text(new.after.get(self.plan.texts.find(name)?)?));
+            if stateful::is_kept(new.address.resource_type(), planned) {
+                return None;
+            }
             let own = new
                 .creates_first
                 .then(|| self.made_of(new, |path| !self.plan.is_unknown(new, path)))
