@@ -17,10 +17,13 @@ pub fn told_once(findings: &[Finding]) -> Vec<Cow<'_, Finding>> {
     };
     let by_cause = merged(findings.iter().map(Cow::Borrowed), cause, with_one_cause);
     let sameness = |finding: &Finding| {
+        finding.root.as_ref()?;
         let fixes = Vec::from_iter(finding.fixes().map(Fix::code));
-        finding.root.as_ref().map(|_| {
-            (finding.rule, finding.severity, finding.title.clone(), finding.location.clone(), fixes)
-        })
+        // Roots differ in how many objects they lose, and in what they call a shared module.
+        let subject = finding
+            .address()
+            .map_or_else(|| finding.title.clone(), |address| address.last_block().to_owned());
+        Some((finding.rule, finding.severity, subject, finding.location.clone(), fixes))
     };
     merged(by_cause, sameness, in_many_roots)
 }

@@ -8,8 +8,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::leaves::Leaves;
-use crate::base::address::{Address, is_local_source};
-use crate::change::model::{Block, SEPARATOR, block_path};
+use crate::base::address::is_local_source;
+use crate::change::model::{Block, SEPARATOR};
 use crate::change::wiring::{Source, Wired, Wiring};
 
 #[derive(Default, Deserialize)]
@@ -117,9 +117,11 @@ impl PlannedCode {
                     named.collect(),
                 ]
                 .concat();
-                let waits_for = written.depends_on.iter().filter_map(|(_, text)| {
-                    Some(block_path(text.parse::<Address>().ok()?.steps()))
-                });
+                let waits_for =
+                    written.depends_on.iter().filter_map(|(_, text)| match Source::parse(text)? {
+                        Source::Reference(block, _) => Some(block),
+                        _ => None,
+                    });
                 wiring.0.insert(
                     format!("{prefix}{name}"),
                     Wired { links, waits_for: waits_for.collect(), ..Wired::default() },

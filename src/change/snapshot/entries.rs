@@ -4,8 +4,7 @@
 //! | key | value |
 //! |---|---|
 //! | `format` | `MAJOR.MINOR`, and the CLI whose rules apply |
-//! | an instance's address | its leaves |
-//! | `pins ADDRESS` | the values that force its replacement |
+//! | an instance's address | its leaves, and then its pins if it has any |
 //! | `tables`, `locked PROVIDER` | the versions that the pins go by, and a provider that has another major one |
 //! | `block ADDRESS` | its outline |
 //! | `moved FROM`, `removed FROM` | what that block says |
@@ -66,17 +65,12 @@ impl Snapshot {
         let mut entries =
             Entries::from([("format".to_owned(), format!("{}.{} {cli}", FORMAT.0, FORMAT.1))]);
         for (address, leaves) in &self.inventory.objects {
-            entries.insert(
-                address.to_string(),
-                encode(&leaves.iter().map(leaf_fields).collect::<Vec<_>>()),
+            let mut entry = encode(&leaves.iter().map(leaf_fields).collect::<Vec<_>>());
+            entry.extend(
+                self.inventory.pins.get(address).and_then(|pins| serde_json::to_string(pins).ok()),
             );
+            entries.insert(address.to_string(), entry);
         }
-        entries.extend(
-            self.inventory
-                .pins
-                .iter()
-                .map(|(address, pins)| (format!("pins {address}"), encode(pins))),
-        );
         entries.insert(TABLES.to_owned(), forcing::versions());
         entries.extend(
             self.outline.other_majors.iter().map(|name| (format!("locked {name}"), String::new())),
@@ -193,7 +187,6 @@ impl Snapshot {
                     location: None,
                 });
             }
-            ("pins", object) => _ = self.inventory.pins.insert(address(object)?, decode(value)?),
             ("locked", name) => _ = self.outline.other_majors.insert(name.to_owned()),
             ("removed", block) => {
                 self.outline.removed.insert(address(block)?, decode(value)?);
@@ -204,8 +197,18 @@ impl Snapshot {
             ("unverified", block) => drop(self.unverified.insert(address(block)?)),
             ("missing", name) => drop(self.missing.insert(name.to_owned(), address(value)?)),
             _ => {
-                let leaves = decode::<Vec<Vec<String>>>(value)?.into_iter().map(leaf_from);
-                self.inventory.objects.insert(address(key)?, leaves.collect::<Option<_>>()?);
+                let mut json = serde_json::Deserializer::from_str(value.strip_prefix(MARK)?);
+                let (object, leaves) =
+                    (address(key)?, Vec::<Vec<String>>::deserialize(&mut json).ok()?);
+                if json.end().is_err() {
+                    self.inventory
+                        .pins
+                        .insert(object.clone(), Deserialize::deserialize(&mut json).ok()?);
+                    json.end().ok()?;
+                }
+                self.inventory
+                    .objects
+                    .insert(object, leaves.into_iter().map(leaf_from).collect::<Option<_>>()?);
             }
         }
         Some(())

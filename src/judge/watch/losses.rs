@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::objects::{Presence, Watched};
+use crate::base::address::Address;
 use crate::base::words::{count, listed, visible};
 use crate::change::code::outline::Watcher;
 use crate::change::code::predict;
@@ -26,8 +27,11 @@ pub fn find(
     options: &Options,
     approver: &dyn Approver,
 ) -> Option<Finding> {
-    let is_quiet = new.objects.values().all(|presence| *presence != Presence::Unknown);
-    if is_quiet && old.objects.keys().all(|address| new.objects.contains_key(address)) {
+    let stays = |address: &Address| {
+        new.objects.get(address).is_some_and(|presence| *presence != Presence::Unknown)
+    };
+    if old.objects.iter().all(|(address, presence)| *presence != Presence::Stays || stays(address))
+    {
         return None;
     }
     Snapshot::reconcile(&mut old.snapshot, &mut new.snapshot);

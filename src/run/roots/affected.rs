@@ -193,7 +193,25 @@ fn paired(
             .or_else(|| before.iter().position(is_renamed));
         // The last file may have been folded into the code.
         let position = position.or((new.name.is_none() && before.len() == 1).then_some(0));
-        pairs.push([position.map(|position| before.remove(position)).or(only.clone()), Some(new)]);
+        let old = position.map(|position| before.remove(position)).or(only.clone());
+        // A file may come from where no pattern looked.
+        let has_come = |file: &PathBuf| {
+            change
+                .renames
+                .get(file)
+                .is_some_and(|source| old.as_ref().is_none_or(|old| !old.files.contains(source)))
+        };
+        let sources = new
+            .files
+            .iter()
+            .map(|file| change.renames.get(file).unwrap_or(file))
+            .filter(|file| change.old_files.contains(*file));
+        let traced = new
+            .files
+            .iter()
+            .any(has_come)
+            .then(|| Environment { name: new.name.clone(), files: sources.cloned().collect() });
+        pairs.push([traced.or(old), Some(new)]);
     }
     pairs
         .into_iter()

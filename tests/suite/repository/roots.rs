@@ -52,7 +52,7 @@ fn what_many_roots_share_is_told_once_and_a_broken_root_hides_no_other() {
         .says("| Root |")
         .says("live/logs")
         .stdout;
-    assert_eq!(comment.matches("<details>").count(), 2, "{comment}");
+    assert_eq!(comment.matches("<details>").count(), 1, "{comment}");
     let sarif = all(&workspace, &["--format", "sarif"]).json();
     assert!(
         sarif["runs"][0]["tool"]["driver"]["rules"][0]["helpUri"]
@@ -105,6 +105,13 @@ fn var_files_name_the_environments_and_one_that_matches_nothing_is_no_pass() {
         .commit("");
     workspace.write("values/eu/common.tfvars", "names = []");
     assert_eq!(verdicts(&workspace, &[], 1), ["stateful_destroy live/app eu"]);
+
+    undo(&workspace).shell("git mv live/app/config/prod.tfvars values/eu/app.tfvars").exits(0);
+    assert_eq!(verdicts(&workspace, &[], 0), [""; 0]);
+    assert_eq!(
+        verdicts(workspace.edit("values/eu/app.tfvars", ", \"cy\"", ""), &[], 1),
+        ["stateful_destroy live/app eu"]
+    );
 
     undo(&workspace).edit(".guard.toml", "common", "comon");
     all(&workspace, &[]).exits(2).says("comon.tfvars\" in var_files matches no file");

@@ -361,7 +361,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
         vec![Chain::at(address, Some(&name), start).then(address, step)]
     }
 
-    /// A plan holds no old variables. One whose value the old text has too is not the cause.
+    /// A plan holds no old variables. One whose value the old text has too is hardly the cause.
     fn behind(&self, change: &Change, path: Option<Text>, ends: &[End]) -> Vec<String> {
         let plan = self.context.plan;
         let [old, new] = [&change.before, &change.after].map(|values| {
@@ -400,10 +400,11 @@ impl<'c, 'a> Tracer<'c, 'a> {
                 changed
             };
         }
-        let (sure, mut others): (Vec<String>, Vec<String>) =
+        let (sure, rest): (Vec<String>, Vec<String>) =
             names.partition(|name| value(name).is_some_and(|value| !old.contains(value)));
-        others.retain(|name| value(name).is_none());
-        if sure.is_empty() { others } else { sure }
+        // A value that was only shortened is in the old text too.
+        let (unlikely, others) = rest.into_iter().partition(|name| value(name).is_some());
+        [sure, others, unlikely].into_iter().find(|names| !names.is_empty()).unwrap_or_default()
     }
 
     /// The keys below an argument may be secrets, unless the provider's table has them.
