@@ -112,7 +112,7 @@ def watched(guard: Path, scratch: Path) -> Iterator[Figure]:
     # New objects are unknown, as replaced ones are, so the guard has to tell them apart.
     for root in (guarded, unguarded):
         write_stores(root, WATCHED_KEYS + 1)
-    times = medians(3, *(terraform(root, "plan").seconds for root in (guarded, unguarded)))
+    times = medians(7, *(terraform(root, "plan").seconds for root in (guarded, unguarded)))
     what = f"plan time, {WATCHED_CALLS * WATCHED_KEYS:,} watched objects / unguarded"
     yield ratio(what, *times, at_most=1.25)
 

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::inventory::Side;
 use super::leaves::{Leaf, LeafKind};
 use super::moves::Mover;
-use super::outline::{Call, Outline};
+use super::outline::{Call, Code, Outline};
 use super::replacements;
 use crate::base::address::Address;
 use crate::change::model::{Action, Block, Change, Plan, SEPARATOR, Secrets, Values};
@@ -118,16 +118,21 @@ impl<'a> Predictor<'a> {
             let arguments =
                 forced.reasons.iter().filter_map(|reason| reason.argument()?.split('.').next());
             change.forcing = arguments.map(|name| self.plan.texts.of(name)).collect();
-            let written = self
+            change.action = Action::Replace;
+            let Some(Code { lifecycle, .. }) = self.new.outline.code(&change.address) else {
+                continue;
+            };
+            if let Some(leaves) = self
                 .new
                 .inventory
                 .objects
                 .get(&change.address)
-                .map(|leaves| self.as_planned(leaves));
-            change.after = self.values(&written.unwrap_or_default(), None);
-            change.action = Action::Replace;
+                .filter(|_| !lifecycle.ignored.is_empty())
+            {
+                change.after = self.values(&self.as_planned(leaves), None);
+            }
             // The old object lives on outside the state.
-            if self.new.outline.code(&change.address).is_some_and(|code| code.lifecycle.forgets) {
+            if lifecycle.forgets {
                 (change.action, change.before, change.forced) =
                     (Action::Create, Values::default(), None);
             }

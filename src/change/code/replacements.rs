@@ -21,8 +21,14 @@ pub fn find(
     carried: &BTreeMap<Address, &Address>,
     changes: &mut [Change],
 ) {
-    let mut search =
-        Search { old, new, carried, replaced: HashMap::default(), fired: HashMap::default() };
+    let mut search = Search {
+        old,
+        new,
+        carried,
+        has_triggers: new.outline.blocks.values().any(|code| !code.lifecycle.triggers.is_empty()),
+        replaced: HashMap::default(),
+        fired: HashMap::default(),
+    };
     let is_kept = |change: &Change| {
         matches!(change.action, Action::NoOp | Action::Update)
             && change.stored_address().resource_type() == change.address.resource_type()
@@ -58,6 +64,9 @@ pub fn find(
             is_certain: chance == Chance::Certain,
             otherwise: change.action,
         }));
+        if dependents.is_empty() {
+            continue;
+        }
         for object in [change.address.clone(), change.address.with_key(Key::None)] {
             if search.replaced.get(&object) < Some(&chance) {
                 pending.extend(dependents.get(&object).into_iter().flatten());
@@ -71,6 +80,7 @@ struct Search<'a> {
     old: Side<'a>,
     new: Side<'a>,
     carried: &'a BTreeMap<Address, &'a Address>,
+    has_triggers: bool,
     /// Objects, and the blocks that they are of.
     replaced: HashMap<Address, Chance>,
     /// For each trigger and its attribute, whether an update sets it off.
@@ -95,12 +105,8 @@ impl<'a> Search<'a> {
                 trigger.attribute.as_deref(),
             ))
         };
-        self.new
-            .outline
-            .code(address)
-            .into_iter()
-            .flat_map(|code| &code.lifecycle.triggers)
-            .filter_map(target)
+        let code = self.has_triggers.then(|| self.new.outline.code(address)).flatten();
+        code.into_iter().flat_map(|code| &code.lifecycle.triggers).filter_map(target)
     }
 
     fn reasons(&self, address: &Address) -> Vec<(Chance, Reason)> {
