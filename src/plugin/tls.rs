@@ -27,9 +27,11 @@ impl Tls {
     pub fn pinned_to(client_pem: &[u8]) -> Result<Self> {
         let client = CertificateDer::from_pem_slice(client_pem)
             .context("PLUGIN_CLIENT_CERT holds no PEM certificate")?;
-        let own = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
-        let certificate = own.cert.der().clone();
-        let key = PrivatePkcs8KeyDer::from(own.signing_key.serialize_der());
+        // ring is far slower on rcgen's default curve, and each plan starts the provider three times.
+        let own = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?;
+        let names = rcgen::CertificateParams::new(["localhost".to_owned()])?;
+        let certificate = names.self_signed(&own)?.der().clone();
+        let key = PrivatePkcs8KeyDer::from(own.serialize_der());
 
         #[allow(deprecated, reason = "it lacks post-quantum ciphers, moot on a local socket")]
         let provider = crypto::ring::default_provider();
