@@ -165,7 +165,9 @@ fn module_authors() {
     workspace.edit("main.tf", ", \"bob\"", "").plan().is_refused_by(&["destroy", "missing_key"]);
     workspace.edit("main.tf", ", bob = 2", "").write("guard.tf", &code[1]);
     workspace.plan().is_silent().changes(&["delete module.m.terraform_data.bucket[\"bob\"]"]);
-    workspace.write("guard.tf", &code[2]).plan_with(&["-destroy"], &[]).is_silent();
+    let silent = r#"provider "guard" { mode = "silent" }"#;
+    assert!(read(repository("docs/guides/platforms.md")).contains(silent));
+    workspace.write("guard.tf", silent).plan_with(&["-destroy"], &[]).is_silent();
 }
 
 #[test]
