@@ -1,9 +1,10 @@
 //! People read what several findings share once. The formats for programs keep each finding.
 
 use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
-use indexmap::IndexMap;
+use foldhash::HashMap;
 
 use crate::base::words::{count, visible};
 use crate::judge::finding::{Finding, Part};
@@ -34,23 +35,26 @@ fn merged<'a, Key: Hash + Eq>(
     key: impl Fn(&Finding) -> Option<Key>,
     reword: fn(&mut Finding, &[Finding]),
 ) -> Vec<Cow<'a, Finding>> {
-    let mut groups: IndexMap<_, Vec<Cow<'a, Finding>>, foldhash::fast::RandomState> =
-        IndexMap::default();
-    for (position, finding) in findings.into_iter().enumerate() {
-        groups.entry(key(&finding).ok_or(position)).or_default().push(finding);
-    }
-    let as_one = |mut group: Vec<Cow<'a, Finding>>| {
-        let others = Vec::from_iter(group.drain(1..).map(Cow::into_owned));
-        let mut whole = group.pop()?;
-        if !others.is_empty() {
-            reword(whole.to_mut(), &others);
-            whole.to_mut().stands_for.extend(others.into_iter().flat_map(|mut other| {
-                [std::mem::take(&mut other.stands_for), vec![other]].concat()
-            }));
+    let (mut firsts, mut groups) = (Vec::new(), HashMap::<_, (usize, Vec<Finding>)>::default());
+    for finding in findings {
+        match key(&finding).map(|key| groups.entry(key)) {
+            Some(Entry::Occupied(group)) => group.into_mut().1.push(finding.into_owned()),
+            Some(Entry::Vacant(group)) => {
+                group.insert((firsts.len(), Vec::new()));
+                firsts.push(finding);
+            }
+            None => firsts.push(finding),
         }
-        Some(whole)
-    };
-    groups.into_values().filter_map(as_one).collect()
+    }
+    for (position, others) in groups.into_values().filter(|(_, others)| !others.is_empty()) {
+        let whole = firsts[position].to_mut();
+        reword(whole, &others);
+        for mut other in others {
+            whole.stands_for.append(&mut other.stands_for);
+            whole.stands_for.push(other);
+        }
+    }
+    firsts
 }
 
 fn in_many_roots(first: &mut Finding, others: &[Finding]) {

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use crate::base::address::{Address, Step};
 use crate::change::model::{Action, Change, Plan, block_path};
 use crate::change::texts::Text;
+use crate::judge::changes::matching::{Groups, group};
 use crate::knowledge::naming;
 
 /// So many instances of a block are looked at.
@@ -16,45 +17,31 @@ pub struct Lookup<'a> {
     plan: &'a Plan,
     /// The changes that alter something, by block and in the order of their addresses.
     pending: BTreeMap<&'a str, Vec<usize>>,
-    reads: HashMap<String, Vec<usize>>,
+    reads: Groups<String, usize>,
     /// The replaced objects, by the ids that they had.
     by_id: HashMap<Text, usize>,
 }
 
 impl<'a> Lookup<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let mut lookup = Self {
-            plan,
-            pending: BTreeMap::new(),
-            reads: HashMap::default(),
-            by_id: HashMap::default(),
-        };
+        let Plan { changes, history, .. } = plan;
+        let altered = (0..changes.len())
+            .filter(|&number| changes[number].alters() && !changes[number].address.is_guard());
+        let mut pending = group(altered.clone(), |number| changes[number].block);
+        pending.values_mut().for_each(|all| all.sort_by_key(|&number| &changes[number].address));
+        let pending = pending.into_iter().map(|(block, all)| (plan.text(block), all)).collect();
+
+        let read = |number: usize| &history.reads[number].address;
+        let mut reads = group(0..history.reads.len(), |number| block_path(read(number).steps()));
+        reads.values_mut().for_each(|all| all.sort_by_key(|&number| read(number)));
+
         let handles =
             Vec::from_iter(naming::HANDLES.iter().filter_map(|name| plan.texts.find(name)));
-        for (number, change) in plan
-            .changes
-            .iter()
-            .enumerate()
-            .filter(|(_, change)| change.alters() && !change.address.is_guard())
-        {
-            lookup.pending.entry(plan.text(change.block)).or_default().push(number);
-            let ids = handles.iter().filter_map(|&handle| change.before.get(handle));
-            lookup
-                .by_id
-                .extend(ids.filter(|_| change.action == Action::Replace).map(|id| (id, number)));
-        }
-        lookup
-            .pending
-            .values_mut()
-            .for_each(|all| all.sort_by_key(|&number| &plan.changes[number].address));
-        for (number, read) in plan.history.reads.iter().enumerate() {
-            lookup.reads.entry(block_path(read.address.steps())).or_default().push(number);
-        }
-        lookup
-            .reads
-            .values_mut()
-            .for_each(|all| all.sort_by_key(|&number| &plan.history.reads[number].address));
-        lookup
+        let replaced = altered.filter(|&number| changes[number].action == Action::Replace);
+        let ids = |number: usize| {
+            handles.iter().filter_map(move |&id| Some((changes[number].before.get(id)?, number)))
+        };
+        Self { plan, pending, reads, by_id: replaced.flat_map(ids).collect() }
     }
 
     /// `old` is what the user of that object held before.

@@ -56,8 +56,8 @@ fn whole_state(context: &Context<'_>) -> Option<Flagged> {
         && objects().count() > 1
         && objects().all(|change| change.action == Action::Delete)
         && (own().count() == objects().count() || !is_related());
-    let lost = Some(unexplained(context, 0..changes.len()))
-        .filter(|lost| is_emptied && !lost.is_empty())?;
+    let lost = is_emptied.then(|| unexplained(context, 0..changes.len()));
+    let lost = lost.filter(|lost| !lost.is_empty())?;
     let title = format!(
         "The plan would destroy everything in the state: {}",
         count(objects().count(), "object")
@@ -73,7 +73,11 @@ fn whole_state(context: &Context<'_>) -> Option<Flagged> {
 
 fn collections(context: &Context<'_>) -> Vec<Flagged> {
     let steps = |number: usize| context.change(number).address.steps();
-    if !context.plan.changes.iter().any(|change| change.action == Action::Delete) {
+    let is_a_plain_delete = |number: usize| {
+        context.change(number).action == Action::Delete
+            && context.matching.matches[number].is_none()
+    };
+    if !context.unexcused().any(is_a_plain_delete) {
         return Vec::new();
     }
     let current = (0..context.plan.changes.len()).filter(|&number| !context.change(number).deposed);
