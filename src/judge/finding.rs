@@ -130,6 +130,11 @@ pub enum Part {
 pub enum Advice {
     /// Have `migrate` key these blocks by name, or all if none is named.
     Migrate(Vec<String>),
+    /// The same in the source of a Terragrunt unit, which has no folder if it is pinned or remote.
+    MigrateSource {
+        folder: Option<String>,
+        blocks: Vec<String>,
+    },
     /// Write the `for_each` by hand, and come back for the `moved` blocks.
     WriteKeys,
     MoveInState,

@@ -55,6 +55,7 @@ impl Venue {
     pub(super) fn worded(&self, part: &Part) -> Vec<Part> {
         match part {
             Part::Advice(Advice::Migrate(blocks)) => self.migration(blocks),
+            Part::Advice(Advice::MigrateSource { folder, blocks }) => migration_of_source(folder.as_deref(), blocks),
             Part::Advice(Advice::MoveInState) => self.check("To keep the edit, move the objects in the state. For a script that does", "--state-mv fix.sh"),
             Part::Advice(Advice::MovesNeedValues) => match self {
                 Self::Plan => self.check("For the moved blocks", "--moved moved.tf"),
@@ -68,7 +69,7 @@ impl Venue {
     /// As one of the other remedies.
     pub(super) fn in_brief(&self, advice: &Advice) -> &'static str {
         match (advice, self) {
-            (Advice::Migrate(_), _) => {
+            (Advice::Migrate(_) | Advice::MigrateSource { .. }, _) => {
                 "Or have `terraform-provider-guard migrate` key the instances by name."
             }
             (Advice::WriteKeys, Self::Diff(_)) => {
@@ -138,4 +139,17 @@ impl Venue {
         }
         parts
     }
+}
+
+fn migration_of_source(folder: Option<&str>, blocks: &[String]) -> Vec<Part> {
+    let step = match folder {
+        Some(_) => "run this where you ran diff",
+        None => "run this in the folder of the unit's source, and have the unit use that version",
+    };
+    let command = migrate_command(folder.unwrap_or("."), blocks.iter().cloned());
+    vec![
+        format!("Key the instances by name: undo the edit to the list, and {step}.").into(),
+        Part::Command(format!("{command} --no-moved --write")),
+        "diff then prints each unit's moved blocks. Put them in its folder, apply, and make the edit again.".into(),
+    ]
 }

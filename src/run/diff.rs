@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::code::Reading;
 use super::fix_files::FixFiles;
 use super::policies::Policies;
-use super::root::Root;
+use super::root::{Root, UnitSource};
 use crate::base::failure::Failure;
 use crate::base::words::shown;
 use crate::change::model::Plan;
 use crate::host::disk::Disk;
 use crate::host::revision::Revision;
 use crate::judge::blocks::{self, Edition, Prediction, in_old_revision, state_left_behind};
-use crate::judge::finding::Judgement;
+use crate::judge::finding::{Advice, Finding, Judgement, Part};
 use crate::lang::eval;
 use crate::lang::load::Files;
 use crate::policy::list::Audit;
@@ -63,7 +63,8 @@ impl Diff<'_> {
             }
         };
         reading.check_declared(&[&old.configuration, &new.configuration])?;
-        let Prediction { mut judgement, plan } = compare((old, reading), (new, reading), policy)?;
+        let Prediction { mut judgement, plan } =
+            compare((old, reading), (new, reading), folder, policy)?;
         judgement.scope.extend(caution);
         Ok((judgement, plan))
     }
@@ -85,6 +86,7 @@ pub(super) fn old_root(
 pub(super) fn compare(
     mut old: (Root, &Reading),
     new: (Root, &Reading),
+    folder: &Path,
     policy: &Policy,
 ) -> Result<Prediction, Failure> {
     let moved = old
@@ -104,9 +106,21 @@ pub(super) fn compare(
             blocks::judge([before.map_err(in_old_revision)?, after], &policy.options, policy)?
         }
     };
-    prediction
-        .judgement
-        .findings
-        .extend(moved.and_then(|finding| policy.options.severities.apply(finding)));
+    let findings = &mut prediction.judgement.findings;
+    findings.extend(moved.and_then(|finding| policy.options.severities.apply(finding)));
+    if let Some(unit) = &new.0.unit {
+        advise_on_source(findings, &UnitSource::of(unit, folder));
+    }
     Ok(prediction)
+}
+
+/// `migrate` does not run on a Terragrunt unit, whose source has to serve other units too.
+fn advise_on_source(findings: &mut [Finding], source: &UnitSource) {
+    let folder = if let UnitSource::Folder(folder) = source { Some(shown(folder)) } else { None };
+    for part in findings.iter_mut().flat_map(|finding| finding.remedies.iter_mut().flatten()) {
+        if let Part::Advice(Advice::Migrate(blocks)) = part {
+            let blocks = std::mem::take(blocks);
+            *part = Advice::MigrateSource { folder: folder.clone(), blocks }.into();
+        }
+    }
 }

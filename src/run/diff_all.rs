@@ -155,13 +155,13 @@ impl<'a> DiffAll<'a> {
             None => (Root::empty(disk, &folder), self.reading),
         };
         let Some(after) = after else {
-            let judgement =
-                deleted(&before, Root::exists(&Disk::around(&folder), &folder), &policy)
-                    .map_err(in_old_revision)?;
+            let has_others =
+                before.0.unit.is_none() && Root::exists(&Disk::around(&folder), &folder);
+            let judgement = deleted(&before, has_others, &policy).map_err(in_old_revision)?;
             return Ok((Unit { policy, judgement, ..Unit::default() }, Leftovers::default()));
         };
         let has_state = after.0.configuration.is_root;
-        let Prediction { judgement, plan } = compare(before, after, &policy)?;
+        let Prediction { judgement, plan } = compare(before, after, &folder, &policy)?;
         let may_cross = has_state
             && plan
                 .changes

@@ -85,19 +85,7 @@ impl Root {
     }
 
     pub fn load(reading: &Reading, files: Arc<dyn Files>, folder: &Path) -> Result<Self, Failure> {
-        let unit = match terragrunt::is_in(&*files, folder)
-            .then(|| terragrunt::read(&files, folder))
-            .transpose()
-        {
-            Err(failure) if load::holds_module(&*files, folder) && !reading.is_strict => {
-                note(format!(
-                    "warning: the code is read without Terragrunt's inputs, because of {failure}"
-                ));
-                None
-            }
-            read => read?,
-        };
-        let Some(settings) = unit else {
+        let Some(settings) = unit_in(reading, &files, folder)? else {
             return Ok(Self {
                 configuration: with_downloads(reading, files, folder)?,
                 unit: None,
@@ -166,6 +154,16 @@ impl Root {
         Ok(Self { configuration, unit: Some(settings), missing: None })
     }
 
+    /// Only the code that lies in the folder, to be edited. It still gets a unit's inputs.
+    pub fn in_place(reading: &Reading, folder: &Path) -> Result<(Configuration, Inputs), Failure> {
+        let files: Arc<dyn Files> = Arc::new(Disk::around(folder));
+        let configuration = reading.load(files.clone(), folder)?;
+        reading.check_declared(&[&configuration])?;
+        let root = Self { configuration, unit: unit_in(reading, &files, folder)?, missing: None };
+        let inputs = root.inputs(reading)?;
+        Ok((root.configuration, inputs))
+    }
+
     pub fn inputs(&self, reading: &Reading) -> Result<Inputs, Failure> {
         let Some(unit) = &self.unit else { return reading.inputs(&self.configuration) };
         let named = unit.var_files.iter().filter(|(path, is_required)| {
@@ -182,6 +180,22 @@ impl Root {
             .as_ref()
             .and_then(|unit| Backend::of_unit(unit.remote_state.as_ref()?))
             .or_else(|| Backend::of(&self.configuration.root.module))
+    }
+}
+
+fn unit_in(
+    reading: &Reading,
+    files: &Arc<dyn Files>,
+    folder: &Path,
+) -> Result<Option<Settings>, Failure> {
+    match terragrunt::is_in(&**files, folder).then(|| terragrunt::read(files, folder)).transpose() {
+        Err(failure) if load::holds_module(&**files, folder) && !reading.is_strict => {
+            note(format!(
+                "warning: the code is read without Terragrunt's inputs, because of {failure}"
+            ));
+            Ok(None)
+        }
+        read => read,
     }
 }
 

@@ -45,7 +45,7 @@ pub fn migrate_all(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
     let mut held = Held::new();
     for other in survey.roots.iter().filter(|root| !roots.contains(&root.as_path())) {
         let why = format!(
-            "{} calls it too, and this run cannot write its moved blocks",
+            "{} calls it too, and this run cannot write its moved blocks. Run `migrate --no-moved` on the module, and then `diff --moved` on each caller",
             shown(&start.spell(other))
         );
         held.extend(

@@ -82,7 +82,10 @@ pub fn affected(
         .into_iter()
         .filter(|root| old.folders.get(*root).is_some_and(|folder| folder.looks_like_root))
     {
-        let is_gone = !new.folders.get(root).is_some_and(|folder| folder.looks_like_root);
+        let is_gone = !new
+            .folders
+            .get(root)
+            .is_some_and(|folder| folder.may_be_root && folder.looks_like_root);
         let before = environments(old, root, &*policies.settings_above(root)?)
             .into_iter()
             .filter(|_| is_gone);
