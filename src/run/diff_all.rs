@@ -96,9 +96,10 @@ impl<'a> DiffAll<'a> {
                 .map(|side| self.name(side))
                 .next()
                 .unwrap_or_default();
-            let (unit, leftovers) = self.judge(target).unwrap_or_else(|failure| {
+            let (unit, mut leftovers) = self.judge(target).unwrap_or_else(|failure| {
                 (Unit::failed(in_root(failure, &name)), Leftovers::default())
             });
+            leftovers.environment.clone_from(&name.environment);
             Linked {
                 name: name.to_string(),
                 unit: Unit { plan: Some(name.to_string()), root: Some(name), ..unit },

@@ -11,7 +11,7 @@ use crate::base::words::{bare, count, visible};
 use crate::change::model::{Action, Block, Change, Plan, Values, block_path};
 use crate::change::texts::Text;
 use crate::judge::explained::Explained;
-use crate::judge::finding::{Finding, Mapping, Subject};
+use crate::judge::finding::{Finding, Mapping, Severity, Subject};
 use crate::judge::fix::{Fix, Import};
 use crate::judge::rule::Rule;
 
@@ -27,6 +27,8 @@ pub struct Leftovers {
     plan: Plan,
     /// The AWS accounts of all its objects, since two accounts may each hold the same name.
     accounts: BTreeSet<String>,
+    /// Two environments most often lie in two accounts, which the code does not show.
+    pub environment: Option<String>,
 }
 
 /// A finding, the plan that destroys, and the blocks there whose every loss it explains.
@@ -120,7 +122,13 @@ pub fn find(plans: &[(String, Leftovers)]) -> Vec<Crossing> {
     });
     let crossings = group(pairs, |(object, slot)| (owners[object], owners[slot]));
     let crossing = |((from, to), pairs): ((usize, usize), Vec<(usize, usize)>)| {
-        let finding = finding(&all, &matching, &pairs, [&plans[from].0, &plans[to].0]);
+        let mut finding = finding(&all, &matching, &pairs, [&plans[from].0, &plans[to].0]);
+        let [source, target] = [from, to].map(|plan| plans[plan].1.environment.as_ref());
+        if source.zip(target).is_some_and(|(source, target)| source != target) {
+            finding = finding.with_severity(Severity::Warning).fact(
+                "That holds only if the two environments share an account. If each has its own, these are different objects, and need no fix.",
+            );
+        }
         let mut lost: BTreeMap<Address, usize> = BTreeMap::new();
         let deleted =
             plans[from].1.plan.changes.iter().filter(|change| change.action == Action::Delete);

@@ -95,6 +95,18 @@ fn an_object_that_changes_roots_gets_no_made_up_id() {
 }
 
 #[test]
+fn a_name_that_goes_from_one_environment_to_another_may_be_two_objects() {
+    let workspace = Workspace::empty();
+    let code = "provider \"aws\" {}\nvariable \"names\" {}\nresource \"aws_iam_role\" \"r\" {\nfor_each = toset(var.names)\nname = each.key\n}";
+    let set = |test: &str, prod: &str| {
+        workspace.write("app/test.tfvars", format!("names = [\"app\", {test}]"));
+        workspace.write("app/prod.tfvars", format!("names = [\"app\", {prod}]"))
+    };
+    set("\"reports\"", "").write("app/main.tf", code).commit("");
+    assert_eq!(verdicts(set("", "\"reports\""), &[], 0), ["moved_between_states app test"]);
+}
+
+#[test]
 fn var_files_name_the_environments_and_one_that_matches_nothing_is_no_pass() {
     let workspace = estate();
     let patterns = r#"var_files = ["values/{env}/common.tfvars", "values/{env}/{name}.tfvars", "{root}/all.tfvars"]"#;
