@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from .builtin import ask_cli
 from .loopback import Loopback
-from .providers import CLOUDS, ROOT, VERSIONS, environment, start
+from .providers import CLOUDS, ROOT, VERSIONS, environment, provider_of, start
 from .table import ask_plugin
 
 HEADER = "# Written by scripts/forcing from the provider's own answers. Do not edit it."
@@ -43,7 +43,7 @@ def read(file: Path, provider_line: str) -> dict[str, list[str]]:
 def write(name: str, pattern: str | None, verbose: bool) -> None:
     started = time.monotonic()
     file = ROOT / f"src/knowledge/forcing/{name}.txt"
-    provider_line = f"provider {name} {VERSIONS[name]}"
+    provider_line = f"provider {provider_of(name)} {VERSIONS[name]}"
     asked = ask(name, pattern or ".*", verbose)
     types = read(file, provider_line) | asked if pattern else asked
     lines = [line for kind in sorted(types) for line in types[kind]]

@@ -8,10 +8,13 @@ from .plugin import Plugin
 from .schema import Block, Object
 
 ROOT = Path(__file__).resolve().parents[2]
+# By the name of its table. An earlier major version is asked only about the types that hold data.
 VERSIONS = {
     "aws": "6.46.0",
     "google": "7.33.0",
     "azurerm": "4.74.0",
+    "aws-5": "5.100.0",
+    "google-6": "6.49.2",
     "random": "3.9.0",
     "null": "3.3.0",
     "local": "2.9.0",
@@ -47,8 +50,13 @@ def environment(home: Path, loopback: Loopback) -> dict[str, str]:
     }
 
 
-def start(name: str, home: Path, loopback: Loopback) -> Plugin:
-    prefix = install(f"terraform-provider-{name}={VERSIONS[name]}")
+def provider_of(table: str) -> str:
+    return table.split("-")[0]
+
+
+def start(table: str, home: Path, loopback: Loopback) -> Plugin:
+    name = provider_of(table)
+    prefix = install(f"terraform-provider-{name}={VERSIONS[table]}")
     program = next(prefix.rglob(f"terraform-provider-{name}_v*"))
     quiet = {f"TF_LOG_PROVIDER_{name.upper()}": "off"}
     plugin = Plugin(program, environment(home, loopback) | quiet)

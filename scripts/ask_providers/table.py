@@ -8,16 +8,17 @@ from .edits import Outcome
 from .effects import describe
 from .interview import Evidence, Interview
 from .plugin import Plugin, Refused
-from .providers import CLOUDS, ROOT
+from .providers import CLOUDS, ROOT, provider_of
 from .schema import Block, Path, walk
 
 
 def ask_plugin(name: str, plugin: Plugin, pattern: str, verbose: bool) -> dict[str, list[str]]:
     # Only a type that holds data can give an error, so those get the most questions.
     stateful = set((ROOT / "src/knowledge/stateful.txt").read_text().splitlines())
+    kinds = plugin.types.keys() if name == provider_of(name) else plugin.types.keys() & stateful
     return {
         kind: list(_ask_type(plugin, kind, kind in stateful or name not in CLOUDS, verbose))
-        for kind in sorted(plugin.types)
+        for kind in sorted(kinds)
         if re.fullmatch(pattern, kind)
     }
 

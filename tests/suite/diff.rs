@@ -458,5 +458,19 @@ fn a_replacement_is_only_a_warning_under_a_major_version_that_was_not_asked() {
     workspace.write("new/.terraform.lock.hcl", lock("6.1.0"));
     diff().exits(1);
     workspace.write("new/.terraform.lock.hcl", lock("5.1.0"));
+    diff().exits(1);
+    workspace.write("new/.terraform.lock.hcl", lock("4.1.0"));
+    diff().exits(0).says("may be destroyed");
+
+    // Versions 5 and 6 answer differently about this argument.
+    for (side, version) in [("old", "2.15"), ("new", "2.12")] {
+        let code = format!(
+            "resource \"aws_fsx_lustre_file_system\" \"a\" {{ file_system_type_version = \"{version}\" }}"
+        );
+        workspace.write(&format!("{side}/main.tf"), code);
+    }
+    workspace.write("new/.terraform.lock.hcl", lock("6.1.0"));
+    diff().exits(1);
+    workspace.write("new/.terraform.lock.hcl", lock("5.1.0"));
     diff().exits(0).says("may be destroyed");
 }

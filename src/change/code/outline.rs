@@ -26,8 +26,8 @@ pub struct Outline {
     /// For what each `removed` block names, whether it is destroyed.
     pub removed: BTreeMap<Address, bool>,
     pub dialect: Dialect,
-    /// The providers that are locked to another major version than their table's.
-    pub other_majors: BTreeSet<String>,
+    /// The major version of each provider that is locked to another than the newest that was asked.
+    pub other_majors: BTreeMap<String, String>,
 }
 
 pub struct Code {
@@ -108,11 +108,11 @@ impl Outline {
         let locked =
             detect::locked_versions(&*configuration.files, &configuration.root.module.folder)
                 .into_iter();
-        let is_other = |(name, version): &(String, String)| {
-            forcing::version(name)
-                .is_some_and(|asked| asked.split('.').next() != version.split('.').next())
+        let is_other = |(name, major): &(String, String)| {
+            forcing::version(name).is_some_and(|newest| forcing::major(newest) != major)
         };
-        let other_majors = locked.filter(is_other).map(|(name, _)| name).collect();
+        let majors = locked.map(|(name, version)| (name, forcing::major(&version).to_owned()));
+        let other_majors = majors.filter(is_other).collect();
         let mut outline = Self { dialect: configuration.dialect, other_majors, ..Self::default() };
         let mut waiting = vec![(Vec::new(), &*configuration.root)];
         while let Some((path, node)) = waiting.pop() {

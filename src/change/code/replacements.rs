@@ -129,7 +129,12 @@ impl<'a> Search<'a> {
         let Some((table, code)) = table.zip(self.new.outline.code(address)) else {
             return Vec::new();
         };
-        let is_other_major = self.new.outline.other_majors.contains(forcing::provider_of(ty));
+        let other_major = self.new.outline.other_majors.get(forcing::provider_of(ty));
+        let may_differ = |argument: &Argument| {
+            let locked = other_major.map(|major| forcing::of_earlier(ty, major));
+            locked
+                .is_some_and(|table| table.is_none_or(|table| !table.arguments.contains(argument)))
+        };
         let (mut found, mut settled) = (Vec::new(), Vec::new());
         for argument in table.forcing() {
             let keys = || argument.path.split('.');
@@ -158,7 +163,9 @@ impl<'a> Search<'a> {
             }
             let reason = self.of_argument(argument, old, new);
             found.extend(
-                reason.map(|(chance, reason)| (chance.at_most_maybe_if(is_other_major), reason)),
+                reason.map(|(chance, reason)| {
+                    (chance.at_most_maybe_if(may_differ(argument)), reason)
+                }),
             );
         }
         found

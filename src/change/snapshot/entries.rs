@@ -5,7 +5,7 @@
 //! |---|---|
 //! | `format` | `MAJOR.MINOR`, and the CLI whose rules apply |
 //! | an instance's address | its leaves, and then its pins if it has any |
-//! | `tables`, `locked PROVIDER` | the versions that the pins go by, and a provider that has another major one |
+//! | `tables`, `locked PROVIDER` | the versions that the pins go by, and a provider's major one if that is another |
 //! | `block ADDRESS` | its outline |
 //! | `moved FROM`, `removed FROM` | what that block says |
 //! | `open ADDRESS`, `unverified ADDRESS`, `missing VARIABLE` | what is unknown |
@@ -73,7 +73,10 @@ impl Snapshot {
         }
         entries.insert(TABLES.to_owned(), forcing::versions());
         entries.extend(
-            self.outline.other_majors.iter().map(|name| (format!("locked {name}"), String::new())),
+            self.outline
+                .other_majors
+                .iter()
+                .map(|(name, major)| (format!("locked {name}"), major.clone())),
         );
         for (address, code) in &self.outline.blocks {
             let (parents, over) = (code.parents.clone(), code.repeated_over.clone());
@@ -187,7 +190,9 @@ impl Snapshot {
                     location: None,
                 });
             }
-            ("locked", name) => _ = self.outline.other_majors.insert(name.to_owned()),
+            ("locked", name) => {
+                _ = self.outline.other_majors.insert(name.to_owned(), value.to_owned())
+            }
             ("removed", block) => {
                 self.outline.removed.insert(address(block)?, decode(value)?);
             }

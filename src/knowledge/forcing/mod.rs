@@ -17,6 +17,10 @@ static PROVIDERS: [Provider; 9] = [
     Provider::new(include_str!("tls.txt")),
 ];
 
+/// Of earlier major versions, and only for the types that hold data.
+static EARLIER: [Provider; 2] =
+    [Provider::new(include_str!("aws-5.txt")), Provider::new(include_str!("google-6.txt"))];
+
 /// Only what a run asks for is read, to keep the start quick.
 struct Provider {
     text: &'static str,
@@ -30,6 +34,7 @@ pub struct Table {
     pub arguments: Vec<Argument>,
 }
 
+#[derive(PartialEq)]
 pub struct Argument {
     /// Through nested blocks, with dots and no indexes.
     pub path: &'static str,
@@ -53,8 +58,18 @@ pub enum Effect {
 
 /// Nothing for a type that no table has.
 pub fn of(resource_type: &str) -> Option<&'static Table> {
-    let (section, table) = provider(provider_of(resource_type))?.types().get(resource_type)?;
-    Some(table.get_or_init(|| Table::read(section)))
+    provider(provider_of(resource_type))?.table(resource_type)
+}
+
+/// Nothing unless that earlier major version was asked about the type.
+pub fn of_earlier(resource_type: &str, major_version: &str) -> Option<&'static Table> {
+    let is_meant =
+        |(name, version)| name == provider_of(resource_type) && major(version) == major_version;
+    EARLIER.iter().find(|provider| provider.heading().is_some_and(is_meant))?.table(resource_type)
+}
+
+pub fn major(version: &str) -> &str {
+    version.split('.').next().unwrap_or_default()
 }
 
 pub fn provider_of(resource_type: &str) -> &str {
@@ -92,6 +107,11 @@ impl Provider {
 
     fn heading(&self) -> Option<(&'static str, &'static str)> {
         self.text.lines().find_map(|line| line.strip_prefix("provider "))?.split_once(' ')
+    }
+
+    fn table(&self, resource_type: &str) -> Option<&Table> {
+        let (section, table) = self.types().get(resource_type)?;
+        Some(table.get_or_init(|| Table::read(section)))
     }
 
     fn types(&self) -> &HashMap<&'static str, (&'static str, OnceLock<Table>)> {
@@ -198,8 +218,8 @@ impl Effect {
 
 #[test]
 fn every_line_of_every_table_is_read() {
-    for provider in &PROVIDERS {
-        let tables = Vec::from_iter(provider.types().keys().map(|ty| of(ty).unwrap()));
+    for provider in PROVIDERS.iter().chain(&EARLIER) {
+        let tables = Vec::from_iter(provider.types().keys().map(|ty| provider.table(ty).unwrap()));
         let arguments = Vec::from_iter(tables.iter().flat_map(|table| &table.arguments));
         let lines = provider.text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
         assert!(!tables.is_empty());

@@ -11,7 +11,7 @@ use crate::judge::finding::Finding;
 use crate::judge::rule::Rule;
 
 const UNSURE: &str = "Whether the provider replaces it depends on what the code does not show: the values, what the cloud \
-    chose where the code set nothing, or a major version of the provider, in the lock file, that guard has not asked.";
+    chose where the code set nothing, or the major version of the provider that the lock file names.";
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let lost = context.unexcused().filter(|&number| {
