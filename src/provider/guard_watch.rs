@@ -101,7 +101,8 @@ fn plan(
     else {
         return Ok(Evaluation { outputs, diagnostics: Vec::new() });
     };
-    let changed = prior.filter(|prior| prior.get("objects") != config.get("objects"));
+    let changed =
+        prior.filter(|prior| unchanged.is_none() || prior.get("objects") != config.get("objects"));
     let old = changed.map(|prior| watched(prior, "the stored")).transpose()?.flatten();
     let policy = settings.policy(provider, config, Audit::None)?;
     let findings = watch::judge(old, new, &policy.options, &policy);

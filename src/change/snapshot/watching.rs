@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Address;
 use crate::base::address::{Key, Step};
 use crate::change::code::outline::{Outline, Watcher};
-use crate::change::sights::{Finder, parse_pattern};
+use crate::change::sights::{Entry, Finder, parse_pattern};
 use crate::lang::eval::Expansion;
 use crate::lang::load::{Configuration, Definition, Kind, Module, references_in};
 use crate::lang::syntax::ExprKind;
@@ -47,16 +47,17 @@ pub fn mark(outline: &mut Outline, configuration: &Configuration, expansion: &Ex
             .iter_mut()
             .filter(|(block, code)| code.call.is_none() && filled.contains_key(block))
         {
-            let mut could = || {
-                finder.entry(block).is_some_and(|entry| {
-                    !entry.shadows.iter().any(|other| filled.contains_key(other))
-                })
+            // An entry that misses instances is out of date, unless a new one would miss them too.
+            let is_better = |entry: Entry| {
+                let shows_all = |pattern: Address| is_whole(&pattern, expansion, &filled);
+                !entry.shadows.iter().any(|other| filled.contains_key(other))
+                    && (!watched.contains_key(block)
+                        || parse_pattern(&entry.pattern).is_some_and(shows_all))
             };
             code.watcher = match watched.get(block) {
                 Some(true) => Watcher::Watch,
-                Some(false) => Watcher::OutOfSight,
-                None if could() => Watcher::None,
-                None => Watcher::OutOfSight,
+                _ if finder.entry(block).is_some_and(is_better) => Watcher::None,
+                _ => Watcher::OutOfSight,
             };
         }
     }

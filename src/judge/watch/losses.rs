@@ -27,10 +27,8 @@ pub fn find(
     options: &Options,
     approver: &dyn Approver,
 ) -> Option<Finding> {
-    let stays = |address: &Address| {
-        new.objects.get(address).is_some_and(|presence| *presence != Presence::Unknown)
-    };
-    if old.objects.iter().all(|(address, presence)| *presence != Presence::Stays || stays(address))
+    let mut known = old.objects.keys().chain(old.snapshot.inventory.objects.keys());
+    if known.all(|address| new.stays(address) || !(old.stays(address) || old.answers_for(address)))
     {
         return None;
     }
@@ -80,9 +78,14 @@ fn told_by_guard_config(old: &Snapshot, new: &Snapshot, options: &Options) -> Ex
 }
 
 fn real_action(change: &Change, old: &Watched, new: &Watched) -> Option<Action> {
-    let is_remembered =
-        change.is_stored() && old.objects.get(change.stored_address()) == Some(&Presence::Stays);
+    let is_remembered = change.is_stored() && old.stays(change.stored_address());
+    // An entry goes blind when an upgrade renames the output, and then only the code tells.
+    let is_predicted = change.action == Action::Replace
+        && !old.snapshot.is_outdated
+        && old.answers_for(change.stored_address())
+        && new.answers_for(&change.address);
     match new.objects.get(&change.address) {
+        _ if is_predicted && !new.stays(&change.address) => Some(Action::Replace),
         _ if !is_remembered || new.snapshot.outline.code(&change.address)?.lifecycle.forgets => {
             None
         }

@@ -4,11 +4,8 @@ mod losses;
 mod objects;
 mod unwatched;
 
-use foldhash::HashSet;
-
 use super::finding::Finding;
 use super::options::{Approver, Options};
-use crate::base::address::Address;
 pub use objects::{Entry, Presence, Watched};
 
 /// `old` is absent on a first plan.
@@ -27,14 +24,12 @@ pub fn judge(
 
 /// `guard_removed`: nothing would be left to see a replacement.
 pub fn removal(stored: &Watched, options: &Options, approver: &dyn Approver) -> Option<Finding> {
-    let present = stored.objects.iter().filter(|(_, presence)| **presence == Presence::Stays);
-    let present: HashSet<&Address> = present.map(|(address, _)| address).collect();
+    let has_any = stored.objects.values().any(|presence| *presence == Presence::Stays);
     let finding = super::snapshot::exposure(
         "guard_watch",
         &stored.snapshot,
         |address| {
-            present.contains(address)
-                || (!present.is_empty() && stored.snapshot.inventory.is_uncertain(address))
+            stored.stays(address) || (has_any && stored.snapshot.inventory.is_uncertain(address))
         },
         options,
         approver,

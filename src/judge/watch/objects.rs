@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use crate::base::address::{Address, Key, Step};
+use crate::change::code::outline::Watcher;
 use crate::change::snapshot::Snapshot;
 use crate::lang::eval::Repeat;
 
@@ -67,6 +68,15 @@ impl Watched {
             (Entry::One(_), Some(_)) => _ = self.listed.remove(&pattern.without_keys()),
             _ => {}
         }
+    }
+
+    pub fn stays(&self, address: &Address) -> bool {
+        self.objects.get(address) == Some(&Presence::Stays)
+    }
+
+    /// Whether `guard_config` leaves its replacement to this guard.
+    pub fn answers_for(&self, address: &Address) -> bool {
+        self.snapshot.outline.code(address).is_some_and(|code| code.watcher == Watcher::Watch)
     }
 
     fn may_declare(&self, address: &Address) -> bool {

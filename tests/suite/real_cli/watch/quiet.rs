@@ -73,6 +73,7 @@ fn the_retry_of_a_failed_apply_passes() {
         "count = 1",
         "\ncount = 2\nprovisioner \"local-exec\" { command = \"test -f ready\" }\n",
     );
+    protect(&workspace);
     workspace.run(&["apply", "-auto-approve"]).exits(1);
     workspace.write("ready", "").apply().is_silent();
 }

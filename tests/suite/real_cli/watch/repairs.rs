@@ -37,6 +37,43 @@ fn after_a_new_block_a_new_count_and_a_removal() {
 }
 
 #[test]
+fn an_entry_that_no_longer_fits_the_keys_is_warned_of() {
+    let moved = "moved {\nfrom = terraform_data.db[0]\nto = terraform_data.db[\"a\"]\n}";
+    for (repeat, moves) in [("count = 2", ""), ("for_each = toset([\"a\"])", moved)] {
+        let workspace = protected("resource \"terraform_data\" \"db\" { count = 1 }");
+        workspace.edit("main.tf", "count = 1", repeat).write("moved.tf", moves);
+        workspace.plan().is_warned_by(&["unwatched"]);
+        protect(&workspace);
+        workspace.plan().is_silent();
+    }
+}
+
+#[test]
+fn a_replacement_in_the_code_is_refused_while_the_entry_is_blind() {
+    let workspace =
+        protected("module \"m\" {\nsource = \"git::file://THEIRS\"\nname = \"orders\"\n}");
+    let upgrade = |old: &str, new: &str| {
+        workspace.edit("../theirs/main.tf", old, new).commit("../theirs");
+        workspace.run(&["get", "-update"]).exits(0);
+    };
+    let is_refused = || {
+        let plan = workspace.plan().fails().says("triggers_replace changes");
+        assert_eq!(plan.errors.len(), 1);
+    };
+    upgrade("output \"id\"", "output \"db_id\"");
+    upgrade("\"one\"", "\"two\"");
+    is_refused();
+
+    upgrade("\"two\"", "\"one\"");
+    workspace.plan().is_warned_by(&["unwatched"]);
+    workspace.apply();
+    upgrade("\"one\"", "\"two\"");
+    is_refused();
+    protect(&workspace);
+    is_refused();
+}
+
+#[test]
 fn a_variable_that_turns_sensitive_leaves_values_unprinted() {
     let workspace = protected(
         r#"variable "label" {
