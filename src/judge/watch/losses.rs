@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::objects::{Presence, Watched};
-use crate::base::address::Address;
 use crate::base::words::{count, listed, visible};
 use crate::change::code::outline::Watcher;
 use crate::change::code::predict;
@@ -84,17 +83,18 @@ fn real_action(change: &Change, old: &Watched, new: &Watched) -> Option<Action> 
         && !old.snapshot.is_outdated
         && old.answers_for(change.stored_address())
         && new.answers_for(&change.address);
+    // No other guard sees one of those go.
+    let has_unknown_keys = new.snapshot.inventory.is_uncertain(&change.address)
+        && !matches!(change.action, Action::Delete | Action::Forget);
     match new.objects.get(&change.address) {
         _ if is_predicted && !new.stays(&change.address) => Some(Action::Replace),
         _ if !is_remembered || new.snapshot.outline.code(&change.address)?.lifecycle.forgets => {
             None
         }
         Some(Presence::Unknown) => Some(Action::Replace),
-        // The code does not tell these keys, so no other guard sees one go.
-        None if change.action == Action::Untargeted
-            && new.listed.contains(&change.address.without_keys()) =>
-        {
-            new.snapshot.inventory.is_uncertain(&change.address).then_some(Action::Delete)
+        Some(Presence::Absent) if has_unknown_keys => Some(Action::Delete),
+        None if has_unknown_keys && new.listed.contains(&change.address.without_keys()) => {
+            Some(Action::Delete)
         }
         _ => None,
     }
@@ -119,7 +119,7 @@ fn finding(context: &Context<'_>, lost: &[usize]) -> Option<Finding> {
     let is_unexplained =
         changes().any(|change| change.action == Action::Replace && edits(plan, change).is_empty());
     let why = |change: &Change| match (change.action, edits(plan, change)) {
-        (Action::Delete, _) => "its key is gone".to_owned(),
+        (Action::Delete, _) => "its key or its output is gone".to_owned(),
         (_, edits) => listed(edits),
     };
     let finding = Finding::error(Rule::STATEFUL_DESTROY, title)

@@ -150,3 +150,20 @@ fn a_frozen_state_still_protects() {
         .is_refused_by(&["stateful_destroy"]);
     workspace.plan().is_silent().changes(&[]);
 }
+
+#[test]
+fn an_object_goes_by_a_count_that_the_code_does_not_tell() {
+    for block in [
+        "resource \"terraform_data\" \"db\" { count = var.size }",
+        "resource \"terraform_data\" \"db\" { count = var.size > 0 ? 1 : 0 }",
+        "module \"m\" {\nsource = \"git::file://THEIRS\"\nname = \"orders\"\ncreate = var.size > 0\n}",
+    ] {
+        let size = "variable \"size\" {\ntype = number\ndefault = 1\nsensitive = true\n}";
+        let workspace = protected(&format!("{size}\n{block}"));
+        workspace.plan_with(&["-var=size=2"], &[]).is_silent();
+        workspace
+            .plan_with(&["-var=size=0"], &[])
+            .is_refused_by(&["stateful_destroy"])
+            .says("db[0]");
+    }
+}
