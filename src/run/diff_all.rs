@@ -26,7 +26,6 @@ use crate::judge::changes::Context;
 use crate::judge::changes::between_states::Leftovers;
 use crate::judge::finding::{Judgement, RootName};
 use crate::lang::load::{Files, NO_FILES};
-use crate::policy::list::Audit;
 use crate::policy::{self, Decision, Policy, Unit};
 
 pub struct DiffAll<'a> {
@@ -141,7 +140,7 @@ impl<'a> DiffAll<'a> {
             .policies
             .settings_above(&folder)
             .map_err(|error| Failure::of(shown(&folder), format!("{error:#}")))?;
-        let policy = self.policies.of_root(&file, Some(&folder), Audit::None);
+        let policy = self.policies.of_one_of_many(&file, &folder);
         let disk: Arc<dyn Files> = Arc::new(Disk::around(&folder));
         let after = new
             .as_ref()

@@ -123,6 +123,17 @@ impl Policies {
     pub fn of_root(&self, file: &SettingsFile, root: Option<&Path>, audit: Audit) -> Policy {
         let way =
             root.zip(file.path.as_deref()).map(|(root, file)| settings_file::way_to(root, file));
+        self.standing_at(way, file, audit)
+    }
+
+    /// For one of many roots. A first settings file will lie in the working directory, and serve them all.
+    pub fn of_one_of_many(&self, file: &SettingsFile, root: &Path) -> Policy {
+        let first = real(root).starts_with(&file.folder).then(|| file.folder.join(settings::FILE));
+        let way = file.path.clone().or(first).map(|file| settings_file::way_to(root, &file));
+        self.standing_at(way, file, Audit::None)
+    }
+
+    fn standing_at(&self, way: Option<String>, file: &SettingsFile, audit: Audit) -> Policy {
         let standing = Standing::new(
             file.settings
                 .approvals

@@ -153,3 +153,16 @@ fn each_of_many_plans_finds_its_own_code() {
     let files = workspace.guard(&["check", "out", "--format", "json"]).exits(1).each("file");
     assert_eq!(files, ["timestamp_name/main.tf", "tainted/main.tf"]);
 }
+
+#[test]
+fn a_first_approval_holds_only_for_its_root_where_two_have_the_same_names() {
+    let workspace = Workspace::empty();
+    let code = "provider \"aws\" {}\nresource \"aws_dynamodb_table\" \"t\" { name = \"orders\" }";
+    workspace.write("test/main.tf", code).write("prod/main.tf", code).commit("");
+    let report = all(workspace.edit("test/main.tf", "orders", "sales"), &["--format", "json"])
+        .exits(1)
+        .json();
+    workspace.write(".guard.toml", report["findings"][0]["approvals"][0]["toml"].as_str().unwrap());
+    workspace.edit("prod/main.tf", "orders", "sales");
+    assert_eq!(verdicts(&workspace, &[], 1), ["stateful_destroy prod"]);
+}
