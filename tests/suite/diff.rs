@@ -474,3 +474,17 @@ fn a_replacement_is_only_a_warning_under_a_major_version_that_was_not_asked() {
     workspace.write("new/.terraform.lock.hcl", lock("5.1.0"));
     diff().exits(0).says("may be destroyed");
 }
+
+#[test]
+fn a_value_that_moves_to_another_argument_is_only_a_warning() {
+    let workspace = Workspace::empty();
+    let write = |side: &str, argument: &str| {
+        let suffix = format!("resource \"random_string\" \"s\" {{\nlength = 4\n{argument}\n}}");
+        let bucket = "resource \"aws_s3_bucket\" \"b\" { bucket = random_string.s.result }";
+        workspace.write(&format!("{side}/main.tf"), format!("{suffix}\n{bucket}"))
+    };
+    write("old", "number = false");
+    let diff = ["diff", "new", "--old", "old"];
+    write("new", "numeric = false").guard(&diff).exits(0).says("may be destroyed");
+    write("new", "number = false\nupper = false").guard(&diff).exits(1);
+}

@@ -71,6 +71,17 @@ pub fn of_values(
     Some(chance.at_most_maybe_if(is_a_guess))
 }
 
+/// A value leaves one argument for another. Providers keep an old name beside its successor.
+pub fn may_be_renamed(path: &str, old: &[Pin], new: &[Pin]) -> bool {
+    let lacks = |pins: &[Pin], path: &str| pins.iter().all(|pin| pin.path != path);
+    [(old, new), (new, old)].into_iter().any(|(own, others)| {
+        let pin = own.iter().find(|pin| pin.path == path && lacks(others, path));
+        pin.is_some_and(|pin| {
+            others.iter().any(|other| other.known == pin.known && lacks(own, &other.path))
+        })
+    })
+}
+
 /// The new value is unknown until apply.
 pub fn of_unknown(argument: &Argument, old: Option<&Pin>, new: &Pin) -> Option<Chance> {
     match if old.is_some() { argument.change } else { argument.add } {

@@ -151,6 +151,7 @@ impl<'a> Search<'a> {
             {
                 continue;
             }
+            let is_in_doubt = may_differ(argument) || edit::may_be_renamed(argument.path, old, new);
             let [old, new] =
                 [old, new].map(|pins| pins.iter().find(|pin| pin.path == argument.path));
             let is_written_out =
@@ -163,9 +164,7 @@ impl<'a> Search<'a> {
             }
             let reason = self.of_argument(argument, old, new);
             found.extend(
-                reason.map(|(chance, reason)| {
-                    (chance.at_most_maybe_if(may_differ(argument)), reason)
-                }),
+                reason.map(|(chance, reason)| (chance.at_most_maybe_if(is_in_doubt), reason)),
             );
         }
         found
