@@ -57,6 +57,7 @@ impl<'a> Flattener<'a> {
         for instance in leaves.iter_mut().flat_map(|leaf| &mut leaf.instances) {
             *instance = (self.stand_in)(instance);
         }
+        leaves.shrink_to_fit();
         leaves
     }
 
