@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use crate::base::failure::Failure;
 use crate::base::words::{by_number, listed_quoted, shown, visible};
-use crate::host::disk::Disk;
 use crate::host::getter::Getter;
 use crate::host::terminal::note;
 use crate::lang::eval::inputs::{self, Assignment};
@@ -28,14 +27,6 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// The module, and the values for it.
-    pub fn open(&self, files: Disk, folder: &Path) -> Result<(Configuration, Inputs), Failure> {
-        let configuration = self.load(Arc::new(files), folder)?;
-        self.check_declared(&[&configuration])?;
-        let inputs = self.inputs(&configuration)?;
-        Ok((configuration, inputs))
-    }
-
     pub fn load(&self, files: Arc<dyn Files>, folder: &Path) -> Result<Configuration, Failure> {
         let dialect = self.cli.as_deref().and_then(Dialect::of_program);
         eval::load(files, folder, Overrides { dialect, is_root: self.root }, &self.assignments)

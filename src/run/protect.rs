@@ -8,6 +8,7 @@ use providers::DEFAULT_SOURCE;
 
 use super::code::Reading;
 use super::policies::{Policies, SettingsFile, today};
+use super::root::Root;
 use super::roots::{Survey, environments};
 use crate::base::failure::Failure;
 use crate::base::words::{count, shown, visible};
@@ -80,7 +81,7 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
     let file = arguments.policies.settings(dir)?;
     let failed = |failure: Failure| anyhow::anyhow!("{failure}");
     let (configuration, inputs) =
-        arguments.reading.open(Disk::for_plan(dir), dir).map_err(failed)?;
+        Root::in_place(&arguments.reading, Disk::for_plan(dir), dir).map_err(failed)?;
     let real_dir = dir.canonicalize().with_context(|| shown(dir))?;
     let is_inside =
         |folder: &Path| folder.canonicalize().is_ok_and(|real| real.starts_with(&real_dir));

@@ -155,8 +155,12 @@ impl Root {
     }
 
     /// Only the code that lies in the folder, to be edited. It still gets a unit's inputs.
-    pub fn in_place(reading: &Reading, folder: &Path) -> Result<(Configuration, Inputs), Failure> {
-        let files: Arc<dyn Files> = Arc::new(Disk::around(folder));
+    pub fn in_place(
+        reading: &Reading,
+        disk: Disk,
+        folder: &Path,
+    ) -> Result<(Configuration, Inputs), Failure> {
+        let files: Arc<dyn Files> = Arc::new(disk);
         let configuration = reading.load(files.clone(), folder)?;
         reading.check_declared(&[&configuration])?;
         let root = Self { configuration, unit: unit_in(reading, &files, folder)?, missing: None };

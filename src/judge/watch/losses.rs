@@ -132,6 +132,10 @@ fn finding(context: &Context<'_>, lost: &[usize]) -> Option<Finding> {
             .command("terraform-provider-guard check tfplan"),
         false => finding.remedy("To keep the data, undo that change."),
     };
+    let finding = finding.remedy_if(
+        verb == "destroyed",
+        "Or, if a module has only renamed its output, run `terraform-provider-guard protect --write`.",
+    );
     let losses = lost.iter().map(|&number| context.loss(number)).collect();
     Some(Finding { fingerprint: fingerprint::of(context, &finding, &[], lost), losses, ..finding })
 }

@@ -13,6 +13,7 @@ use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
 use crate::fix::migrate;
 use crate::fix::migrate::secrets::SensitiveTexts;
+use crate::host::disk::Disk;
 use crate::host::terminal::{note, print};
 use crate::report::migration;
 use crate::run::root::Root;
@@ -27,7 +28,8 @@ pub fn migrate(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
     let (dir, reading) = (arguments.folder, &arguments.reading);
     let options = arguments.policies.settings(dir)?.options.clone();
     let failed = |failure: Failure| anyhow!("{failure}");
-    let (configuration, inputs) = Root::in_place(reading, dir).map_err(failed)?;
+    let (configuration, inputs) =
+        Root::in_place(reading, Disk::around(dir), dir).map_err(failed)?;
     let territory = Territory::of(dir, arguments.no_moved || !arguments.blocks.is_empty())?;
     let request = MigrationRequest {
         blocks: arguments.blocks.to_vec(),
