@@ -11,7 +11,7 @@ use super::snapshots::Passed;
 use crate::base::address::Address;
 use crate::base::failure::Failure;
 use crate::base::words::quoted;
-use crate::change::snapshot::{self, Snapshot, deferral};
+use crate::change::snapshot::{self, Snapshot, deferral, watching};
 use crate::host::disk::Disk;
 use crate::lang::eval::{self, Inputs};
 use crate::lang::load::{Callee, Configuration, Kind, Node, Overrides};
@@ -127,12 +127,17 @@ fn read(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnostic> 
                 .map_err(unreadable)?;
         let unread = snapshot.unread.iter().filter(|_| settings.mode != Mode::Silent);
         let diagnostics = unread.map(|(file, block)| unread_file(file, block)).collect();
-        let mut entries = snapshot.entries();
+        let mut entries = snapshot.entries(shows_snapshot(&configuration.root));
         if *config.get("read_approvals") == Value::Bool(true) {
             entries.insert(APPROVALS.to_owned(), approvals(root)?);
         }
         Ok(Evaluation { outputs: outputs(entries, &snapshot), diagnostics })
     })
+}
+
+fn shows_snapshot(root: &Node) -> bool {
+    watching::guards(&root.module, "guard_config")
+        .any(|guard| !guard.get("snapshot").is_some_and(|code| code.is_call_of("sensitive")))
 }
 
 fn approvals(root: &Path) -> Result<String, Diagnostic> {

@@ -4,11 +4,14 @@
 //! | key | value |
 //! |---|---|
 //! | `format` | `MAJOR.MINOR`, and the CLI whose rules apply |
+//! | `tables` | the versions of the providers that the pins go by |
+//! | `missing VARIABLE` | a block that needs its value |
 //! | an instance's address | its leaves, and then its pins if it has any |
-//! | `tables`, `locked PROVIDER` | the versions that the pins go by, and a provider's major one if that is another |
+//! | `locked PROVIDER` | its major version, if that is not the table's |
 //! | `block ADDRESS` | its outline |
 //! | `moved FROM`, `removed FROM` | what that block says |
-//! | `open ADDRESS`, `unverified ADDRESS`, `missing VARIABLE` | what is unknown |
+//! | `open ADDRESS`, `unverified ADDRESS` | what is unknown |
+//! | `packed` | in their place, all the entries from an instance's to `unverified`, where no plan shows them |
 //! | `approvals` | the `[[approval]]` entries that hold, which are no part of what is remembered |
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,6 +34,7 @@ pub type Entries = BTreeMap<String, String>;
 /// that upgrade then only warns. A new major version also needs a reader for the old one.
 const FORMAT: (u32, u32) = (1, 1);
 const TABLES: &str = "tables";
+const PACKED: &str = "packed";
 pub const APPROVALS: &str = "approvals";
 /// Terraform would print a bare JSON value over many lines.
 const MARK: &str = "=";
@@ -60,10 +64,23 @@ struct Written {
 }
 
 impl Snapshot {
-    pub fn entries(&self) -> Entries {
+    /// Terraform spends time on each entry of each copy, so those that no plan shows are packed.
+    pub fn entries(&self, is_shown: bool) -> Entries {
+        let mut entries = self.entries_of_code();
+        if !is_shown {
+            entries = Entries::from([(PACKED.to_owned(), encode(&entries))]);
+        }
         let cli = if self.outline.dialect == Dialect::OpenTofu { "tofu" } else { "terraform" };
-        let mut entries =
-            Entries::from([("format".to_owned(), format!("{}.{} {cli}", FORMAT.0, FORMAT.1))]);
+        entries.insert("format".to_owned(), format!("{}.{} {cli}", FORMAT.0, FORMAT.1));
+        entries.insert(TABLES.to_owned(), forcing::versions());
+        entries.extend(
+            self.missing.iter().map(|(name, block)| (format!("missing {name}"), block.to_string())),
+        );
+        entries
+    }
+
+    fn entries_of_code(&self) -> Entries {
+        let mut entries = Entries::new();
         for (address, leaves) in &self.inventory.objects {
             let mut entry = encode(&leaves.iter().map(leaf_fields).collect::<Vec<_>>());
             entry.extend(
@@ -71,7 +88,6 @@ impl Snapshot {
             );
             entries.insert(address.to_string(), entry);
         }
-        entries.insert(TABLES.to_owned(), forcing::versions());
         entries.extend(
             self.outline
                 .other_majors
@@ -115,9 +131,6 @@ impl Snapshot {
         );
         entries.extend(
             self.unverified.iter().map(|address| (format!("unverified {address}"), String::new())),
-        );
-        entries.extend(
-            self.missing.iter().map(|(name, block)| (format!("missing {name}"), block.to_string())),
         );
         entries
     }
@@ -201,6 +214,9 @@ impl Snapshot {
             }
             ("unverified", block) => drop(self.unverified.insert(address(block)?)),
             ("missing", name) => drop(self.missing.insert(name.to_owned(), address(value)?)),
+            _ if key == PACKED => decode::<Entries>(value)?
+                .iter()
+                .try_for_each(|(key, value)| self.add(key, value))?,
             _ => {
                 let mut json = serde_json::Deserializer::from_str(value.strip_prefix(MARK)?);
                 let (object, leaves) =

@@ -39,17 +39,13 @@ fn without_bad_values(node: &Node, source: &Definition, text: &str) -> Option<Ve
         let blocks = references_in(code)
             .into_iter()
             .filter_map(|reference| node.module.definition(&reference.address));
-        !is_call_of("nonsensitive", code)
+        !code.is_call_of("nonsensitive")
             && blocks.filter(|block| block.kind == Kind::Variable).any(values::is_secret)
     };
     let bad =
         entries.iter().filter(|(_, code)| !estate::is_declared(node, code) || is_secret(code));
     bad.map(|(key, code)| remove::item(text, key.span.range().start..code.span.range().end))
         .collect()
-}
-
-fn is_call_of(function: &str, code: &Expr) -> bool {
-    matches!(&code.bare().kind, ExprKind::Call(call) if call.name.text == function)
 }
 
 /// Otherwise a plan prints each entry that changes, old values too.

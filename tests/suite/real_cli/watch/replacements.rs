@@ -152,6 +152,20 @@ fn a_frozen_state_still_protects() {
 }
 
 #[test]
+fn the_memory_lasts_whether_the_snapshot_is_shown_or_not() {
+    let workspace = protected("resource \"terraform_data\" \"db\" { triggers_replace = \"one\" }");
+    let shown = "= data.guard_config.this.snapshot # shown";
+    let hidden = "= sensitive(data.guard_config.this.snapshot)";
+    for (before, after, is_packed) in [(hidden, shown, true), (shown, hidden, false)] {
+        assert_eq!(read(workspace.path("terraform.tfstate")).contains("\"packed\":"), is_packed);
+        workspace.edit("guards.tf", before, after).edit("main.tf", "one", "two");
+        workspace.plan().is_refused_by(&["stateful_destroy"]).says("triggers_replace");
+        workspace.edit("main.tf", "two", "one").plan().is_silent().changes(&[]);
+        workspace.apply_plan();
+    }
+}
+
+#[test]
 fn an_object_goes_by_a_count_that_the_code_does_not_tell() {
     for block in [
         "resource \"terraform_data\" \"db\" { count = var.size }",
