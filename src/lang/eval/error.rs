@@ -4,7 +4,7 @@
 pub enum Error {
     /// Terraform fails too, so `try` catches it. The text never quotes a value.
     Invalid(String),
-    /// One of guard's own limits, which ends the evaluation.
+    /// One of guard's own limits, or a file that it cannot parse. That ends the evaluation.
     Limit(String),
 }
 

@@ -173,3 +173,28 @@ fn a_unit_that_loses_its_source_leaves_its_state_behind() {
     workspace.write("unit/terragrunt.hcl", NAMES);
     assert_eq!(verdicts(&workspace, &[], 0), ["state_left_behind unit"]);
 }
+
+#[test]
+fn a_broken_file_of_settings_is_named_and_never_passes() {
+    let workspace = Workspace::empty();
+    let unit = r#"
+        include { path = find_in_parent_folders("root.hcl") }
+        terraform { source = "../../buckets" }
+        locals {
+          site    = read_terragrunt_config("../site.hcl", { locals = { names = [] } })
+          ignored = read_terragrunt_config("../ignored.hcl")
+          json    = read_terragrunt_config("../more.hcl.json")
+        }
+        inputs = { env = "a", names = local.site.locals.names }"#;
+    let site = r#"locals { names = ["ann", "bob"] }"#;
+    workspace.write("buckets/main.tf", BUCKETS).write("live/unit/terragrunt.hcl", unit);
+    workspace.write("live/root.hcl", "").write("live/site.hcl", site);
+    workspace.write("live/more.hcl.json", "{}").commit("");
+    all(workspace.edit("live/site.hcl", "\"]", "\", \"cy\"]"), &[]).exits(0);
+
+    for file in ["live/site.hcl", "live/root.hcl"] {
+        let ran = all(workspace.write(file, "locals {"), &[]).exits(2);
+        assert!((ran.stdout + &ran.stderr).contains(&format!(" {file}:1:")), "{file}");
+        workspace.write(file, site);
+    }
+}

@@ -51,14 +51,19 @@ impl Extension for Reader<'_> {
             }
             "read_terragrunt_config" => {
                 let path = normalized(&self.folder.join(first?));
+                // It may be kept out of git, or made by a run. A broken one must not pass like that.
+                if let Err(error) = self.files.read(&path) {
+                    return Some(fallback(error.to_string()));
+                }
+                if path.extension().is_some_and(|extension| extension == "json") {
+                    return None;
+                }
                 let mut reader = self.clone();
                 (reader.folder, reader.parents) = (path.parent()?.to_owned(), Vec::new());
-                return Some(
-                    reader
-                        .settings(&path)
-                        .map(|settings| settings.as_value())
-                        .or_else(|failure| fallback(failure.cause)),
-                );
+                return Some(match reader.settings(&path) {
+                    Ok(settings) => Ok(settings.as_value()),
+                    Err(failure) => Err(Error::Limit(failure.to_string())),
+                });
             }
             "get_env" => {
                 let Ok(text) = std::env::var(first?) else {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::settings::Settings;
 use crate::base::failure::Failure;
-use crate::base::paths::normalized;
+use crate::base::paths::{normalized, way};
 use crate::base::words::shown;
 use crate::lang::eval::scope::Scope;
 use crate::lang::eval::{Error, Evaluator, Fields, Inputs, Origin, Symbol, Value};
@@ -26,27 +26,34 @@ pub struct Reader<'a> {
     pub folder: PathBuf,
     /// The folders of the included files, by their labels.
     pub parents: Vec<(String, PathBuf)>,
+    /// The unit's folder as the user wrote it, for messages.
+    written: &'a Path,
     files_read: Rc<Cell<usize>>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(files: &'a Arc<dyn Files>, folder: &Path) -> Self {
+    pub fn new(files: &'a Arc<dyn Files>, folder: &'a Path) -> Self {
         let unit = normalized(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()));
-        Self { files, folder: unit.clone(), unit, parents: Vec::new(), files_read: Rc::default() }
+        let (parents, files_read) = Default::default();
+        Self { files, folder: unit.clone(), unit, parents, written: folder, files_read }
     }
 
     pub fn settings(&self, path: &Path) -> Result<Settings, Failure> {
+        let name = match path.is_absolute() {
+            true => normalized(&self.written.join(way(&self.unit, path))),
+            false => path.to_owned(),
+        };
         if self.files_read.replace(self.files_read.get() + 1) >= MOST_FILES {
             return Err(Failure::of(
-                shown(path),
+                shown(&name),
                 format!(
                     "the unit reads more than {MOST_FILES} files of settings, which is guard's limit"
                 ),
             ));
         }
         let file = SourceFile::decode(
-            path,
-            &self.files.read(path).map_err(|error| Failure::of(shown(path), error))?,
+            &name,
+            &self.files.read(path).map_err(|error| Failure::of(shown(&name), error))?,
         );
         let body = syntax::parse_native(&file.text, 0)
             .map_err(|error| file.failure(error.offset, error.cause))?
