@@ -10,7 +10,9 @@ use super::rule::Rule;
 use crate::base::address::{Address, Quoted};
 use crate::base::pattern::Patterns;
 use crate::base::words::{by_number, count, listed};
+use crate::change::code::outline::Watcher;
 use crate::change::code::predict;
+use crate::change::model::Action;
 use crate::change::snapshot::Snapshot;
 
 /// `old` is absent on a first plan, and where nothing has changed. `lacked` holds the values that
@@ -110,6 +112,19 @@ fn missing_values(
             && !lacked_values.contains(name.split('.').next().unwrap_or_default())
     });
     Some(if is_new { finding } else { finding.with_severity(Severity::Warning) })
+}
+
+/// Asks the approver about each object whose replacement only `guard_watch` would see.
+pub fn ask_about_watched(snapshot: &Snapshot, options: &Options, approver: &dyn Approver) {
+    let nothing = Snapshot::default();
+    let mut plan = predict::plan(snapshot.side(), nothing.side());
+    for change in &mut plan.changes {
+        if snapshot.outline.code(&change.address).is_none_or(|code| code.watcher != Watcher::Watch)
+        {
+            change.action = Action::Untargeted;
+        }
+    }
+    changes::Context::new(&plan, options, approver);
 }
 
 /// `guard_removed`: nothing would be left to see what happens to the objects.

@@ -6,6 +6,7 @@ use super::settings::{Mode, Settings};
 use super::{snapshots, teardown, verdict};
 use crate::change::snapshot;
 use crate::judge::finding::Finding;
+use crate::judge::options::Approver;
 use crate::judge::rule::Rule;
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type, Value};
 use crate::policy::Unit;
@@ -89,9 +90,14 @@ fn plan(
     let lacked_values = snapshot::lacked_values(stored.map(|(key, _)| key.as_str()));
     let own = GuardSettings::of(config)?;
     let policy = own.policy(settings, config, Audit::Guard(None))?;
+    let added = own.added_approvals(prior);
     let (findings, blocks) = match snapshots::read(config, "this")? {
         Some(new) => {
             let blocks = unverified(&new);
+            // A new entry may be for a replacement that this guard cannot see, so it is not unused.
+            if added.approves_any() {
+                crate::judge::snapshot::ask_about_watched(&new, &policy.options, &added);
+            }
             (
                 crate::judge::snapshot::judge(old, new, &lacked_values, &policy.options, &policy),
                 blocks,
@@ -105,7 +111,8 @@ fn plan(
             Value::List(Type::String, Vec::new()),
         ),
     };
-    let findings = crate::policy::decide([Unit::new(policy, findings)]).findings;
+    let units = [Unit::new(policy, findings), Unit::new(added, Vec::new())];
+    let findings = crate::policy::decide(units).findings;
     settings.explained.record(if mode == Mode::Silent { &[] } else { &findings });
 
     let errors: Vec<&Finding> = findings.iter().filter(|finding| finding.is_error()).collect();

@@ -1,5 +1,7 @@
 //! The arguments of `guard_config` that `guard_watch` goes by too.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::settings::{Mode, Settings, known_strings};
@@ -70,6 +72,17 @@ impl GuardSettings {
             standing: snapshots::standing(guard),
             ..provider.policy(Some(own))
         })
+    }
+
+    /// Only the entries of `allow_destroy` that no apply has stored yet.
+    pub fn added_approvals(&self, prior: Option<&Object>) -> Policy {
+        let stored = prior.into_iter().flat_map(|prior| known_strings(prior.get("allow_destroy")));
+        let stored = BTreeSet::from_iter(stored);
+        let added = self.allow_destroy.iter().filter(|entry| !stored.contains(*entry)).cloned();
+        Policy {
+            lists: vec![List::new(Naming::NameOrKey, Audit::None, added)],
+            ..Policy::default()
+        }
     }
 
     /// What was stored approved the losses of an earlier plan, so only the provider block speaks.

@@ -76,3 +76,15 @@ fn the_settings_of_guard_config_hold_for_guard_watch() {
         .is_silent();
     workspace.apply_plan();
 }
+
+#[test]
+fn an_entry_that_only_guard_watch_needs_is_unused_once_it_is_applied() {
+    let workspace = protected(ESTATE);
+    let replace = || workspace.plan_with(&[r#"-replace=terraform_data.db["a"]"#], &[]);
+    workspace.edit("guards.tf", "  protect ", "  allow_destroy = [\"prod-z\"]\n  protect ");
+    workspace.plan().is_warned_by(&["unused_approval"]);
+    workspace.edit("guards.tf", "prod-z", "prod-a");
+    replace().is_silent().changes(&[r#"replace terraform_data.db["a"]"#]);
+    workspace.apply_plan().is_silent();
+    workspace.plan().is_warned_by(&["unused_approval"]);
+}
