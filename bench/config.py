@@ -3,14 +3,13 @@
 import json
 import re
 import shutil
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import diff
 import network
 from measure import LINEAR, Command, Figure, medians, ratio
-from provider import GUARD, initialised, installed, logged_seconds, own_seconds, terraform
+from provider import GUARD, initialised, installed, own_seconds, terraform
 
 INSTANCES = 5_000
 FEWER = INSTANCES // 10
@@ -112,7 +111,7 @@ def watched(guard: Path, scratch: Path) -> Iterator[Figure]:
     # New objects are unknown, as replaced ones are, so the guard has to tell them apart.
     for root in (guarded, unguarded):
         write_stores(root, WATCHED_KEYS + 1)
-    times = medians(7, *(terraform(root, "plan").seconds for root in (guarded, unguarded)))
+    times = medians(21, *(terraform(root, "plan").seconds for root in (guarded, unguarded)))
     what = f"plan time, {WATCHED_CALLS * WATCHED_KEYS:,} watched objects / unguarded"
     yield ratio(what, *times, at_most=1.25)
 
@@ -130,13 +129,12 @@ def own_time(guard: Path, scratch: Path) -> Iterator[Figure]:
     mirror = installed(guard, scratch / "mirror")
     large, small = (shifted_root(scratch / str(n), mirror, n) for n in (INSTANCES, FEWER))
 
-    start = time.perf_counter()
-    log = terraform(large, "plan", exit_code=1).run(TF_LOG_PROVIDER="debug").stderr
-    whole = time.perf_counter() - start
-    if b"Rule: index_shift" not in log:
-        raise SystemExit(f"the plan failed for another reason:\n{log[-2000:]!r}")
-    what = f"own time / plan time, {INSTANCES:,} instances"
-    yield ratio(what, logged_seconds(log), whole, at_most=0.10)
+    plan = terraform(large, "plan", exit_code=1)
+    refusal = plan.run().stderr
+    if b"Rule: index_shift" not in refusal:
+        raise SystemExit(f"the plan failed for another reason:\n{refusal[-2000:]!r}")
+    times = medians(5, own_seconds(plan), plan.seconds)
+    yield ratio(f"own time / plan time, {INSTANCES:,} instances", *times, at_most=0.10)
 
     # The target spares Terraform the instances, and leaves the work of the guard the same.
     plans = (terraform(root, "plan", ONLY_THE_GUARD, exit_code=1) for root in (large, small))
