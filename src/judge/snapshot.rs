@@ -10,7 +10,6 @@ use super::rule::Rule;
 use crate::base::address::{Address, Quoted};
 use crate::base::pattern::Patterns;
 use crate::base::words::{by_number, count, listed};
-use crate::change::code::outline::Watcher;
 use crate::change::code::predict;
 use crate::change::model::Action;
 use crate::change::snapshot::Snapshot;
@@ -118,11 +117,10 @@ fn missing_values(
 pub fn ask_about_watched(snapshot: &Snapshot, options: &Options, approver: &dyn Approver) {
     let nothing = Snapshot::default();
     let mut plan = predict::plan(snapshot.side(), nothing.side());
-    for change in &mut plan.changes {
-        if snapshot.outline.code(&change.address).is_none_or(|code| code.watcher != Watcher::Watch)
-        {
-            change.action = Action::Untargeted;
-        }
+    for change in
+        plan.changes.iter_mut().filter(|change| !snapshot.leaves_to_watch(&change.address))
+    {
+        change.action = Action::Untargeted;
     }
     changes::Context::new(&plan, options, approver);
 }

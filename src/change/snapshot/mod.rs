@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use super::code::inventory::{Inventory, Side};
-use super::code::outline::Outline;
+use super::code::outline::{Outline, Watcher};
 use crate::base::address::Address;
 use crate::base::failure::Failure;
 use crate::lang::eval::{self, Inputs, Origin, Symbol};
@@ -46,6 +46,11 @@ pub fn blank_inputs(configuration: &Configuration) -> Inputs {
 impl Snapshot {
     pub fn side(&self) -> Side<'_> {
         Side { outline: &self.outline, inventory: &self.inventory }
+    }
+
+    /// Whether `guard_config` leaves the object's replacement to `guard_watch`.
+    pub fn leaves_to_watch(&self, address: &Address) -> bool {
+        self.outline.code(address).is_some_and(|code| code.watcher == Watcher::Watch)
     }
 
     /// Lets each learn from the other what it does not store.

@@ -27,8 +27,9 @@ pub fn find(
     approver: &dyn Approver,
 ) -> Option<Finding> {
     let mut known = old.objects.keys().chain(old.snapshot.inventory.objects.keys());
-    if known.all(|address| new.stays(address) || !(old.stays(address) || old.answers_for(address)))
-    {
+    if known.all(|address| {
+        new.stays(address) || !(old.stays(address) || old.snapshot.leaves_to_watch(address))
+    }) {
         return None;
     }
     Snapshot::reconcile(&mut old.snapshot, &mut new.snapshot);
@@ -81,8 +82,8 @@ fn real_action(change: &Change, old: &Watched, new: &Watched) -> Option<Action> 
     // An entry goes blind when an upgrade renames the output, and then only the code tells.
     let is_predicted = change.action == Action::Replace
         && !old.snapshot.is_outdated
-        && old.answers_for(change.stored_address())
-        && new.answers_for(&change.address);
+        && old.snapshot.leaves_to_watch(change.stored_address())
+        && new.snapshot.leaves_to_watch(&change.address);
     // No other guard sees one of those go.
     let has_unknown_keys = new.snapshot.inventory.is_uncertain(&change.address)
         && !matches!(change.action, Action::Delete | Action::Forget);

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use crate::base::address::{Address, Key, Step};
-use crate::change::code::outline::Watcher;
 use crate::change::snapshot::Snapshot;
 use crate::lang::eval::Repeat;
 
@@ -72,11 +71,6 @@ impl Watched {
 
     pub fn stays(&self, address: &Address) -> bool {
         self.objects.get(address) == Some(&Presence::Stays)
-    }
-
-    /// Whether `guard_config` leaves its replacement to this guard.
-    pub fn answers_for(&self, address: &Address) -> bool {
-        self.snapshot.outline.code(address).is_some_and(|code| code.watcher == Watcher::Watch)
     }
 
     fn may_declare(&self, address: &Address) -> bool {
