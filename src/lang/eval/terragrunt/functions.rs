@@ -52,15 +52,14 @@ impl Extension for Reader<'_> {
             "read_terragrunt_config" => {
                 let path = normalized(&self.folder.join(first?));
                 // It may be kept out of git, or made by a run. A broken one must not pass like that.
-                if let Err(error) = self.files.read(&path) {
-                    return Some(fallback(error.to_string()));
-                }
-                if path.extension().is_some_and(|extension| extension == "json") {
-                    return None;
-                }
+                let file = match self.file(&path) {
+                    Ok(file) if file.is_json() => return None,
+                    Ok(file) => file,
+                    Err(failure) => return Some(fallback(failure.cause)),
+                };
                 let mut reader = self.clone();
                 (reader.folder, reader.parents) = (path.parent()?.to_owned(), Vec::new());
-                return Some(match reader.settings(&path) {
+                return Some(match reader.settings_in(&file, &path) {
                     Ok(settings) => Ok(settings.as_value()),
                     Err(failure) => Err(Error::Limit(failure.to_string())),
                 });

@@ -34,27 +34,38 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(files: &'a Arc<dyn Files>, folder: &'a Path) -> Self {
         let unit = normalized(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()));
-        let (parents, files_read) = Default::default();
-        Self { files, folder: unit.clone(), unit, parents, written: folder, files_read }
+        Self {
+            files,
+            folder: unit.clone(),
+            unit,
+            parents: Vec::new(),
+            written: folder,
+            files_read: Rc::default(),
+        }
     }
 
     pub fn settings(&self, path: &Path) -> Result<Settings, Failure> {
+        self.settings_in(&self.file(path)?, path)
+    }
+
+    pub fn file(&self, path: &Path) -> Result<SourceFile, Failure> {
         let name = match path.is_absolute() {
             true => normalized(&self.written.join(way(&self.unit, path))),
             false => path.to_owned(),
         };
+        let bytes = self.files.read(path).map_err(|error| Failure::of(shown(&name), error))?;
+        Ok(SourceFile::decode(&name, &bytes))
+    }
+
+    pub fn settings_in(&self, file: &SourceFile, path: &Path) -> Result<Settings, Failure> {
         if self.files_read.replace(self.files_read.get() + 1) >= MOST_FILES {
             return Err(Failure::of(
-                shown(&name),
+                &file.name,
                 format!(
                     "the unit reads more than {MOST_FILES} files of settings, which is guard's limit"
                 ),
             ));
         }
-        let file = SourceFile::decode(
-            &name,
-            &self.files.read(path).map_err(|error| Failure::of(shown(&name), error))?,
-        );
         let body = syntax::parse_native(&file.text, 0)
             .map_err(|error| file.failure(error.offset, error.cause))?
             .body;
@@ -63,7 +74,7 @@ impl<'a> Reader<'a> {
         for include in body.blocks_named("include") {
             let label =
                 include.labels.first().map_or(String::new(), |label| label.text.to_string());
-            let fields = Evaluation::new(self, &place, &file).fields(&include.body)?;
+            let fields = Evaluation::new(self, &place, file).fields(&include.body)?;
             let unknown = || {
                 file.failure(
                     include.span.range().start,
@@ -83,7 +94,7 @@ impl<'a> Reader<'a> {
                 fields.get("merge_strategy").and_then(Value::as_str).unwrap_or_default().to_owned(),
             ));
         }
-        let mut evaluation = Evaluation::new(&reader, &place, &file);
+        let mut evaluation = Evaluation::new(&reader, &place, file);
         evaluation.scope = evaluation.scope.with(
             "include",
             exposed.get("").cloned().unwrap_or_else(|| Value::object(exposed.clone())),
