@@ -2,10 +2,16 @@
 
 use super::{Diagnostic, Object, Type, Value};
 
+/// A text under this name among a resource's outputs is stored where no plan shows it, and comes
+/// back in the prior object.
+pub const PRIVATE: &str = "";
+
 pub struct Provider<S> {
     pub schema: Schema,
     /// Also serves as validation, so it must accept unknown values.
     pub configure: fn(&Object) -> Result<S, Diagnostic>,
+    /// Called for each resource block while the CLI validates, before it plans anything.
+    pub before_planning: fn(type_name: &str) -> Vec<Diagnostic>,
     pub resources: Vec<Resource<S>>,
     pub data_sources: Vec<DataSource<S>>,
     pub functions: Vec<Function>,
@@ -19,8 +25,8 @@ pub struct Resource<S> {
     /// The current version is their number.
     pub migrations: &'static [fn(&str) -> anyhow::Result<String>],
     pub validate: fn(config: &Object) -> Result<(), Diagnostic>,
-    /// The outputs to overwrite when state is refreshed.
-    pub refresh: fn() -> Object,
+    /// The outputs to overwrite when state is refreshed, or nothing if the object is gone.
+    pub refresh: fn() -> Option<Object>,
     pub plan: fn(&S, prior: Option<&Object>, config: &Object) -> Result<Evaluation, Diagnostic>,
     pub plan_removal: fn(&S, prior: &Object) -> Result<Vec<Diagnostic>, Diagnostic>,
 }

@@ -4,15 +4,15 @@ use std::sync::{PoisonError, RwLock};
 
 use super::proto::{self, Encoded};
 use super::{
-    DataSource, Diagnostic, Object, Provider, Resource, Schema, Type, Value, json, msgpack,
+    DataSource, Diagnostic, Object, PRIVATE, Provider, Resource, Schema, Type, Value, json, msgpack,
 };
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub struct Dispatcher<S> {
     pub provider: Provider<S>,
-    /// The default until configured, which a process that only validates never is.
-    settings: RwLock<S>,
+    /// Nothing until configured, which a process that only validates never is.
+    settings: RwLock<Option<S>>,
 }
 
 impl<S: Clone + Default> Dispatcher<S> {
@@ -32,7 +32,7 @@ impl<S: Clone + Default> Dispatcher<S> {
         request: proto::ConfigureRequest,
     ) -> Result<proto::DiagnosticsResponse> {
         let settings = self.read_settings(request.config)?;
-        *self.settings.write().unwrap_or_else(PoisonError::into_inner) = settings;
+        *self.settings.write().unwrap_or_else(PoisonError::into_inner) = Some(settings);
         Ok(Default::default())
     }
 
@@ -42,7 +42,15 @@ impl<S: Clone + Default> Dispatcher<S> {
     ) -> Result<proto::DiagnosticsResponse> {
         let resource = self.resource(&request.type_name)?;
         let config = decode_block(request.config, &resource.schema)?.unwrap_or_default();
-        (resource.validate)(&config).map(|()| Default::default())
+        (resource.validate)(&config)?;
+        // A configured process is asked again, in the middle of the plan.
+        if self.settings.read().unwrap_or_else(PoisonError::into_inner).is_some() {
+            return Ok(Default::default());
+        }
+        let diagnostics = (self.provider.before_planning)(resource.name);
+        Ok(proto::DiagnosticsResponse {
+            diagnostics: diagnostics.into_iter().map(Into::into).collect(),
+        })
     }
 
     pub fn upgrade(&self, request: proto::UpgradeRequest) -> Result<proto::StateResponse> {
@@ -74,26 +82,39 @@ impl<S: Clone + Default> Dispatcher<S> {
                 ),
             )
         })?;
-        Ok(proto::StateResponse { state: encode(state, &ty)?, diagnostics: vec![] })
+        Ok(proto::StateResponse { state: encode(state, &ty)?, ..Default::default() })
     }
 
     pub fn read_resource(&self, request: proto::ReadRequest) -> Result<proto::StateResponse> {
         let resource = self.resource(&request.type_name)?;
         let ty = resource.schema.ty();
-        let mut state = decode(request.state, &ty)?;
-        if let Value::Object(state) = &mut state {
-            state.0.extend((resource.refresh)().0);
-        }
-        Ok(proto::StateResponse { state: encode(state, &ty)?, diagnostics: vec![] })
+        let state = match (decode(request.state, &ty)?, (resource.refresh)()) {
+            (Value::Object(mut state), Some(outputs)) => {
+                state.0.extend(outputs.0);
+                Value::Object(state)
+            }
+            _ => Value::Null(ty.clone()),
+        };
+        Ok(proto::StateResponse {
+            state: encode(state, &ty)?,
+            private: request.private,
+            diagnostics: vec![],
+        })
     }
 
     pub fn plan(&self, request: proto::PlanRequest) -> Result<proto::PlanResponse> {
         let resource = self.resource(&request.type_name)?;
         let (schema, settings) = (&resource.schema, self.settings());
-        let prior = decode_block(request.prior, schema)?;
+        let mut prior = decode_block(request.prior, schema)?;
+        if let Some(prior) = prior.as_mut().filter(|_| !request.private.is_empty()) {
+            let private = String::from_utf8_lossy(&request.private);
+            prior.0.insert(PRIVATE.to_owned(), Value::String(private.into_owned()));
+        }
+        let mut private = None;
         let (planned, diagnostics) = match (decode_block(request.config, schema)?, prior) {
             (Some(config), prior) => {
-                let result = (resource.plan)(&settings, prior.as_ref(), &config)?;
+                let mut result = (resource.plan)(&settings, prior.as_ref(), &config)?;
+                private = result.outputs.0.remove(PRIVATE).and_then(|text| text.to_text());
                 (schema.complete(config, result.outputs), result.diagnostics)
             }
             (None, Some(prior)) => {
@@ -103,6 +124,7 @@ impl<S: Clone + Default> Dispatcher<S> {
         };
         Ok(proto::PlanResponse {
             planned: encode(planned, &schema.ty())?,
+            private: private.unwrap_or_default().into_bytes(),
             diagnostics: diagnostics.into_iter().map(Into::into).collect(),
         })
     }
@@ -130,6 +152,7 @@ impl<S: Clone + Default> Dispatcher<S> {
         Ok(proto::StateResponse {
             state: encode(source.schema.complete(config, result.outputs), &source.schema.ty())?,
             diagnostics: result.diagnostics.into_iter().map(Into::into).collect(),
+            ..Default::default()
         })
     }
 
@@ -164,7 +187,7 @@ impl<S: Clone + Default> Dispatcher<S> {
     }
 
     fn settings(&self) -> S {
-        self.settings.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.settings.read().unwrap_or_else(PoisonError::into_inner).clone().unwrap_or_default()
     }
 
     fn resource(&self, name: &str) -> Result<&Resource<S>> {

@@ -94,7 +94,8 @@ impl<S: Clone + Default + Send + Sync + 'static> provider_server::Provider for P
         &self,
         request: Request<proto::ApplyRequest>,
     ) -> Reply<proto::ApplyResponse> {
-        Ok(Response::new(proto::ApplyResponse { state: request.into_inner().planned }))
+        let proto::ApplyRequest { planned, private } = request.into_inner();
+        Ok(Response::new(proto::ApplyResponse { state: planned, private }))
     }
 
     async fn import_resource_state(
@@ -125,7 +126,7 @@ impl<S: Clone + Default + Send + Sync + 'static> provider_server::Provider for P
         self.run("CallFunction", request, Dispatcher::call).await
     }
 
-    /// No call runs long enough to need cancelling, and the CLI still makes calls afterwards.
+    /// It never comes during validation, the only long call, and the CLI makes calls afterwards.
     async fn stop_provider(&self, _: Request<proto::Empty>) -> Reply<proto::Empty> {
         Ok(Response::new(proto::Empty {}))
     }
@@ -189,13 +190,14 @@ mod tests {
                 |json| Ok(json.replace("second", "third")),
             ],
             validate: |_| panic!("on purpose"),
-            refresh: Object::default,
+            refresh: || Some(Object::default()),
             plan: |_, _, _| unreachable!(),
             plan_removal: |_, _| unreachable!(),
         };
         ProviderService(Arc::new(Dispatcher::new(Provider {
             schema: schema(),
             configure: |_| Ok(()),
+            before_planning: |_| Vec::new(),
             resources: vec![resource],
             data_sources: vec![],
             functions: vec![],
@@ -206,7 +208,7 @@ mod tests {
         let stored = Some(proto::upgrade_request::Stored { json: json.into() });
         let request = proto::UpgradeRequest { type_name: "thing".into(), version, stored };
         let response = service().upgrade_resource_state(Request::new(request)).await.unwrap();
-        let proto::StateResponse { state, diagnostics } = response.into_inner();
+        let proto::StateResponse { state, diagnostics, .. } = response.into_inner();
         let state = state.ok_or_else(|| diagnostics[0].summary.clone())?;
         Ok(msgpack::decode(&state.msgpack, &schema().ty()).unwrap())
     }

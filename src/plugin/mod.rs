@@ -16,8 +16,8 @@ mod types;
 mod value;
 
 pub use definition::{
-    ArgumentError, Attribute, DataSource, Evaluation, Function, Parameter, Provider, Resource,
-    Schema,
+    ArgumentError, Attribute, DataSource, Evaluation, Function, PRIVATE, Parameter, Provider,
+    Resource, Schema,
 };
 pub use diagnostic::Diagnostic;
 pub use server::{serve, started_by_cli};

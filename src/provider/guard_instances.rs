@@ -16,7 +16,7 @@ pub fn resource() -> Resource<Settings> {
         migrations: &[],
         validate: guard_instances_input::validate,
         // The outputs judge one plan, so a verdict on an applied one must not show as a change.
-        refresh: || verdict::outputs([]),
+        refresh: || Some(verdict::outputs([])),
         plan,
         plan_removal,
     }

@@ -25,7 +25,7 @@ pub fn resource() -> Resource<Settings> {
         ),
         migrations: &[],
         validate,
-        refresh: Object::default,
+        refresh: || Some(Object::default()),
         plan: |settings, _, config| evaluate(settings, config),
         plan_removal: |_, _| Ok(Vec::new()),
     }

@@ -17,7 +17,7 @@ pub fn resource() -> Resource<Settings> {
         schema: schema(),
         migrations: &[],
         validate: |config| entries(config).map(drop),
-        refresh: Object::default,
+        refresh: || Some(Object::default()),
         plan,
         plan_removal,
     }

@@ -24,6 +24,7 @@ pub fn guard() -> Provider<Settings> {
     Provider {
         schema: settings::schema(),
         configure: Settings::read,
+        before_planning: |_| Vec::new(),
         resources: vec![
             guard_config::resource(),
             guard_instances::resource(),
