@@ -118,6 +118,11 @@ pub fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     text
 }
 
+/// Another program's message, indented and safe to print.
+pub fn quoted_lines(text: &str) -> String {
+    indented(Vec::from_iter(text.trim().lines().map(visible)).iter().map(String::as_str))
+}
+
 fn aligned(rows: &[Vec<String>]) -> Vec<String> {
     let widest = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.width())).max();
     let widths: Vec<usize> = (0..).map_while(widest).collect();

@@ -52,6 +52,13 @@ pub struct SideEffects {
     pub changed_outputs: Vec<Box<str>>,
     /// The addresses of the actions that the apply would invoke.
     pub invoked_actions: Vec<Box<str>>,
+    pub removed_guard: Option<RemovedGuard>,
+}
+
+/// The root module had this `guard_plan`, and its code now has none.
+pub struct RemovedGuard {
+    pub address: Address,
+    pub enforces: bool,
 }
 
 pub struct Deferred {

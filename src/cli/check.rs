@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use super::flags;
 use crate::report::Venue;
 use crate::run::check::Check;
+use crate::run::fix_files::FixFiles;
+use crate::run::policies::Policies;
 
 /// Judge a whole plan: shifts, missing moved blocks, lost data and open ports
 #[derive(clap::Args)]
@@ -23,6 +25,15 @@ pub struct Arguments {
     /// Saved plans, outputs of `show -json`, or folders to search for them; `-` is standard input
     #[arg(required = true, value_name = "PLAN")]
     plans: Vec<PathBuf>,
+    #[command(flatten)]
+    planned: Planned,
+    #[command(flatten)]
+    verdict: flags::Verdict,
+}
+
+// Those of `check` and `run`.
+#[derive(clap::Args)]
+pub struct Planned {
     /// The program that reads a saved plan, and that --state-mv runs [default: terraform, then tofu]
     #[arg(long, value_name = "PROGRAM")]
     cli: Option<PathBuf>,
@@ -30,15 +41,17 @@ pub struct Arguments {
     /// directory, or with many plans each plan's folder]
     #[arg(long, value_name = "DIR")]
     source: Option<PathBuf>,
-
-    #[command(flatten)]
-    verdict: flags::Verdict,
 }
 
-pub fn run(Arguments { plans, cli, source, verdict }: &Arguments) -> anyhow::Result<ExitCode> {
+impl Planned {
+    pub fn check<'a>(&'a self, policies: &'a Policies, fix_files: &'a FixFiles) -> Check<'a> {
+        Check { source: self.source.as_deref(), cli: self.cli.as_deref(), policies, fix_files }
+    }
+}
+
+pub fn run(Arguments { plans, planned, verdict }: &Arguments) -> anyhow::Result<ExitCode> {
     let (policies, fix_files) = (&verdict.policies(), &verdict.fix_files());
     let on_stderr = fix_files.take_stdout()?;
-    let check =
-        Check { plans, source: source.as_deref(), cli: cli.as_deref(), policies, fix_files };
-    verdict.output.finish(&ManuallyDrop::new(check.run()?), &Venue::Command, on_stderr)
+    let decision = ManuallyDrop::new(planned.check(policies, fix_files).run(plans)?);
+    verdict.output.finish(&decision, &Venue::Command, on_stderr)
 }

@@ -11,6 +11,7 @@ mod lint;
 mod migrate;
 mod output;
 mod protect;
+mod run;
 
 use std::process::ExitCode;
 
@@ -26,7 +27,8 @@ use crate::host::terminal::note;
 #[command(after_help = "\
 Examples:
   terraform-provider-guard install
-  terraform-provider-guard protect >> guards.tf
+  terraform-provider-guard protect --write
+  terraform-provider-guard run -- terraform apply
   terraform-provider-guard check tfplan
   terraform-provider-guard diff --base origin/main
   terraform-provider-guard lint")]
@@ -39,6 +41,7 @@ struct Arguments {
 enum Command {
     Install(install::Arguments),
     Protect(protect::Arguments),
+    Run(run::Arguments),
     Check(check::Arguments),
     Diff(diff::Arguments),
     Lint(lint::Arguments),
@@ -48,7 +51,18 @@ enum Command {
 }
 
 pub fn run() -> anyhow::Result<ExitCode> {
-    match Arguments::parse().command {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error)
+            if error.use_stderr()
+                && std::env::args_os().nth(1).is_some_and(|word| word == "run") =>
+        {
+            return Ok(error.print().map(|()| ExitCode::FAILURE)?);
+        }
+        Err(error) => error.exit(),
+    };
+    match arguments.command {
+        Some(Command::Run(arguments)) => Ok(run::run(&arguments)),
         Some(Command::Install(arguments)) => install::run(&arguments),
         Some(Command::Lint(arguments)) => lint::run(&arguments),
         Some(Command::Instances(arguments)) => instances::run(&arguments),

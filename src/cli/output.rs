@@ -27,6 +27,11 @@ pub struct Output {
 }
 
 impl Output {
+    /// Whether other text around it would spoil it.
+    pub fn is_a_document(&self) -> bool {
+        !matches!(self.format, Format::Text | Format::Github)
+    }
+
     /// `on_stderr` is for a run whose standard output holds a fix.
     pub fn finish(
         &self,

@@ -18,6 +18,25 @@ pub fn real(path: &Path) -> PathBuf {
     normalized(&resolved.unwrap_or(absolute))
 }
 
+/// False for a pipe, and for a path such as `/dev/stdin` that means another file to each process.
+pub fn can_be_read_twice(file: &Path) -> bool {
+    const MOST_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let mut links = std::iter::successors(Some(file.to_owned()), follow).take(MOST_LINKS);
+    let is_a_descriptor = |path: PathBuf| {
+        let folder = real(path.parent().unwrap_or(&path));
+        folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"))
+    };
+    let is_plain = fs::metadata(file).map_or(true, |found| found.is_file() || found.is_dir());
+    (is_plain || file == Path::new("/dev/null")) && !links.any(is_a_descriptor)
+}
+
+/// Terragrunt plans in a copy, below the unit's folder. Any other folder stands for itself.
+pub fn unit_of(real_folder: &Path) -> &Path {
+    let cache = real_folder.ancestors().filter(|above| above.ends_with(".terragrunt-cache")).last();
+    cache.and_then(Path::parent).unwrap_or(real_folder)
+}
+
 /// The root module's folder, as the user gave it and as it really is.
 pub struct Anchor {
     pub given: PathBuf,

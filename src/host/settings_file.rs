@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::paths::{Anchor, real};
+use super::paths::{Anchor, real, unit_of};
 use crate::base::words::shown;
 
 /// The nearest file of this name at or above `folder` within its repository.
@@ -11,7 +11,9 @@ pub fn nearest(name: &str, folder: &Path) -> Option<PathBuf> {
     let folder = fs::canonicalize(folder).ok()?;
     // A link that leads nowhere counts, so that it fails to load and is not passed over.
     let has_file = |folder: &Path| folder.join(name).symlink_metadata().is_ok();
-    let last = folder.ancestors().find(|above| has_file(above) || above.join(".git").exists())?;
+    let last = unit_of(&folder)
+        .ancestors()
+        .find(|above| has_file(above) || above.join(".git").exists())?;
     has_file(last).then(|| last.join(name))
 }
 
@@ -22,14 +24,8 @@ pub fn read(file: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&fs::read(file)?).0.into_owned())
 }
 
-/// The way from the file's folder to a root's. Terragrunt plans in a copy, below the unit's folder.
+/// The way from the file's folder to a root's.
 pub fn way_to(root: &Path, file: &Path) -> String {
-    let root = real(root);
-    let unit = root
-        .ancestors()
-        .filter(|above| above.ends_with(".terragrunt-cache"))
-        .last()
-        .and_then(Path::parent);
     let from = Anchor { given: PathBuf::new(), real: real(file.parent().unwrap_or(file)) };
-    shown(&from.way_to(unit.unwrap_or(&root)))
+    shown(&from.way_to(unit_of(&real(root))))
 }

@@ -52,7 +52,7 @@ impl Rule {
     pub const GUARD_REMOVED: Self = Self {
         name: "guard_removed",
         summary: "A guard is removed while it protects objects",
-        advice: "Put the guard back, or set GUARD_ALLOW_TEARDOWN=1 if you mean it.",
+        advice: "Put the guard back, or approve its removal if you mean it.",
     };
     pub const UNUSED_APPROVAL: Self = Self {
         name: "unused_approval",

@@ -16,6 +16,10 @@ impl Diagnostic {
         Self { is_error: true, summary: summary.into(), detail: detail.into(), attribute: None }
     }
 
+    pub fn warning(summary: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { is_error: false, ..Self::error(summary, detail) }
+    }
+
     pub fn invalid(attribute: &'static str, detail: impl Into<String>) -> Self {
         Self {
             attribute: Some(attribute),

@@ -9,6 +9,7 @@ mod guard_instances;
 mod guard_instances_input;
 mod guard_keys;
 mod guard_lint;
+mod guard_plan;
 mod guard_settings;
 mod guard_watch;
 mod key_input;
@@ -17,6 +18,7 @@ mod snapshots;
 mod teardown;
 mod verdict;
 
+use crate::lang::load::PLAN_GUARD;
 use crate::plugin::Provider;
 use settings::Settings;
 
@@ -24,12 +26,15 @@ pub fn guard() -> Provider<Settings> {
     Provider {
         schema: settings::schema(),
         configure: Settings::read,
-        before_planning: |_| Vec::new(),
+        before_planning: |name| {
+            if name == PLAN_GUARD { guard_plan::before_planning() } else { Vec::new() }
+        },
         resources: vec![
             guard_config::resource(),
             guard_instances::resource(),
             guard_keys::resource(),
             guard_lint::resource(),
+            guard_plan::resource(),
             guard_watch::resource(),
         ],
         data_sources: vec![

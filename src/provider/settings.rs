@@ -9,6 +9,7 @@ use crate::judge::finding::Finding;
 use crate::plugin::{Attribute, Diagnostic, Object, Schema, Type, Value};
 use crate::policy::list::{Audit, List, Naming};
 use crate::policy::{self, Policy, Unit};
+use crate::run::look_ahead::is_within_look_ahead;
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -67,7 +68,12 @@ impl Settings {
         let [allow_destroy, approve] =
             ["allow_destroy", "approve"].map(|name| known_strings(config.get(name)));
         Ok(Self {
-            mode: Mode::read(config)?,
+            // The real plan's guards will speak.
+            mode: Mode::read(config)?.max(if is_within_look_ahead() {
+                Mode::Silent
+            } else {
+                Mode::Enforce
+            }),
             has_fingerprints: !approve.is_empty(),
             lists: vec![
                 List::new(Naming::Name, Audit::None, allow_destroy.clone()),
@@ -108,7 +114,11 @@ impl Mode {
 
     /// An unknown mode counts as absent.
     pub fn read(config: &Object) -> Result<Self, Diagnostic> {
-        match config.get("mode").as_str() {
+        Self::named(config.get("mode").as_str())
+    }
+
+    pub fn named(name: Option<&str>) -> Result<Self, Diagnostic> {
+        match name {
             None | Some("enforce") => Ok(Self::Enforce),
             Some("warn") => Ok(Self::Warn),
             Some("silent") => Ok(Self::Silent),

@@ -22,8 +22,16 @@ pub fn outputs<'a>(findings: impl IntoIterator<Item = &'a Finding> + Clone) -> O
 }
 
 pub fn diagnostics(findings: impl IntoIterator<Item = Finding>, mode: Mode) -> Vec<Diagnostic> {
+    diagnostics_for(&Venue::Plan, findings, mode)
+}
+
+pub fn diagnostics_for(
+    venue: &Venue,
+    findings: impl IntoIterator<Item = Finding>,
+    mode: Mode,
+) -> Vec<Diagnostic> {
     let diagnostic = |finding: Finding| {
-        let detail = screen::for_screen(&finding, &Venue::Plan, height).plain();
+        let detail = screen::for_screen(&finding, venue, height).plain();
         Diagnostic {
             is_error: finding.is_error() && mode == Mode::Enforce,
             detail,

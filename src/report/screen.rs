@@ -83,7 +83,11 @@ pub fn page<'a>(finding: &'a Finding, venue: &Venue, longest: usize) -> Page<'a>
 
 fn one_line(remedy: &[Part], venue: &Venue) -> Option<String> {
     let has_a_fix = remedy.iter().any(|part| matches!(part, Part::Fix(_)));
-    let command = if matches!(venue, Venue::Diff(_)) { "diff" } else { "check" };
+    let command = match venue {
+        Venue::Diff(_) => "diff",
+        Venue::Run { .. } => "run",
+        _ => "check",
+    };
     match remedy.first()? {
         Part::Advice(advice) => Some(venue.in_brief(advice).to_owned()),
         // `check` has no such steps for a refused plan, which may lack some of the dependents.

@@ -3,6 +3,7 @@
 use crate::base::words::{migrate_command, shell_word};
 use crate::judge::finding::{Advice, Part};
 use crate::judge::fix::Fix;
+use crate::lang::command_line::{Planning, unset_variable};
 
 #[derive(Default)]
 pub enum Venue {
@@ -10,8 +11,15 @@ pub enum Venue {
     #[default]
     Command,
     Diff(Invocation),
-    /// A plan, refused by the provider.
+    /// A plan that a guard in it refuses. The CLI saves it all the same.
     Plan,
+    /// `guard_plan` and `run`, which leave no plan file.
+    Run {
+        /// What makes the same plan.
+        command: String,
+        /// From where that is run.
+        moved_file: String,
+    },
 }
 
 /// How `diff` was run, so that the `migrate` command which it prints reads the same code and values.
@@ -30,11 +38,6 @@ pub enum Flag {
     Var(String),
 }
 
-/// The shell variable that stands for a `--var`'s value.
-fn stand_in(variable: &str) -> String {
-    format!("TF_VAR_{}", variable.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
-}
-
 impl Flag {
     fn written(&self) -> String {
         match self {
@@ -42,8 +45,7 @@ impl Flag {
             Self::Root => " --root".to_owned(),
             Self::Cli(program) => format!(" --cli {}", shell_word(program)),
             Self::VarFile(file) => format!(" --var-file {}", shell_word(file)),
-            // With `?`, the shell stops if it is not set.
-            Self::Var(name) => format!(" --var {}=\"${{{}?}}\"", shell_word(name), stand_in(name)),
+            Self::Var(name) => format!(" --var {}", unset_variable(name)),
         }
     }
 }
@@ -51,6 +53,17 @@ impl Flag {
 const SAVE_THE_PLAN: &str = "plan with -out=tfplan, even though that fails, and run";
 
 impl Venue {
+    pub fn run(program: &str, planning: &Planning) -> Self {
+        let folder =
+            planning.chdir.iter().map(|folder| format!("{}/", folder.trim_end_matches('/')));
+        let moved_file = shell_word(&format!("{}moved.tf", String::from_iter(folder)));
+        Self::Run { command: planning.shown(program), moved_file }
+    }
+
+    pub fn run_command(&self) -> Option<&str> {
+        if let Self::Run { command, .. } = self { Some(command) } else { None }
+    }
+
     /// The paragraphs and commands of a part. Any other than advice stays as it is.
     pub(super) fn worded(&self, part: &Part) -> Vec<Part> {
         match part {
@@ -58,7 +71,7 @@ impl Venue {
             Part::Advice(Advice::MigrateSource { folder, blocks }) => migration_of_source(folder.as_deref(), blocks),
             Part::Advice(Advice::MoveInState) => self.check("To keep the edit, move the objects in the state. For a script that does", "--state-mv fix.sh"),
             Part::Advice(Advice::MovesNeedValues) => match self {
-                Self::Plan => self.check("For the moved blocks", "--moved moved.tf"),
+                Self::Plan | Self::Run { .. } => self.check("For the moved blocks", "--moved moved.tf"),
                 _ => vec!["In a root module with the real values, `diff --moved moved.tf` writes the moved blocks.".into()],
             },
             Part::Advice(advice) => vec![self.in_brief(advice).into()],
@@ -78,6 +91,12 @@ impl Venue {
             (Advice::WriteKeys, _) => {
                 "Or write the for_each yourself and plan again: guard will print the moved blocks."
             }
+            (Advice::MoveInState, Self::Run { .. }) => {
+                "Or move the objects in the state: `run --state-mv fix.sh -- COMMAND` writes a script."
+            }
+            (Advice::MovesNeedValues, Self::Run { .. }) => {
+                "Or get the moved blocks from `run --moved moved.tf -- COMMAND`."
+            }
             (Advice::MoveInState, _) => {
                 "Or move the objects in the state: `check tfplan --state-mv fix.sh` writes a script."
             }
@@ -94,7 +113,7 @@ impl Venue {
             moves => (format!("To write all {moves} moved blocks"), "--moved moved.tf"),
         };
         match self {
-            Self::Plan => self.check(&what, flags),
+            Self::Plan | Self::Run { .. } => self.check(&what, flags),
             _ if self.is_of_roots() && flags.starts_with("--moved") => vec![
                 format!("{what}, run diff on that root alone, with its --var-file and {flags}.")
                     .into(),
@@ -109,6 +128,11 @@ impl Venue {
 
     fn check(&self, purpose: &str, flags: &str) -> Vec<Part> {
         let how = match self {
+            Self::Run { command, moved_file } => {
+                let flags = flags.replace("moved.tf", moved_file);
+                let command = format!("terraform-provider-guard run {flags} -- {command}");
+                return vec![format!("{purpose}, run:").into(), Part::Command(command)];
+            }
             Self::Plan => SAVE_THE_PLAN,
             Self::Diff(_) => "plan with -out=tfplan, and run",
             Self::Command => "run this on the plan",

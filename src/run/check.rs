@@ -25,8 +25,8 @@ const ERRORED: &str = "planning failed (the plan says errored), so it may lack c
     pass. What it does hold was judged. Mend that failure, plan again, and check the new plan or \
     its `terraform show -json tfplan`.";
 
+#[derive(Clone, Copy)]
 pub struct Check<'a> {
-    pub plans: &'a [PathBuf],
     pub source: Option<&'a Path>,
     pub cli: Option<&'a Path>,
     pub policies: &'a Policies,
@@ -34,10 +34,10 @@ pub struct Check<'a> {
 }
 
 impl Check<'_> {
-    pub fn run(&self) -> anyhow::Result<Decision> {
-        match self.plans {
+    pub fn run(&self, plans: &[PathBuf]) -> anyhow::Result<Decision> {
+        match plans {
             [only] if !only.is_dir() => {
-                self.source.map(locate::expect_code).transpose()?;
+                self.expect_source()?;
                 self.one(only)
             }
             _ => {
@@ -45,9 +45,13 @@ impl Check<'_> {
                     !self.fix_files.are_wanted(),
                     "--moved and --state-mv write the fix for one root module, so name one plan file"
                 );
-                self.many()
+                self.many(plans)
             }
         }
+    }
+
+    pub fn expect_source(&self) -> anyhow::Result<()> {
+        self.source.map_or(Ok(()), locate::expect_code)
     }
 
     fn one(&self, path: &Path) -> anyhow::Result<Decision> {
@@ -55,23 +59,31 @@ impl Check<'_> {
         let policy = self.policy(Path::new("."), &code)?;
         // Freeing a large plan piece by piece would take a tenth of the run.
         let decision = match self.read(path).map(ManuallyDrop::new) {
-            Ok(plan) => {
-                let mut context =
-                    ManuallyDrop::new(changes::Context::new(&plan, &policy.options, &policy));
-                let mut judgement = judge(&mut context, path, &code);
-                code.locate(&mut judgement.findings);
-                let mut decision = policy::decide([Unit { policy, judgement, ..Unit::default() }]);
-                self.fix_files.write(&mut decision, &plan, self.cli);
-                decision
-            }
+            Ok(plan) => self.decide(&plan, path, &code, policy),
             Err(failure) => policy::decide([Unit::failed(failure)]),
         };
         Ok(Decision { subject: name(path), ..decision })
     }
 
-    fn many(&self) -> anyhow::Result<Decision> {
+    /// For a plan that guard had a CLI make in the folder `root`.
+    pub fn made(&self, plan: &Plan, root: &Path) -> anyhow::Result<Decision> {
+        let code = Code::find(self.source, &[root], self.cli);
+        let decision = self.decide(plan, root, &code, self.policy(root, &code)?);
+        Ok(Decision { subject: shown(root), ..decision })
+    }
+
+    fn decide(&self, plan: &Plan, path: &Path, code: &Code<'_>, policy: Policy) -> Decision {
+        let mut context = ManuallyDrop::new(changes::Context::new(plan, &policy.options, &policy));
+        let mut judgement = judge(&mut context, path, code);
+        code.locate(&mut judgement.findings);
+        let mut decision = policy::decide([Unit { policy, judgement, ..Unit::default() }]);
+        self.fix_files.write(&mut decision, plan, self.cli);
+        decision
+    }
+
+    fn many(&self, plans: &[PathBuf]) -> anyhow::Result<Decision> {
         let mut failures = Vec::new();
-        let paths = plan_search::find(self.plans, &mut failures);
+        let paths = plan_search::find(plans, &mut failures);
         let is_a_tree = paths.iter().any(|path| self.mirrored(path).is_some());
         self.source.filter(|_| !is_a_tree).map(locate::expect_code).transpose()?;
         let code = |path: &Path| match (self.mirrored(path), self.source) {
@@ -93,7 +105,7 @@ impl Check<'_> {
             code(path).locate(&mut unit.judgement.findings);
         }
         let decision = policy::decide(failures.into_iter().map(Unit::failed).chain(units));
-        let subject = self.plans.first().map(|path| shown(path)).unwrap_or_default();
+        let subject = plans.first().map(|path| shown(path)).unwrap_or_default();
         Ok(Decision { scope: count(paths.len(), "plan"), subject, ..decision })
     }
 

@@ -1,6 +1,5 @@
 //! Reads a module with the values that a command was given.
 
-use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -58,14 +57,14 @@ impl Reading {
     }
 
     /// The same values for `terraform plan`, which may run in another folder.
-    pub fn cli_arguments(&self) -> io::Result<Vec<OsString>> {
+    pub fn cli_arguments(&self) -> io::Result<Vec<String>> {
         let flags = self.assignments.iter().map(|assignment| match assignment {
-            Assignment::Variable(pair) => Ok(["-var".into(), pair.into()]),
+            Assignment::Variable(pair) => Ok(format!("-var={pair}")),
             Assignment::File(path) | Assignment::Found(path) => {
-                Ok(["-var-file".into(), std::path::absolute(path)?.into()])
+                Ok(format!("-var-file={}", std::path::absolute(path)?.display()))
             }
         });
-        Ok(flags.collect::<io::Result<Vec<[OsString; 2]>>>()?.concat())
+        flags.collect()
     }
 
     /// Fails on a `--var` that none of the configurations declares, and warns of such a value in a file.

@@ -10,11 +10,11 @@ use super::moves::Mover;
 use super::outline::{Call, Code, Outline};
 use super::replacements;
 use crate::base::address::Address;
-use crate::change::model::{Action, Block, Change, Plan, SEPARATOR, Secrets, Values};
+use crate::change::model::{Action, Block, Change, Plan, RemovedGuard, SEPARATOR, Secrets, Values};
 use crate::change::texts::Text;
 use crate::knowledge::naming;
 use crate::lang::eval::{Repeat, Symbol};
-use crate::lang::load::Lifecycle;
+use crate::lang::load::{Configuration, Lifecycle};
 
 pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
     let mover = Mover::new(new);
@@ -41,6 +41,15 @@ pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
     let doubtful = old.inventory.doubtful.iter().chain(&new.inventory.doubtful);
     plan.secrets = Secrets::exactly(doubtful.map(|text| text.as_str().into()).collect());
     plan
+}
+
+/// In a reusable module it never did anything.
+pub fn removed_guard(old: &Configuration, new: &Configuration) -> Option<RemovedGuard> {
+    let is_gone = new.is_root && new.root.module.plan_guards().next().is_none();
+    let guard = old.root.module.plan_guards().next().filter(|_| is_gone)?;
+    let enforces =
+        guard.get("mode").and_then(|mode| mode.as_str()).is_none_or(|mode| mode == "enforce");
+    Some(RemovedGuard { address: guard.address.parse().ok()?, enforces })
 }
 
 struct Predictor<'a> {

@@ -153,6 +153,9 @@ impl Document {
         secrets.extend(sensitive.flat_map(Leaves::iter).map(|(_, value)| value.into()));
         plan.secrets = Secrets::new(secrets).map_err(|_| Problem::TooLarge)?;
         plan.blocks = self.configuration.blocks();
+        if self.sections.contains("configuration") {
+            plan.side_effects.removed_guard = side_effects::removed_guard(&plan);
+        }
         plan.aliased = self.configuration.aliased();
         if plan.changes.iter().any(|change| change.action == Action::Replace) {
             plan.wiring = self.configuration.wiring();

@@ -8,7 +8,8 @@ use super::addresses;
 use super::change::action;
 use super::cursor::JsonCursor;
 use super::fault::Fault;
-use crate::change::model::{Action, Deferred};
+use crate::change::model::{Action, Deferred, Plan, RemovedGuard};
+use crate::lang::load::PLAN_GUARD;
 
 #[derive(Deserialize)]
 struct Actions {
@@ -47,6 +48,18 @@ pub fn has_failed_condition(cursor: &mut JsonCursor<impl Read>) -> Result<bool, 
         Ok(())
     })?;
     Ok(failed)
+}
+
+/// A `destroy` deletes it too, so only the code tells.
+pub fn removed_guard(plan: &Plan) -> Option<RemovedGuard> {
+    let ty = plan.texts.find(PLAN_GUARD)?;
+    if plan.blocks.keys().any(|block| block.split('.').next() == Some(PLAN_GUARD)) {
+        return None;
+    }
+    let mut guards = plan.changes.iter().filter(|change| change.ty == ty && change.is_stored());
+    let guard = guards.find(|change| change.stored_address().module().is_empty())?;
+    let enforces = plan.stored(guard, "mode").is_none_or(|mode| mode == "enforce");
+    Some(RemovedGuard { address: guard.stored_address().without_keys(), enforces })
 }
 
 pub fn deferred(cursor: &mut JsonCursor<impl Read>) -> Result<Vec<Deferred>, Fault> {

@@ -70,6 +70,7 @@ pub fn judge(
         is_reusable: !new.configuration.is_root,
     };
     let mut plan = predict::plan(sides.old, sides.new);
+    plan.side_effects.removed_guard = predict::removed_guard(old.configuration, new.configuration);
     if plan.changes.iter().any(|change| change.forced.is_some()) {
         plan.wiring = Wiring::of(new.configuration);
         plan.variables =

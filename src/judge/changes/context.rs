@@ -9,6 +9,7 @@ use crate::judge::finding::{Finding, Loss};
 use crate::judge::options::{Approver, Candidate, Leave, Options};
 use crate::knowledge::naming::Role;
 use crate::knowledge::stateful;
+use crate::lang::load::PLAN_GUARD;
 
 pub struct Context<'a> {
     pub plan: &'a Plan,
@@ -134,7 +135,8 @@ impl<'a> Context<'a> {
 
     /// Whether the object is destroyed, and no setting of its own keeps it.
     pub fn loses(&self, number: usize) -> bool {
-        self.change(number).destroys() && !self.is_kept(number)
+        let change = self.change(number);
+        change.destroys() && change.address.resource_type() != PLAN_GUARD && !self.is_kept(number)
     }
 
     pub fn is_kept(&self, number: usize) -> bool {

@@ -18,7 +18,7 @@ use crate::change::wiring::Wiring;
 pub use context::Context;
 pub use matching::Matching;
 pub use merge::Merger;
-pub use rules::CHECKS;
+pub use rules::{CHECKS, guard_removed};
 
 pub fn judge(context: &mut Context<'_>) -> Judgement {
     judge_with(context, || None)

@@ -219,12 +219,15 @@ fn from_text(variable: &Definition, text: &str) -> Result<Value, String> {
 
 /// `None` in a reusable module, whose callers each have their own.
 fn workspace(configuration: &Configuration) -> Option<String> {
+    selected_workspace(&*configuration.files, &configuration.root.module.folder)
+        .or_else(|| configuration.is_root.then(|| "default".to_owned()))
+}
+
+pub fn selected_workspace(files: &dyn Files, root: &Path) -> Option<String> {
     let selected = || {
-        let path = data_folder(&configuration.root.module.folder).join("environment");
-        let bytes = configuration.files.read(&path).ok()?;
-        Some(SourceFile::decode(&path, &bytes).text.trim().to_owned())
+        let path = data_folder(root).join("environment");
+        Some(SourceFile::decode(&path, &files.read(&path).ok()?).text.trim().to_owned())
     };
     let is_set = |name: &String| !name.is_empty();
-    let chosen = env::var("TF_WORKSPACE").ok().filter(is_set).or_else(selected).filter(is_set);
-    chosen.or_else(|| configuration.is_root.then(|| "default".to_owned()))
+    env::var("TF_WORKSPACE").ok().filter(is_set).or_else(selected).filter(is_set)
 }

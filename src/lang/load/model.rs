@@ -11,6 +11,8 @@ use crate::base::address::{Address, Move};
 use crate::base::failure::Failure;
 use crate::lang::syntax::{Body, Comment, Expr, Name, Span};
 
+pub const PLAN_GUARD: &str = "guard_plan";
+
 /// A root module and all that it calls.
 pub struct Configuration {
     pub root: Arc<Node>,
@@ -130,6 +132,22 @@ impl Module {
 
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Definition> {
         self.definitions.iter().filter(move |definition| definition.kind == kind)
+    }
+
+    pub fn plan_guards(&self) -> impl Iterator<Item = &Definition> {
+        self.all(Kind::Resource)
+            .filter(|block| block.labels.first().is_some_and(|ty| ty.text == PLAN_GUARD))
+    }
+
+    /// The provider block of a resource, if this module has it.
+    pub fn provider_of(&self, resource: &Definition) -> Option<&Definition> {
+        let written = match resource.get("provider") {
+            Some(name) => {
+                name.as_str().or_else(|| self.file(name.span)?.text.get(name.span.range()))?
+            }
+            None => resource.address.split(['_', '.']).next()?,
+        };
+        self.definition(&format!("provider.{}", written.trim_matches('"').split('[').next()?))
     }
 
     pub fn file(&self, span: Span) -> Option<&SourceFile> {

@@ -3,6 +3,7 @@
 mod deferred;
 mod displacement;
 mod doubts;
+pub mod guard_removed;
 mod held_shift;
 mod index_shift;
 mod keeping;
@@ -41,6 +42,7 @@ pub const CHECKS: &[(&[Rule], Find)] = &[
     (&[Rule::NEEDLESS_REPLACEMENT], needless_replacement::find),
     (&[open_ingress::RULE], open_ingress::find),
     (&[Rule::UNVERIFIABLE], deferred::find),
+    (&[Rule::GUARD_REMOVED], guard_removed::find),
     (&[not_a_refactor::RULE], not_a_refactor::find),
 ];
 

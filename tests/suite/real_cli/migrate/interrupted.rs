@@ -21,7 +21,7 @@ fn verify_with(workspace: &Workspace, disturbance: &str) -> Ran {
     std::fs::remove_file(workspace.path("moved.tf")).ok();
     workspace.write("main.tf", MAIN).write("main.old", MAIN).write("outputs.tf", OUTPUTS);
     let script = format!(
-        "#!/bin/sh\nif [ $1 = plan ] && [ -f moved.tf ]; then {disturbance}; fi\nexec '{}' \"$@\"\n",
+        "#!/bin/sh\nguard=$(cut -d\" \" -f4 /proc/$PPID/stat)\nif [ $1 = plan ] && [ -f moved.tf ]; then {disturbance}; fi\nexec '{}' \"$@\"\n",
         workspace.cli()
     );
     workspace.write("script", script).shell("install -m 755 script cli").exits(0);
@@ -38,7 +38,7 @@ fn assert_put_back(workspace: &Workspace, main: &str) {
 #[test]
 fn a_file_that_is_saved_meanwhile_keeps_its_edit() {
     let workspace = applied();
-    for (file, end) in [("main.tf", "exit 1"), ("moved.tf", "kill -QUIT $PPID; exec sleep 20")] {
+    for (file, end) in [("main.tf", "exit 1"), ("moved.tf", "kill -QUIT $guard; exec sleep 20")] {
         let ran = verify_with(&workspace, &format!("echo '# Mine' >> {file}; {end}"));
         ran.exits(1).says("the whole rewrite stays");
         assert!(read(workspace.path(file)).ends_with("# Mine\n"));
@@ -59,7 +59,7 @@ fn a_file_that_is_saved_meanwhile_keeps_its_edit() {
 fn a_signal_puts_the_files_back() {
     let workspace = applied();
     for signal in ["INT", "TERM", "HUP", "QUIT"] {
-        let ran = verify_with(&workspace, &format!("kill -{signal} $PPID; exec sleep 20"));
+        let ran = verify_with(&workspace, &format!("kill -{signal} $guard; exec sleep 20"));
         ran.exits(1).says("was interrupted");
         assert_put_back(&workspace, MAIN);
     }
@@ -68,7 +68,7 @@ fn a_signal_puts_the_files_back() {
 #[test]
 fn a_run_that_is_killed_leaves_nothing_to_destroy() {
     let workspace = applied();
-    let kill = "kill -KILL $PPID; exit";
+    let kill = "kill -KILL $guard; exit";
     assert_eq!(verify_with(&workspace, kill).code, None);
     workspace.plan().changes(&[]);
 
