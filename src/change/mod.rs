@@ -1,4 +1,4 @@
-//! The model of a change, and its sources: a plan, two revisions of the code, or a snapshot.
+//! The model of a change, and its sources: a plan, or two revisions of the code.
 
 mod action;
 pub mod code;
@@ -6,7 +6,5 @@ pub mod forced;
 pub mod history;
 pub mod model;
 pub mod plan;
-pub mod sights;
-pub mod snapshot;
 pub mod texts;
 pub mod wiring;

@@ -79,8 +79,6 @@ pub struct Change {
     pub importing: bool,
     /// A replacement under `create_before_destroy`.
     pub creates_first: bool,
-    /// Another guard reports its replacement.
-    pub is_watched: bool,
     pub reason: Option<Text>,
     pub before: Values,
     pub after: Values,
@@ -202,7 +200,6 @@ impl Change {
             deposed: false,
             importing: false,
             creates_first: false,
-            is_watched: false,
             reason: None,
             before: Values::default(),
             after: Values::default(),

@@ -17,12 +17,13 @@ Examples:
   terraform-provider-guard protect --write --protect aws_iam_user
   terraform-provider-guard protect --check
 
-Exit codes: 0 done, 1 --check found work for --write, 2 could not read the code or write a file.")]
+Exit codes: 0 done, 1 --check found work for --write, 2 could not read the code, write a file,
+or guard the data of a called module without --root.")]
 pub struct Arguments {
     /// The module's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Write or mend guards.tf, and add guard to required_providers
+    /// Write or mend guards.tf, add guard to required_providers, and take out retired guards
     #[arg(long, group = "goal")]
     write: bool,
     /// Change nothing, and fail if --write would
@@ -31,7 +32,7 @@ pub struct Arguments {
     /// Do so for every root under the folder
     #[arg(long, requires = "goal")]
     all: bool,
-    /// Write a guard_instances for each block, in place of guard_config and guard_watch
+    /// Write a guard_instances for each block, in place of guard_plan
     #[arg(long)]
     no_config: bool,
     /// Guard more resource types or addresses

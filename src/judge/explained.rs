@@ -27,11 +27,6 @@ impl Explained {
                 || address.without_keys().prefixes().any(|block| has(&block)))
     }
 
-    /// For a guard inside a module, which knows only its block's own name.
-    pub fn has_a_block_named(&self, name: &str) -> bool {
-        self.0.iter().flat_map(Address::steps).any(|step| step.block == name)
-    }
-
     /// Drops the findings on these objects that only know of a loss, or have a doubt.
     pub fn displace(&self, findings: &mut Vec<Finding>, except: &Self) {
         findings.retain(|finding| {

@@ -14,8 +14,6 @@ pub mod lint;
 pub mod options;
 pub mod remembered;
 pub mod rule;
-pub mod snapshot;
-pub mod watch;
 
 /// Those whose severity `.guard.toml` may set.
 pub fn rules_with_settings() -> Vec<rule::Rule> {

@@ -46,6 +46,7 @@ pub trait Approver: Sync {
 }
 
 /// Approves nothing.
+#[cfg(test)]
 impl Approver for () {
     fn leave(&self, candidates: &[Candidate<'_>]) -> Vec<Leave> {
         vec![Leave::None; candidates.len()]

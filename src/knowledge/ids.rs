@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use super::{naming, stateful};
+use super::stateful;
 
 /// Types whose `id` changes in place or does not exist, each with an attribute that is stable.
 const STABLE_IDS: [(&str, &str); 24] = [
@@ -128,14 +128,4 @@ pub fn is_global(id: &str) -> bool {
     ["arn:", "/subscriptions/", "projects/", "https://", "ocid1."]
         .iter()
         .any(|start| id.starts_with(start))
-}
-
-/// The attributes that a plan leaves unknown exactly when the object is new or replaced, the surest
-/// first. Whether an apply changes them does not matter here.
-pub fn telling_attributes(ty: &str) -> Vec<&'static str> {
-    let stable =
-        STABLE_IDS.iter().find(|(listed, _)| *listed == ty).map(|&(_, attribute)| attribute);
-    // Its versions differ in whether a cluster has an id.
-    let has_id = !ty.starts_with("mongodbatlas_") && !WITHOUT_ID.contains(ty);
-    stable.into_iter().chain(naming::HANDLES.into_iter().filter(|_| has_id)).collect()
 }

@@ -4,5 +4,4 @@ pub mod firewall;
 pub mod forcing;
 pub mod ids;
 pub mod naming;
-pub mod public_data;
 pub mod stateful;

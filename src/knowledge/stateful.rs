@@ -78,13 +78,6 @@ fn is_surely_set(text: &str) -> bool {
     unknown.is_none_or(|source| !source.starts_with("var.") && !source.contains('('))
 }
 
-/// Whether the value of this argument decides what a destroy loses, so that it must be readable.
-pub fn decides_loss(resource_type: &str, argument: &str) -> bool {
-    REPLICAS.iter().any(|&(ty, listed, _)| ty == resource_type && listed == argument)
-        || PROMOTED.iter().any(|&(listed, _)| listed == argument && TYPES.contains(resource_type))
-        || argument == "deletion_policy"
-}
-
 /// Whether the provider leaves the object in place when Terraform destroys it.
 ///
 /// `stored` gives the text of a top-level attribute, such as `true`. It must be the value from

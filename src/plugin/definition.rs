@@ -38,8 +38,7 @@ pub struct DataSource<S> {
     pub read: fn(&S, config: &Object) -> Result<Evaluation, Diagnostic>,
 }
 
-/// The result of a plan or a read. An output that is left out is unknown. An argument among
-/// them takes the place of the configured one, which the CLIs allow only for its stored value.
+/// The result of a plan or a read. An output that is left out is unknown.
 pub struct Evaluation {
     pub outputs: Object,
     pub diagnostics: Vec<Diagnostic>,
@@ -119,7 +118,6 @@ impl Schema {
             let value = value.unwrap_or_else(|| Value::Unknown(output.ty.clone()));
             config.0.insert(output.name.to_owned(), value);
         }
-        config.0.extend(outputs.0);
         Value::Object(config)
     }
 }

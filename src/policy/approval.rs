@@ -106,16 +106,21 @@ impl Approval {
 
     /// Ready to append to the settings.
     pub fn toml(&self) -> String {
-        // HCL's escapes are TOML's too, apart from the doubled signs.
-        let string =
-            |text: &str| Quoted(text).to_string().replace("$${", "${").replace("%%{", "%{");
         let address = self.address.to_string();
         let address =
-            if address.contains('\'') { string(&address) } else { format!("'{address}'") };
+            if address.contains('\'') { toml_string(&address) } else { format!("'{address}'") };
         let optional = |key: &str, text: &Option<String>| {
-            text.as_deref().map(|text| format!("{key:7} = {}\n", string(text))).unwrap_or_default()
+            text.as_deref()
+                .map(|text| format!("{key:7} = {}\n", toml_string(text)))
+                .unwrap_or_default()
         };
         let (name, root) = (optional("name", &self.name), optional("root", &self.root));
-        format!("[[approval]]\naddress = {address}\n{name}{root}until   = {}\n", self.until)
+        let (until, reason) = (self.until, optional("reason", &self.reason));
+        format!("[[approval]]\naddress = {address}\n{name}{root}until   = {until}\n{reason}")
     }
+}
+
+/// HCL's escapes are TOML's too, apart from the doubled signs.
+pub(super) fn toml_string(text: &str) -> String {
+    Quoted(text).to_string().replace("$${", "${").replace("%%{", "%{")
 }

@@ -31,7 +31,7 @@ pub enum Audit {
     /// `check` and `lint` each leave the other's fingerprints alone.
     Settings(Domain, Option<Location>),
     /// With the block that a `guard_instances` protects.
-    Guard(Option<Address>),
+    Guard(Address),
 }
 
 pub struct List {

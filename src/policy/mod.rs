@@ -4,6 +4,7 @@ pub mod approval;
 mod decision;
 mod ledger;
 pub mod list;
+pub mod rewriting;
 pub mod settings;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@ use jiff::civil::date;
 
 use super::approval::Approval;
 use super::list::{Audit, List, Naming};
-use super::settings::{Settings, approvals_in};
+use super::settings::Settings;
 use super::{Policy, Standing};
 use crate::base::address::Address;
 use crate::judge::options::{Approver, Candidate, Leave};
@@ -25,7 +25,7 @@ fn approved(policy: &Policy, objects: &[(&str, &str)]) -> Vec<bool> {
 }
 
 fn standing(entry: &str, root: &str) -> Policy {
-    let approvals = approvals_in(&format!("[[approval]]\n{entry}")).unwrap();
+    let approvals = Settings::parse(&format!("[[approval]]\n{entry}")).unwrap().approvals;
     Policy {
         standing: Some(Standing::new(
             approvals.iter().filter(|approval| approval.holds(Some(root), date(2027, 1, 8))),
@@ -66,9 +66,8 @@ fn a_bad_approval_is_an_error_that_names_its_fault() {
         ("address = 't.n'\nuntil = 2027-01-08\nnmae = 'x'", "nmae"),
     ] {
         let text = format!("[[approval]]\n{entry}");
-        for error in [approvals_in(&text).err(), Settings::parse(&text).err()] {
-            assert!(error.as_ref().unwrap().to_string().contains(fault), "{entry}: {error:?}");
-        }
+        let error = Settings::parse(&text).err().unwrap();
+        assert!(error.to_string().contains(fault), "{entry}: {error:?}");
     }
 }
 
@@ -88,9 +87,9 @@ fn a_printed_approval_reads_back_whatever_its_texts() {
             name: Some(text()),
             root: None,
             until: date(2027, 1, 8),
-            reason: None,
+            reason: Some(text()),
         };
-        assert_eq!(approvals_in(&approval.toml()).unwrap(), [approval]);
+        assert_eq!(Settings::parse(&approval.toml()).unwrap().approvals, [approval]);
     }
 }
 

@@ -37,7 +37,7 @@ fn of_list(list: &List, entries: &[&String]) -> Vec<Finding> {
     match (&list.audit, list.naming) {
         (Audit::None, _) => Vec::new(),
         (Audit::Guard(block), _) => {
-            Vec::from_iter(entries.first().map(|_| of_guard(block.as_ref(), entries)))
+            Vec::from_iter(entries.first().map(|_| of_guard(block, entries)))
         }
         (Audit::Flag, Naming::Fingerprint) => {
             each.map(|entry| of_fingerprint("--approve", entry)).collect()
@@ -70,8 +70,7 @@ fn of_fingerprint(source: &str, entry: &str) -> Finding {
     Finding { approvable: false, ..finding.about(Subject::Everything) }
 }
 
-fn of_guard(block: Option<&Address>, entries: &[&String]) -> Finding {
-    let place = block.map_or("in guard_config".to_owned(), |block| format!("for {block}"));
+fn of_guard(block: &Address, entries: &[&String]) -> Finding {
     let looks_like_index = |entry: &&String| {
         entry
             .trim_end_matches(']')
@@ -79,7 +78,7 @@ fn of_guard(block: Option<&Address>, entries: &[&String]) -> Finding {
             .next()
             .is_some_and(|index| index.parse::<u16>().is_ok())
     };
-    Finding::warning(Rule::UNUSED_APPROVAL, format!("An approval {place} approves nothing in this plan"))
+    Finding::warning(Rule::UNUSED_APPROVAL, format!("An approval for {block} approves nothing in this plan"))
         .identified_by(entries)
         .text(format!(
             "This plan loses no object that {} stands for. Once the loss has been applied, take that out of allow_destroy, or the next loss would be approved too.",

@@ -79,7 +79,7 @@ fn plan(
         Some(state) => guard_instances_input::memory(state)?,
         None => Memory { address: planned.address.clone(), objects: Vec::new() },
     };
-    let audit = Audit::Guard(Some(planned.address.clone()));
+    let audit = Audit::Guard(planned.address.clone());
     let policy =
         settings.policy(Some(List::new(Naming::NameOrKey, audit, planned.allow_destroy.clone())));
     let mut findings = remembered::judge(&memory, &planned, &policy);
@@ -95,9 +95,7 @@ fn plan(
     let outputs = if is_final { verdict::outputs(errors) } else { Object::default() };
 
     let mode = settings.mode_of(config)?;
-    let findings = findings.into_iter().map(|finding| {
-        teardown::with_hint(settings.explained.shorten(finding, &memory.address), mode)
-    });
+    let findings = findings.into_iter().map(|finding| teardown::with_hint(finding, mode));
     Ok(Evaluation { outputs, diagnostics: verdict::diagnostics(findings, mode) })
 }
 

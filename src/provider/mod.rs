@@ -1,20 +1,14 @@
 //! One file per resource, data source and function: decode, call the core, report.
 
-mod evaluated;
-mod explained;
 mod functions;
-mod guard_config;
-mod guard_config_source;
 mod guard_instances;
 mod guard_instances_input;
 mod guard_keys;
 mod guard_lint;
 mod guard_plan;
-mod guard_settings;
-mod guard_watch;
 mod key_input;
+mod retired;
 mod settings;
-mod snapshots;
 mod teardown;
 mod verdict;
 
@@ -30,17 +24,17 @@ pub fn guard() -> Provider<Settings> {
             if name == PLAN_GUARD { guard_plan::before_planning() } else { Vec::new() }
         },
         resources: vec![
-            guard_config::resource(),
             guard_instances::resource(),
             guard_keys::resource(),
             guard_lint::resource(),
             guard_plan::resource(),
-            guard_watch::resource(),
+            retired::guard_config(),
+            retired::guard_watch(),
         ],
         data_sources: vec![
-            guard_config_source::data_source(),
             guard_keys::data_source(),
             guard_lint::data_source(),
+            retired::data_source(),
         ],
         functions: functions::all(),
     }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::explained::Told;
 use crate::base::words::quoted;
 use crate::judge::finding::Finding;
 use crate::plugin::{Attribute, Diagnostic, Object, Schema, Type, Value};
@@ -23,14 +22,10 @@ pub struct Settings {
     pub approve_pending: bool,
     /// Whether this plan has already explained at length why a guard may not go.
     pub removal_explained: Arc<AtomicBool>,
-    pub explained: Arc<Told>,
 }
 
 /// From strict to loose.
-#[derive(
-    Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
-)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mode {
     #[default]
     Enforce,
@@ -83,7 +78,6 @@ impl Settings {
             allow_destroy_pending: !config.get("allow_destroy").is_wholly_known(),
             approve_pending: !config.get("approve").is_wholly_known(),
             removal_explained: Arc::default(),
-            explained: Arc::default(),
         })
     }
 

@@ -114,9 +114,7 @@ fn opaque_modules(expansion: &Expansion) -> Vec<Reason> {
 /// From the origins alone, since a symbol's label may hold a sensitive value.
 fn why_unknown(symbol: &Symbol) -> String {
     let origins = symbol.origins.iter().map(|origin| match origin {
-        Origin::Variable(_) => {
-            format!("var.{} has no value", origin.variable().unwrap_or_default())
-        }
+        Origin::Variable(name) => format!("var.{name} has no value"),
         Origin::Workspace => "terraform.workspace is not set".to_owned(),
         Origin::Data(reference) => format!("a provider reads {reference}"),
         Origin::Computed if symbol.instances.is_empty() => "a provider computes a value".to_owned(),

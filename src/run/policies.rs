@@ -15,7 +15,6 @@ use crate::host::exclude::Exclusions;
 use crate::host::paths::real;
 use crate::host::settings_file;
 use crate::judge::options::Options;
-use crate::policy::approval::Approval;
 use crate::policy::list::{Audit, List, Naming};
 use crate::policy::settings::{self, Settings};
 use crate::policy::{Policy, Standing};
@@ -144,17 +143,4 @@ impl Policies {
         );
         Policy { standing: Some(standing), ..self.policy(file, audit) }
     }
-}
-
-/// The way from the settings file to a root, and the entries there that hold for it today.
-pub fn approvals_of(root: &Path) -> anyhow::Result<(Option<String>, Vec<Approval>)> {
-    let Some(file) = settings_file::nearest(settings::FILE, root) else {
-        return Ok((None, Vec::new()));
-    };
-    let text = settings_file::read(&file).map_err(anyhow::Error::from);
-    let mut approvals =
-        text.and_then(|text| settings::approvals_in(&text)).context(settings::FILE)?;
-    let way = Some(settings_file::way_to(root, &file));
-    approvals.retain(|approval| approval.holds(way.as_deref(), today()));
-    Ok((way, approvals))
 }

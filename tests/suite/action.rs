@@ -132,7 +132,10 @@ fn the_protect_hook_fails_after_a_rename_until_the_guards_follow() {
     let pre_commit = tool("pip:pre-commit==4.3.0").join("bin/pre-commit");
     let hooks = read(repository(".pre-commit-hooks.yaml"));
     workspace.write("hooks/.pre-commit-hooks.yaml", hooks).commit("hooks");
-    workspace.write("user/main.tf", BUCKET).guard(&["protect", "user", "--write"]).exits(0);
+    workspace
+        .write("user/main.tf", BUCKET.replace("provider \"aws\" {}", ""))
+        .guard(&["protect", "user", "--write"])
+        .exits(0);
     workspace.commit("user").edit("user/main.tf", "logs", "audit");
     let hook = format!("cd user; git add .; {pre_commit:?} try-repo ../hooks guard-protect-system");
     workspace.shell(&hook).exits(1).says("guards.tf");

@@ -9,6 +9,7 @@ use std::process::Command;
 use regex::Regex;
 use serde_json::Value;
 
+use crate::real_cli::state::frozen;
 use crate::support::{GUARD, Outcome, Ran, Workspace, read, repository};
 
 /// A paragraph of a transcript is `$ arguments`, `exit N`, and then in JSON the report without
@@ -82,13 +83,6 @@ fn lint() {
     replay("lint");
 }
 
-fn frozen(fixture: &str) -> Workspace {
-    let workspace = Workspace::new();
-    workspace.copy(&format!("tests/fixtures/state/{fixture}"));
-    workspace.write("terraform.tfstate", read(workspace.path("state.json"))).init();
-    workspace
-}
-
 /// Runs on the real CLI.
 #[test]
 fn the_provider_prints_the_same_fingerprints() {
@@ -101,23 +95,6 @@ fn the_provider_prints_the_same_fingerprints() {
         let words: Vec<&str> = [verdict].into_iter().chain(found).collect();
         printed += &format!("{case}: {}\n", words.join(" "));
     };
-
-    // The snapshot has format 1.0, so this is also an upgrade.
-    let config = frozen("config-v0");
-    config.plan().is_silent().changes(&[]);
-    config.apply_plan().is_silent();
-    let code = read(config.path("main.tf"));
-    let edited = |old: &str, new: &str| config.write("main.tf", &code).edit("main.tf", old, new);
-    let shift = edited("\"bob\", ", "").plan().is_refused_by(&["index_shift"]);
-    note("guard_config index_shift", shift);
-    note("guard_config unmoved_rename", edited("\"computed\"", "\"gateway\"").plan());
-    note("guard_config stateful_destroy", edited(", \"carol\"", "").plan());
-    note("guard_config mass_destroy", edited("toset([\"red\"])", "toset([])").plan());
-    note("guard_config missing value", edited("\"var.people\"          = var.people", "").plan());
-    let unused = edited("allow_destroy = []", "allow_destroy = [\"nobody\"]").plan();
-    note("guard_config unused_approval", unused);
-    let unguarded = code.split("data \"guard_config\"").next().unwrap();
-    note("guard_config guard_removed", config.write("main.tf", unguarded).plan());
 
     let instances = frozen("instances-v0");
     note("guard_instances guard_removed", instances.plan_with(&["-destroy"], &[]));

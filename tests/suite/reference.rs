@@ -100,7 +100,9 @@ fn pages() -> Vec<Page> {
         "examples/provider/provider.tf",
     )];
     for (key, kind) in [("resource_schemas", "resource"), ("data_source_schemas", "data-source")] {
-        pages.extend(all(key).map(|(name, schema)| {
+        let is_retired =
+            |schema: &Value| text(&schema["block"]["description"]).starts_with("Retired.");
+        pages.extend(all(key).filter(|(_, schema)| !is_retired(schema)).map(|(name, schema)| {
             block_page(
                 format!("docs/{kind}s/{}.md", name.strip_prefix("guard_").unwrap()),
                 &format!("{name} ({})", kind.replace('-', " ")),

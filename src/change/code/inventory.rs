@@ -22,8 +22,6 @@ pub struct Inventory {
     pub objects: BTreeMap<Address, Vec<Leaf>>,
     /// Of the objects that have any.
     pub pins: HashMap<Address, Vec<Pin>>,
-    /// It was stored without them, or with those of other tables.
-    pub lacks_pins: bool,
     /// The blocks whose keys are unknown, each in its module instance. One instance stands for all:
     /// `[0]` under `count`, and [`Key::Unknown`] under `for_each`.
     pub open: BTreeMap<Address, UnknownKeys>,

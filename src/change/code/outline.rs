@@ -38,10 +38,6 @@ pub struct Code {
     /// What its `count` or `for_each` refers to.
     pub repeated_over: BTreeSet<String>,
     pub lifecycle: Lifecycle,
-    /// Only a snapshot knows these two.
-    pub watcher: Watcher,
-    /// The paths at which some instance holds a secret.
-    pub secret: BTreeSet<String>,
     pub call: Option<Call>,
     /// Nothing within a downloaded module.
     pub location: Option<Location>,
@@ -63,28 +59,6 @@ impl Call {
     /// Without the `?ref=` that picks a revision.
     pub fn unpinned_source(&self) -> &str {
         self.source.split('?').next().unwrap_or_default()
-    }
-}
-
-/// What sees a replacement of a block's objects in a plan.
-#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Watcher {
-    #[default]
-    None,
-    /// Nothing, and no output reveals all of them.
-    OutOfSight,
-    Watch,
-    Instances,
-}
-
-impl Watcher {
-    pub fn is_none(&self) -> bool {
-        *self == Self::None
-    }
-
-    pub fn sees(self) -> bool {
-        matches!(self, Self::Watch | Self::Instances)
     }
 }
 
@@ -245,8 +219,6 @@ impl Code {
                 .map(|reference| reference.address)
                 .collect(),
             lifecycle: Lifecycle::of(definition),
-            watcher: Watcher::None,
-            secret: BTreeSet::new(),
             call: (definition.kind == Kind::Module).then(|| Call {
                 source: source.and_then(|source| source.address.clone()).unwrap_or_default(),
                 version: source.and_then(|source| source.version.clone()).unwrap_or_default(),

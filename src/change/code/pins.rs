@@ -1,7 +1,5 @@
 //! The values that an object cannot change without being replaced, spelled as its provider compares them.
 
-use serde::{Deserialize, Serialize};
-
 use super::outline::Outline;
 use crate::base::address::Address;
 use crate::base::digest::Digest;
@@ -15,26 +13,18 @@ const LONGEST_SHOWN: usize = 120;
 const MOST_VALUES: usize = 500;
 
 /// An argument that is unset, or has its default, has no pin.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Pin {
-    #[serde(rename = "at")]
     pub path: String,
     /// A digest of what the code tells.
-    #[serde(rename = "is")]
     pub known: String,
     /// A digest of the rest, if there is any. An object's id counts as told.
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub unknown: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub shown: Option<String>,
     /// Those whose computed attributes it is made from.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub objects: Vec<Address>,
     /// It may be null, or not use those objects after all.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_loose: bool,
-    #[serde(skip)]
     pub is_secret: bool,
 }
 
@@ -79,7 +69,8 @@ impl Pinner<'_> {
         let known = digest(speller.all(found.iter().copied()));
         let Speller { room, mut unknown, mut objects, is_loose, .. } = speller;
         if room == 0 {
-            return Some(Pin { path, ..Pin::default() }.blanked());
+            // With nothing of its value, it counts as unchanged.
+            return Some(Pin { path, unknown: "?".to_owned(), ..Pin::default() });
         }
         unknown.sort();
         objects.sort();
@@ -120,19 +111,6 @@ impl Pinner<'_> {
                     .collect::<Option<Vec<_>>>()?
                     .join(", ")
             )),
-        }
-    }
-}
-
-impl Pin {
-    /// With nothing of its value, which then counts as unchanged.
-    pub fn blanked(self) -> Self {
-        Self {
-            path: self.path,
-            objects: self.objects,
-            is_loose: self.is_loose,
-            unknown: "?".to_owned(),
-            ..Self::default()
         }
     }
 }

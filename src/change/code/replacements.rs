@@ -125,7 +125,7 @@ impl<'a> Search<'a> {
     fn of_arguments(&self, address: &Address) -> Vec<(Chance, Reason)> {
         let ((old, new), ty) = (self.pins(address), address.resource_type());
         let is_untouched = old == new && new.iter().all(|pin| pin.objects.is_empty());
-        let table = forcing::of(ty).filter(|_| !is_untouched && !self.old.inventory.lacks_pins);
+        let table = forcing::of(ty).filter(|_| !is_untouched);
         let Some((table, code)) = table.zip(self.new.outline.code(address)) else {
             return Vec::new();
         };

@@ -55,7 +55,7 @@ impl Changes {
             Problem::from(&error).at(start.after(&bytes[..offset_of(&error, bytes)]))
         };
         let written: Written = serde_json::from_str(json).map_err(fault)?;
-        // These mark what they store only to keep it out of the plan's text.
+        // The retired guards mark what they store only to keep it out of the plan's text.
         if !["guard_config.", "guard_watch."].iter().any(|ty| written.address.starts_with(ty)) {
             collect_secrets(&written.change, &mut self.secrets);
         }

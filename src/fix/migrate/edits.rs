@@ -41,9 +41,6 @@ fn edit<'a>(
     let Some(scheme) = schemes.get(definition.address.as_str()) else {
         let done: &[&str] = match definition.kind {
             Kind::Import => &["to"],
-            // `protect` writes these again, for the new keys.
-            _ if definition.address.starts_with("guard_watch.") => &["objects"],
-            _ if definition.address == "output.guard_watch" => &["value"],
             _ if guard(&plain, definition, &mut edited.edits) => &["ids", "names", "keyed"],
             _ => &[],
         };

@@ -72,8 +72,7 @@ impl Rekeying {
         // An output that is missing went with its module, which was compared above.
         let mut changed = old.outputs.iter().filter(|(name, before)| {
             let after = new.outputs.get(&self.translate_output(name));
-            !name.ends_with("output.guard_watch")
-                && after.is_some_and(|after| !compare.same(before, after))
+            after.is_some_and(|after| !compare.same(before, after))
         });
         let failure = new.errors.first().filter(|_| new.errors.len() > old.errors.len());
         (added.map(|address| format!("{address} would be new")))
@@ -91,10 +90,8 @@ impl Rekeying {
 
 /// Guards are left out, since they are meant to see the new keys.
 fn instances<'e>(expansion: &'e Expansion<'_>) -> impl Iterator<Item = (Address, &'e Fields)> {
-    let is_a_guard = |address: &Address| {
-        ["guard_instances", "guard_config", "guard_watch"].contains(&address.resource_type())
-    };
-    let blocks = expansion.blocks.iter().filter(move |block| !is_a_guard(&block.address));
+    let blocks =
+        expansion.blocks.iter().filter(|block| block.address.resource_type() != "guard_instances");
     blocks.flat_map(|block| {
         let all = block.instances.iter();
         all.map(|instance| (block.address.with_key(instance.key.clone()), &*instance.arguments))

@@ -5,7 +5,6 @@ use foldhash::HashSet;
 use super::round::round;
 use super::{BlockSite, Migration, MigrationRequest};
 use crate::base::failure::Failure;
-use crate::fix::protect;
 use crate::lang::eval::Inputs;
 use crate::lang::load::Configuration;
 
@@ -25,8 +24,6 @@ pub fn migrate(
         let Some(result) = result else { break };
         new = result;
     }
-    let guards = protect::follow_rewrite(configuration, &new, inputs)?;
-    guards.into_iter().for_each(|file| file.join(&mut migration.files));
     Ok(migration)
 }
 

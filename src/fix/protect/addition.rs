@@ -9,7 +9,7 @@ use crate::lang::edit::insert;
 use crate::lang::edit::splice::{self, Edit};
 use crate::lang::load::{Definition, Module, SourceFile};
 
-const GUARDS_FILE: &str = "guards.tf";
+pub const GUARDS_FILE: &str = "guards.tf";
 
 /// By the module's folder.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::base::address::Address;
 use crate::lang::eval::{Doubts, Expanded, Expansion, Value};
-use crate::lang::load::{Callee, Configuration, Definition, Node, references_in};
+use crate::lang::load::{Callee, Configuration, Definition, Kind, Module, Node, references_in};
 use crate::lang::syntax::{self, Expr};
 
 pub struct Estate<'a> {
@@ -79,6 +79,15 @@ pub fn type_of(block: &Definition) -> &str {
 
 pub fn is_guard(block: &Definition) -> bool {
     type_of(block).starts_with("guard_")
+}
+
+pub fn guards<'a>(module: &'a Module, ty: &'a str) -> impl Iterator<Item = &'a Definition> {
+    module.all(Kind::Resource).filter(move |block| type_of(block) == ty)
+}
+
+/// The `mode` of a guard or of the provider, if it lets every plan pass.
+pub fn loose_mode(block: &Definition) -> Option<&str> {
+    block.get("mode")?.as_str().filter(|mode| ["warn", "silent"].contains(mode))
 }
 
 /// Whether all that the code refers to is there, down to the outputs of modules.

@@ -1,4 +1,4 @@
-//! The `guard_instances` blocks of a module that has no `guard_watch` above it.
+//! The `guard_instances` blocks of a module that has no `guard_plan` above it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,10 +7,10 @@ use super::coverage::{Coverage, Gap};
 use super::estate::{self, Estate, Place, type_of};
 use super::name;
 use super::request::{Request, Scope};
+use crate::base::address::{Address, Key};
 use crate::base::words::shown;
-use crate::change::snapshot::watching;
 use crate::knowledge::ids::{self, Id};
-use crate::lang::load::{Definition, Kind, Module};
+use crate::lang::load::{Definition, Kind, Module, references_in};
 
 /// Notes the guards that one module has, and adds those that `scope` calls for.
 pub fn add<'a>(
@@ -22,9 +22,8 @@ pub fn add<'a>(
     coverage: &mut Coverage,
 ) {
     let module = &*place.node.module;
-    let refusing = |guard| {
-        watching::guarded_by(guard).map(move |block| (block, watching::loose_mode(guard).is_none()))
-    };
+    let refusing =
+        |guard| guarded_by(guard).map(move |block| (block, estate::loose_mode(guard).is_none()));
     let guarded: HashMap<String, bool> = guards(module).flat_map(refusing).collect();
     let obstacle = match () {
         () if place.is_top() => None,
@@ -68,7 +67,15 @@ pub fn add<'a>(
 }
 
 fn guards(module: &Module) -> impl Iterator<Item = &Definition> {
-    watching::guards(module, "guard_instances")
+    estate::guards(module, "guard_instances")
+}
+
+/// The blocks that a guard protects, as their module names them.
+fn guarded_by(guard: &Definition) -> impl Iterator<Item = String> {
+    let found =
+        guard.get("ids").into_iter().flat_map(references_in).map(|reference| reference.address);
+    let written = guard.get("address").and_then(|text| text.as_str()?.parse::<Address>().ok());
+    found.chain(written.map(|address| address.with_key(Key::None).to_string()))
 }
 
 /// Names a guard after its block, with the type in front where the name alone would clash.

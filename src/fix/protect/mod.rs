@@ -5,27 +5,30 @@ mod coverage;
 mod estate;
 mod instances;
 mod name;
-mod pair;
+mod plan;
 pub mod providers;
 mod repair;
-mod replacing;
 mod request;
-mod values;
-mod watch;
+mod retired;
+mod unstable;
 
 use crate::base::failure::Failure;
-use crate::change::snapshot::{self, watching};
+use crate::base::words::{listed, shown};
 use crate::lang::edit::files::{self, Rewritten};
-use crate::lang::eval::{self, Inputs};
-use crate::lang::load::Configuration;
-pub use addition::{Addition, Additions};
+use crate::lang::eval::{self, Inputs, Symbol};
+use crate::lang::load::{Configuration, Kind, Module};
+pub use addition::{Addition, Additions, GUARDS_FILE};
 pub use coverage::Coverage;
 use coverage::Gap;
 use estate::Estate;
 pub use request::Request;
 use request::Scope;
+pub use retired::Retirement;
 
-/// A rename, a new form, what goes and what comes each take one.
+const NOT_A_ROOT: &str = "this folder has no backend, provider block, lock file or state. If you run \
+    apply here, pass --root.";
+
+/// Repairs run in rounds, because one repair can reveal the next.
 const MOST_ROUNDS: usize = 6;
 
 /// The files that make the guards right, and what those then cover.
@@ -34,50 +37,30 @@ pub fn settle(
     inputs: &Inputs,
     request: &Request<'_>,
 ) -> Result<(Vec<Rewritten>, Coverage), Failure> {
-    let mut coverage = Coverage::default();
-    let files = until_settled(configuration, |code| {
-        let mut additions = repair::all(code);
+    let mut all = request.retirement.files.clone();
+    for _ in 0..MOST_ROUNDS {
+        let edited = (!all.is_empty()).then(|| files::applied(configuration, &all)).transpose()?;
+        let code = edited.as_ref().unwrap_or(configuration);
+        let (mut additions, mut coverage) = (repair::all(code), Coverage::default());
         if !additions.has_edits() {
             (additions, coverage) = propose(code, inputs, request)?;
         }
-        Ok(additions)
-    })?;
-    Ok((files, coverage))
-}
-
-/// The files that keep the guards right through a rewrite of the code, which adds no guard.
-pub fn follow_rewrite(
-    old: &Configuration,
-    new: &Configuration,
-    inputs: &Inputs,
-) -> Result<Vec<Rewritten>, Failure> {
-    until_settled(new, |code| {
-        let mut additions = Additions::default();
-        watch::refresh(code, &mut additions);
-        pair::add_new_values(old, code, inputs, &mut additions)?;
-        Ok(additions)
-    })
-}
-
-fn until_settled(
-    configuration: &Configuration,
-    mut round: impl FnMut(&Configuration) -> Result<Additions<'_>, Failure>,
-) -> Result<Vec<Rewritten>, Failure> {
-    let (mut all, mut edited): (Vec<Rewritten>, _) = (Vec::new(), None);
-    for _ in 0..MOST_ROUNDS {
-        let code = edited.as_ref().unwrap_or(configuration);
         let source = providers::source(code).unwrap_or(providers::DEFAULT_SOURCE);
-        let files = round(code)?
-            .files(source)
-            .map_err(|cause| Failure::of("no file was changed", cause))?;
+        let files =
+            additions.files(source).map_err(|cause| Failure::of("no file was changed", cause))?;
         if files.is_empty() {
             all.retain(|file| file.old.as_ref() != Some(&file.new));
-            return Ok(all);
+            return Ok((all, coverage));
         }
         files.into_iter().for_each(|file| file.join(&mut all));
-        edited = Some(files::applied(configuration, &all)?);
     }
     Err(Failure::of("no file was changed", "guard cannot make the guards in this layout right"))
+}
+
+/// Whether the top module has a `guard_plan`, or is to get one.
+pub fn gets_plan_guard(configuration: &Configuration, request: &Request<'_>) -> bool {
+    configuration.root.module.plan_guards().next().is_some()
+        || (request.wants_plan_guard && (configuration.is_root || request.retirement.was_root))
 }
 
 /// One round of what is missing.
@@ -87,33 +70,34 @@ pub fn propose<'a>(
     request: &Request<'_>,
 ) -> Result<(Additions<'a>, Coverage), Failure> {
     let at_hand = eval::expand(configuration, inputs)?;
-    let blank = eval::expand(configuration, &snapshot::blank_inputs(configuration))?;
+    let blank = eval::expand(configuration, &blank_inputs(configuration))?;
     let estate = Estate::new(&at_hand, &blank);
     let (mut additions, mut coverage) = (Additions::default(), Coverage::new(&at_hand));
-    let root = &*configuration.root.module;
-    let pair = pair::add(configuration, inputs, request, additions.to(root), &mut coverage)?;
-    let own_scope = Scope::new(&request.protect, &request.ignore)?;
-    let is_watched = pair.is_some() && request.wants_config;
+    let (root, scope) =
+        (&*configuration.root.module, Scope::new(&request.protect, &request.ignore)?);
+    let has_plan_guard = gets_plan_guard(configuration, request);
+    let wanted = (!has_plan_guard || !request.wants_plan_guard).then_some(&scope);
     for place in &estate::places(configuration) {
-        instances::add(
-            place,
-            &estate,
-            request,
-            (!is_watched).then_some(&own_scope),
-            &mut additions,
-            &mut coverage,
-        );
+        instances::add(place, &estate, request, wanted, &mut additions, &mut coverage);
     }
-    if let Some(pair) = pair.as_ref().filter(|_| is_watched) {
-        watch::add(configuration, pair, &at_hand, request, &mut additions, &mut coverage);
+    if has_plan_guard {
+        plan::add(additions.to(root), request, &scope, &mut coverage);
+    } else if request.wants_plan_guard {
+        refuse_unguarded_calls(root, &coverage)?;
+        coverage.note(format!(
+            "guard_plan was left out. It belongs in a root module, and {NOT_A_ROOT}"
+        ));
+    } else {
+        coverage.note("guard_plan was left out, because of --no-config.");
+        if let Some(mode) = request.retirement.mode {
+            coverage.note(format!("mode = \"{mode}\" of guard_config is not carried over. Set it in provider \"guard\"."));
+        }
     }
-    for (block, reason) in
-        replacing::unstable(&at_hand, pair.as_ref().map_or(&own_scope, |pair| &pair.scope))
-    {
+    for (block, reason) in unstable::blocks(&at_hand, &scope) {
         coverage.gap(Gap::Unstable, &block, reason);
     }
     coverage.leave_out_imports(root);
-    if let Some(mode) = root.definition("provider.guard").and_then(watching::loose_mode) {
+    if let Some(mode) = root.definition("provider.guard").and_then(estate::loose_mode) {
         coverage.switch_off(format!(
             "No guard refuses anything, because provider \"guard\" has mode = \"{mode}\"."
         ));
@@ -121,5 +105,30 @@ pub fn propose<'a>(
     if !request.writes && repair::all(configuration).has_edits() {
         coverage.note("A guard no longer fits the code. --write mends it.");
     }
+    if !request.writes && !request.retirement.files.is_empty() {
+        coverage.note("guard_config and guard_watch are retired. --write takes them out.");
+    }
+    request.retirement.leftovers.iter().for_each(|leftover| coverage.note(leftover));
     Ok((additions, coverage))
+}
+
+/// If the folder is a root after all, a success would leave its user believing that all is guarded.
+fn refuse_unguarded_calls(top: &Module, coverage: &Coverage) -> Result<(), Failure> {
+    let unguarded = listed(coverage.unguarded_in_calls().map(ToString::to_string));
+    if unguarded.is_empty() {
+        return Ok(());
+    }
+    let cause = format!(
+        "no file was changed, since data would be left unguarded in {unguarded}. Only guard_plan \
+         can guard that. It belongs in a root module, and {NOT_A_ROOT} If it is a reusable module, \
+         pass --no-config."
+    );
+    Err(Failure::of(shown(&top.folder), cause))
+}
+
+/// A name must do for any values of the variables, whatever their defaults are.
+fn blank_inputs(configuration: &Configuration) -> Inputs {
+    let names = configuration.root.module.all(Kind::Variable).map(|variable| variable.name());
+    let variables = names.map(|name| (name.to_owned(), Symbol::variable(name).into())).collect();
+    Inputs { variables, ..Inputs::default() }
 }

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::estate::{Estate, type_of};
-use crate::change::sights::may_exceed_one;
 use crate::knowledge::naming::{self, Role};
 use crate::lang::eval::{Expanded, Instance, Origin, Type, Value};
 use crate::lang::load::{self, Definition, Module};
@@ -165,4 +164,29 @@ fn varies(code: &Expr) -> bool {
     load::references_in(code).iter().any(|reference| {
         reference.address.starts_with("each.") || reference.address == "count.index"
     })
+}
+
+fn may_exceed_one(count: &Expr, module: &Module) -> bool {
+    const MOST_STEPS: usize = 100;
+    let mut waiting = vec![count];
+    for _ in 0..MOST_STEPS {
+        let Some(count) = waiting.pop().map(Expr::bare) else { return false };
+        let local = || {
+            let reference = load::references_in(count)
+                .into_iter()
+                .next()
+                .filter(|found| found.rest.is_empty())?;
+            module
+                .definition(&reference.address)
+                .filter(|_| reference.address.starts_with("local."))?
+                .get("value")
+        };
+        match &count.kind {
+            ExprKind::Number(number) if *number == "0" || *number == "1" => {}
+            ExprKind::Conditional(parts) => waiting.extend(&parts[1..]),
+            ExprKind::Access(_) if let Some(value) = local() => waiting.push(value),
+            _ => return true,
+        }
+    }
+    true
 }

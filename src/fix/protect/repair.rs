@@ -3,7 +3,6 @@
 use super::addition::{Additions, editable_text};
 use super::estate::{self, type_of};
 use super::instances::Form;
-use super::values;
 use crate::base::address::{Address, Key, Quoted};
 use crate::knowledge::ids;
 use crate::lang::edit::splice::Edit;
@@ -15,47 +14,15 @@ pub fn all(configuration: &Configuration) -> Additions<'_> {
     let mut additions = Additions::default();
     for place in estate::places(configuration).iter().filter(|place| !place.node.is_downloaded) {
         let (node, module) = (place.node, &*place.node.module);
-        for block in &module.definitions {
+        for block in estate::guards(module, "guard_instances") {
             let Some(text) = editable_text(module, block) else { continue };
-            let edits = match (block.kind, type_of(block)) {
-                (Kind::Data, "guard_config") => without_bad_values(node, block, text),
-                (Kind::Resource, "guard_config") => with_hidden_snapshot(block, text),
-                (Kind::Resource, "guard_instances") => Guard { node, block, text }.mended(),
-                _ => None,
-            };
-            let edits = edits.filter(|edits| !edits.is_empty());
+            let edits = Guard { node, block, text }.mended().filter(|edits| !edits.is_empty());
             additions
                 .to(module)
                 .edit(block, edits.and_then(|edits| remove::realigning(text, block.span, edits)));
         }
     }
     additions
-}
-
-/// Those that are gone, and those that have turned into secrets.
-fn without_bad_values(node: &Node, source: &Definition, text: &str) -> Option<Vec<Edit>> {
-    let ExprKind::Object(entries) = &source.get("values")?.kind else { return None };
-    let is_secret = |code: &Expr| {
-        let blocks = references_in(code)
-            .into_iter()
-            .filter_map(|reference| node.module.definition(&reference.address));
-        !code.is_call_of("nonsensitive")
-            && blocks.filter(|block| block.kind == Kind::Variable).any(values::is_secret)
-    };
-    let bad =
-        entries.iter().filter(|(_, code)| !estate::is_declared(node, code) || is_secret(code));
-    bad.map(|(key, code)| remove::item(text, key.span.range().start..code.span.range().end))
-        .collect()
-}
-
-/// Otherwise a plan prints each entry that changes, old values too.
-fn with_hidden_snapshot(resource: &Definition, text: &str) -> Option<Vec<Edit>> {
-    let range = resource
-        .get("snapshot")
-        .filter(|code| matches!(code.kind, ExprKind::Access(_)))?
-        .span
-        .range();
-    Some(vec![Edit { text: format!("sensitive({})", text.get(range.clone())?), range }])
 }
 
 /// A `guard_instances`.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::retired::Retirement;
 use crate::base::address::Address;
 use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
@@ -10,7 +11,8 @@ use crate::knowledge::stateful;
 pub struct Request<'a> {
     pub protect: Vec<String>,
     pub ignore: Vec<String>,
-    pub wants_config: bool,
+    pub wants_plan_guard: bool,
+    pub retirement: &'a Retirement,
     /// Otherwise only new blocks for the top folder count, as nothing else can be printed.
     pub writes: bool,
     /// Whether a module's folder lies in the one that the user named.

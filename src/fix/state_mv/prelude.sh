@@ -32,11 +32,7 @@ save_a_copy() {
   trap 'exit 1' HUP INT TERM
 }
 
-# These guards remember the addresses from before, and start afresh at the next apply.
 finish() {
-  printf '%s\n' "$addresses" | while IFS= read -r address; do
-    case $address in guard_config.* | guard_watch.*) state rm "$address" ;; esac
-  done
   trap - EXIT
   printf '%s\n' 'Done. The saved plan is out of date: plan again, and check that plan.'
 }

@@ -64,56 +64,31 @@ pub fn judge(
     });
     let (after, before) = (after?, before.map_err(in_old_revision)?);
     let callers = callers::trials(&old, &new)?;
-    let sides = Sides {
-        old: old.side(&before),
-        new: new.side(&after),
-        is_reusable: !new.configuration.is_root,
-    };
-    let mut plan = predict::plan(sides.old, sides.new);
+    let mut plan = predict::plan(old.side(&before), new.side(&after));
     plan.side_effects.removed_guard = predict::removed_guard(old.configuration, new.configuration);
     if plan.changes.iter().any(|change| change.forced.is_some()) {
         plan.wiring = Wiring::of(new.configuration);
         plan.variables =
             new.changed_variables(&old).map(|name| (name.to_owned(), String::new())).collect();
     }
-    Ok(sides.judge(plan, callers, options, approver))
-}
-
-#[derive(Clone, Copy)]
-pub struct Sides<'a> {
-    pub old: Side<'a>,
-    pub new: Side<'a>,
-    pub is_reusable: bool,
-}
-
-impl Sides<'_> {
-    /// `plan` leads from the old side to the new one.
-    pub fn judge(
-        self,
-        mut plan: Plan,
-        callers: Vec<Trial>,
-        options: &Options,
-        approver: &dyn Approver,
-    ) -> Prediction {
-        let Self { old, new, is_reusable } = self;
-        let is_at_stake = plan.changes.iter().any(|change| change.action == Action::Delete)
-            || !callers.is_empty();
-        let at_hand = is_at_stake.then(|| Trial::of(Caller::AtHand, &plan, old, new));
-        set_aside_unknown_keys(&mut plan, old, new);
-        let mut planned = changes::Context::new(&plan, options, approver);
-        let findings = changes::judge(&mut planned).findings;
-        let trials: Vec<Trial> = at_hand.into_iter().chain(callers).collect();
-        let excused = (0..plan.changes.len()).filter(|&number| planned.is_excused(number));
-        let excused = excused.map(|number| plan.changes[number].stored_address()).collect();
-        let context =
-            Comparison { old, new, trials: &trials, is_reusable, options, approver, excused };
-        let mut findings = rules::complete(findings, &context);
-        for finding in findings.iter_mut().filter(|finding| finding.location.is_none()) {
-            finding.location = locate(finding, old.outline, new.outline);
-        }
-        let judgement = Judgement { findings, failures: Vec::new(), scope: scope(&plan, new) };
-        Prediction { judgement, plan }
+    let is_reusable = !new.configuration.is_root;
+    let (old, new) = (old.side(&before), new.side(&after));
+    let is_at_stake =
+        plan.changes.iter().any(|change| change.action == Action::Delete) || !callers.is_empty();
+    let at_hand = is_at_stake.then(|| Trial::of(Caller::AtHand, &plan, old, new));
+    set_aside_unknown_keys(&mut plan, old, new);
+    let mut planned = changes::Context::new(&plan, options, approver);
+    let findings = changes::judge(&mut planned).findings;
+    let trials: Vec<Trial> = at_hand.into_iter().chain(callers).collect();
+    let excused = (0..plan.changes.len()).filter(|&number| planned.is_excused(number));
+    let excused = excused.map(|number| plan.changes[number].stored_address()).collect();
+    let context = Comparison { old, new, trials: &trials, is_reusable, options, approver, excused };
+    let mut findings = rules::complete(findings, &context);
+    for finding in findings.iter_mut().filter(|finding| finding.location.is_none()) {
+        finding.location = locate(finding, old.outline, new.outline);
     }
+    let judgement = Judgement { findings, failures: Vec::new(), scope: scope(&plan, new) };
+    Ok(Prediction { judgement, plan })
 }
 
 /// A module that only one side has on disk is compared by its call alone.

@@ -87,9 +87,7 @@ fn upheaval(
         let destroys = block.iter().any(|case| case.displaced.fate == Fate::Destroyed);
         block.first().map(|case| {
             let follows = matching.matches[case.object].is_some_and(|found| found.leader.is_some());
-            // A snapshot hides most values, so one block may have names to show and another none.
-            let is_unnamed = plan.is_predicted && case.displaced.name == UNNAMED;
-            (follows, !leads(case.object), !destroys, is_unnamed)
+            (follows, !leads(case.object), !destroys)
         })
     });
     Upheaval { rule, blocks }

@@ -174,7 +174,7 @@ fn five_thousand_instances_fit_a_screen_except_for_moved_blocks() {
 }
 
 pub fn listing(naming: Naming, entries: &[String]) -> Policy {
-    let audit = Audit::Guard("aws_s3_bucket.audit".parse().ok());
+    let audit = Audit::Guard("aws_s3_bucket.audit".parse().unwrap());
     Policy { lists: vec![List::new(naming, audit, entries.to_vec())], ..Policy::default() }
 }
 

@@ -81,17 +81,6 @@ pub fn version(provider_name: &str) -> Option<&'static str> {
     Some(provider(provider_name)?.heading()?.1)
 }
 
-/// Such as `aws 6.46.0, google 7.33.0`.
-pub fn versions() -> String {
-    Vec::from_iter(
-        PROVIDERS
-            .iter()
-            .filter_map(Provider::heading)
-            .map(|(name, version)| format!("{name} {version}")),
-    )
-    .join(", ")
-}
-
 fn provider(name: &str) -> Option<&'static Provider> {
     static BY_NAME: OnceLock<HashMap<&str, &Provider>> = OnceLock::new();
     let by_name = || {

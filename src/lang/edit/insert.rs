@@ -1,7 +1,7 @@
 //! Edits that add to a block, a map or a list, and keep a formatted file formatted.
 
 use super::splice::Edit;
-use crate::lang::syntax::{Expr, Span};
+use crate::lang::syntax::Span;
 
 /// Adds lines at the end of the block or map at `span`, whose brace opens after `head`.
 pub fn lines(text: &str, span: Span, head: usize, lines: &[String]) -> Option<Edit> {
@@ -23,56 +23,9 @@ pub fn lines(text: &str, span: Span, head: usize, lines: &[String]) -> Option<Ed
     Some(Edit { range: open..close, text: format!("\n{kept}{new}{indent}") })
 }
 
-/// Adds `key = value` lines to a map, and aligns them with the lines just above.
-pub fn entries(
-    text: &str,
-    map: Span,
-    old: &[(Expr, Expr)],
-    new: &[(String, String)],
-) -> Option<Vec<Edit>> {
-    let mut neighbours = Vec::new();
-    let mut next = map.range().end.checked_sub(1)?;
-    for (key, value) in old.iter().rev() {
-        let (key, value) = (key.span.range(), value.span.range());
-        if text.get(key.start..next)?.matches('\n').count() != 1
-            || !line_before(text, key.start)?.trim().is_empty()
-            || text.get(key.end..value.start)?.trim() != "="
-        {
-            break;
-        }
-        next = key.start;
-        neighbours.push((text.get(key.clone())?.chars().count(), key.end..value.start));
-    }
-    let least = neighbours.iter().map(|(width, _)| *width).max().unwrap_or(0);
-    let width = least.max(widest_key(new));
-    let pad = |(own, range)| Edit { range, text: format!("{} = ", " ".repeat(width - own)) };
-    let mut edits = vec![lines(text, map, map.range().start, &aligned(new, width))?];
-    if edits.iter().all(|edit| edit.range.is_empty()) {
-        edits.extend(neighbours.into_iter().map(pad));
-    }
-    Some(edits)
-}
-
-pub fn elements(list: Span, old: &[Expr], new: &[String]) -> Edit {
-    match old.last() {
-        Some(last) => Edit::insert(last.span.range().end, format!(", {}", new.join(", "))),
-        None => Edit::insert(list.range().start + 1, new.join(", ")),
-    }
-}
-
-/// `key = value` lines with their signs below each other, and keys at least `least` wide.
-pub fn aligned(entries: &[(String, String)], least: usize) -> Vec<String> {
-    let width = least.max(widest_key(entries));
-    entries.iter().map(|(key, value)| format!("{key:width$} = {value}")).collect()
-}
-
 /// One level deeper than `outer`, with its line end.
 pub fn indented(outer: &str, line: &str) -> String {
     if line.is_empty() { "\n".to_owned() } else { format!("{outer}  {line}\n") }
-}
-
-fn widest_key(entries: &[(String, String)]) -> usize {
-    entries.iter().map(|(key, _)| key.chars().count()).max().unwrap_or(0)
 }
 
 fn line_before(text: &str, offset: usize) -> Option<&str> {
@@ -82,13 +35,4 @@ fn line_before(text: &str, offset: usize) -> Option<&str> {
 fn indent_at(text: &str, offset: usize) -> Option<&str> {
     let line = line_before(text, offset)?;
     line.strip_suffix(line.trim_start())
-}
-
-/// The lines of an argument whose value is a map.
-pub fn map_argument(name: &str, entries: &[(String, String)]) -> Vec<String> {
-    if entries.is_empty() {
-        return vec![format!("{name} = {{}}")];
-    }
-    let inner = aligned(entries, 0).into_iter().map(|line| format!("  {line}"));
-    [format!("{name} = {{")].into_iter().chain(inner).chain(["}".to_owned()]).collect()
 }

@@ -19,6 +19,26 @@ pub fn item(text: &str, Range { start, end }: Range<usize>) -> Option<Edit> {
     Some(Edit { range, text: String::new() })
 }
 
+/// The text without these blocks, and without the blank lines that set them off.
+pub fn blocks(text: &str, mut spans: Vec<Span>) -> String {
+    spans.sort_by_key(|span| span.range().start);
+    let (mut kept, mut position) = (String::new(), 0);
+    for Range { start, end } in spans.into_iter().map(|span| span.range()) {
+        kept += text.get(position..start).unwrap_or_default().trim_end_matches([' ', '\t']);
+        let is_set_off =
+            kept.split_inclusive('\n').next_back().is_none_or(|line| line.trim().is_empty());
+        let rest = text.get(end..).unwrap_or_default().trim_start_matches([' ', '\t']);
+        let blank = rest.split_inclusive('\n').take_while(|line| line.trim().is_empty());
+        let gap: usize = blank.take(if is_set_off { usize::MAX } else { 1 }).map(str::len).sum();
+        position = text.len() - rest.len() + gap;
+    }
+    match &text[position..] {
+        "" if kept.trim().is_empty() => String::new(),
+        "" => format!("{}{}", kept.trim_end(), splice::line_end(&kept, kept.trim_end().len())),
+        rest => kept + rest,
+    }
+}
+
 /// Edits within one top-level block as one, which aligns it again if it was aligned.
 pub fn realigning(text: &str, block: Span, edits: Vec<Edit>) -> Option<Edit> {
     let (range, old) = (block.range(), text.get(block.range())?);

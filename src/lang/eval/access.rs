@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::convert::convert;
 use super::equality::is_unsettled_set;
 use super::scope::Scope;
-use super::{Data, Error, Evaluator, Number, Origin, Symbol, Type, Value};
+use super::{Data, Error, Evaluator, Number, Symbol, Type, Value};
 use crate::lang::syntax::{Expr, ExprKind, Step, StepKind, dotted, is_identifier};
 
 impl Evaluator<'_> {
@@ -79,26 +78,11 @@ impl Evaluator<'_> {
         };
         let is_sure = symbol.is_not_null && matches!(symbol.ty, Type::Object(_));
         let part = symbol.attribute(name).with_type(ty);
-        self.trail.may_fail |= symbol.known.is_none() && !is_sure && !self.is_given_within(&part);
+        self.trail.may_fail |= symbol.known.is_none() && !is_sure;
         if let Some(argument) = symbol.known.as_ref().and_then(|known| known.get(name)) {
             return Some(self.doubts.read(symbol, name, argument.clone()));
         }
-        Some(self.given_or(part))
-    }
-
-    /// A part of a data source or of a variable may be among the inputs.
-    pub(super) fn given_or(&self, symbol: Symbol) -> Value {
-        let is_input = |origin: &Origin| matches!(origin, Origin::Data(_) | Origin::Variable(_));
-        let given = self.inputs.given.get(&symbol.label);
-        let given = given.filter(|_| symbol.origins.iter().any(is_input));
-        given.and_then(|given| convert(given, &symbol.ty).ok()).unwrap_or_else(|| symbol.into())
-    }
-
-    fn is_given_within(&self, Symbol { label, .. }: &Symbol) -> bool {
-        let mut given = self.inputs.given.keys().filter(|_| label.starts_with("var."));
-        given.any(|key| {
-            key.strip_prefix(label).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        })
+        Some(part.into())
     }
 
     pub(super) fn index(&mut self, collection: &Value, key: &Value) -> Result<Value, Error> {
@@ -150,7 +134,7 @@ impl Evaluator<'_> {
             return self.attribute_of_symbol(symbol, name).ok_or_else(missing);
         }
         self.trail.may_fail = true;
-        Ok(self.given_or(symbol.element(key).with_type(ty)))
+        Ok(symbol.element(key).with_type(ty).into())
     }
 
     fn splat(&mut self, source: &Value, each: &[Step], scope: &Scope) -> Result<Value, Error> {

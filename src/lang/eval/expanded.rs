@@ -12,14 +12,12 @@ pub struct Expanded<'a> {
     /// The module that holds it.
     pub node: &'a Node,
     pub definition: &'a Definition,
-    pub repeat: Repeat,
     /// Why the keys are unknown. There is then one instance, under [`Key::Unknown`].
     pub unknown_keys: Option<Rc<Symbol>>,
     pub instances: Vec<Instance>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Repeat {
     /// Also under OpenTofu's `enabled`, which may leave it no instance.
     Single,

@@ -12,9 +12,8 @@ pub struct Inputs {
     /// The root module's variables by name, not yet converted to their types. One that is absent
     /// takes its default, or else is a symbol.
     pub variables: BTreeMap<String, Value>,
-    /// Other values, each under its reference from the root module: `terraform.workspace`, or a
-    /// data source's attribute such as `data.aws_availability_zones.all.names`.
-    pub given: BTreeMap<String, Value>,
+    /// Nothing if it is unknown.
+    pub workspace: Option<String>,
     /// Where each object that has moved was before. Its symbols keep that name.
     pub former: BTreeMap<Address, Address>,
 }

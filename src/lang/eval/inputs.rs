@@ -62,9 +62,7 @@ pub fn read(configuration: &Configuration, assignments: &[Assignment]) -> Result
         };
         inputs.variables.insert(variable.name().to_owned(), value);
     }
-    if let Some(name) = workspace(configuration) {
-        inputs.given.insert("terraform.workspace".to_owned(), Value::string(&name));
-    }
+    inputs.workspace = workspace(configuration);
     Ok(inputs)
 }
 

@@ -165,7 +165,6 @@ impl<'a> Evaluator<'a> {
             address: self.module(module).address_of(definition)?,
             node: self.module(module).node,
             definition,
-            repeat: repetition.repeat,
             unknown_keys: repetition.unknown_keys.clone(),
             instances: instances
                 .map(|((key, _), arguments)| Instance {

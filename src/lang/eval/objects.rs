@@ -92,7 +92,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         object.known = Some(known.into());
-        Ok(self.given_or(object))
+        Ok(object.into())
     }
 
     /// The provider configuration that reads a data source, as the root module names it.

@@ -2,7 +2,7 @@
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
-    /// A variable of the root module that has no value, or an attribute of one: `db.names`.
+    /// A variable of the root module that has no value.
     Variable(String),
     Workspace,
     /// A data source's attribute, by its whole reference.
@@ -20,8 +20,8 @@ pub enum Origin {
 }
 
 impl Origin {
-    /// The variable's name alone.
+    /// The variable's name.
     pub fn variable(&self) -> Option<&str> {
-        if let Self::Variable(path) = self { path.split('.').next() } else { None }
+        if let Self::Variable(name) = self { Some(name) } else { None }
     }
 }

@@ -60,7 +60,7 @@ impl<'a> Evaluator<'a> {
             "path.root" => Value::string("."),
             "path.cwd" => unknown_text(reference, Origin::Other("the working directory".into())),
             "terraform.workspace" | "terraform.env" | "tofu.workspace" => {
-                let given = self.inputs.given.get("terraform.workspace").cloned();
+                let given = self.inputs.workspace.as_deref().map(Value::string);
                 given.unwrap_or_else(|| unknown_text("terraform.workspace", Origin::Workspace))
             }
             "terraform.applying" | "tofu.applying" => {

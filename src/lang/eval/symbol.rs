@@ -172,11 +172,6 @@ impl Symbol {
         if self.known.is_some() && naming::HANDLES.contains(&name) {
             symbol.ty = Type::String;
         }
-        if let (Type::Object(_), Some(path)) = (&self.ty, self.label.strip_prefix("var."))
-            && symbol.origins.remove(&Origin::Variable(path.to_owned()))
-        {
-            symbol.origins.insert(Origin::Variable(format!("{path}.{name}")));
-        }
         if symbol.origins.remove(&Origin::Data(self.label.clone())) {
             symbol.origins.insert(Origin::Data(symbol.label.clone()));
         }

@@ -63,14 +63,6 @@ impl Type {
         }
     }
 
-    /// That of an attribute, in an attribute, and so on.
-    pub fn at<'a>(&self, mut names: impl Iterator<Item = &'a str>) -> Option<Self> {
-        names.try_fold(self.clone(), |ty, name| match ty {
-            Self::Object(fields) => fields.get(name).cloned(),
-            _ => None,
-        })
-    }
-
     pub fn has_dynamic(&self) -> bool {
         *self == Self::Dynamic || self.parts().any(Self::has_dynamic)
     }

@@ -7,7 +7,7 @@ use super::{Dialect, Files, Kind, Module, SourceFile};
 use crate::base::paths::data_folder;
 use crate::lang::syntax::{self, Block};
 
-const LOCK_FILE: &str = ".terraform.lock.hcl";
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 /// What only a root module's folder holds.
 pub const ROOT_FILES: [&str; 3] = [LOCK_FILE, "terraform.tfstate", "terraform.tfstate.d"];
 

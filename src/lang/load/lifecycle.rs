@@ -1,26 +1,20 @@
 //! What a resource's `lifecycle` block says about the fate of its objects.
 
-use serde::{Deserialize, Serialize};
-
 use super::Definition;
 use crate::base::address::Quoted;
 use crate::lang::syntax::{self, Expr, ExprKind, StepKind};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lifecycle {
     /// The keys of each path in `ignore_changes`, without list indexes. No keys stand for `all`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignored: Vec<Vec<String>>,
     /// With `destroy = false`, an object is forgotten where it would be destroyed.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub forgets: bool,
     /// What `replace_triggered_by` names.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub triggers: Vec<Trigger>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Trigger {
     /// In the same module, with its key if that is a constant.
     pub resource: String,

@@ -248,10 +248,6 @@ impl Expr {
     pub fn as_str(&self) -> Option<&str> {
         if let ExprKind::String(text) = &self.bare().kind { Some(text) } else { None }
     }
-
-    pub fn is_call_of(&self, function: &str) -> bool {
-        matches!(&self.bare().kind, ExprKind::Call(call) if call.name.text == function)
-    }
 }
 
 pub(super) type Result<T> = std::result::Result<T, SyntaxError>;

@@ -22,29 +22,6 @@ fn the_provider_block() {
 }
 
 #[test]
-fn guard_config_sees_a_shift_that_comes_from_the_command_line() {
-    for (example, variable) in
-        [("resources", r#"owners=["alice","carol"]"#), ("data-sources", r#"zones=["a","c"]"#)]
-    {
-        let workspace = Workspace::new();
-        workspace.copy(&format!("examples/{example}/guard_config")).init().apply().is_silent();
-        workspace.run(&["plan", "-detailed-exitcode"]).exits(0);
-        workspace.plan_with(&["-var", variable], &[]).is_refused_by(&["index_shift"]);
-    }
-}
-
-#[test]
-fn guard_watch_sees_a_replacement() {
-    let workspace = Workspace::new();
-    workspace.copy("examples/resources/guard_watch").init().apply().is_silent();
-    workspace.run(&["plan", "-detailed-exitcode"]).exits(0);
-    workspace
-        .plan_with(&["-var", "engine=mysql"], &[])
-        .is_refused_by(&["stateful_destroy"])
-        .says("terraform_data.orders would be replaced");
-}
-
-#[test]
 fn the_keys_resource_blocks_before_anything_exists() {
     with_bad(Workspace::new(), "resources/guard_keys", r#"policies={alice="r",Bob="w"}"#)
         .is_refused_by(&["missing_key"])

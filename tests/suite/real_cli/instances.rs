@@ -309,14 +309,6 @@ fn a_source_comes_from_variables_which_differ_between_calls() {
         .says("its source rests on a value that is not at hand");
     workspace.write("terraform.tfvars", "kind = \"A\"");
     assert!(agrees(&workspace, &[], &[]).contains("module.given.module.chosen.terraform_data.a"));
-
-    // The provider cannot see the variable, and goes by what `init` found.
-    workspace.guard(&["protect", "--write", "--root"]).exits(0);
-    workspace.init().apply();
-    workspace
-        .edit("a/main.tf", "\"named\"", "\"renamed\"")
-        .plan()
-        .is_refused_by(&["unmoved_rename"]);
 }
 
 #[test]

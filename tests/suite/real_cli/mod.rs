@@ -25,8 +25,9 @@ mod protocol;
 mod reading;
 mod removal;
 mod shifts;
-mod state;
+pub mod state;
 #[cfg(unix)]
 mod state_mv;
+mod upgrade;
 mod watch;
 mod ways_out;

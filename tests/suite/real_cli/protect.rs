@@ -165,66 +165,62 @@ resource "terraform_data" "vault" { input = { name = var.label } }
 const WRITE: [&str; 5] = ["protect", "--write", "--root", "--protect", "terraform_data"];
 
 #[test]
-fn an_estate_is_guarded_by_one_run_and_a_second_adds_only_what_is_new() {
+fn one_block_guards_an_estate_and_needs_no_upkeep() {
     let workspace = Workspace::new();
     workspace.write("main.tf", ROOT).write("store/main.tf", STORE);
-    let guards = || ["guards.tf", "store/guards.tf"].map(|file| read(workspace.path(file)));
-    let report = workspace.guard(&WRITE).exits(0).stdout;
-    let first = guards();
-    insta::assert_snapshot!(format!("{report}---\n{}", first.join("---\n")));
-    workspace.guard(&WRITE).exits(0).says("nothing to add");
-    assert_eq!(guards(), first);
+    let block = "resource \"guard_plan\" \"this\" {}\n";
+    assert_eq!(workspace.guard(&["protect", "--root"]).exits(0).stdout, block);
+    insta::assert_snapshot!(workspace.guard(&WRITE).exits(0).stdout);
+    assert_eq!(read(workspace.path("guards.tf")), block);
+    assert_eq!(read(workspace.path(".guard.toml")), "protect = [\"terraform_data\"]\n");
+    assert!(!workspace.path("store/guards.tf").exists());
+    workspace.guard(&["protect", "--write"]).exits(0).says("nothing to add");
 
     workspace.init().apply().is_silent();
-    workspace.edit("main.tf", "default = 1", "default = 2").apply().is_silent();
     let shifted = workspace.plan_with(&["-var", r#"users=["ann","cy"]"#], &[]).fails();
     assert!(!shifted.says("index_shift").text().contains("hunter2"));
-
-    workspace.write(
-        "more.tf",
-        r#"variable "long_teams" { default = ["a"] }
-        resource "terraform_data" "team" { for_each = toset(var.long_teams) }"#,
-    );
-    workspace.guard(&["protect"]).exits(0).says(r#""var.long_teams" = var.long_teams"#);
-    workspace.guard(&[&WRITE[..], &["--protect", "acme_*"]].concat()).exits(0).says("Updated");
-    insta::assert_snapshot!("second_run", read(workspace.path("guards.tf")));
-    workspace.run(&["fmt", "-check", "guards.tf", "store/guards.tf"]).exits(0);
-    workspace.plan().is_silent();
+    workspace.write("more.tf", "resource \"terraform_data\" \"team\" {}");
+    workspace.guard(&["protect", "--check"]).exits(0);
 }
 
 #[test]
-fn values_holds_what_decides_keys_and_is_safe_to_store() {
-    let workspace = Workspace::new();
-    workspace.write(
-        "envs/prod/main.tf",
-        r#"
-        provider "aws" {}
-        variable "unused" {}
-        variable "secret" { sensitive = true }
-        data "aws_availability_zones" "all" {}
-        data "aws_availability_zones" "late" { depends_on = [aws_vpc.main] }
-        data "aws_ssm_parameter" "list" { name = "list" }
-        resource "aws_vpc" "main" { tags = { Name = terraform.workspace } }
-        resource "aws_subnet" "all" { for_each = toset(data.aws_availability_zones.all.names) }
-        resource "aws_subnet" "late" { for_each = toset(data.aws_availability_zones.late.names) }
-        resource "aws_eip" "listed" { count = length(data.aws_ssm_parameter.list.value) }
-        resource "aws_eip" "secret" { count = var.secret }
-        module "absent" { source = "acme/absent/aws" }
-        module "fetched" { source = "acme/fetched/aws" }
-        module "shared" { source = "../../shared" }
-        "#,
-    );
-    let (bucket, fetched) = (r#"resource "aws_s3_bucket" "b" {}"#, ".terraform/modules/fetched");
+fn data_that_only_guard_plan_could_guard_needs_a_word_on_what_the_folder_is() {
+    let (bucket, fetched) = (r#"resource "aws_s3_bucket" "b" {}"#, ".terraform/modules/m");
     let manifest = serde_json::json!({ "Modules": [
-        { "Key": "fetched", "Source": "registry.terraform.io/acme/fetched/aws", "Dir": fetched }
+        { "Key": "m", "Source": "registry.terraform.io/acme/fetched/aws", "Dir": fetched }
     ]});
-    workspace.write("envs/prod/.terraform/modules/modules.json", manifest.to_string());
+    for source in ["../shared", "acme/fetched/aws"] {
+        let workspace = Workspace::empty();
+        workspace
+            .write("app/main.tf", format!("module \"m\" {{ source = \"{source}\" }}\n{bucket}"))
+            .write("app/.terraform/modules/modules.json", manifest.to_string())
+            .write(&format!("app/{fetched}/main.tf"), bucket)
+            .write("shared/main.tf", bucket);
+        let protect = |flags: &[&str]| workspace.guard(&[&["protect", "app"], flags].concat());
+        for flags in [&[][..], &["--check"], &["--write"]] {
+            protect(flags).exits(2).says("module.m.aws_s3_bucket.b").says("--root");
+        }
+        assert!(!workspace.path("app/guards.tf").exists());
+        protect(&["--no-config"]).exits(0).says("guard_instances").says("Not covered");
+        protect(&["--write", "--root"]).exits(0).says("guard_plan       2 blocks");
+        protect(&["--check"]).exits(0);
+    }
+}
+
+#[test]
+fn guard_instances_follows_a_rename_and_a_new_count() {
+    let workspace = Workspace::new();
+    let arguments = [&WRITE[..], &["--no-config"]].concat();
     workspace
-        .write(&format!("envs/prod/{fetched}/main.tf"), bucket)
-        .write("shared/main.tf", bucket);
-    let report = workspace.guard(&["protect", "envs/prod", "--write"]).exits(0).stdout;
-    insta::assert_snapshot!(report + "---\n" + &read(workspace.path("envs/prod/guards.tf")));
-    assert!(!workspace.path(&format!("envs/prod/{fetched}/guards.tf")).exists());
+        .write("main.tf", "resource \"terraform_data\" \"a\" {\n}\n")
+        .guard(&arguments)
+        .exits(0);
+    workspace.init().apply().is_silent();
+    let moved = "moved {\nfrom = terraform_data.a\nto = terraform_data.b[0]\n}\n";
+    workspace.edit("main.tf", "\"a\" {", "\"b\" {\ncount = 1").write("moved.tf", moved);
+    workspace.guard(&arguments).exits(0).says("Updated guards.tf");
+    workspace.apply().is_silent().changes(&[]);
+    workspace.plan_with(&["-replace=terraform_data.b[0]"], &[]).is_refused_by(&["destroy"]);
 }
 
 #[test]
@@ -253,7 +249,9 @@ fn files_keep_their_form_and_a_module_takes_the_roots_source() {
 
     workspace.guard(&[&WRITE[..], &["windows"]].concat()).exits(0);
     let written = read(workspace.path("windows/guards.tofu"));
-    assert!(written.starts_with('\u{feff}') && written.contains("}\r\n\r\ndata \"guard_config\""));
+    assert!(
+        written.starts_with('\u{feff}') && written.contains("}\r\n\r\nresource \"guard_plan\"")
+    );
     assert!(!written.replace("\r\n", "").contains('\n'));
     assert!(!workspace.path("windows/guards.tf").exists());
 }
@@ -281,7 +279,7 @@ fn a_linked_file_stays_a_link_and_keeps_its_permissions() {
     let (file, link) = (workspace.path("versions.tf"), workspace.path("store/versions.tf"));
     fs::set_permissions(&file, PermissionsExt::from_mode(0o640)).unwrap();
     symlink("../versions.tf", &link).unwrap();
-    workspace.guard(&WRITE).exits(0);
+    workspace.guard(&[&WRITE[..], &["--no-config"]].concat()).exits(0);
     assert!(link.is_symlink());
     assert_eq!(read(&link).matches("guard = ").count(), 1);
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
@@ -343,13 +341,8 @@ fn a_guard_that_refuses_nothing_covers_nothing() {
     let protect = || workspace.guard(&["protect", "--write", "--root"]).exits(0);
     protect().says("no guard         0 blocks");
     let guards = read(workspace.path("guards.tf"));
-    workspace.write(
-        "guards.tf",
-        guards
-            .replace("  snapshot =", "  mode = \"silent\"\n  snapshot =")
-            .replace("  address =", "  mode = \"warn\"\n  address ="),
-    );
-    protect().says("no guard         1 block").says("refuse nothing");
+    workspace.write("guards.tf", guards.replace("{}", "{ mode = \"warn\" }"));
+    protect().says("no guard         1 block").says("refuses nothing");
     workspace.write("guards.tf", guards + "provider \"guard\" { mode = \"silent\" }\n");
     protect().says("no guard         1 block").says("No guard refuses anything");
 }

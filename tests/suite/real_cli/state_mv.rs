@@ -53,14 +53,7 @@ fn a_reorder_alone_refuses_a_second_run_and_satisfies_the_guard_that_refused_it(
     let workspace = FLEET.applied();
     FLEET.of(r#"["bob", "alice", "carol"]"#).written_to(&workspace);
     write_script(&workspace).says("index_shift");
-    let mut state: serde_json::Value = serde_json::from_str(&workspace.state()).unwrap();
-    let resources = state["resources"].as_array_mut().unwrap();
-    let mut outdated = resources.iter().find(|resource| resource["name"] == "g").unwrap().clone();
-    outdated["type"] = "guard_config".into();
-    resources.push(outdated);
-    workspace.write("terraform.tfstate", state.to_string());
     runs_once(&workspace);
-    assert!(!workspace.state().contains("guard_config"));
     workspace.plan().is_silent().changes(&[]);
 }
 

@@ -18,7 +18,6 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
         let change = context.change(number);
         (context.loses(number) || (change.forced.is_some() && !context.is_kept(number)))
             && !context.is_explained(number)
-            && !change.is_watched
             && context.holds_data(number)
             && !follows_an_explained_loss(context, change)
     });

@@ -76,7 +76,7 @@ fn a_replica_is_no_loss_until_it_is_promoted_or_protected() {
 
 #[test]
 fn a_guard_that_survives_does_not_hide_an_emptied_state() {
-    let guard = change("guard_config.this", json!({ "mode": "warn" }), json!({ "mode": "warn" }));
+    let guard = change("guard_plan.this", json!({ "mode": "warn" }), json!({ "mode": "warn" }));
     let mut plan = plan_of(vec![guard, deleted("t.a", json!({})), deleted("t.b", json!({}))]);
     plan["prior_state"] = json!({});
     assert_eq!(verdicts(plan), ["mass_destroy"]);

@@ -152,7 +152,7 @@ fn any_expression_is_evaluated_in_a_module_instance() {
 }
 
 #[test]
-fn given_values_decide_keys() {
+fn keys_rest_on_data_sources_and_on_a_workspace_that_is_unknown() {
     let text = r#"
         data "t" "all" {}
         resource "t" "n" { for_each = toset(concat(data.t.all.names, [terraform.workspace])) }
@@ -162,10 +162,10 @@ fn given_values_decide_keys() {
     let open = expand(&configuration, &inputs).unwrap();
     let origins = [Origin::Workspace, Origin::Data("data.t.all.names".into())];
     assert_eq!(open.blocks[1].unknown_keys.as_ref().unwrap().origins, origins.into());
-    inputs.given.insert("data.t.all.names".into(), Value::tuple([Value::string("a")]));
-    inputs.given.insert("terraform.workspace".into(), Value::string("b"));
+    inputs.workspace = Some("b".into());
     let known = expand(&configuration, &inputs).unwrap();
-    assert_eq!(addresses(&known), ["data.t.all", "t.n[\"a\"]", "t.n[\"b\"]"]);
+    let origins = [Origin::Data("data.t.all.names".into())];
+    assert_eq!(known.blocks[1].unknown_keys.as_ref().unwrap().origins, origins.into());
 }
 
 #[test]

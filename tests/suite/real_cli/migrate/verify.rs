@@ -27,7 +27,6 @@ fn guards_pass_and_go_on_guarding() {
 
     verify(&workspace, &[]).exits(0).says("The plan holds only moves.");
     workspace.run(&["fmt", "-check", "-diff"]).exits(0);
-    assert!(read(workspace.path("guards.tf")).contains("\"var.disks\""));
     workspace.apply().is_silent().changes(&[]);
     workspace.write("terraform.tfvars", "size = 1\nnames = [\"al\"]");
     workspace.plan().fails().says("terraform_data.user[\"zoe\"]");

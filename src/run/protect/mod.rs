@@ -1,5 +1,7 @@
 //! `protect`: prints or writes the guards that a configuration lacks.
 
+mod settings;
+
 use std::io::IsTerminal;
 use std::path::Path;
 
@@ -7,18 +9,17 @@ use anyhow::Context;
 use providers::DEFAULT_SOURCE;
 
 use super::code::Reading;
-use super::policies::{Policies, SettingsFile, today};
+use super::policies::Policies;
 use super::root::Root;
 use super::roots::{Survey, environments};
 use crate::base::failure::Failure;
 use crate::base::words::{count, shown, visible};
-use crate::fix::protect::{self, Addition, Coverage, Request, providers};
+use crate::fix::protect::{self, Addition, GUARDS_FILE, Request, Retirement, providers};
 use crate::host::disk::Disk;
-use crate::host::paths::{Anchor, real};
+use crate::host::paths::Anchor;
 use crate::host::rewrite::{self, FileChange};
-use crate::host::settings_file;
 use crate::host::terminal::{note, print};
-use crate::policy::settings;
+use crate::lang::edit::files::Rewritten;
 
 pub struct Protect<'a> {
     pub folder: &'a Path,
@@ -85,17 +86,29 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
     let real_dir = dir.canonicalize().with_context(|| shown(dir))?;
     let is_inside =
         |folder: &Path| folder.canonicalize().is_ok_and(|real| real.starts_with(&real_dir));
+    let retirement = Retirement::of(&configuration).map_err(failed)?;
     let request = Request {
-        protect: [&file.settings.protect[..], arguments.protect].concat(),
-        ignore: file.settings.ignore.clone(),
-        wants_config: !arguments.no_config,
+        protect: [&file.settings.protect[..], &retirement.protect, arguments.protect].concat(),
+        ignore: [&file.settings.ignore[..], &retirement.ignore].concat(),
+        wants_plan_guard: !arguments.no_config,
+        retirement: &retirement,
         writes: goal != Goal::Print,
         is_inside: &is_inside,
+    };
+    let has_plan_guard = protect::gets_plan_guard(&configuration, &request);
+    let lists = match has_plan_guard {
+        true => [&request.protect[..], &request.ignore],
+        false => [&retirement.protect[..], &retirement.ignore],
     };
     if goal == Goal::Print {
         let (mut additions, mut coverage) =
             protect::propose(&configuration, &inputs, &request).map_err(failed)?;
-        expire(&file, dir, &mut coverage);
+        let mut files = Vec::new();
+        settings::extend(dir, lists, &mut files, &mut coverage)?;
+        for file in files {
+            coverage.note(format!("{} lacks entries of protect or ignore, which guard_plan reads only there. --write adds them.", shown(&file.path)));
+        }
+        settings::expire(&file, dir, &mut coverage);
         show(
             additions.to(&configuration.root.module),
             providers::source(&configuration).unwrap_or(DEFAULT_SOURCE),
@@ -103,57 +116,45 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
         coverage.to_string().lines().for_each(note);
         return Ok(true);
     }
-    let (files, mut coverage) =
+    let (mut files, mut coverage) =
         protect::settle(&configuration, &inputs, &request).map_err(failed)?;
+    let changes_code = !files.is_empty();
+    files.extend(settings::expire(&file, dir, &mut coverage));
+    settings::extend(dir, lists, &mut files, &mut coverage)?;
     let changes =
         files.iter().map(|file| FileChange::of_text(&file.path, file.old.as_deref(), &file.new));
-    let mut changes = changes.collect::<anyhow::Result<Vec<_>>>().context("no file was changed")?;
-    changes.extend(expire(&file, dir, &mut coverage));
+    let changes = changes.collect::<anyhow::Result<Vec<_>>>().context("no file was changed")?;
     if goal == Goal::Write {
         rewrite::write_all(&changes)?;
+        for file in files.iter().filter(|file| is_spent(file)) {
+            std::fs::remove_file(&file.path).with_context(|| shown(&file.path))?;
+        }
     }
     let next = match goal {
-        _ if changes.is_empty() => "There is nothing to add.\n",
+        _ if files.is_empty() => "There is nothing to add.\n",
         Goal::Check => "Run protect again with --write in place of --check.\n",
-        _ if files.is_empty() => "",
+        _ if !changes_code => "",
+        _ if has_plan_guard => "Run init, then apply. guard_plan judges that plan already.\n",
         _ => "Run init, then apply: a guard protects from its first apply on.\n",
     };
-    print(&format!(
-        "{}{next}\n{coverage}",
-        String::from_iter(changes.iter().map(|change| line(change, goal)))
-    ))?;
-    Ok(goal == Goal::Write || changes.is_empty())
+    let lines = String::from_iter(files.iter().map(|file| line(file, goal)));
+    print(&format!("{lines}{next}\n{coverage}"))?;
+    Ok(goal == Goal::Write || files.is_empty())
 }
 
-fn line(change: &FileChange, goal: Goal) -> String {
-    let verb = match (goal, change.old.is_some()) {
-        (Goal::Check, true) => "Would update",
-        (Goal::Check, false) => "Would create",
-        (_, true) => "Updated",
-        (_, false) => "Created",
-    };
-    format!("{verb} {}\n", shown(change.path.strip_prefix(".").unwrap_or(&change.path)))
+/// A file that `protect` made, and that held only retired blocks.
+fn is_spent(file: &Rewritten) -> bool {
+    file.new.is_empty() && file.path.ends_with(GUARDS_FILE) && !file.path.is_symlink()
 }
 
-/// Lists the expired approvals, and gives the settings without them.
-fn expire(file: &SettingsFile, folder: &Path, coverage: &mut Coverage) -> Option<FileChange> {
-    let expired = file.settings.approvals.iter().filter(|approval| approval.until < today());
-    let lines = String::from_iter(
-        expired.map(|approval| format!("\n  {}, until {}", approval.address, approval.until)),
-    );
-    let path =
-        Anchor::new(folder).spell(&real(file.path.as_deref().filter(|_| !lines.is_empty())?));
-    let text = settings_file::read(&path).ok()?;
-    let change = settings::without_expired(&text, today())
-        .and_then(|new| FileChange::of_text(&path, Some(&text), &new).ok());
-    let remedy = if change.is_some() {
-        "--write removes them"
-    } else {
-        "guard cannot edit that file, so delete them yourself"
+fn line(file: &Rewritten, goal: Goal) -> String {
+    let (done, to_do) = match file.old {
+        None => ("Created", "Would create"),
+        Some(_) if is_spent(file) => ("Deleted", "Would delete"),
+        Some(_) => ("Updated", "Would update"),
     };
-    coverage
-        .note(format!("These approvals in {} have expired, and {remedy}:{lines}", shown(&path)));
-    change
+    let verb = if goal == Goal::Check { to_do } else { done };
+    format!("{verb} {}\n", shown(file.path.strip_prefix(".").unwrap_or(&file.path)))
 }
 
 /// Prints only what can be appended to a file.
