@@ -1,8 +1,10 @@
 //! One function for each fuzz target.
 
 mod code;
+mod command_line;
 
 pub use code::{eval, syntax};
+pub use command_line::command_line;
 use terraform_provider_guard::fuzzing::{Address, Type, json, judge_plan, msgpack, read_plan};
 
 /// Reads and judges a plan. One that is accepted holds a whole JSON document.

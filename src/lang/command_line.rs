@@ -274,6 +274,12 @@ impl Planning {
         self.with_roles(&[Role::Plan, Role::Variable, Role::Both])
     }
 
+    pub fn is_targeted(&self) -> bool {
+        self.flags
+            .iter()
+            .any(|flag| flag.name.starts_with("target") || flag.name.starts_with("exclude"))
+    }
+
     /// Whether it only refreshes the state or invokes an action, and so changes no object.
     pub fn changes_no_object(&self) -> bool {
         self.is_on("refresh-only") || self.get("invoke").is_some()

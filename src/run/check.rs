@@ -69,7 +69,13 @@ impl Check<'_> {
     pub fn made(&self, plan: &Plan, root: &Path) -> anyhow::Result<Decision> {
         let code = Code::find(self.source, &[root], self.cli);
         let decision = self.decide(plan, root, &code, self.policy(root, &code)?);
-        Ok(Decision { subject: shown(root), ..decision })
+        // Such a plan is not read, so its objects are not counted.
+        let scope = if plan.changes.is_empty() {
+            "a plan with no changes".to_owned()
+        } else {
+            decision.scope
+        };
+        Ok(Decision { subject: shown(root), scope, ..decision })
     }
 
     fn decide(&self, plan: &Plan, path: &Path, code: &Code<'_>, policy: Policy) -> Decision {

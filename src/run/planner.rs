@@ -13,7 +13,7 @@ use crate::host::interrupts::Interrupts;
 use crate::host::paths::can_be_read_twice;
 use crate::host::private_file::PrivateFile;
 use crate::host::supervisor;
-use crate::lang::command_line::{Flag, Planning};
+use crate::lang::command_line::{Flag, Planning, Role};
 
 /// Each holds the `-out` of a plan that guard will judge itself. The providers of that plan get it,
 /// and so does any other CLI that those start, which is why the file is named.
@@ -182,12 +182,10 @@ impl<'a> Planner<'a> {
             Some(0 | HAS_CHANGES) => {}
             _ => return Ok(Planned::Failed(errors(events, &ran.stderr))),
         }
-        let is_targeted =
-            |flag: &Flag| flag.name.starts_with("target") || flag.name.starts_with("exclude");
         match self.show(interrupts) {
             Ok((plan, _)) => Ok(Planned::Plan(plan)),
             // It cannot show an object outside the targets that an older provider has stored.
-            Err(ShowFailure::Refused(cause)) if self.planning.flags.iter().any(is_targeted) => {
+            Err(ShowFailure::Refused(cause)) if self.planning.is_targeted() => {
                 Ok(Planned::WithoutValues(outline(events)?, cause))
             }
             Err(failure) => Err(failure.into()),
@@ -210,7 +208,7 @@ impl<'a> Planner<'a> {
         let is_left = |flag: &&Flag| {
             flag.file().is_none_or(|file| can_be_read_twice(&self.folder().join(file)))
         };
-        let variables = self.planning.with_roles(&[crate::lang::command_line::Role::Variable]);
+        let variables = self.planning.with_roles(&[Role::Variable]);
         variables.filter(is_left).map(Flag::word).collect()
     }
 

@@ -61,7 +61,10 @@ impl Wrapper<'_> {
             },
         };
         let (plan, needs_variables) = match (code, &planning.goal) {
-            (0, Goal::Plan) if planner.exit_code_holds() => (Plan::default(), false),
+            // Under -target, only the state shows that guard_plan has left the code.
+            (0, Goal::Plan) if planner.exit_code_holds() && !planning.is_targeted() => {
+                (Plan::default(), false)
+            }
             _ => planner
                 .show(&mut interrupts)
                 .context("cannot judge the plan, so it is neither saved nor applied")?,

@@ -8,6 +8,8 @@ mod aws;
 mod causes;
 mod check;
 mod check_input;
+#[cfg(unix)]
+mod consul;
 mod conventions;
 mod diff;
 mod findings;

@@ -18,12 +18,16 @@ mod instances;
 mod keeping;
 mod keys;
 mod lint;
+#[cfg(unix)]
+mod look_ahead;
 mod migrate;
 mod oldest;
 mod protect;
 mod protocol;
 mod reading;
 mod removal;
+#[cfg(unix)]
+mod run;
 mod shifts;
 pub mod state;
 #[cfg(unix)]
