@@ -22,6 +22,15 @@ fn the_provider_block() {
 }
 
 #[test]
+fn guard_plan_sees_a_shift_that_comes_from_the_command_line() {
+    let workspace = Workspace::new();
+    workspace.copy("examples/resources/guard_plan").init().apply().is_silent();
+    workspace.run(&["plan", "-detailed-exitcode"]).exits(0);
+    let shifted = workspace.plan_with(&["-var", r#"owners=["alice","carol"]"#], &[]);
+    shifted.is_refused_by(&["index_shift"]);
+}
+
+#[test]
 fn the_keys_resource_blocks_before_anything_exists() {
     with_bad(Workspace::new(), "resources/guard_keys", r#"policies={alice="r",Bob="w"}"#)
         .is_refused_by(&["missing_key"])
