@@ -67,7 +67,7 @@ fn the_settings_page_and_the_command_pages() {
     workspace.shell(&code_blocks("docs/commands/lint.md", "sh")[0]).exits(0).says("2 modules");
     workspace.write("main.tf", "provider \"aws\" {}\nresource \"aws_s3_bucket\" \"a\" {}\n");
     workspace.shell(&code_blocks("docs/commands/protect.md", "sh")[0]).exits(0);
-    assert!(read(workspace.path("guards.tf")).contains("can(aws_s3_bucket.a."));
+    assert!(read(workspace.path("guards.tf")).contains("guard_plan"));
 }
 
 /// Answers `yes` wherever the CLI asks.
@@ -100,7 +100,7 @@ fn the_readme() {
     let source = format!("git::file://{}", workspace.path("database").display());
     workspace.copy("examples/demo/estate").edit("main.tf", "../database", &source).init().apply();
     agreeing(&workspace, &format!("{}\n{}", steps[0].lines().last().unwrap(), steps[1]))
-        .says("2 added, 0 changed, 0 destroyed");
+        .says("1 added, 0 changed, 0 destroyed");
 
     workspace
         .write(".gitignore", ".terraform\n*.tfstate*\ndatabase\n")
@@ -116,7 +116,7 @@ fn the_readme() {
     let approval = workspace.plan().paste("[[approval]]");
     workspace.write(".guard.toml", read(workspace.path(".guard.toml")) + &approval);
     workspace.plan().is_silent();
-    for step in &steps[2..4] {
+    for step in &steps[2..5] {
         workspace.shell(step).exits(0).says("Approved until");
     }
 }
@@ -125,7 +125,7 @@ fn the_readme() {
 fn adopting() {
     let page = "docs/guides/adopting.md";
     let (workspace, steps) = (estate(), code_blocks(page, "sh"));
-    agreeing(&workspace, &steps[0]).says("2 added, 0 changed, 0 destroyed");
+    agreeing(&workspace, &steps[0]).says("1 added, 0 changed, 0 destroyed");
     workspace.edit("main.tf", "\"bob\", ", "").plan().fails().says("Rule: index_shift");
     workspace.write("warn.tf", &code_blocks(page, "terraform")[0]);
     workspace.plan().passes().says("Rule: index_shift");
@@ -136,7 +136,7 @@ fn adopting() {
     workspace.guard(&["install", "--source=example.com/acme/guard"]).exits(0);
     agreeing(workspace.edit("guards.tf", "terraform.local/local", "example.com/acme"), &steps[2])
         .says("No changes");
-    agreeing(&workspace, &steps[3]).says("2 destroyed");
+    agreeing(&workspace, &steps[3]).says("1 destroyed");
     workspace.plan().is_silent().changes(&[]);
 }
 
@@ -144,7 +144,7 @@ fn adopting() {
 fn retiring_guard_instances() {
     let (workspace, steps) = (estate(), code_blocks("docs/guides/adopting.md", "sh"));
     agreeing(&workspace, &steps[0].replace("--write", "--write --no-config"));
-    agreeing(&workspace, &steps[0]).says("2 added, 0 changed, 0 destroyed");
+    agreeing(&workspace, &steps[0]).says("1 added, 0 changed, 0 destroyed");
     workspace
         .edit("guards.tf", "  address ", "  mode = \"silent\"\n  address ")
         .apply()
