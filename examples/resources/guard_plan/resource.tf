@@ -7,6 +7,7 @@ terraform {
 resource "guard_plan" "this" {}
 
 variable "owners" {
+  type    = list(string)
   default = ["alice", "bob", "carol"]
 }
 
