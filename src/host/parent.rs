@@ -40,7 +40,7 @@ fn program_and_words() -> io::Result<(PathBuf, Vec<OsString>)> {
 #[cfg(not(target_os = "linux"))]
 fn program_and_words() -> io::Result<(PathBuf, Vec<OsString>)> {
     use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
-    let mut system = System::new();
+    let mut system = System::new().map_err(|error| io::Error::other(error.to_string()))?;
     let wanted =
         ProcessRefreshKind::nothing().with_exe(UpdateKind::Always).with_cmd(UpdateKind::Always);
     let mut look_up = |pid| {

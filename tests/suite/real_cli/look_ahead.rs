@@ -235,7 +235,9 @@ fn generated_code_is_written_by_the_real_plan_alone() {
 fn a_targeted_plan_that_cannot_be_shown_is_judged_by_its_actions() {
     let more = "resource \"random_string\" \"old\" { length = 4 }";
     let workspace = guarded(Workspace::with_providers(&["random=3.9.0"]), more);
-    workspace.edit("terraform.tfstate", "\"schema_version\": 2", "\"schema_version\": 1");
+    let state = workspace.state().replace("\": ", "\":");
+    workspace.write("terraform.tfstate", state);
+    workspace.edit("terraform.tfstate", "\"schema_version\":2", "\"schema_version\":1");
     let refusal = workspace.plan_with(&["-var=name=new", "-target=terraform_data.database"], &[]);
     refusal.is_refused_by(&["stateful_destroy"]).says("addresses and actions alone");
 }

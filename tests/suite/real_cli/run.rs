@@ -105,13 +105,15 @@ fn the_apply_gets_an_ephemeral_variable_again() {
 
 #[test]
 fn a_long_fix_is_a_command_that_writes_it() {
-    let block = |name| {
-        format!(
-            "resource \"terraform_data\" \"{name}\" {{\n  count = 20\n  input = \"user-${{count.index}}\"\n}}"
-        )
-    };
-    let workspace = guarded(Workspace::new(), &block("old"));
-    workspace.edit("main.tf", &block("old"), &block("new"));
+    let users = r#"
+locals { names = [for number in range(20) : "user-${number}"] }
+resource "terraform_data" "user" {
+  count = length(local.names)
+  input = local.names[count.index]
+}"#;
+    let workspace = guarded(Workspace::new(), users);
+    workspace.edit("main.tf", "count = length", "for_each = toset");
+    workspace.edit("main.tf", "local.names[count.index]", "each.key");
     let refusal =
         workspace.shell("cd ..; terraform -chdir=module plan -out=x -parallelism 4").exits(1);
     let command =
