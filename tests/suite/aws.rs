@@ -9,7 +9,7 @@ use std::process::{Child, Stdio};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use crate::support::{Ran, Workspace, tool};
+use crate::support::{Ran, Workspace, read, tool};
 
 const TABLE: &str = "module.orders.aws_dynamodb_table.this[0]";
 
@@ -98,13 +98,13 @@ fn a_table_in_a_downloaded_module_and_a_bucket_in_a_local_one_are_saved() {
         .edit("main.tf", "shop", "sales")
         .plan_with(&["-replace=module.archive.aws_s3_bucket.audit[2]"], &[])
         .is_refused_by(&["stateful_destroy"])
-        .says("module.archive.aws_s3_bucket.audit[2] would be replaced");
+        .says("module.archive.aws_s3_bucket.audit[2] would be destroyed");
 
     let table_approval = workspace
         .edit("main.tf", "\"id\"", "\"customer\"")
         .plan()
         .is_refused_by(&["stateful_destroy"])
-        .says(&format!("{TABLE} would be replaced"))
+        .says(&format!("{TABLE} would be destroyed"))
         .says("hash_key")
         .paste("[[approval]]");
 
@@ -122,17 +122,21 @@ fn a_table_in_a_downloaded_module_and_a_bucket_in_a_local_one_are_saved() {
     workspace
         .write("moved.tf", String::from_iter(moves))
         .write(".guard.toml", table_approval + &refusal.paste("[[approval]]"));
-    workspace.plan_with(&["-var-file=ssh.tfvars"], &[]).is_silent().changes(&[
+    let plan = || workspace.plan_with(&["-var-file=ssh.tfvars"], &[]);
+    let port_approval = plan()
+        .is_refused_by(&["open_ingress"])
+        .says("aws_security_group.portal would open port 22 to the world")
+        .paste("approve =");
+    workspace.write(".guard.toml", port_approval + &read(workspace.path(".guard.toml")));
+    plan().is_silent().changes(&[
         "delete aws_iam_user.auditor[1]",
         "delete module.archive.aws_s3_bucket.audit[1]",
         &format!("replace {TABLE}"),
         "update aws_security_group.portal",
     ]);
 
-    // The same approvals satisfy `check`, which alone sees the port.
-    let ran = workspace.guard(&["check", "tfplan", "--format=json", "--cli", workspace.cli()]);
-    let ran = ran.exits(1).says("aws_security_group.portal would open port 22 to the world");
-    assert_eq!(ran.each("rule").len(), 1);
+    // The same approvals satisfy `check`.
+    workspace.guard(&["check", "tfplan", "--cli", workspace.cli()]).exits(0);
     workspace.apply_plan();
     moto.s3(&workspace, &format!("get_object({object})['Body'].read()")).says("the only copy");
 }
