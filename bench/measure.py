@@ -26,8 +26,10 @@ class Figure:
         return (self.at_least or 0) <= self.value <= (self.at_most or float("inf"))
 
     def __str__(self) -> str:
-        target = f"<= {self.at_most}" if self.at_most else f">= {self.at_least}"
-        verdict = "ok" if self.met else "MISSED"
+        target = verdict = ""
+        if self.at_most or self.at_least:
+            target = f"<= {self.at_most}" if self.at_most else f">= {self.at_least}"
+            verdict = "ok" if self.met else "MISSED"
         return f"{self.what:48} {self.value:7.2f}  {target:8} {verdict:6} {self.detail}"
 
 
@@ -45,10 +47,13 @@ class Command:
             raise SystemExit(f"{self.words} exited {done.returncode}:\n{done.stderr[-2000:]!r}")
         return done
 
-    def seconds(self) -> float:
+    def seconds(self, saying: bytes = b"") -> float:
         start = time.perf_counter()
-        self.run()
-        return time.perf_counter() - start
+        output = self.run().stdout
+        elapsed = time.perf_counter() - start
+        if saying not in output:
+            raise SystemExit(f"{self.words} did not say {saying!r}:\n{output[-2000:]!r}")
+        return elapsed
 
     def peak_megabytes(self) -> float:
         log = self.folder / "peak"
@@ -76,6 +81,6 @@ def medians(rounds: int, *measures: Callable[[], float]) -> list[float]:
     return [statistics.median(column) for column in zip(*samples, strict=True)]
 
 
-def ratio(what: str, top: float, bottom: float, **target: float) -> Figure:
+def ratio(what: str, top: float, bottom: float, **target: float | None) -> Figure:
     detail = f"{top * 1000:.0f} ms / {bottom * 1000:.0f} ms"
     return Figure(what, top / bottom, detail, **target)

@@ -6,10 +6,9 @@ The module is generated, or is the copy of terraform-aws-vpc in GUARD_BENCH_MODU
 import json
 import os
 import shutil
-import statistics
 from pathlib import Path
 
-from measure import Command, tool
+from measure import Command, medians, tool
 from provider import terraform
 
 ZONES = ["a", "b", "c"]
@@ -23,6 +22,7 @@ provider "aws" {
   region                      = "us-east-1"
   access_key                  = "mock"
   secret_key                  = "mock"
+  s3_use_path_style           = true
   skip_credentials_validation = true
   skip_metadata_api_check     = true
   skip_requesting_account_id  = true
@@ -32,10 +32,10 @@ ENDPOINTS
   }
 }
 """
-# This run's times of the unguarded plan with all of ZONES. It is slow, so benchmarks share them.
+# This run's time of the plan with all of ZONES. It is slow, so benchmarks share it.
 PLAN_TIMES: list[float] = []
 PLAN_ROUNDS = 3
-SERVICES = ["ec2", "elasticache", "iam", "logs", "rds", "redshift", "s3", "sts"]
+SERVICES = ["ec2", "elasticache", "iam", "logs", "rds", "redshift", "s3", "s3control", "sts"]
 SHARED = """
 variable "name" { type = string }
 variable "cidr" { type = string }
@@ -136,9 +136,13 @@ def commit(root: Path) -> None:
         Command(["git", *identity, *words], root).run()
 
 
-def initialise(root: Path, *mirrors: Path) -> None:
-    folders = [tool("terraform-provider-aws=6.46.0") / "plugins", *mirrors]
-    terraform(root, "init", *(f"-plugin-dir={folder}" for folder in folders)).run()
+def aws_mirror() -> Path:
+    return tool("terraform-provider-aws=6.46.0") / "plugins"
+
+
+def provider_block(endpoint: str) -> str:
+    endpoints = "\n".join(f'    {service} = "{endpoint}"' for service in SERVICES)
+    return PROVIDER.replace("ENDPOINTS", endpoints)
 
 
 def committed_root(root: Path) -> Path:
@@ -148,33 +152,23 @@ def committed_root(root: Path) -> Path:
         shutil.copytree(own, root / "vpc", ignore=shutil.ignore_patterns(".*"))
     else:
         write_module(root / "vpc")
-    endpoints = "\n".join(f'    {service} = "{LOOPBACK}"' for service in SERVICES)
-    (root / "provider.tf").write_text(PROVIDER.replace("ENDPOINTS", endpoints))
+    (root / "provider.tf").write_text(provider_block(LOOPBACK))
     (root / ".gitignore").write_text(".terraform\n.terraform.d\n")
     set_zones(root, ZONES)
     commit(root)
     return root
 
 
-def confined(command: Command) -> Command:
+def confined(command: Command, endpoint: str = LOOPBACK) -> Command:
     """The variables turn the services that the provider block does not name to loopback too."""
-    prefix = ["env", f"AWS_ENDPOINT_URL={LOOPBACK}", "AWS_EC2_METADATA_DISABLED=true"]
+    prefix = ["env", f"AWS_ENDPOINT_URL={endpoint}", "AWS_EC2_METADATA_DISABLED=true"]
     return Command([*prefix, *command.words], command.folder, command.exit_code)
 
 
-def plan(root: Path, *flags: str) -> Command:
-    return confined(terraform(root, "plan", "-refresh=false", *flags))
-
-
-def timed_plan(root: Path) -> float:
-    PLAN_TIMES.append(plan(root).seconds())
-    return PLAN_TIMES[-1]
-
-
 def plan_seconds(root: Path) -> float:
-    """`root` is as `committed_root` made it. It is planned only if this run has no times yet."""
+    """`root` is as `committed_root` made it. It is planned only if this run has no time yet."""
     if not PLAN_TIMES:
-        initialise(root)
-        for _ in range(PLAN_ROUNDS):
-            timed_plan(root)
-    return statistics.median(PLAN_TIMES)
+        terraform(root, "init", f"-plugin-dir={aws_mirror()}").run()
+        plan = confined(terraform(root, "plan", "-refresh=false"))
+        PLAN_TIMES.extend(medians(PLAN_ROUNDS, plan.seconds))
+    return PLAN_TIMES[0]

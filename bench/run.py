@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import check
-import config
 import diff
 import lint
+import look_ahead
 import migrate
 import provider
 import repository
@@ -19,9 +19,7 @@ BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "startup": provider.startup,
     "instances": provider.instances,
     "keys": provider.keys,
-    "config": config.against_unguarded,
-    "watched": config.watched,
-    "fleet": config.own_time,
+    "look_ahead": look_ahead.against_a_plain_plan,
     "lint": lint.against_tflint,
     "check": check.against_jq,
     "plans": check.many_plans,
