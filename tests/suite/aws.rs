@@ -37,6 +37,14 @@ struct Moto {
 impl Moto {
     /// Copies the example in, and points it at the server.
     fn start(workspace: &Workspace) -> Self {
+        let moto = Self::serve(workspace);
+        workspace
+            .copy("examples/aws")
+            .write("terraform.tfvars", format!("endpoint = {:?}", moto.endpoint));
+        moto
+    }
+
+    fn serve(workspace: &Workspace) -> Self {
         let python = tool("pip:moto[s3]==5.1.20 flask==3.1.2 flask-cors==6.0.1").join("bin/python");
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let mut command = workspace.program(&python);
@@ -48,9 +56,6 @@ impl Moto {
             .spawn()
             .unwrap();
         let mut moto = Self { server, python, endpoint: format!("http://{address}") };
-        workspace
-            .copy("examples/aws")
-            .write("terraform.tfvars", format!("endpoint = {:?}", moto.endpoint));
         while TcpStream::connect(address).is_err() {
             assert!(moto.server.try_wait().unwrap().is_none(), "moto did not start");
             std::thread::sleep(Duration::from_millis(100));
@@ -59,8 +64,12 @@ impl Moto {
     }
 
     fn s3(&self, workspace: &Workspace, call: &str) -> Ran {
+        self.call(workspace, "s3", call)
+    }
+
+    fn call(&self, workspace: &Workspace, service: &str, call: &str) -> Ran {
         let client = format!(
-            "boto3.client('s3', 'us-east-1', endpoint_url='{}', aws_access_key_id='mock', aws_secret_access_key='mock')",
+            "boto3.client('{service}', 'us-east-1', endpoint_url='{}', aws_access_key_id='mock', aws_secret_access_key='mock')",
             self.endpoint
         );
         let mut command = workspace.program(&self.python);
@@ -207,4 +216,73 @@ fn drift_and_a_shared_object_are_mended_by_what_check_prints() {
         )
         .plan()
         .changes(&[]);
+}
+
+/// An s3 backend that locks. Terraform 1.5 has other arguments, and locks only in DynamoDB.
+fn locking_backend(workspace: &Workspace, moto: &Moto) -> String {
+    let endpoint = &moto.endpoint;
+    moto.s3(workspace, "create_bucket(Bucket='state')");
+    let version = workspace.run(&["version", "-json"]).json();
+    let arguments = if version["terraform_version"].as_str().unwrap().starts_with("1.5.") {
+        let table = "create_table(TableName='locks', BillingMode='PAY_PER_REQUEST', \
+                     KeySchema=[dict(AttributeName='LockID', KeyType='HASH')], \
+                     AttributeDefinitions=[dict(AttributeName='LockID', AttributeType='S')])";
+        moto.call(workspace, "dynamodb", table);
+        format!(
+            r#"endpoint          = "{endpoint}"
+               dynamodb_endpoint = "{endpoint}"
+               iam_endpoint      = "{endpoint}"
+               sts_endpoint      = "{endpoint}"
+               dynamodb_table    = "locks"
+               force_path_style  = true"#
+        )
+    } else {
+        format!(
+            r#"endpoints                  = {{ s3 = "{endpoint}", iam = "{endpoint}", sts = "{endpoint}" }}
+               use_lockfile               = true
+               use_path_style             = true
+               skip_requesting_account_id = true"#
+        )
+    };
+    format!(
+        r#"terraform {{
+             backend "s3" {{
+               bucket                      = "state"
+               key                         = "prod"
+               region                      = "us-east-1"
+               access_key                  = "mock"
+               secret_key                  = "mock"
+               skip_credentials_validation = true
+               skip_metadata_api_check     = true
+               {arguments}
+             }}
+           }}"#
+    )
+}
+
+#[test]
+fn guard_plan_looks_ahead_while_the_real_plan_holds_the_lock() {
+    let workspace = Workspace::new();
+    let moto = Moto::serve(&workspace);
+    // It fails the apply unless a second run finds the state locked.
+    let probe = format!(
+        "{} plan -no-color -lock-timeout=0s 2>&1 | grep 'Error acquiring the state lock'",
+        workspace.cli()
+    );
+    let code = format!(
+        r#"resource "guard_plan" "this" {{}}
+           resource "terraform_data" "db" {{ triggers_replace = "one" }}
+           resource "terraform_data" "probe" {{
+             provisioner "local-exec" {{ command = {probe:?} }}
+           }}"#
+    );
+    workspace
+        .write("backend.tf", locking_backend(&workspace, &moto))
+        .write(".guard.toml", "protect = ['terraform_data.db']\n");
+    let workspace = workspace.start(code);
+
+    let refusal = workspace.edit("main.tf", "\"one\"", "\"two\"").plan();
+    let approval = refusal.is_refused_by(&["stateful_destroy"]).paste("[[approval]]");
+    workspace.edit(".guard.toml", "\n", &format!("\n{approval}"));
+    workspace.apply().is_silent().changes(&["replace terraform_data.db"]);
 }

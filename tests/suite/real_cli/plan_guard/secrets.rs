@@ -1,7 +1,9 @@
-//! No secret reaches the snapshot, the state of the pair, or a message.
+//! No secret reaches the state or a message.
 
-use super::{HOLDS_DATA, approve, guarded, stored_pair, write_pair};
-use crate::support::{Workspace, read};
+use serde_json::Value;
+
+use super::{BLOCK, HOLDS_DATA, applied, guarded};
+use crate::support::Workspace;
 
 const ROOT: &str = r#"
     variable "token" {
@@ -64,38 +66,23 @@ const CHILD: &str = r#"
 "#;
 
 #[test]
-fn a_sensitive_variable_in_values_stays_out_of_the_snapshot() {
-    let workspace = guarded(&["var.token", "var.tokens"], "");
-    workspace.write("child/main.tf", CHILD);
-    let workspace = workspace.start(ROOT);
-    let snapshot = super::stored_snapshot(&workspace.state()).to_string();
-    assert!(snapshot.contains("alice") && !snapshot.to_uppercase().contains("HUSH"), "{snapshot}");
-}
-
-#[test]
-fn secrets_stay_out() {
-    let workspace = guarded(&[], HOLDS_DATA);
+fn the_guard_stores_nothing_and_a_refusal_shows_no_secret() {
+    let workspace = guarded(HOLDS_DATA);
     workspace.write("child/main.tf", CHILD).write("terraform.tfvars", "token = \"HUSH-tfvars\"");
-    let workspace = workspace.start(ROOT);
-    // It cannot compare what it does not keep, and says so.
-    let unverified =
-        stored_pair(&workspace.state())[0]["instances"][0]["attributes"]["unverified"].to_string();
-    for block in ["from_root", "from_function", "module.child.terraform_data.b"] {
-        assert!(unverified.contains(block), "{unverified}");
-    }
-    let is_clean = |text: String| {
-        assert!(text.contains("alice") && !text.to_uppercase().contains("HUSH"), "{text}");
-    };
-    is_clean(serde_json::to_string_pretty(&stored_pair(&workspace.state())).unwrap());
+    workspace.write("main.tf", ROOT).init().apply_unjudged();
 
     workspace.edit("main.tf", "\"alice\", ", "").edit("main.tf", "\"from_output\"", "\"renamed\"");
-    let refusal = workspace.plan().fails().says("terraform_data.literal").says("from_output");
-    is_clean(refusal.text());
+    let refusal = workspace
+        .gets(&["index_shift terraform_data.literal", "unmoved_rename terraform_data.from_output"]);
+    let text = refusal.text();
+    assert!(text.contains("alice") && !text.to_uppercase().contains("HUSH"), "{text}");
 
-    approve(&workspace, &refusal).plan().passes();
-    workspace.apply_plan();
-    let pair = serde_json::to_string_pretty(&stored_pair(&workspace.state())).unwrap();
-    assert!(pair.contains("carol") && !pair.to_uppercase().contains("HUSH"), "{pair}");
+    workspace.approve_all(HOLDS_DATA, &refusal).apply().is_silent();
+    let state: Value = serde_json::from_str(&workspace.state()).unwrap();
+    let mut resources = state["resources"].as_array().unwrap().iter();
+    let guard = resources.find(|resource| resource["type"] == "guard_plan").unwrap();
+    let attributes = guard["instances"][0]["attributes"].as_object().unwrap();
+    assert!(attributes.values().all(Value::is_null), "{guard}");
 }
 
 const TOKENS: &str = r#"
@@ -118,25 +105,25 @@ const TOKENS: &str = r#"
 #[test]
 fn what_passes_through_a_sensitive_attribute_is_shown_nowhere() {
     let workspace = Workspace::with_providers(&["local=2.9.0"]);
-    write_pair(&workspace, &[], HOLDS_DATA);
+    workspace.write("guard.tf", BLOCK).write(".guard.toml", HOLDS_DATA).write("main.tf", TOKENS);
     workspace.write("tokens.yaml", "- {user: ann, token: HUSH-1}\n- {user: bob, token: HUSH-2}");
-    let workspace = workspace.start(TOKENS);
-    workspace.commit("").edit("main.tf", "\"reload\"", "\"again\"").edit(
+    workspace.init().apply_unjudged().commit("");
+    workspace.edit("main.tf", "\"reload\"", "\"again\"").edit(
         "main.tf",
         "\"made_from\"",
         "\"from\"",
     );
-    let stored = serde_json::to_string(&stored_pair(&workspace.state())).unwrap();
-    let refusal = workspace.plan().fails().says("terraform_data.reload").text();
+    let refusal = workspace
+        .gets(&["unmoved_rename terraform_data.reload", "unmoved_rename terraform_data.made_from"]);
     let diff = workspace.guard(&["diff", "--base=HEAD", "--format=json"]).exits(1).stdout;
-    for text in [stored, refusal, diff] {
+    for text in [refusal.text(), diff] {
         assert!(!text.contains("HUSH"), "{text}");
     }
 }
 
 #[test]
-fn only_the_part_of_a_variable_that_is_needed_is_stored() {
-    let workspace = Workspace::new();
+fn a_state_that_holds_no_secret_gains_none() {
+    let workspace = guarded("");
     workspace.write("main.tf", r#"
         variable "db" { type = object({ names = list(string), password = string }) }
         variable "users" { type = list(object({ name = string, login = optional(object({ token = string })) })) }
@@ -157,14 +144,23 @@ fn only_the_part_of_a_variable_that_is_needed_is_stored() {
         users   = [{ name = "ann", login = { token = "HUSH-2" } }, { name = "bob" }]
         untyped = { a = { password = "HUSH-3" } }"#,
     );
-    workspace.guard(&["protect", "--write", "--root"]).exits(0);
-    assert!(read(workspace.path("guards.tf")).contains("\"var.db.names\""));
     workspace.init().apply().is_silent();
     assert!(!workspace.state().contains("HUSH"), "{}", workspace.state());
-    workspace.edit("terraform.tfvars", "\"x\", ", "").edit(
-        "terraform.tfvars",
-        "{ name = \"ann\"",
-        "{ name = \"al\" }, { name = \"ann\"",
+    workspace.edit("terraform.tfvars", "\"x\", ", "");
+    workspace.edit("terraform.tfvars", "users   = [", "users = [{ name = \"al\" }, ");
+    workspace.gets(&["index_shift terraform_data.db", "index_shift terraform_data.user"]);
+}
+
+#[test]
+fn a_name_that_turns_sensitive_is_not_shown() {
+    let workspace = applied(
+        HOLDS_DATA,
+        r#"variable "label" {
+             default = "HUSH-label"
+           }
+           resource "terraform_data" "db" { input = { name = var.label } }"#,
     );
-    workspace.plan().is_refused_by(&["index_shift", "index_shift"]);
+    workspace.edit("main.tf", "default =", "sensitive = true\ndefault =");
+    let refusal = workspace.gets_with(&["-replace=terraform_data.db"], &[], &["stateful_destroy"]);
+    assert!(!refusal.text().contains("HUSH"), "{}", refusal.text());
 }

@@ -1,6 +1,5 @@
 //! The same module as a local one, a downloaded one, and one that another module calls.
 
-use super::guarded;
 use crate::support::Workspace;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -10,7 +9,7 @@ pub enum Place {
     Nested,
 }
 
-pub const PLACES: [Place; 3] = [Place::Local, Place::Git, Place::Nested];
+const PLACES: [Place; 3] = [Place::Local, Place::Git, Place::Nested];
 
 /// One scenario's module in one place.
 #[derive(Clone, Copy)]
@@ -21,6 +20,11 @@ pub struct Site {
 
 pub fn sites(scenario: &'static str) -> [Site; 3] {
     PLACES.map(|place| Site { scenario, place })
+}
+
+/// One finding of this rule for each site.
+pub fn each(rule: &str, sites: &[Site]) -> Vec<String> {
+    sites.iter().map(|site| format!("{rule} {}", site.call())).collect()
 }
 
 /// A block with one object for each of the module's names.
@@ -99,20 +103,4 @@ impl Site {
 pub fn install(workspace: &Workspace) -> &Workspace {
     workspace.commit("upstream").run(&["init", "-upgrade", "-no-color"]).exits(0);
     workspace
-}
-
-#[test]
-fn a_file_beside_the_root_is_read_or_else_named() {
-    let main = r#"
-        locals { names = yamldecode(file("${path.module}/../names.yaml")) }
-        resource "terraform_data" "user" {
-          count = length(local.names)
-          input = { name = local.names[count.index] }
-        }"#;
-    let workspace = guarded(&[], "");
-    workspace.write("../names.yaml", "[ann, bob, cyd]");
-    let workspace = workspace.start(main);
-    workspace.write("../names.yaml", "[bob, cyd]").plan().is_refused_by(&["index_shift"]);
-    // Now the file lies outside the repository.
-    workspace.commit("").plan().passes().says("cannot read \"../names.yaml\"");
 }
