@@ -134,6 +134,7 @@ fn switches_renames_an_import_state_mv_and_state_rm_from_any_folder() {
     from_above(&["apply", "-json", "-auto-approve"]).is_silent();
 }
 
+#[cfg(unix)]
 #[test]
 fn a_deferred_read_and_the_retry_or_rollback_of_a_failed_apply() {
     let code = r#"
@@ -152,7 +153,7 @@ fn a_deferred_read_and_the_retry_or_rollback_of_a_failed_apply() {
           provisioner "local-exec" { command = "test ! -e broken" }
         }
     "#;
-    let workspace = guarded(DATABASES);
+    let workspace = guarded("");
     workspace.write("first.json", other_state(THREE)).write("second.json", other_state(THREE));
     workspace.write("main.tf", FLEET.resource() + code).init().apply_unjudged();
 
@@ -165,6 +166,12 @@ fn a_deferred_read_and_the_retry_or_rollback_of_a_failed_apply() {
     workspace.gets_silence().changes(&[r#"replace terraform_data.db["new"]"#]);
     workspace.edit("main.tf", "[\"old\", \"new\"]", "[\"old\"]");
     workspace.gets_silence().changes(&[r#"delete terraform_data.db["new"]"#]);
+
+    // A plan does not say how an object was tainted, so one that holds data may have some.
+    workspace.write(".guard.toml", DATABASES).edit("main.tf", "[\"old\"]", "[\"old\", \"new\"]");
+    let refusal = workspace.gets(&[r#"stateful_destroy terraform_data.db["new"]"#]);
+    workspace.shell(&refusal.paste("terraform untaint")).exits(0);
+    workspace.gets_silence().changes(&[]);
 }
 
 #[test]
@@ -172,7 +179,7 @@ fn the_rollback_of_an_edit_whose_apply_failed_before_it_got_there() {
     let gate = "resource \"terraform_data\" \"gate\" {\n\
                 provisioner \"local-exec\" { command = \"false\" }\n}\n";
     let code = |names: &str| FLEET.of(names).resource();
-    let workspace = applied(HOLDS_DATA, &code(THREE));
+    let workspace = applied("protect = ['terraform_data.b']", &code(THREE));
 
     let longer = code(r#"["alice", "bob", "carol", "dave"]"#);
     let waiting = longer.replace("input =", "depends_on = [terraform_data.gate]\ninput =");
