@@ -167,3 +167,28 @@ fn a_computed_name_cannot_be_verified() {
         .is_refused_by(&["unverifiable"])
         .says("names[1]");
 }
+
+#[test]
+fn a_name_that_fits_several_types_approves_none() {
+    let workspace = Workspace::with_providers(&["local=2.9.0"]).start(
+        r#"provider "guard" { allow_destroy = ["orders"] }
+           resource "terraform_data" "log" { input = "orders" }
+           resource "local_file" "table" {
+             filename = "orders"
+             content  = "x"
+           }
+           resource "guard_instances" "log" {
+             address = "terraform_data.log"
+             ids     = terraform_data.log.id
+             names   = terraform_data.log.input
+           }
+           resource "guard_instances" "table" {
+             address = "local_file.table"
+             ids     = local_file.table.id
+             names   = local_file.table.filename
+           }"#,
+    );
+    let both = ["-replace=terraform_data.log", "-replace=local_file.table"];
+    workspace.plan_with(&both[..1], &[]).passes();
+    workspace.plan_with(&both, &[]).is_refused_by(&["destroy"]).says("objects of several types");
+}

@@ -68,15 +68,12 @@ fn the_other_settings_hold_as_they_do_for_check() {
     let workspace = applied(HOLDS_DATA, ESTATE);
     let refusal = workspace.edit("main.tf", "a = \"one\"", "a = \"two\"").plan().fails().text();
     let fingerprint = refusal.rsplit("Fingerprint: ").next().unwrap().trim();
-    let approve = format!("approve = ['{fingerprint}']");
+    let approve = format!("approve = ['{fingerprint}', 'a700000000000000']");
     for (setting, expected) in [
-        (approve.as_str(), NOTHING),
+        (approve.as_str(), &["warning unused_approval"][..]),
         ("ignore = ['terraform_data.db']", NOTHING),
         ("[rules]\nstateful_destroy = 'warning'", &["warning stateful_destroy"]),
-        (
-            r#"allow = ['terraform_data.db["a"]', 'terraform_data.db["z"]']"#,
-            &["warning unused_approval"],
-        ),
+        (r#"allow = ['terraform_data.db["a"]']"#, NOTHING),
     ] {
         workspace.write(".guard.toml", [HOLDS_DATA, setting].concat()).gets(expected).passes();
     }
@@ -95,7 +92,8 @@ fn an_approval_lets_that_change_through_and_no_other() {
     let both = ["index_shift terraform_data.b", "stateful_destroy terraform_data.k"];
 
     workspace.approve_all(HOLDS_DATA, &with(r#"["al", "cy"]"#, r#"["di"]"#).gets(&both));
-    with(r#"["bo", "cy"]"#, r#"["ed"]"#).gets(&both);
+    // This shift moves only the two that are approved, so "al" is what is left to refuse.
+    with(r#"["bo", "cy"]"#, r#"["ed"]"#).gets(&["stateful_destroy terraform_data.b[0]", both[1]]);
     with(r#"["al", "cy"]"#, r#"["di"]"#).gets_silence();
     workspace.apply_plan().is_silent();
     with(r#"["cy"]"#, "[]").gets(&both);

@@ -10,10 +10,14 @@ const LOOKED_UP: &str = "data.terraform_remote_state.other.outputs.names";
 
 /// The command that a refusal prints with this flag.
 #[track_caller]
-fn command_with<'a>(error: &'a str, flag: &str) -> &'a str {
-    let mut pieces = error.split(['\n', '`']).map(str::trim);
-    let command = pieces.find(|piece| piece.contains(flag) && piece.contains("run "));
-    command.unwrap_or_else(|| panic!("no command with {flag} in:\n{error}"))
+fn command_with(error: &str, flag: &str) -> String {
+    let command = error.lines().find(|line| line.starts_with("  ") && line.contains(flag));
+    on_any_cli(command.unwrap_or_else(|| panic!("no command with {flag} in:\n{error}")))
+}
+
+/// A test's shell knows the CLI under test as `terraform`.
+fn on_any_cli(text: &str) -> String {
+    text.replace("-- tofu ", "-- terraform ")
 }
 
 fn lists(names: &str, of_other_workspace: &str) -> String {
@@ -57,12 +61,12 @@ fn a_shift_is_refused_wherever_the_list_comes_from_and_the_printed_script_undoes
         let error = error_about(&refusal, &site.call());
         assert!(!error.contains("migrate"), "a downloaded module cannot be edited:\n{error}");
     }
-    insta::assert_snapshot!("shift", undated_error(&refusal, "module.variable_local"));
-    insta::assert_snapshot!("downloaded_shift", undated_error(&refusal, "module.variable_git"));
+    insta::assert_snapshot!("shift", steady_error(&refusal, "module.variable_local"));
+    insta::assert_snapshot!("downloaded_shift", steady_error(&refusal, "module.variable_git"));
 
     std::fs::remove_file(workspace.path("tfplan")).unwrap();
     let command = command_with(error_about(&refusal, "module.variable_git"), "--state-mv");
-    workspace.shell(command).exits(1).says("Wrote a script");
+    workspace.shell(&command).exits(1).says("Wrote a script");
     workspace.shell("./fix.sh").exits(0);
     let changes = workspace.gets_silence().changes;
     assert!(changes.iter().all(|change| change.starts_with("delete")), "{changes:?}");
@@ -72,8 +76,8 @@ fn a_shift_is_refused_wherever_the_list_comes_from_and_the_printed_script_undoes
     assert!(state.contains("-carol") && !state.contains("-bob"));
 }
 
-fn undated_error(refusal: &Outcome, address: &str) -> String {
-    undated(error_about(refusal, address))
+fn steady_error(refusal: &Outcome, address: &str) -> String {
+    on_any_cli(&undated(error_about(refusal, address)))
 }
 
 fn moves(site: Site, keys: &[&str]) -> String {
@@ -112,7 +116,7 @@ fn new_addresses_are_refused_until_the_printed_blocks_are_pasted() {
         each("wrong_move", &[cross, upgrade].concat()),
     ];
     let refusal = install(&workspace).gets(&expected.concat());
-    insta::assert_snapshot!("renamed_call", undated_error(&refusal, "module.call_nested"));
+    insta::assert_snapshot!("renamed_call", steady_error(&refusal, "module.call_nested"));
 
     let right = cross.map(|site| moves(site, &["alice"])).concat();
     workspace.write("moved.tf", right + &refusal.paste("moved")).gets_silence().changes(&[]);
@@ -129,7 +133,7 @@ fn a_long_fix_gives_way_to_the_command_that_writes_it() {
     let refusal = workspace.plan().is_refused_by(&["unmoved_rename"]);
     assert!(refusal.text().lines().count() <= 60, "{}", refusal.text());
     let command = command_with(&refusal.errors[0], "--moved");
-    workspace.shell(command).exits(1).says("Wrote 30 moved blocks");
+    workspace.shell(&command).exits(1).says("Wrote 30 moved blocks");
     workspace.gets_silence().changes(&[]);
 }
 
