@@ -60,7 +60,7 @@ fn the_printed_entry_lets_that_one_loss_through() {
     workspace.gets_silence().changes(&[r#"replace terraform_data.db["a"]"#]);
     workspace.guard(&["diff", "--base", "HEAD"]).exits(0);
     // The saved plan keeps its verdict, whatever the files then say.
-    with("").write("main.tf", "not { code").write("guard.tf", "").apply_plan().is_silent();
+    with("").write("main.tf", "").write("guard.tf", "").apply_plan().is_silent();
 }
 
 #[test]

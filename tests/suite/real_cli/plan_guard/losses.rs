@@ -2,9 +2,10 @@
 
 use super::super::fleet::{FLEET, Fleet, THREE, moved};
 use super::{
-    BLOCK, DATABASES, HOLDS_DATA, NOTHING, applied, error_about, guarded, other_state, write_estate,
+    BLOCK, DATABASES, HOLDS_DATA, NOTHING, applied, guarded, other_state, steady_error,
+    write_estate,
 };
-use crate::support::{REQUIRED_PROVIDERS, Workspace, undated};
+use crate::support::{REQUIRED_PROVIDERS, Workspace};
 
 const ESTATE: &str = r#"
 variable "engines" {
@@ -72,7 +73,7 @@ fn a_replacement_in_any_module_and_for_any_reason() {
     workspace.write("other.json", other_state(r#"["two"]"#));
     workspace.edit("main.tf", "engine = \"one\"", "engine = \"two\"");
     let refusal = workspace.gets(&lost(&["module.tainted", "module.looked_up", "module.theirs"]));
-    insta::assert_snapshot!("edited", undated(error_about(&refusal, "module.theirs")));
+    insta::assert_snapshot!("edited", steady_error(&refusal, "module.theirs"));
 }
 
 #[test]

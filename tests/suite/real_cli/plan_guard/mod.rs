@@ -11,7 +11,7 @@ mod secrets;
 mod terragrunt;
 mod values;
 
-use crate::support::{Outcome, Ran, Workspace};
+use crate::support::{Outcome, Ran, Workspace, undated};
 
 const BLOCK: &str = "resource \"guard_plan\" \"this\" {}\n";
 const HOLDS_DATA: &str = "protect = ['terraform_data']\n";
@@ -87,6 +87,18 @@ fn error_about<'a>(refusal: &'a Outcome, address: &str) -> &'a str {
         refusal.errors.iter().filter(|error| error.contains(address)).collect();
     assert_eq!(found.len(), 1, "errors about {address} in:\n{}", refusal.text());
     found[0]
+}
+
+/// A test's shell knows the CLI under test as `terraform`.
+fn on_any_cli(text: &str) -> String {
+    text.replace("-- tofu ", "-- terraform ")
+}
+
+/// For a snapshot: without its date, or its fingerprint, which is made from random ids.
+#[track_caller]
+fn steady_error(refusal: &Outcome, address: &str) -> String {
+    let (error, _) = error_about(refusal, address).rsplit_once(" Fingerprint:").unwrap();
+    on_any_cli(&undated(error))
 }
 
 /// Such as `error index_shift a7f3cc6c1734b592`, sorted. The CLI's own warnings are left out.

@@ -2,8 +2,11 @@
 
 use super::super::fleet::{FLEET, THREE, moved};
 use super::places::{Place, Site, counted, each, install, keyed, sites};
-use super::{DATABASES, HOLDS_DATA, NOTHING, OTHER, applied, error_about, guarded, other_state};
-use crate::support::{Outcome, read, undated};
+use super::{
+    DATABASES, HOLDS_DATA, NOTHING, OTHER, applied, error_about, guarded, on_any_cli, other_state,
+    steady_error,
+};
+use crate::support::read;
 
 const TWO: &str = r#"["alice", "carol"]"#;
 const LOOKED_UP: &str = "data.terraform_remote_state.other.outputs.names";
@@ -13,11 +16,6 @@ const LOOKED_UP: &str = "data.terraform_remote_state.other.outputs.names";
 fn command_with(error: &str, flag: &str) -> String {
     let command = error.lines().find(|line| line.starts_with("  ") && line.contains(flag));
     on_any_cli(command.unwrap_or_else(|| panic!("no command with {flag} in:\n{error}")))
-}
-
-/// A test's shell knows the CLI under test as `terraform`.
-fn on_any_cli(text: &str) -> String {
-    text.replace("-- tofu ", "-- terraform ")
 }
 
 fn lists(names: &str, of_other_workspace: &str) -> String {
@@ -74,10 +72,6 @@ fn a_shift_is_refused_wherever_the_list_comes_from_and_the_printed_script_undoes
     workspace.apply_plan().is_silent();
     let state = read(workspace.path("terraform.tfstate.d/prod/terraform.tfstate"));
     assert!(state.contains("-carol") && !state.contains("-bob"));
-}
-
-fn steady_error(refusal: &Outcome, address: &str) -> String {
-    on_any_cli(&undated(error_about(refusal, address)))
 }
 
 fn moves(site: Site, keys: &[&str]) -> String {
