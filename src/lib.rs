@@ -4,9 +4,11 @@
 // The print macros panic on a closed or full stream.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod analysis;
 mod base;
 mod change;
 mod cli;
+mod finding;
 mod fix;
 mod host;
 mod judge;

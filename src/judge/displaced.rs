@@ -1,7 +1,7 @@
 //! An object that the code still asks for, but not where the plan leaves it.
 
-use super::rule::Rule;
 use crate::base::address::{Address, Key, Move};
+use crate::finding::rule::Rule;
 
 /// What the plan does to an object.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,11 +2,11 @@
 //! `block` is the address, without its last key, that the message is about.
 
 use super::displaced::{Displaced, Dropped, Fate};
-use super::finding::Finding;
-use super::fix::Fix;
-use super::rule::Rule;
 use crate::base::address::{Address, Key, Move};
 use crate::base::words::{bare, by_number, count, listed_quoted};
+use crate::finding::Finding;
+use crate::finding::fix::Fix;
+use crate::finding::rule::Rule;
 
 /// `added` holds the names that no object had.
 pub fn index_shift(

@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::finding::Finding;
-use super::rule::Rule;
 use crate::base::address::{Address, Key};
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 
 /// Instances, blocks in one module instance, and blocks or modules with all that is in them.
 #[derive(Default)]

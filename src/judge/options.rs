@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::finding::{Finding, Severity};
-use super::rule::Rule;
 use crate::base::address::Address;
 use crate::base::pattern::Patterns;
 use crate::base::words::quoted;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
 
 #[derive(Clone, Default)]
 pub struct Options {

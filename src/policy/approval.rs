@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::address::{Address, Key, Quoted};
 use crate::base::paths::normalized;
 use crate::base::words::{quoted, shown};
-use crate::judge::finding::{Loss, Terms};
+use crate::finding::{Loss, Terms};
 use crate::judge::options::Candidate;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

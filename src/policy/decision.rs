@@ -6,7 +6,7 @@ use super::approval::Approval;
 use super::ledger::Policy;
 use super::unused::unused;
 use crate::base::failure::Failure;
-use crate::judge::finding::{Finding, Judgement, Mapping, RootName};
+use crate::finding::{Finding, Judgement, Mapping, RootName};
 
 /// One root, plan or module, judged.
 #[derive(Default)]

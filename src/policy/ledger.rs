@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use super::approval::Approval;
 use super::list::{List, Naming};
 use crate::base::words::{listed, quoted};
-use crate::judge::finding::{Finding, Subject, Terms};
+use crate::finding::{Finding, Subject, Terms};
 use crate::judge::options::{Approver, Candidate, Leave, Options};
 
 /// How long a printed approval holds.

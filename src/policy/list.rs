@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use crate::base::address::{Address, Key};
 use crate::base::failure::Location;
-use crate::judge::fingerprint::{Domain, Fingerprint};
+use crate::finding::fingerprint::{Domain, Fingerprint};
 use crate::judge::options::Candidate;
 
 /// What the entries of a list name.

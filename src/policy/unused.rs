@@ -8,9 +8,9 @@ use super::ledger::Policy;
 use super::list::{Audit, List, Naming};
 use crate::base::address::Address;
 use crate::base::words::{listed_quoted, quoted};
-use crate::judge::finding::{Finding, Subject};
-use crate::judge::fingerprint::Domain;
-use crate::judge::rule::Rule;
+use crate::finding::fingerprint::Domain;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Subject};
 
 /// An entry that several units share is in use if any of them uses it.
 pub fn unused(policies: &[&Policy]) -> Vec<Finding> {

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::settings::{Mode, Settings};
 use super::{guard_instances_input, teardown, verdict};
-use crate::judge::finding::Finding;
+use crate::finding::Finding;
 use crate::judge::remembered::{self, Memory, Telling};
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type};
 use crate::policy::list::{Audit, List, Naming};

@@ -8,8 +8,8 @@ use super::key_input::{key_set, strings};
 use super::settings::{Mode, Settings, known_strings, whole_number};
 use super::verdict;
 use crate::base::words::{listed_quoted, quoted};
+use crate::finding::rule::Rule;
 use crate::judge::keys::{self, Expectation, KeySet};
-use crate::judge::rule::Rule;
 use crate::plugin::{
     Attribute, DataSource, Diagnostic, Evaluation, Object, Resource, Schema, Type, Value,
 };

@@ -7,11 +7,11 @@ use super::verdict;
 use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
 use crate::base::words::shown;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Judgement};
 use crate::host::working_files::WorkingFiles;
-use crate::judge::finding::{Finding, Judgement};
 use crate::judge::lint;
 use crate::judge::options::{Options, Severities};
-use crate::judge::rule::Rule;
 use crate::plugin::{
     Attribute, DataSource, Diagnostic, Evaluation, Number, Object, Resource, Schema, Type, Value,
 };

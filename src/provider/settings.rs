@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::base::words::quoted;
-use crate::judge::finding::Finding;
+use crate::finding::Finding;
 use crate::plugin::{Attribute, Diagnostic, Object, Schema, Type, Value};
 use crate::policy::list::{Audit, List, Naming};
 use crate::policy::{self, Policy, Unit};

@@ -1,7 +1,7 @@
 //! When a guard may be removed together with what it protects.
 
 use super::settings::Mode;
-use crate::judge::finding::Finding;
+use crate::finding::Finding;
 use crate::run::look_ahead::is_a_test_run;
 
 pub fn is_allowed() -> bool {

@@ -2,7 +2,7 @@
 
 use super::settings::Mode;
 use crate::base::words::wrapped;
-use crate::judge::finding::Finding;
+use crate::finding::Finding;
 use crate::plugin::{Attribute, Diagnostic, Object, Type, Value};
 use crate::report::Venue;
 use crate::report::screen::{self, Page};

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{Decision, Venue, screen, way_out};
+use crate::analysis::cause::Cause;
 use crate::base::address::{Address, Move};
 use crate::base::failure::Location;
-use crate::judge::cause::Cause;
-use crate::judge::finding::{Finding, RootName};
-use crate::judge::fix::{Fix, Import, Pin, Rename};
+use crate::finding::fix::{Fix, Import, Pin, Rename};
+use crate::finding::{Finding, RootName};
 use crate::policy::PlanSummary;
 use crate::policy::approval::Approval;
 

@@ -7,8 +7,8 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use crate::base::words::{count, visible};
-use crate::judge::finding::{Finding, Part};
-use crate::judge::fix::Fix;
+use crate::finding::fix::Fix;
+use crate::finding::{Finding, Part};
 
 const MOST_ROWS: usize = 20;
 

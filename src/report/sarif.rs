@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::{Decision, Venue, screen};
 use crate::base::digest::Digest;
 use crate::base::words::{count, shown, visible};
-use crate::judge::finding::{Finding, Subject};
-use crate::judge::rule::Rule;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Subject};
 
 const NOT_IN_A_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -132,7 +132,7 @@ fn physical(file: &str, line: usize) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::finding::Severity;
+    use crate::finding::Severity;
 
     #[test]
     fn past_the_limit_errors_are_kept_and_the_rest_is_counted() {

@@ -5,7 +5,7 @@ use super::venue::Venue;
 use super::way_out::way_out;
 use crate::base::failure::Excerpt;
 use crate::base::words::{self, count, visible};
-use crate::judge::finding::{Finding, Part};
+use crate::finding::{Finding, Part};
 
 const SCREEN_LINES: usize = 60;
 pub const MOST_EXCERPTS: usize = 8;
@@ -139,8 +139,8 @@ pub fn short_message(finding: &Finding, venue: &Venue) -> String {
 mod tests {
     use super::*;
     use crate::base::address::Move;
-    use crate::judge::fix::Fix;
-    use crate::judge::rule::Rule;
+    use crate::finding::fix::Fix;
+    use crate::finding::rule::Rule;
 
     fn renamed(objects: usize) -> Finding {
         let address = |block: &str, index: usize| format!("t.{block}[{index}]").parse().unwrap();

@@ -9,7 +9,7 @@ use super::screen::{self, Page};
 use super::{Decision, Venue, once, summary};
 use crate::base::failure::{Excerpt, Location};
 use crate::base::words::{count, visible, wrapped};
-use crate::judge::finding::{Finding, Part};
+use crate::finding::{Finding, Part};
 
 const WIDTH: usize = 100;
 const MOST_FINDINGS: usize = 50;

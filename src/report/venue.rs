@@ -1,8 +1,8 @@
 //! Where a finding is read, which decides the commands that it offers.
 
 use crate::base::words::{migrate_command, shell_word};
-use crate::judge::finding::{Advice, Part};
-use crate::judge::fix::Fix;
+use crate::finding::fix::Fix;
+use crate::finding::{Advice, Part};
 use crate::lang::command_line::{Planning, unset_variable};
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::venue::Venue;
 use crate::base::words::{by_number, listed};
-use crate::judge::finding::{Finding, Part};
+use crate::finding::{Finding, Part};
 use crate::policy::approval::Approval;
 
 /// Past so many objects, the fingerprint is offered in place of their entries.

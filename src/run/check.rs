@@ -14,10 +14,10 @@ use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
 use crate::base::words::{count, shown};
 use crate::change::model::Plan;
+use crate::finding::Judgement;
+use crate::finding::fingerprint::Domain;
 use crate::host::plan_search;
 use crate::judge::changes;
-use crate::judge::finding::Judgement;
-use crate::judge::fingerprint::Domain;
 use crate::policy::list::Audit;
 use crate::policy::{self, Decision, Policy, Unit};
 

@@ -18,13 +18,13 @@ use crate::base::words::{count, shown};
 use crate::change::code::inventory::Inventory;
 use crate::change::code::outline::Outline;
 use crate::change::model::Action;
+use crate::finding::{Judgement, RootName};
 use crate::host::disk::Disk;
 use crate::host::paths::Anchor;
 use crate::host::revision::Revision;
 use crate::judge::blocks::{Prediction, in_old_revision, state_left_behind};
 use crate::judge::changes::Context;
 use crate::judge::changes::between_states::Leftovers;
-use crate::judge::finding::{Judgement, RootName};
 use crate::lang::load::{Files, NO_FILES};
 use crate::policy::{self, Decision, Policy, Unit};
 

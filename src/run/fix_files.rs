@@ -6,12 +6,12 @@ use crate::base::address::moved_blocks;
 use crate::base::failure::Failure;
 use crate::base::words::{count, shown, visible};
 use crate::change::model::Plan;
+use crate::finding::Finding;
+use crate::finding::fix::Fix;
 use crate::fix::state_mv::Rearrangement;
 use crate::fix::state_mv::rearrange::state_moves;
 use crate::host::new_file;
 use crate::host::terminal::{note, print};
-use crate::judge::finding::Finding;
-use crate::judge::fix::Fix;
 use crate::policy::Decision;
 
 pub struct FixFiles {

@@ -10,9 +10,9 @@ use crate::base::failure::{Failure, Location};
 use crate::base::words::{shown, visible};
 use crate::change::code::outline::Outline;
 use crate::change::wiring::Wiring;
+use crate::finding::Finding;
 use crate::host::disk::Disk;
 use crate::host::terminal::note;
-use crate::judge::finding::Finding;
 use crate::lang::eval::{self, terragrunt};
 use crate::lang::load::{Configuration, Dialect, NO_FILES, Overrides};
 

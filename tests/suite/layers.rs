@@ -6,7 +6,19 @@ use std::path::Path;
 use regex::Regex;
 
 /// Each may use those before it.
-const CORE: [&str; 8] = ["base", "knowledge", "lang", "change", "judge", "policy", "fix", "report"];
+const CORE: [&str; 11] = [
+    "base",
+    "knowledge",
+    "lang",
+    "change",
+    "analysis",
+    "finding",
+    "judge",
+    "rules",
+    "policy",
+    "fix",
+    "report",
+];
 
 fn may_use(layer: &str, used: &str) -> bool {
     let rank = |name| CORE.iter().position(|core| *core == name);

@@ -8,9 +8,9 @@ use super::code::{ModuleCode, call};
 use super::family::{Member, chained};
 use super::sampling::{length_variable, length_variables, positional_reads};
 use super::text::index_of;
+use crate::analysis::revisions::samples::{self, STYLES, Sampler};
 use crate::base::address::{Address, Key};
 use crate::base::failure::Failure;
-use crate::judge::blocks::samples::{self, STYLES, Sampler};
 use crate::lang::eval::{
     Binding, Data, Evaluator, Expansion, Inputs, ModuleId, Origin, Symbol, Type, Value,
 };

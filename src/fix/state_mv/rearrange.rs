@@ -6,9 +6,9 @@ use super::Rearrangement;
 use crate::base::address::{Address, Move, Step, is_invisible};
 use crate::base::words::visible;
 use crate::change::model::{Action, Change, Plan};
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::changes::Matching;
-use crate::judge::finding::Finding;
-use crate::judge::rule::Rule;
 
 /// Where the objects of each module instance go, or nothing if they part ways.
 type Modules<'a> = HashMap<&'a [Step], Option<&'a [Step]>>;

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
-use super::trial::{Break, Misfit, Trial};
 use super::{Address, Side};
+use crate::analysis::revisions::trial::{Break, Misfit, Trial};
 use crate::change::code::leaves::{Leaf, LeafKind};
+use crate::finding::{Finding, Loss};
 use crate::judge::explained::Explained;
-use crate::judge::finding::{Finding, Loss};
 use crate::judge::options::{Approver, Candidate, Leave, Options};
 use crate::knowledge::stateful;
 

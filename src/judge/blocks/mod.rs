@@ -1,21 +1,15 @@
 //! Judges a change from two revisions of the code, with no plan.
 
-mod callers;
 mod comparison;
-mod constants;
-mod edition;
 mod rules;
-pub mod samples;
 pub mod state_left_behind;
-mod successor;
 #[cfg(test)]
 mod tests;
-mod trial;
 
 use super::changes;
-use super::finding::{Finding, Judgement, Subject};
 use super::options::{Approver, Options};
-use super::rule::Rule;
+pub use crate::analysis::revisions::edition::{Edition, in_old_revision};
+use crate::analysis::revisions::trial::{Caller, Trial};
 use crate::base::address::Address;
 use crate::base::failure::{Failure, Location};
 use crate::base::words::{count, listed, visible};
@@ -24,13 +18,13 @@ use crate::change::code::outline::Outline;
 use crate::change::code::predict;
 use crate::change::model::{Action, Plan};
 use crate::change::wiring::Wiring;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Judgement, Subject};
 use crate::knowledge::forcing;
 use comparison::Comparison;
-pub use edition::{Edition, in_old_revision};
 pub use rules::RULES;
 pub use state_left_behind::Backend;
 use std::collections::BTreeSet;
-use trial::{Caller, Trial};
 
 pub struct Prediction {
     pub judgement: Judgement,
@@ -63,7 +57,7 @@ pub fn judge(
         Inventory::evaluate(edition.configuration, &edition.outline, &edition.inputs)
     });
     let (after, before) = (after?, before.map_err(in_old_revision)?);
-    let callers = callers::trials(&old, &new)?;
+    let callers = crate::analysis::revisions::callers::trials(&old, &new)?;
     let mut plan = predict::plan(old.side(&before), new.side(&after));
     plan.side_effects.removed_guard = predict::removed_guard(old.configuration, new.configuration);
     if plan.changes.iter().any(|change| change.forced.is_some()) {

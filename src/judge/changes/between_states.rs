@@ -5,15 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::matching::{Matching, group};
+use crate::analysis::matching::{Matching, group};
 use crate::base::address::{Address, Key, Move, Step};
 use crate::base::words::{bare, count, visible};
 use crate::change::model::{Action, Block, Change, Plan, Values, block_path};
 use crate::change::texts::Text;
+use crate::finding::fix::{Fix, Import};
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Mapping, Severity, Subject};
 use crate::judge::explained::Explained;
-use crate::judge::finding::{Finding, Mapping, Severity, Subject};
-use crate::judge::fix::{Fix, Import};
-use crate::judge::rule::Rule;
 
 pub const RULE: Rule = Rule {
     name: "moved_between_states",

@@ -1,11 +1,11 @@
 //! What the rules on changes share: the plan, its matching, and what is approved or explained.
 
-use super::matching::Matching;
+use crate::analysis::matching::Matching;
 use crate::base::address::Address;
 use crate::base::words::bare;
 use crate::change::model::{Change, Plan};
+use crate::finding::{Finding, Loss};
 use crate::judge::explained::Explained;
-use crate::judge::finding::{Finding, Loss};
 use crate::judge::options::{Approver, Candidate, Leave, Options};
 use crate::knowledge::naming::Role;
 use crate::knowledge::stateful;

@@ -6,8 +6,8 @@ use super::context::Context;
 use crate::change::forced::Reason;
 use crate::change::model::{Action, Change, Plan, SEPARATOR};
 use crate::change::texts::Text;
-use crate::judge::finding::Finding;
-use crate::judge::fingerprint::{Domain, Fingerprint};
+use crate::finding::Finding;
+use crate::finding::fingerprint::{Domain, Fingerprint};
 
 /// `numbers` are the changes that the finding is about.
 pub fn of(

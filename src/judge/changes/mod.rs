@@ -4,20 +4,18 @@ pub mod between_states;
 pub mod causes;
 mod context;
 pub mod fingerprint;
-mod matching;
-mod merge;
 mod rules;
 #[cfg(test)]
 pub mod tests;
 mod upheaval;
 
-use super::finding::Judgement;
+pub use crate::analysis::matching::Matching;
+pub use crate::analysis::merge::Merger;
 use crate::base::words::count;
 use crate::change::model::{Action, Plan};
 use crate::change::wiring::Wiring;
+use crate::finding::Judgement;
 pub use context::Context;
-pub use matching::Matching;
-pub use merge::Merger;
 pub use rules::{CHECKS, guard_removed};
 
 pub fn judge(context: &mut Context<'_>) -> Judgement {

@@ -6,11 +6,11 @@ use foldhash::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use super::matching::{Groups, Matching};
+use crate::analysis::matching::{Groups, Matching};
 use crate::base::address::{Address, Key, Move};
 use crate::change::model::{Action, Plan, block_path};
+use crate::finding::rule::Rule;
 use crate::judge::displaced::{Displaced, Fate, Obstacles};
-use crate::judge::rule::Rule;
 
 const MAX_TIES: usize = 32;
 

@@ -4,8 +4,8 @@ use super::compare::{Missing, Reason};
 use super::key_set::Flaw;
 use super::{Expectation, near_miss};
 use crate::base::words::{bare, count, listed, quoted};
-use crate::judge::finding::Finding;
-use crate::judge::rule::Rule;
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 
 const MISSING_KEY: Rule = Rule {
     name: "missing_key",

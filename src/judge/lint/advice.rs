@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::graph::CallGraph;
+use crate::analysis::positions::graph::CallGraph;
 use crate::base::address::is_local_source;
 use crate::base::words::{migrate_command, shown};
-use crate::judge::finding::Finding;
+use crate::finding::Finding;
 
 /// Past this many calls, a module is treated as one that has several roots.
 const DEEPEST: usize = 64;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::base::failure::Failure;
-use crate::judge::rule::Rule;
+use crate::finding::rule::Rule;
 use crate::lang::load::Module;
 use crate::lang::syntax::{Body, Comment, Span};
 

@@ -1,34 +1,28 @@
 //! Finds positional code in modules.
 
 mod advice;
-mod code;
-mod graph;
 mod ignores;
-mod names;
 mod offence;
-mod order;
 mod rules;
 #[cfg(test)]
 mod tests;
-mod tfvars;
-pub mod trace;
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::finding::{Finding, Judgement, Subject};
 use super::options::Options;
-use super::rule::Rule;
+use crate::analysis::positions::Flow;
+use crate::analysis::positions::graph::CallGraph;
 use crate::base::failure::Failure;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Judgement, Subject};
 use crate::lang::load::{Configuration, Files, Module};
 use advice::Routes;
-use graph::CallGraph;
 use ignores::Ignores;
 use offence::Offence;
 use rules::RULES;
-use trace::Flow;
 
 /// Parsing and tracing recurse, and the limit on nesting was set for a main thread's stack.
 const STACK_BYTES: usize = 16 << 20;
@@ -63,7 +57,7 @@ fn judge_with(
     let mut reports: Vec<_> = folders.iter().map(|_| Judgement::default()).collect();
     let unreadable = in_parallel(|| {
         let (graph, unreadable) = CallGraph::load(files, &paths);
-        let judged = trace::each_target(&graph, |member, flow| {
+        let judged = crate::analysis::positions::each_target(&graph, |member, flow| {
             member.target.map(|target| (target, judge_module(flow, folders[target].1)))
         });
         let routes = LazyCell::new(|| find_routes(&graph));
@@ -95,7 +89,9 @@ pub fn positional_blocks(
     options: &Options,
 ) -> Vec<(Arc<Module>, String)> {
     let graph = CallGraph::of(configuration);
-    let judged = in_parallel(|| trace::each_target(&graph, |_, flow| judge_module(flow, options)));
+    let judged = in_parallel(|| {
+        crate::analysis::positions::each_target(&graph, |_, flow| judge_module(flow, options))
+    });
     let blocks = judged.into_iter().flat_map(|(number, report)| {
         let module = &graph.members[number].module;
         (report.findings.into_iter())

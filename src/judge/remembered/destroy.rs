@@ -9,9 +9,9 @@ use super::displacement::Displacements;
 use super::fingerprint::describe;
 use crate::base::address::Key;
 use crate::base::words::{bare, by_number, count, quoted};
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::explain;
-use crate::judge::finding::Finding;
-use crate::judge::rule::Rule;
 
 pub const RULE: Rule = Rule {
     name: "destroy",

@@ -7,11 +7,11 @@ use super::by_id::Whereabouts;
 use super::comparison::{Case, Comparison, Verdict, label};
 use crate::base::address::{Key, Move};
 use crate::base::words::{by_number, listed_quoted};
+use crate::finding::fix::Fix;
+use crate::finding::rule::Rule;
+use crate::finding::{Advice, Finding};
 use crate::judge::displaced::{Displaced, Dropped, Fate, Obstacles};
 use crate::judge::explain;
-use crate::judge::finding::{Advice, Finding};
-use crate::judge::fix::Fix;
-use crate::judge::rule::Rule;
 
 pub struct Displacements {
     pub findings: Vec<Finding>,

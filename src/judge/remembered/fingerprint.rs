@@ -9,9 +9,9 @@
 use super::by_id::{Known, Remembered};
 use super::{Memory, Planned};
 use crate::base::digest::Digest;
-use crate::judge::finding::Finding;
-use crate::judge::fingerprint::{Domain, Fingerprint};
-use crate::judge::rule::Rule;
+use crate::finding::Finding;
+use crate::finding::fingerprint::{Domain, Fingerprint};
+use crate::finding::rule::Rule;
 
 /// What a fingerprint says of an object.
 pub fn describe(object: &Remembered) -> [String; 3] {

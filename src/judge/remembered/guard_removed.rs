@@ -6,10 +6,10 @@ use super::by_id::Remembered;
 use super::comparison::label;
 use super::fingerprint::describe;
 use crate::base::words::{bare, count, listed_quoted};
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::explain;
-use crate::judge::finding::Finding;
 use crate::judge::options::Approver;
-use crate::judge::rule::Rule;
 
 /// The lines that the rest of the message leaves of a screen.
 const LONGEST_SETTING: usize = 16;

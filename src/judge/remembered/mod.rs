@@ -18,9 +18,9 @@ pub use fingerprint::tie_to_guard;
 pub use guard::{Memory, Planned};
 pub use guard_removed::{Telling, guard_removed};
 
-use super::finding::Finding;
 use super::options::Approver;
 use crate::base::address::Address;
+use crate::finding::Finding;
 use comparison::Comparison;
 
 pub fn judge(memory: &Memory, planned: &Planned, approver: &dyn Approver) -> Vec<Finding> {

@@ -1,8 +1,8 @@
 use super::by_id::{Instance, Known, Remembered};
 use super::*;
 use crate::base::address::Key;
-use crate::judge::fix::Fix;
-use crate::judge::rule::Rule;
+use crate::finding::fix::Fix;
+use crate::finding::rule::Rule;
 use crate::policy::Policy;
 use crate::policy::list::{Audit, List, Naming};
 use crate::report::{Venue, screen};

@@ -3,8 +3,8 @@
 use super::by_id::Known;
 use super::comparison::{Comparison, Verdict, label};
 use crate::base::words::{by_number, listed, listed_quoted};
-use crate::judge::finding::Finding;
-use crate::judge::rule::Rule;
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 
 pub fn check(comparison: &Comparison<'_>) -> Option<Finding> {
     let cases = comparison.unapproved().filter(|case| case.verdict == Verdict::Unverifiable);

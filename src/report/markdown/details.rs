@@ -2,8 +2,8 @@
 
 use super::escape::{LONGEST_NAME, clipped, escaped, fenced, html};
 use crate::base::words::count;
-use crate::judge::finding::{Finding, Part};
-use crate::judge::fix::Fix;
+use crate::finding::fix::Fix;
+use crate::finding::{Finding, Part};
 use crate::report::Venue;
 use crate::report::screen::{self, MOST_EXCERPTS, Page};
 use crate::report::way_out::way_out;

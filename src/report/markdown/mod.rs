@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::{Decision, Venue, once, summary};
 use crate::base::words::{count, listed};
-use crate::judge::finding::Finding;
+use crate::finding::Finding;
 use crate::policy::{PlanSummary, Unit};
 use escape::{LONGEST_NAME, clipped, escaped};
 

@@ -1,8 +1,8 @@
 use super::escape::{fenced, html};
 use super::*;
 use crate::base::failure::Failure;
-use crate::judge::finding::Severity;
-use crate::judge::rule::Rule;
+use crate::finding::Severity;
+use crate::finding::rule::Rule;
 use crate::report::Format;
 
 fn plan(name: &str, is_complete: bool) -> PlanSummary {

@@ -1,9 +1,9 @@
 //! `unverifiable`: a call's source or version changes, and one of the two modules is not on disk.
 
 use crate::change::code::outline::Code;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
 use crate::judge::blocks::comparison::{Comparison, about};
-use crate::judge::finding::{Finding, Severity};
-use crate::judge::rule::Rule;
 
 pub fn find(context: &Comparison<'_>) -> Vec<Finding> {
     let finding = |(address, code): (_, &Code)| {

@@ -1,12 +1,12 @@
 //! `changed_keys`: a block stays, but gives its instances other keys for the same inputs.
 
+use crate::analysis::revisions::trial::{Break, Caller, Misfit, Trial};
 use crate::base::address::{Address, Key, Move};
+use crate::finding::fix::Fix;
+use crate::finding::rule::Rule;
+use crate::finding::{Advice, Finding, Mapping, Severity};
 use crate::judge::blocks::comparison::{Comparison, Site, about};
-use crate::judge::blocks::trial::{Break, Caller, Misfit, Trial};
 use crate::judge::explain::place;
-use crate::judge::finding::{Advice, Finding, Mapping, Severity};
-use crate::judge::fix::Fix;
-use crate::judge::rule::Rule;
 use crate::lang::eval::Repeat;
 
 pub const RULE: Rule = Rule {

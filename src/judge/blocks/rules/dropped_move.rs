@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::base::address::{Address, Move};
 use crate::base::words::count;
 use crate::change::code::outline::Statement;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
 use crate::judge::blocks::comparison::{Comparison, about};
-use crate::judge::finding::{Finding, Severity};
-use crate::judge::rule::Rule;
 
 pub const RULE: Rule = Rule {
     name: "dropped_move",

@@ -11,11 +11,11 @@ mod switched_off;
 use std::collections::BTreeMap;
 
 use super::comparison::{Comparison, Site};
-use super::successor::Successors;
+use crate::analysis::revisions::successor::Successors;
 use crate::base::address::Address;
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::explained::Explained;
-use crate::judge::finding::Finding;
-use crate::judge::rule::Rule;
 
 pub const RULES: [Rule; 3] = [changed_keys::RULE, removed_block::RULE, dropped_move::RULE];
 

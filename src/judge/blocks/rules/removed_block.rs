@@ -1,14 +1,14 @@
 //! `removed_block`: a block goes, and no `removed` or `moved` block says what becomes of its objects.
 
+use crate::analysis::revisions::successor::Successors;
+use crate::analysis::revisions::trial::Break;
 use crate::base::address::{Address, Move};
 use crate::base::words::listed;
+use crate::finding::fix::removed_block;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Mapping, Severity};
 use crate::judge::blocks::comparison::{Comparison, about};
-use crate::judge::blocks::successor::Successors;
-use crate::judge::blocks::trial::Break;
 use crate::judge::explained::Explained;
-use crate::judge::finding::{Finding, Mapping, Severity};
-use crate::judge::fix::removed_block;
-use crate::judge::rule::Rule;
 
 pub const RULE: Rule = Rule {
     name: "removed_block",

@@ -3,13 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::analysis::revisions::trial::{Break, Caller, Misfit};
 use crate::base::address::{Address, Move};
+use crate::finding::fix::Fix;
+use crate::finding::rule::Rule;
+use crate::finding::{Advice, Finding, Mapping};
 use crate::judge::blocks::comparison::{Comparison, Site, about};
-use crate::judge::blocks::trial::{Break, Caller, Misfit};
 use crate::judge::explained::Explained;
-use crate::judge::finding::{Advice, Finding, Mapping};
-use crate::judge::fix::Fix;
-use crate::judge::rule::Rule;
 
 pub fn find(context: &Comparison<'_>, site: &Site<'_>, reported: &Explained) -> Option<Finding> {
     let is_renamed = |object: &&Break| {

@@ -1,10 +1,10 @@
 //! `wrong_move`: a `moved` block takes an object to an address that no input could declare.
 
+use crate::analysis::revisions::trial::{Break, Misfit};
 use crate::base::address::Move;
+use crate::finding::rule::Rule;
+use crate::finding::{Advice, Finding, Mapping};
 use crate::judge::blocks::comparison::{Comparison, Site, about};
-use crate::judge::blocks::trial::{Break, Misfit};
-use crate::judge::finding::{Advice, Finding, Mapping};
-use crate::judge::rule::Rule;
 use crate::lang::eval::Repeat;
 
 pub fn find(context: &Comparison<'_>, site: &Site<'_>) -> Option<Finding> {

@@ -4,12 +4,12 @@
 use std::collections::BTreeMap;
 
 use super::removed_block;
+use crate::analysis::revisions::trial::{Caller, Trial};
 use crate::base::address::Address;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
 use crate::judge::blocks::comparison::{Comparison, about};
-use crate::judge::blocks::trial::{Caller, Trial};
 use crate::judge::explained::Explained;
-use crate::judge::finding::{Finding, Severity};
-use crate::judge::rule::Rule;
 
 pub fn find(context: &Comparison<'_>, reported: &Explained) -> Vec<Finding> {
     let mut findings: BTreeMap<Address, Finding> = BTreeMap::new();

@@ -1,7 +1,7 @@
 //! One way from a cause to a replaced object.
 
+use crate::analysis::cause::{Cause, CauseKind};
 use crate::base::address::Address;
-use crate::judge::cause::{Cause, CauseKind};
 
 /// Past these, a chain keeps its start and its last step.
 const MOST_STEPS: usize = 8;

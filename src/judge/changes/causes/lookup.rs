@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use crate::analysis::matching::{Groups, group};
 use crate::base::address::{Address, Step};
 use crate::change::model::{Action, Change, Plan, block_path};
 use crate::change::texts::Text;
-use crate::judge::changes::matching::{Groups, group};
 use crate::knowledge::naming;
 
 /// So many instances of a block are looked at.

@@ -7,9 +7,9 @@ use super::trace::Tracer;
 use crate::base::words::{listed, shell_word};
 use crate::change::model::Action;
 use crate::change::wiring::Wiring;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Part};
 use crate::judge::changes::context::Context;
-use crate::judge::finding::{Finding, Part};
-use crate::judge::rule::Rule;
 
 /// Of one finding.
 const MOST_TRACED: usize = 100;

@@ -2,9 +2,9 @@
 
 use crate::base::words::{count, visible};
 use crate::change::model::Deferred;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity, Subject};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::finding::{Finding, Severity, Subject};
-use crate::judge::rule::Rule;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let mut deferred: Vec<&Deferred> = context.plan.side_effects.deferred.iter().collect();

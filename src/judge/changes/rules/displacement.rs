@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use crate::analysis::merge::Merger;
 use crate::base::address::{Address, Move};
 use crate::base::words::{bare, by_number, listed};
 use crate::change::model::block_path;
+use crate::finding::{Finding, Mapping};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::changes::merge::Merger;
 use crate::judge::changes::upheaval::{UNNAMED, Upheaval, fate};
 use crate::judge::displaced::{Displaced, Dropped};
 use crate::judge::explain;
-use crate::judge::finding::{Finding, Mapping};
 
 /// So many blocks are named, whatever room that leaves.
 const MOST_BLOCKS: usize = 30;

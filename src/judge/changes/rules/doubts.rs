@@ -1,13 +1,13 @@
 //! Warnings for pairs that may be one object, or two. They offer no fix.
 
+use crate::analysis::matching::{Doubt, Reason, group};
 use crate::base::address::Key;
 use crate::base::words::{count, visible};
 use crate::change::model::argument;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Mapping, Severity};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::changes::matching::{Doubt, Reason, group};
 use crate::judge::explain::place;
-use crate::judge::finding::{Finding, Mapping, Severity};
-use crate::judge::rule::Rule;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let open = context.matching.doubts.iter().filter(|doubt| !context.is_excused(doubt.object));

@@ -1,9 +1,9 @@
 //! `guard_plan` leaves the root module, so no later plan is judged.
 
 use crate::change::model::RemovedGuard;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::finding::{Finding, Severity};
-use crate::judge::rule::Rule;
 
 fn finding() -> Finding {
     Finding::error(Rule::GUARD_REMOVED, "guard_plan is no longer in the code")

@@ -3,13 +3,13 @@
 
 use foldhash::HashSet;
 
+use crate::analysis::matching::group;
 use crate::base::address::Key;
 use crate::base::words::{bare, count};
 use crate::change::model::Action;
+use crate::finding::rule::Rule;
+use crate::finding::{Advice, Finding};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::changes::matching::group;
-use crate::judge::finding::{Advice, Finding};
-use crate::judge::rule::Rule;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let plan = context.plan;

@@ -10,12 +10,12 @@ use super::value_shift::{self, Revalued};
 use crate::base::address::{Address, Move};
 use crate::base::words::{bare, listed};
 use crate::change::model::{Action, block_path};
+use crate::finding::fix::{Fix, Rename};
+use crate::finding::rule::Rule;
+use crate::finding::{Advice, Finding, TABLE_ROWS};
 use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::upheaval::Upheaval;
 use crate::judge::explain::{self, Row};
-use crate::judge::finding::{Advice, Finding, TABLE_ROWS};
-use crate::judge::fix::{Fix, Rename};
-use crate::judge::rule::Rule;
 use crate::knowledge::naming;
 
 /// With more shifted blocks than this, the `migrate` command names none, and takes all it finds.

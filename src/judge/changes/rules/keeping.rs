@@ -7,8 +7,8 @@ use crate::base::address::{Address, Key, Move, Step, moved_blocks};
 use crate::base::digest::Digest;
 use crate::change::model::{Action, Change, Plan};
 use crate::change::texts::Text;
-use crate::judge::finding::Finding;
-use crate::judge::fix::removed_block;
+use crate::finding::Finding;
+use crate::finding::fix::removed_block;
 
 /// More `moved` blocks than this would not fit a screen beside the rest of the finding.
 const MOST_MOVES: usize = 4;

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::Claim;
+use crate::analysis::matching::group;
 use crate::base::address::{Address, Key, Step};
 use crate::base::words::count;
 use crate::change::model::{Action, block_path};
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Subject};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::changes::matching::group;
-use crate::judge::finding::{Finding, Subject};
-use crate::judge::rule::Rule;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let emptied =

@@ -23,8 +23,8 @@ use rayon::prelude::*;
 use super::context::{Claim, Context, Flagged};
 use super::upheaval::{self, Upheaval};
 use super::{Merger, fingerprint};
-use crate::judge::finding::Finding;
-use crate::judge::rule::Rule;
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use displacement::Index;
 
 type Find = fn(&Context<'_>) -> Vec<Flagged>;

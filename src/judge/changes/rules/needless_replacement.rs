@@ -1,13 +1,13 @@
 //! An object is replaced only because a data source is not read until the apply.
 
+use crate::analysis::matching::group;
 use crate::base::address::Key;
 use crate::base::words::count;
 use crate::change::model::Action;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
 use crate::judge::changes::causes::{Chain, Start, Tracer};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::changes::matching::group;
-use crate::judge::finding::{Finding, Severity};
-use crate::judge::rule::Rule;
 
 /// It goes by the plan alone, so that the verdict is the same without the code.
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {

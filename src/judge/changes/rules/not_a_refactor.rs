@@ -2,9 +2,9 @@
 
 use crate::base::words::{count, visible};
 use crate::change::model::{Action, Change};
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Subject};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::finding::{Finding, Subject};
-use crate::judge::rule::Rule;
 
 pub const RULE: Rule = Rule {
     name: "not_a_refactor",

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use crate::base::words::listed;
 use crate::change::model::{Action, SEPARATOR};
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::finding::{Finding, Severity};
-use crate::judge::rule::Rule;
 use crate::knowledge::firewall::exposure::{Opening, Sender};
 
 pub const RULE: Rule = Rule {

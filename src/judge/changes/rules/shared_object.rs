@@ -2,14 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 
+use crate::analysis::matching::group;
 use crate::base::address::Key;
 use crate::base::words::{count, shell_word};
 use crate::change::model::{Action, Change, Plan, SEPARATOR, Values};
 use crate::change::texts::Text;
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::changes::context::{Claim, Context, Flagged};
-use crate::judge::changes::matching::group;
-use crate::judge::finding::Finding;
-use crate::judge::rule::Rule;
 use crate::knowledge::naming::{self, Role};
 use crate::knowledge::{forcing, ids, stateful};
 

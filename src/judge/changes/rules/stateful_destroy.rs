@@ -1,14 +1,14 @@
 //! An object that holds data is destroyed or replaced.
 
 use super::keeping::Declared;
+use crate::analysis::matching::group;
 use crate::base::address::Key;
 use crate::base::words::{by_number, count, listed};
 use crate::change::forced::Reason;
 use crate::change::model::{Action, Change};
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::changes::matching::group;
-use crate::judge::finding::Finding;
-use crate::judge::rule::Rule;
 
 const UNSURE: &str = "Whether the provider replaces it depends on what the code does not show: the values, what the cloud \
     chose where the code set nothing, or the major version of the provider that the lock file names.";

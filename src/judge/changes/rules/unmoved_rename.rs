@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::displacement::{self, Index};
 use crate::base::address::Address;
+use crate::finding::Finding;
+use crate::finding::fix::{Fix, Import};
 use crate::judge::changes::context::{Context, Flagged};
 use crate::judge::changes::upheaval::{Displacement, Upheaval};
 use crate::judge::explain;
-use crate::judge::finding::Finding;
-use crate::judge::fix::{Fix, Import};
 
 pub fn hit(context: &Context<'_>, index: &Index<'_>, upheaval: &Upheaval) -> Option<Flagged> {
     let finding =

@@ -1,12 +1,12 @@
 //! What the matching could not decide: names that are unknown, and limits that were reached.
 
+use crate::analysis::matching::group;
 use crate::base::address::Key;
 use crate::base::words::count;
 use crate::change::model::Action;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity, Subject};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::changes::matching::group;
-use crate::judge::finding::{Finding, Severity, Subject};
-use crate::judge::rule::Rule;
 use crate::knowledge::naming::Role;
 
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {

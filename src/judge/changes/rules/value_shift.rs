@@ -3,16 +3,16 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Claim;
+use crate::analysis::matching::{Siblings, group, holders};
 use crate::base::address::Key;
 use crate::base::words::{bare, by_number, count, listed, visible};
 use crate::change::model::{Action, argument, is_within};
 use crate::change::texts::Text;
+use crate::finding::fix::{Fix, Pin};
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity, TABLE_ROWS};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::changes::matching::{Siblings, group, holders};
 use crate::judge::explain::place;
-use crate::judge::finding::{Finding, Severity, TABLE_ROWS};
-use crate::judge::fix::{Fix, Pin};
-use crate::judge::rule::Rule;
 use crate::knowledge::naming::{self, Role};
 
 pub const RULE: Rule = Rule {

@@ -1,12 +1,12 @@
 //! A `moved` block takes an object to an address that is meant for another.
 
 use super::displacement::{self, Index};
+use crate::analysis::matching::group;
 use crate::base::address::Move;
+use crate::finding::fix::Fix;
 use crate::judge::changes::context::{Context, Flagged};
-use crate::judge::changes::matching::group;
 use crate::judge::changes::upheaval::{Displacement, Upheaval};
 use crate::judge::explain::{self, Carried};
-use crate::judge::fix::Fix;
 
 pub fn hit(context: &Context<'_>, index: &Index<'_>, upheaval: &Upheaval) -> Option<Flagged> {
     let site = displacement::site(upheaval)?;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Context, judge};
 use crate::change::plan::read;
-use crate::judge::finding::Finding;
+use crate::finding::Finding;
 use crate::judge::options::Options;
 
 /// Null on one side makes a create or a delete. A `"?"` in `after` is unknown, and makes a

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::{change, forced_by, judged, plan_of};
 use crate::base::address::{Address, Key, Move};
-use crate::judge::finding::Finding;
-use crate::judge::fix::Fix;
+use crate::finding::Finding;
+use crate::finding::fix::Fix;
 use crate::judge::options::Options;
 
 /// Some of seven objects, spread over a few blocks of one layout each.

@@ -1,11 +1,11 @@
 //! A `for_each` block is a map, so `[*]` and `[0]` do not reach its instances.
 
+use crate::analysis::positions::code;
+use crate::analysis::positions::{CountIndex, Flow, KeyedBlock, LARGEST_INDEX, Pick, Spelling};
 use crate::base::words::visible;
-use crate::judge::finding::Finding;
-use crate::judge::lint::code;
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::lint::offence::Offence;
-use crate::judge::lint::trace::{CountIndex, Flow, KeyedBlock, LARGEST_INDEX, Pick, Spelling};
-use crate::judge::rule::Rule;
 use crate::lang::syntax::ExprKind;
 
 pub const RULE: Rule = Rule {

@@ -1,9 +1,9 @@
 //! `.*`, after which an index applies to the list and not to its elements.
 
-use crate::judge::finding::Finding;
+use crate::analysis::positions::Flow;
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::lint::offence::Offence;
-use crate::judge::lint::trace::Flow;
-use crate::judge::rule::Rule;
 
 pub const RULE: Rule = Rule {
     name: "legacy_splat",

@@ -11,8 +11,8 @@ mod unstable_argument;
 mod unstable_key;
 
 use super::offence::Offence;
-use super::trace::Flow;
-use crate::judge::rule::Rule;
+use crate::analysis::positions::Flow;
+use crate::finding::rule::Rule;
 
 pub struct LintRule {
     pub rule: Rule,

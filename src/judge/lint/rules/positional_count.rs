@@ -1,14 +1,14 @@
 //! Would editing a collection make an existing index mean another object?
 
-use crate::base::words::visible;
-use crate::judge::finding::{Finding, Severity};
-use crate::judge::lint::names;
-use crate::judge::lint::offence::Offence;
-use crate::judge::lint::trace::{
+use crate::analysis::positions::names;
+use crate::analysis::positions::{
     CountIndex, Extent, Facts, Flow, ListSource, Pick, Provenance, Shape, Traced,
     shapes_the_object, type_of,
 };
-use crate::judge::rule::Rule;
+use crate::base::words::visible;
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
+use crate::judge::lint::offence::Offence;
 use crate::knowledge::naming::{Role, is_placement};
 use crate::lang::load::Kind;
 

@@ -1,9 +1,9 @@
 //! `for_each` keyed by list position shifts exactly as `count` does.
 
-use crate::judge::finding::Finding;
+use crate::analysis::positions::{Flow, Traced};
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::lint::offence::Offence;
-use crate::judge::lint::trace::{Flow, Traced};
-use crate::judge::rule::Rule;
 
 pub const RULE: Rule = Rule {
     name: "positional_key",

@@ -1,9 +1,9 @@
 //! A reference that would point elsewhere after an edit to some collection.
 
-use crate::judge::finding::{Finding, Severity};
+use crate::analysis::positions::{Flow, ListJoin, ListSource, Pick, Provenance, Shape};
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
 use crate::judge::lint::offence::Offence;
-use crate::judge::lint::trace::{Flow, ListJoin, ListSource, Pick, Provenance, Shape};
-use crate::judge::rule::Rule;
 
 pub const RULE: Rule = Rule {
     name: "positional_reference",

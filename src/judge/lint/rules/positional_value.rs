@@ -1,10 +1,10 @@
 //! The keys are stable, but an argument still slides with the list that they are made from.
 
+use crate::analysis::positions::{Flow, ListSource, Traced, shapes_the_object};
 use crate::base::words::visible;
-use crate::judge::finding::{Finding, Severity};
+use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
 use crate::judge::lint::offence::Offence;
-use crate::judge::lint::trace::{Flow, ListSource, Traced, shapes_the_object};
-use crate::judge::rule::Rule;
 
 pub const RULE: Rule = Rule {
     name: "positional_value",

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use crate::judge::finding::Finding;
-use crate::judge::lint::code;
+use crate::analysis::positions::code;
+use crate::analysis::positions::{Flow, Pick, Traced};
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::lint::offence::Offence;
-use crate::judge::lint::trace::{Flow, Pick, Traced};
-use crate::judge::rule::Rule;
 use crate::lang::load::Kind;
 use crate::lang::syntax::Expr;
 

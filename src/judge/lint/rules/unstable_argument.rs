@@ -1,9 +1,9 @@
 //! An argument that forces a replacement, and is unknown in plans in which nobody has edited it.
 
-use crate::judge::finding::Finding;
+use crate::analysis::positions::{Churning, Flow, type_of};
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::lint::offence::Offence;
-use crate::judge::lint::trace::{Churning, Flow, type_of};
-use crate::judge::rule::Rule;
 use crate::knowledge::forcing::{self, Effect};
 use crate::knowledge::naming;
 use crate::lang::load::{Definition, Kind, Lifecycle};

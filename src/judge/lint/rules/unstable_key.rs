@@ -1,10 +1,10 @@
 //! `for_each` keyed by a value that is unknown at plan time, or new in every plan.
 
-use crate::judge::finding::Finding;
-use crate::judge::lint::code;
+use crate::analysis::positions::code;
+use crate::analysis::positions::{Flow, Provenance, Traced, Unstable};
+use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::judge::lint::offence::Offence;
-use crate::judge::lint::trace::{Flow, Provenance, Traced, Unstable};
-use crate::judge::rule::Rule;
 
 pub const RULE: Rule = Rule {
     name: "unstable_key",

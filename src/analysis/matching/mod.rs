@@ -24,7 +24,7 @@ use foldhash::{HashMap, HashMapExt};
 use crate::base::address::Address;
 use crate::change::model::{Action, Change, Plan, Values};
 use crate::change::texts::Text;
-use crate::judge::fix::Import;
+use crate::finding::fix::Import;
 use crate::knowledge::naming::{self, Role};
 use attributes::Attributes;
 pub use clues::{Siblings, holders};

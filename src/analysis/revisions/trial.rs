@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
+use crate::analysis::matching::Matching;
+use crate::analysis::merge::Merger;
 use crate::base::address::{Address, Key, Move};
 use crate::change::code::inventory::Side;
 use crate::change::code::leaves::Leaf;
 use crate::change::code::predict;
 use crate::change::model::{Action, Plan};
-use crate::judge::changes::{Matching, Merger};
 use crate::lang::eval::Origin;
 
 /// Whose values these are.

@@ -8,7 +8,7 @@ use super::{
     ArgumentContext, Extent, Facts, Flow, ListSource, Provenance, Seen, Shape, Spelling, Taint,
     Traced,
 };
-use crate::judge::lint::{code, names};
+use super::{code, names};
 use crate::lang::syntax::{Access, Expr, ExprKind, Name, StepKind, TemplatePart};
 
 pub struct Tracer<'t, 'a> {

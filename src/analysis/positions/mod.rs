@@ -3,22 +3,26 @@
 mod access;
 mod across;
 mod blocks;
+pub mod code;
 mod evaluate;
 mod facts;
 mod flow;
 mod functions;
+pub mod graph;
 mod leaving;
+pub mod names;
 mod numerals;
+pub mod order;
 mod origins;
 mod overview;
 mod scalars;
 mod seen;
 mod surroundings;
+pub mod tfvars;
 mod variables;
 
 use std::rc::Rc;
 
-use super::{code, order};
 use crate::lang::load::{Definition, Kind, Module};
 use crate::lang::syntax::Attribute;
 pub use across::each_target;

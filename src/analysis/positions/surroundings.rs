@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::overview::Overview;
-use crate::judge::lint::tfvars::Tfvars;
+use super::tfvars::Tfvars;
 
 /// What the modules around one tell about its values.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::trace::Numerals;
+use super::Numerals;
 use crate::lang::load::{Files, SourceFile, is_terraform_file};
 use crate::lang::syntax;
 

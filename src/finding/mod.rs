@@ -1,16 +1,20 @@
 //! One problem, as plain data. `report` lays it out, and words what depends on where it is read.
 
+pub mod fingerprint;
+pub mod fix;
+pub mod rule;
+
 use std::fmt;
 
 use jiff::civil::Date;
 
-use super::cause::Cause;
-use super::fingerprint::{Domain, Fingerprint};
-use super::fix::Fix;
-use super::rule::Rule;
+use crate::analysis::cause::Cause;
 use crate::base::address::{Address, Move};
 use crate::base::failure::{Excerpt, Failure, Location};
 use crate::base::words;
+use crate::finding::fingerprint::{Domain, Fingerprint};
+use crate::finding::fix::Fix;
+use crate::finding::rule::Rule;
 
 pub const TABLE_ROWS: usize = 8;
 

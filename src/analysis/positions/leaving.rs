@@ -1,8 +1,8 @@
 //! Makes the overview of a value that leaves its module.
 
+use super::code;
 use super::overview::{Flaws, MAX_PARTS, Overview};
 use super::{Facts, Flow, ListSource, Provenance, Shape, Taint};
-use crate::judge::lint::code;
 
 impl Overview {
     /// `place` says where the value was made, as in "the caller".

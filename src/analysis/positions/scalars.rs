@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use super::names;
 use super::origins::extend;
 use super::{CountIndex, Extent, Facts, ListSource, Provenance, Shape, Spelling, Taint};
-use crate::judge::lint::names;
 use crate::lang::syntax::BinaryOperator;
 
 pub fn has_a_letter(text: &str) -> bool {

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value as Json;
 
 use super::constants::Constants;
+use super::edition::{Edition, in_old_revision};
 use super::samples::{self, STYLES, Sampler, Style};
 use super::trial::{Caller, Trial};
-use super::{Edition, in_old_revision};
 use crate::base::address::Address;
 use crate::base::failure::Failure;
 use crate::change::code::inventory::{Inventory, Side};

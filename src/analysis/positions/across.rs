@@ -4,10 +4,10 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::graph::{CallGraph, GraphModule};
 use super::overview::Overview;
 use super::surroundings::{DEPENDS_ON, Outputs, Passed, PassedArguments, Surroundings};
 use super::{Flow, Provenance};
-use crate::judge::lint::graph::{CallGraph, GraphModule};
 use crate::lang::load::Kind;
 use crate::lang::syntax::ExprKind;
 

@@ -1,6 +1,6 @@
 //! Whether the keys of a `for_each` may be numbers, so that `[0]` names a key and no position.
 
-use crate::judge::lint::code;
+use super::code;
 use crate::lang::syntax::{Expr, ExprKind};
 
 /// Among keys that are not known, a larger number is more likely a key, such as a port.

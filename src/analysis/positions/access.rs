@@ -1,10 +1,10 @@
 //! Attributes, indexes and splats.
 
+use super::code;
 use super::evaluate::Tracer;
 use super::origins::extend;
 use super::overview::Arrival;
 use super::{CountIndex, Facts, ListJoin, Pick, Shape, Spelling, Splat, Taint, Unstable};
-use crate::judge::lint::code;
 use crate::lang::load::{Definition, Kind};
 use crate::lang::syntax::{Expr, Span, Step, StepKind};
 

@@ -1,13 +1,15 @@
 //! One side's code, and the values at hand for it.
 
-use super::{Failure, Inventory, Outline, Side};
+use crate::base::failure::Failure;
+use crate::change::code::inventory::{Inventory, Side};
+use crate::change::code::outline::Outline;
 use crate::lang::eval::{self, Inputs};
 use crate::lang::load::{Configuration, Definition, Kind};
 
 pub struct Edition<'a> {
-    pub(super) configuration: &'a Configuration,
-    pub(super) inputs: Inputs,
-    pub(super) outline: Outline,
+    pub configuration: &'a Configuration,
+    pub inputs: Inputs,
+    pub outline: Outline,
 }
 
 impl<'a> Edition<'a> {
@@ -16,7 +18,7 @@ impl<'a> Edition<'a> {
     }
 
     /// Those whose value or default is another than before.
-    pub(super) fn changed_variables(&self, old: &Self) -> impl Iterator<Item = &str> {
+    pub fn changed_variables(&self, old: &Self) -> impl Iterator<Item = &str> {
         let value = |side: &Self, name: &str| {
             let default = || {
                 eval::constant(
@@ -38,7 +40,7 @@ impl<'a> Edition<'a> {
         })
     }
 
-    pub(super) fn side<'s>(&'s self, inventory: &'s Inventory) -> Side<'s> {
+    pub fn side<'s>(&'s self, inventory: &'s Inventory) -> Side<'s> {
         Side { outline: &self.outline, inventory }
     }
 }
