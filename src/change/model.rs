@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 
 pub use super::action::Action;
@@ -13,6 +12,7 @@ use super::texts::{Renumbering, Text, Texts};
 use super::wiring::Wiring;
 use crate::base::address::{Address, Step};
 use crate::knowledge::firewall::exposure::Firewall;
+use crate::knowledge::secrecy::Secrets;
 
 #[derive(Default)]
 pub struct Plan {
@@ -114,13 +114,6 @@ pub struct Block {
     pub is_downloaded: bool,
     /// Which configuration of its provider a resource has.
     pub provider: Option<Box<str>>,
-}
-
-/// Every value that the plan marks as sensitive anywhere.
-#[derive(Default)]
-pub struct Secrets {
-    whole: HashSet<Box<str>>,
-    parts: Option<AhoCorasick>,
 }
 
 /// An address without its keys.
@@ -280,29 +273,5 @@ impl Values {
 impl Block {
     pub fn sets(&self, path: &str) -> bool {
         self.arguments.iter().any(|argument| is_within(path, argument))
-    }
-}
-
-impl Secrets {
-    /// A shorter secret would turn up inside most names by chance.
-    const SHORTEST_PART: usize = 4;
-
-    pub fn new(whole: HashSet<Box<str>>) -> Result<Self, aho_corasick::BuildError> {
-        let parts = whole
-            .iter()
-            .map(|secret| secret.as_bytes())
-            .filter(|secret| secret.len() >= Self::SHORTEST_PART);
-        let parts = AhoCorasick::builder().ascii_case_insensitive(true).build(parts)?;
-        Ok(Self { whole, parts: Some(parts) })
-    }
-
-    /// Texts that may be no secrets at all, and so do not hide the names that they are part of.
-    pub fn exactly(whole: HashSet<Box<str>>) -> Self {
-        Self { whole, parts: None }
-    }
-
-    /// An ARN or a URL may hold a copy of a secret name.
-    pub fn are_in(&self, text: &str) -> bool {
-        self.whole.contains(text) || self.parts.as_ref().is_some_and(|parts| parts.is_match(text))
     }
 }

@@ -4,4 +4,5 @@ pub mod firewall;
 pub mod forcing;
 pub mod ids;
 pub mod naming;
+pub mod secrecy;
 pub mod stateful;

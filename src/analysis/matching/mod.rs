@@ -26,6 +26,7 @@ use crate::change::model::{Action, Change, Plan, Values};
 use crate::change::texts::Text;
 use crate::finding::fix::Import;
 use crate::knowledge::naming::{self, Role};
+use crate::knowledge::secrecy;
 use attributes::Attributes;
 pub use clues::{Siblings, holders};
 pub use groups::{Groups, group};
@@ -176,9 +177,9 @@ impl<'a> Matching<'a> {
     /// Nothing for a secret, or for what an object holds, such as a file's content.
     pub fn shown(&self, change: &Change, path: Text, value: Text) -> Option<&'a str> {
         let text = self.plan.printable(value)?;
-        let is_a_name = self.attributes.role(change, path) >= Role::Label;
-        let is_content = self.attributes.is_content(change, path) || naming::is_prose(text);
-        (is_a_name || !is_content).then_some(text)
+        let (role, is_content) =
+            (self.role(change, path), self.attributes.is_content(change, path));
+        secrecy::describes_object(role, is_content, text).then_some(text)
     }
 
     pub fn role(&self, change: &Change, path: Text) -> Role {

@@ -10,9 +10,10 @@ use super::moves::Mover;
 use super::outline::{Call, Code, Outline};
 use super::replacements;
 use crate::base::address::Address;
-use crate::change::model::{Action, Block, Change, Plan, RemovedGuard, SEPARATOR, Secrets, Values};
+use crate::change::model::{Action, Block, Change, Plan, RemovedGuard, SEPARATOR, Values};
 use crate::change::texts::Text;
 use crate::knowledge::naming;
+use crate::knowledge::secrecy::Secrets;
 use crate::lang::eval::{Repeat, Symbol};
 use crate::lang::load::{Configuration, Lifecycle};
 

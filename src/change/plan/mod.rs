@@ -17,7 +17,8 @@ use std::io::Read;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use foldhash::{HashMap, HashSet};
 
-use super::model::{Action, Plan, Secrets, SideEffects};
+use super::model::{Action, Plan, SideEffects};
+use crate::knowledge::secrecy::Secrets;
 use addresses::Mention;
 use batches::Spreader;
 use change::Changes;

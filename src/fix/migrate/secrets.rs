@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::knowledge::naming::{self, Role};
+use crate::knowledge::secrecy::{is_secret_name, looks_secret};
 use crate::lang::edit::splice::{self, Edit};
 use crate::lang::eval::{self, Inputs, Value};
 use crate::lang::load::{Configuration, Kind};
@@ -25,23 +25,10 @@ struct Mask<'a> {
     edits: Vec<Edit>,
 }
 
-fn holds_content(name: &str) -> bool {
-    let name = name.to_lowercase();
-    naming::role("", &[&name]) == Role::Content
-        || ["secret", "token", "passw"].iter().any(|part| name.contains(part))
-}
-
-/// Random as a token is, or the login of a URL.
-fn looks_secret(word: &str) -> bool {
-    let has_digit = word.contains(|letter: char| letter.is_ascii_digit());
-    let is_random = word.len() >= 20 || (word.len() >= 8 && word.contains(char::is_uppercase));
-    (has_digit && is_random) || word.split_once('@').is_some_and(|(login, _)| login.contains(':'))
-}
-
 impl Mask<'_> {
     fn body(&mut self, body: &Body) {
         for attribute in &body.attributes {
-            self.expr(&attribute.value, holds_content(&attribute.name.text));
+            self.expr(&attribute.value, is_secret_name(&attribute.name.text));
         }
         body.blocks.iter().for_each(|block| self.body(&block.body));
     }
@@ -49,7 +36,7 @@ impl Mask<'_> {
     fn expr(&mut self, expr: &Expr, is_secret: bool) {
         match &expr.kind {
             ExprKind::Object(entries) => entries.iter().for_each(|(key, value)| {
-                self.expr(value, is_secret || key.as_str().is_some_and(holds_content));
+                self.expr(value, is_secret || key.as_str().is_some_and(is_secret_name));
             }),
             ExprKind::String(_) | ExprKind::Template(_) => {
                 let Range { mut start, end } = expr.span.range();

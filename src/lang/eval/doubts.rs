@@ -11,6 +11,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Data, Expanded, Fields, Symbol, Value};
 use crate::base::address::Address;
 use crate::knowledge::naming::{self, Role};
+use crate::knowledge::secrecy::is_plain;
 
 #[derive(Clone, Default)]
 pub struct Doubts {
@@ -154,14 +155,6 @@ impl Doubts {
         }
         texts
     }
-}
-
-/// Too small or too regular to be a secret: a flag, a port or a size, or a network's range.
-fn is_plain(text: &str) -> bool {
-    let is_a_range = text.split_once('/').is_some_and(|(start, length)| {
-        start.parse::<std::net::IpAddr>().is_ok() && length.parse::<u8>().is_ok()
-    });
-    text.is_empty() || naming::is_flag(text) || text.parse::<u16>().is_ok() || is_a_range
 }
 
 /// The keys of maps too.

@@ -5,12 +5,9 @@ use std::path::{Path, PathBuf};
 use super::reader::Reader;
 use crate::base::paths::{normalized, way};
 use crate::base::words::{quoted, shown};
-use crate::knowledge::naming::{self, Role};
+use crate::knowledge::secrecy;
 use crate::lang::eval::evaluator::Extension;
 use crate::lang::eval::{Error, Value};
-
-/// A longer value of the environment may well be a token.
-const LONGEST_PLAIN: usize = 32;
 
 impl Extension for Reader<'_> {
     fn call(&self, name: &str, arguments: &[Value]) -> Option<Result<Value, Error>> {
@@ -68,7 +65,7 @@ impl Extension for Reader<'_> {
                 let Ok(text) = std::env::var(first?) else {
                     return arguments.get(1).cloned().map(Ok);
                 };
-                return is_plain(first?, &text).then(|| Ok(Value::string(&text)));
+                return secrecy::may_show_variable(first?, &text).then(|| Ok(Value::string(&text)));
             }
             _ => return None,
         };
@@ -90,14 +87,4 @@ impl Reader<'_> {
             .last()
             .map(Path::to_owned)
     }
-}
-
-/// Code under review could ask for any variable, and have a report print it as a name.
-fn is_plain(name: &str, text: &str) -> bool {
-    naming::role("", &[&name.to_lowercase()]) != Role::Content
-        && !["token", "secret", "pass", "key", "credential"]
-            .iter()
-            .any(|word| name.to_lowercase().contains(word))
-        && text.len() <= LONGEST_PLAIN
-        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./,".contains(letter))
 }

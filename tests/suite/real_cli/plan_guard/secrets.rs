@@ -166,7 +166,6 @@ fn a_name_that_turns_sensitive_is_not_shown() {
 }
 
 #[test]
-#[ignore = "a finding still shows such a URL as the object's name"]
 fn a_password_in_a_url_is_not_shown() {
     let workspace = applied(
         "",
