@@ -125,24 +125,6 @@ fn protect_only_checks_and_fails_until_the_guards_are_written() {
     action(&workspace, &[("command", "protect"), ("sarif", "true")]).exits(2).says("no SARIF");
 }
 
-#[cfg(unix)]
-#[test]
-fn the_protect_hook_fails_after_a_rename_until_the_guards_follow() {
-    let workspace = Workspace::empty();
-    let pre_commit = tool("pip:pre-commit==4.3.0").join("bin/pre-commit");
-    let hooks = read(repository(".pre-commit-hooks.yaml"));
-    workspace.write("hooks/.pre-commit-hooks.yaml", hooks).commit("hooks");
-    workspace
-        .write("user/main.tf", BUCKET.replace("provider \"aws\" {}", ""))
-        .guard(&["protect", "user", "--write"])
-        .exits(0);
-    workspace.commit("user").edit("user/main.tf", "logs", "audit");
-    let hook = format!("cd user; git add .; {pre_commit:?} try-repo ../hooks guard-protect-system");
-    workspace.shell(&hook).exits(1).says("guards.tf");
-    workspace.guard(&["protect", "user", "--write"]).exits(0);
-    workspace.shell(&hook).exits(0).says("Passed");
-}
-
 #[test]
 fn only_a_verified_release_runs() {
     let workspace = Workspace::empty();
@@ -167,21 +149,6 @@ fn only_a_verified_release_runs() {
     assert_eq!(output(&workspace, "exit-code").unwrap(), "2");
 }
 
-#[test]
-fn the_guides_workflow_fits_the_actions_inputs_and_outputs() {
-    let (workspace, job) = (Workspace::empty(), &code_blocks(GUIDE, "yaml")[0]);
-    workspace
-        .write("action.yml", read(repository("action.yml")))
-        .write(".github/workflows/guide.yml", job)
-        .edit(
-            ".github/workflows/guide.yml",
-            &format!("OWNER/terraform-provider-guard@v{VERSION}"),
-            "./",
-        )
-        .commit("");
-    Ran::from(&mut workspace.program(tool("actionlint=1.7.12").join("bin/actionlint"))).exits(0);
-}
-
 /// The one `run: |` script in a recipe of the guide.
 fn script_of(recipe: &str) -> String {
     let text = recipe.split_once("run: |\n").unwrap().1;
@@ -203,39 +170,6 @@ const GH: &str = r#"gh() {
   jq --rawfile body "${last#body=@}" "$change" comments.json >changed.json
   mv changed.json comments.json
 }"#;
-
-#[test]
-fn each_job_of_a_matrix_keeps_its_own_comment() {
-    let (workspace, step) = (Workspace::empty(), script_of(&code_blocks(GUIDE, "yaml")[0]));
-    let jq = tool("jq=1.8.2").join("bin");
-    workspace.write("comments.json", "[]");
-    let (prod, odd) = ("{\n  \"root\": \"prod\"\n}", r#"{"root": "\" -->\n@team"}"#);
-    for (job, matrix, report) in [
-        ("plan", prod, "old"),
-        ("plan", odd, "refused"),
-        ("lint", "null", "old"),
-        ("diff", "null", "warned"),
-        ("plan", prod, "passed"),
-        ("lint", "null", "clean"),
-    ] {
-        let inputs = format!("ISSUES=issues NUMBER=7 COMMENT=report JOB={job} MATRIX='{matrix}'");
-        workspace.write("report", report);
-        workspace.shell(&format!("PATH={jq:?}:$PATH {inputs}\n{GH}\n{step}")).exits(0);
-    }
-    let comments: Vec<serde_json::Value> =
-        serde_json::from_str(&read(workspace.path("comments.json"))).unwrap();
-    let bodies = comments.iter().map(|comment| comment["body"].as_str().unwrap());
-    let shown: Vec<_> = bodies.map(|body| body.split_once("-->\n\n").unwrap().1).collect();
-    assert_eq!(
-        shown,
-        [
-            "    plan {\"root\":\"prod\"}\n\npassed",
-            "    plan {\"root\":\"\\\" -->\\n@team\"}\n\nrefused",
-            "    lint \n\nclean",
-            "    diff \n\nwarned",
-        ]
-    );
-}
 
 /// Whether Atlantis refuses a custom policy's output: before 0.39, and since.
 fn atlantis_refuses(output: &str) -> [bool; 2] {
@@ -269,5 +203,78 @@ fn every_atlantis_follows_guards_exit_code() {
         workspace.guard(&["check", file]).exits(exit_code);
         let ran = workspace.shell(&format!("SHOWFILE='{file}' sh step")).exits(0).says(shown);
         assert_eq!(atlantis_refuses(&ran.stdout), [exit_code != 0; 2], "{}", ran.stdout);
+    }
+}
+
+mod tools {
+    use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn the_protect_hook_fails_after_a_rename_until_the_guards_follow() {
+        let workspace = Workspace::empty();
+        let pre_commit = tool("pip:pre-commit==4.3.0").join("bin/pre-commit");
+        let hooks = read(repository(".pre-commit-hooks.yaml"));
+        workspace.write("hooks/.pre-commit-hooks.yaml", hooks).commit("hooks");
+        workspace
+            .write("user/main.tf", BUCKET.replace("provider \"aws\" {}", ""))
+            .guard(&["protect", "user", "--write"])
+            .exits(0);
+        workspace.commit("user").edit("user/main.tf", "logs", "audit");
+        let hook =
+            format!("cd user; git add .; {pre_commit:?} try-repo ../hooks guard-protect-system");
+        workspace.shell(&hook).exits(1).says("guards.tf");
+        workspace.guard(&["protect", "user", "--write"]).exits(0);
+        workspace.shell(&hook).exits(0).says("Passed");
+    }
+
+    #[test]
+    fn the_guides_workflow_fits_the_actions_inputs_and_outputs() {
+        let (workspace, job) = (Workspace::empty(), &code_blocks(GUIDE, "yaml")[0]);
+        workspace
+            .write("action.yml", read(repository("action.yml")))
+            .write(".github/workflows/guide.yml", job)
+            .edit(
+                ".github/workflows/guide.yml",
+                &format!("OWNER/terraform-provider-guard@v{VERSION}"),
+                "./",
+            )
+            .commit("");
+        Ran::from(&mut workspace.program(tool("actionlint=1.7.12").join("bin/actionlint")))
+            .exits(0);
+    }
+
+    #[test]
+    fn each_job_of_a_matrix_keeps_its_own_comment() {
+        let (workspace, step) = (Workspace::empty(), script_of(&code_blocks(GUIDE, "yaml")[0]));
+        let jq = tool("jq=1.8.2").join("bin");
+        workspace.write("comments.json", "[]");
+        let (prod, odd) = ("{\n  \"root\": \"prod\"\n}", r#"{"root": "\" -->\n@team"}"#);
+        for (job, matrix, report) in [
+            ("plan", prod, "old"),
+            ("plan", odd, "refused"),
+            ("lint", "null", "old"),
+            ("diff", "null", "warned"),
+            ("plan", prod, "passed"),
+            ("lint", "null", "clean"),
+        ] {
+            let inputs =
+                format!("ISSUES=issues NUMBER=7 COMMENT=report JOB={job} MATRIX='{matrix}'");
+            workspace.write("report", report);
+            workspace.shell(&format!("PATH={jq:?}:$PATH {inputs}\n{GH}\n{step}")).exits(0);
+        }
+        let comments: Vec<serde_json::Value> =
+            serde_json::from_str(&read(workspace.path("comments.json"))).unwrap();
+        let bodies = comments.iter().map(|comment| comment["body"].as_str().unwrap());
+        let shown: Vec<_> = bodies.map(|body| body.split_once("-->\n\n").unwrap().1).collect();
+        assert_eq!(
+            shown,
+            [
+                "    plan {\"root\":\"prod\"}\n\npassed",
+                "    plan {\"root\":\"\\\" -->\\n@team\"}\n\nrefused",
+                "    lint \n\nclean",
+                "    diff \n\nwarned",
+            ]
+        );
     }
 }

@@ -25,35 +25,6 @@ fn bash_completes_a_flag() {
     assert_eq!(Workspace::empty().shell(script).exits(0).stdout, "--refactor\n");
 }
 
-#[cfg(unix)]
-#[test]
-fn the_pre_commit_hook_stops_positional_code() {
-    let (workspace, program) =
-        (Workspace::empty(), tool("pip:pre-commit==4.3.0").join("bin/pre-commit"));
-    workspace
-        .write("hooks/.pre-commit-hooks.yaml", read(repository(".pre-commit-hooks.yaml")))
-        .write("user/main.tf", BAD);
-    let commit = "git init -q; git add .; git -c user.name=test -c user.email=test@localhost commit -qm test";
-    let script = format!(
-        "cd hooks; {commit}; cd ../user; {commit}; {program:?} try-repo ../hooks guard-lint-system --all-files"
-    );
-    workspace.shell(&script).exits(1).says("positional_count");
-}
-
-#[test]
-fn the_workflows_and_the_guides_job_pass_actionlint() {
-    let workspace = Workspace::empty();
-    workspace.write("guide.yml", &code_blocks("docs/guides/ci.md", "yaml")[0]);
-    let mut actionlint = workspace.program(tool("actionlint=1.7.12").join("bin/actionlint"));
-    actionlint.arg("-shellcheck").arg(tool("shellcheck=0.11.0").join("bin/shellcheck"));
-    Ran::from(
-        actionlint.arg("guide.yml").args(
-            ["ci", "release"].map(|name| repository(&format!(".github/workflows/{name}.yml"))),
-        ),
-    )
-    .exits(0);
-}
-
 #[test]
 fn every_link_in_the_docs_leads_somewhere() {
     let pages = ignore::Walk::new(repository(""))
@@ -77,4 +48,35 @@ fn every_link_in_the_docs_leads_somewhere() {
         }
     }
     assert!(links > 50);
+}
+
+mod tools {
+    use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn the_pre_commit_hook_stops_positional_code() {
+        let (workspace, program) =
+            (Workspace::empty(), tool("pip:pre-commit==4.3.0").join("bin/pre-commit"));
+        workspace
+            .write("hooks/.pre-commit-hooks.yaml", read(repository(".pre-commit-hooks.yaml")))
+            .write("user/main.tf", BAD);
+        let commit = "git init -q; git add .; git -c user.name=test -c user.email=test@localhost commit -qm test";
+        let script = format!(
+            "cd hooks; {commit}; cd ../user; {commit}; {program:?} try-repo ../hooks guard-lint-system --all-files"
+        );
+        workspace.shell(&script).exits(1).says("positional_count");
+    }
+
+    #[test]
+    fn the_workflows_and_the_guides_job_pass_actionlint() {
+        let workspace = Workspace::empty();
+        workspace.write("guide.yml", &code_blocks("docs/guides/ci.md", "yaml")[0]);
+        let mut actionlint = workspace.program(tool("actionlint=1.7.12").join("bin/actionlint"));
+        actionlint.arg("-shellcheck").arg(tool("shellcheck=0.11.0").join("bin/shellcheck"));
+        Ran::from(actionlint.arg("guide.yml").args(
+            ["ci", "release"].map(|name| repository(&format!(".github/workflows/{name}.yml"))),
+        ))
+        .exits(0);
+    }
 }

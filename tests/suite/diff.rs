@@ -187,29 +187,6 @@ fn what_cannot_be_compared_is_exit_2_and_a_new_module_is_not() {
         .exits(0);
 }
 
-#[cfg(unix)]
-#[test]
-fn the_release_guide_and_the_hook_stop_a_breaking_change() {
-    let (workspace, pre_commit) =
-        (Workspace::empty(), crate::support::tool("pip:pre-commit==4.3.0").join("bin/pre-commit"));
-    let hooks = crate::support::read(crate::support::repository(".pre-commit-hooks.yaml"));
-    workspace.write("hooks/.pre-commit-hooks.yaml", hooks).commit("hooks");
-    workspace
-        .write("team/main.tf", counted().replace("; ", "\n"))
-        .commit("team")
-        .shell("cd team; git tag v1.0.0")
-        .exits(0);
-    let gate = format!("cd team\n{}", code_blocks("docs/guides/releasing-a-module.md", "sh")[0]);
-    workspace.shell(&gate).exits(0);
-    workspace
-        .write("team/main.tf", keyed("u.name").replace("; ", "\n"))
-        .shell(&gate)
-        .exits(1)
-        .says("changed_keys");
-    let hook = format!("cd team; {pre_commit:?} try-repo ../hooks guard-diff-system --all-files");
-    workspace.shell(&hook).exits(1).says("changed_keys");
-}
-
 /// As `verdicts`, for code that is applied itself.
 fn root_verdicts(old: &str, new: &str) -> Vec<String> {
     let root = |code: &str| format!("terraform {{; backend \"local\" {{}}; }}; {code}");
@@ -487,4 +464,35 @@ fn a_value_that_moves_to_another_argument_is_only_a_warning() {
     let diff = ["diff", "new", "--old", "old"];
     write("new", "numeric = false").guard(&diff).exits(0).says("may be destroyed");
     write("new", "number = false\nupper = false").guard(&diff).exits(1);
+}
+
+mod tools {
+    use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn the_release_guide_and_the_hook_stop_a_breaking_change() {
+        let (workspace, pre_commit) = (
+            Workspace::empty(),
+            crate::support::tool("pip:pre-commit==4.3.0").join("bin/pre-commit"),
+        );
+        let hooks = crate::support::read(crate::support::repository(".pre-commit-hooks.yaml"));
+        workspace.write("hooks/.pre-commit-hooks.yaml", hooks).commit("hooks");
+        workspace
+            .write("team/main.tf", counted().replace("; ", "\n"))
+            .commit("team")
+            .shell("cd team; git tag v1.0.0")
+            .exits(0);
+        let gate =
+            format!("cd team\n{}", code_blocks("docs/guides/releasing-a-module.md", "sh")[0]);
+        workspace.shell(&gate).exits(0);
+        workspace
+            .write("team/main.tf", keyed("u.name").replace("; ", "\n"))
+            .shell(&gate)
+            .exits(1)
+            .says("changed_keys");
+        let hook =
+            format!("cd team; {pre_commit:?} try-repo ../hooks guard-diff-system --all-files");
+        workspace.shell(&hook).exits(1).says("changed_keys");
+    }
 }

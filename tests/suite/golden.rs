@@ -83,34 +83,41 @@ fn lint() {
     replay("lint");
 }
 
-/// Runs on the real CLI.
-#[test]
-fn the_provider_prints_the_same_fingerprints() {
-    let fingerprint = Regex::new("[ac]7[0-9a-f]{14}").unwrap();
-    let mut printed = String::new();
-    let mut note = |case: &str, outcome: Outcome| {
-        let text = outcome.text();
-        let found: BTreeSet<&str> = fingerprint.find_iter(&text).map(|at| at.as_str()).collect();
-        let verdict = if outcome.succeeded { "passes" } else { "fails" };
-        let words: Vec<&str> = [verdict].into_iter().chain(found).collect();
-        printed += &format!("{case}: {}\n", words.join(" "));
-    };
+mod tools {
+    use super::*;
 
-    let instances = frozen("instances-v0");
-    note("guard_instances guard_removed", instances.plan_with(&["-destroy"], &[]));
-    for (rule, owners) in [
-        ("index_shift", r#"-var=owners=["alice", "carol"]"#),
-        ("destroy", r#"-var=owners=["alice", "bob"]"#),
-    ] {
-        note(&format!("guard_instances {rule}"), instances.plan_with(&[owners], &[]));
+    /// Runs on the real CLI.
+    #[test]
+    fn the_provider_prints_the_same_fingerprints() {
+        let fingerprint = Regex::new("[ac]7[0-9a-f]{14}").unwrap();
+        let mut printed = String::new();
+        let mut note = |case: &str, outcome: Outcome| {
+            let text = outcome.text();
+            let found: BTreeSet<&str> =
+                fingerprint.find_iter(&text).map(|at| at.as_str()).collect();
+            let verdict = if outcome.succeeded { "passes" } else { "fails" };
+            let words: Vec<&str> = [verdict].into_iter().chain(found).collect();
+            printed += &format!("{case}: {}\n", words.join(" "));
+        };
+
+        let instances = frozen("instances-v0");
+        note("guard_instances guard_removed", instances.plan_with(&["-destroy"], &[]));
+        for (rule, owners) in [
+            ("index_shift", r#"-var=owners=["alice", "carol"]"#),
+            ("destroy", r#"-var=owners=["alice", "bob"]"#),
+        ] {
+            note(&format!("guard_instances {rule}"), instances.plan_with(&[owners], &[]));
+        }
+
+        let others = Workspace::new();
+        others.copy("tests/fixtures/golden/provider").init();
+        for guard in
+            ["guard_keys.missing", "guard_keys.invalid", "guard_keys.few", "guard_lint.this"]
+        {
+            note(guard, others.plan_with(&[&format!("-target={guard}")], &[]));
+        }
+
+        let pinned = read(repository("tests/fixtures/golden/provider.txt"));
+        assert!(printed == pinned, "printed:\n{printed}\npinned:\n{pinned}");
     }
-
-    let others = Workspace::new();
-    others.copy("tests/fixtures/golden/provider").init();
-    for guard in ["guard_keys.missing", "guard_keys.invalid", "guard_keys.few", "guard_lint.this"] {
-        note(guard, others.plan_with(&[&format!("-target={guard}")], &[]));
-    }
-
-    let pinned = read(repository("tests/fixtures/golden/provider.txt"));
-    assert!(printed == pinned, "printed:\n{printed}\npinned:\n{pinned}");
 }

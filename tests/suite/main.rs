@@ -1,15 +1,13 @@
-//! Tests of the built program. Those under `real_cli` drive Terraform or OpenTofu.
+//! Tests of the built program. Those under `real_cli` run on each CLI. Those in a module named
+//! `tools`, at any depth, need a CLI or another downloaded tool and run once. The rest are quick.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 #[cfg(unix)]
 mod action;
-mod aws;
 mod causes;
 mod check;
 mod check_input;
-#[cfg(unix)]
-mod consul;
 mod conventions;
 mod diff;
 mod findings;
@@ -22,12 +20,11 @@ mod many_plans;
 mod migrate;
 mod migrate_idioms;
 #[cfg(unix)]
-mod packaging;
-#[cfg(unix)]
 mod process;
 mod real_cli;
 mod reference;
 #[cfg(unix)]
 mod repository;
 mod support;
+mod tools;
 mod verdicts;

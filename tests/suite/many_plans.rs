@@ -68,68 +68,72 @@ fn the_same_name_in_another_account_or_region_is_another_object() {
     }
 }
 
-#[test]
-fn terragrunt_units_are_judged_together_and_an_object_changes_states() {
-    let workspace = Workspace::empty().since(7);
-    workspace.use_only_mirrors(&[workspace.home()]);
-    let program = tool("terragrunt=1.0.6").join("bin/terragrunt");
-    let all = |arguments: &[&str]| {
-        let mut command = workspace.program(&program);
-        command.env("TG_TF_PATH", workspace.cli()).args([
-            "run",
-            "--all",
-            "--non-interactive",
-            "--no-color",
-        ]);
-        Ran::from(command.args(arguments)).exits(0)
-    };
-    let store = "resource \"terraform_data\" \"store\" {\n  input = { name = \"orders\" }\n}\n";
-    let team = |names: &str| {
-        format!(
-            "resource \"terraform_data\" \"u\" {{\ncount = length({names})\ntriggers_replace = {names}[count.index]\n}}\n"
-        )
-    };
-    for (unit, code) in [
-        ("app", store.to_owned()),
-        ("data", String::new()),
-        ("team", team(r#"["al", "bo", "cy"]"#)),
-    ] {
-        let backend = format!(
-            "terraform {{\nbackend \"local\" {{ path = {:?} }}\n}}\n",
-            workspace.path(&format!("{unit}.tfstate"))
-        );
+mod tools {
+    use super::*;
+
+    #[test]
+    fn terragrunt_units_are_judged_together_and_an_object_changes_states() {
+        let workspace = Workspace::empty().since(7);
+        workspace.use_only_mirrors(&[workspace.home()]);
+        let program = tool("terragrunt=1.0.6").join("bin/terragrunt");
+        let all = |arguments: &[&str]| {
+            let mut command = workspace.program(&program);
+            command.env("TG_TF_PATH", workspace.cli()).args([
+                "run",
+                "--all",
+                "--non-interactive",
+                "--no-color",
+            ]);
+            Ran::from(command.args(arguments)).exits(0)
+        };
+        let store = "resource \"terraform_data\" \"store\" {\n  input = { name = \"orders\" }\n}\n";
+        let team = |names: &str| {
+            format!(
+                "resource \"terraform_data\" \"u\" {{\ncount = length({names})\ntriggers_replace = {names}[count.index]\n}}\n"
+            )
+        };
+        for (unit, code) in [
+            ("app", store.to_owned()),
+            ("data", String::new()),
+            ("team", team(r#"["al", "bo", "cy"]"#)),
+        ] {
+            let backend = format!(
+                "terraform {{\nbackend \"local\" {{ path = {:?} }}\n}}\n",
+                workspace.path(&format!("{unit}.tfstate"))
+            );
+            workspace
+                .write(&format!("{unit}/terragrunt.hcl"), "")
+                .write(&format!("{unit}/backend.tf"), backend);
+            workspace.write(&format!("{unit}/main.tf"), code);
+        }
+        all(&["apply"]);
+        let id = |unit: &str| {
+            let state: serde_json::Value =
+                serde_json::from_str(&read(workspace.path(&format!("{unit}.tfstate")))).unwrap();
+            state["resources"][0]["instances"][0]["attributes"]["id"].clone()
+        };
+        let stored = id("app");
+
         workspace
-            .write(&format!("{unit}/terragrunt.hcl"), "")
-            .write(&format!("{unit}/backend.tf"), backend);
-        workspace.write(&format!("{unit}/main.tf"), code);
-    }
-    all(&["apply"]);
-    let id = |unit: &str| {
-        let state: serde_json::Value =
-            serde_json::from_str(&read(workspace.path(&format!("{unit}.tfstate")))).unwrap();
-        state["resources"][0]["instances"][0]["attributes"]["id"].clone()
-    };
-    let stored = id("app");
+            .write("app/main.tf", "")
+            .write("data/main.tf", store)
+            .write("team/main.tf", team(r#"["al", "cy"]"#));
+        let (json, saved) = (workspace.home().join("json"), workspace.home().join("saved"));
+        let [json, saved] = [&json, &saved].map(|folder| folder.to_str().unwrap());
+        all(&["--json-out-dir", json, "--out-dir", saved, "plan"]);
+        let ran = check(&workspace, &[json]).exits(1);
+        assert_eq!(ran.each("rule"), ["moved_between_states", "index_shift"]);
+        assert_eq!(
+            check(&workspace, &[saved, "--cli", workspace.cli()]).exits(1).each("fingerprint"),
+            ran.each("fingerprint")
+        );
 
-    workspace
-        .write("app/main.tf", "")
-        .write("data/main.tf", store)
-        .write("team/main.tf", team(r#"["al", "cy"]"#));
-    let (json, saved) = (workspace.home().join("json"), workspace.home().join("saved"));
-    let [json, saved] = [&json, &saved].map(|folder| folder.to_str().unwrap());
-    all(&["--json-out-dir", json, "--out-dir", saved, "plan"]);
-    let ran = check(&workspace, &[json]).exits(1);
-    assert_eq!(ran.each("rule"), ["moved_between_states", "index_shift"]);
-    assert_eq!(
-        check(&workspace, &[saved, "--cli", workspace.cli()]).exits(1).each("fingerprint"),
-        ran.each("fingerprint")
-    );
-
-    let fixes = &ran.json()["findings"][0]["fixes"];
-    assert_eq!(fixes[1]["imports"][0]["certain"], false);
-    for (unit, fix) in [("app", &fixes[0]), ("data", &fixes[1])] {
-        workspace.write(&format!("{unit}/fix.tf"), fix["code"].as_str().unwrap());
+        let fixes = &ran.json()["findings"][0]["fixes"];
+        assert_eq!(fixes[1]["imports"][0]["certain"], false);
+        for (unit, fix) in [("app", &fixes[0]), ("data", &fixes[1])] {
+            workspace.write(&format!("{unit}/fix.tf"), fix["code"].as_str().unwrap());
+        }
+        all(&["apply"]);
+        assert!(stored.is_string() && id("data") == stored && id("app").is_null());
     }
-    all(&["apply"]);
-    assert!(stored.is_string() && id("data") == stored && id("app").is_null());
 }

@@ -115,25 +115,6 @@ fn pages() -> Vec<Page> {
     pages
 }
 
-#[test]
-fn the_reference_pages_match_the_schema_and_examples() {
-    for Page { path, generated } in pages() {
-        let file = repository(&path);
-        let current = std::fs::read_to_string(&file).unwrap_or_default();
-        let by_hand = current.split_once(END).map_or(current.as_str(), |(_, rest)| rest);
-        let wanted = format!("{generated}{END}{by_hand}");
-        if std::env::var_os("UPDATE_DOCS").is_some() {
-            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
-            std::fs::write(&file, wanted).unwrap();
-        } else {
-            assert_eq!(
-                current, wanted,
-                "{path} has drifted: run UPDATE_DOCS=1 cargo test reference"
-            );
-        }
-    }
-}
-
 /// A registry publishes only these, so a link to any other file would be dead there.
 #[test]
 fn registry_pages_link_only_to_each_other() {
@@ -159,4 +140,27 @@ fn registry_pages_link_only_to_each_other() {
     }
     assert!(links > 20);
     assert!(dead.is_empty(), "dead on a registry: {dead:#?}");
+}
+
+mod tools {
+    use super::*;
+
+    #[test]
+    fn the_reference_pages_match_the_schema_and_examples() {
+        for Page { path, generated } in pages() {
+            let file = repository(&path);
+            let current = std::fs::read_to_string(&file).unwrap_or_default();
+            let by_hand = current.split_once(END).map_or(current.as_str(), |(_, rest)| rest);
+            let wanted = format!("{generated}{END}{by_hand}");
+            if std::env::var_os("UPDATE_DOCS").is_some() {
+                std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+                std::fs::write(&file, wanted).unwrap();
+            } else {
+                assert_eq!(
+                    current, wanted,
+                    "{path} has drifted: run UPDATE_DOCS=1 cargo test reference"
+                );
+            }
+        }
+    }
 }

@@ -253,31 +253,6 @@ fn an_escape_block_sets_arguments() {
 }
 
 #[test]
-fn convert_and_the_type_of_an_output_convert_alike() {
-    let keys = r#"[jsonencode([
-        module.child.typed,
-        try(convert(["b", "a", "b"], set(string)), "fallback"),
-        try(convert("x", number), "fallback"),
-        convert({ b = 1, c = 2 }, object({ a = optional(string, "x"), b = string })),
-        core::convert([1, "a"], list(any)),
-        issensitive(convert([sensitive("a")], list(string))),
-    ])]"#;
-    let child = r#"
-        output "typed" {
-          type  = object({ a = optional(string, "x"), b = set(string) })
-          value = { b = [2, 1], c = 1 }
-        }"#;
-    let workspace = Workspace::empty().since(15);
-    workspace
-        .write(
-            "main.tf",
-            "module \"child\" { source = \"./child\" }\n".to_owned() + &keyed_by("all", keys),
-        )
-        .write("child/main.tf", child);
-    assert_eq!(agrees(&workspace, &[], &[]).matches("fallback").count(), 1);
-}
-
-#[test]
 fn a_source_comes_from_variables_which_differ_between_calls() {
     let workspace = Workspace::new();
     let is_tofu = workspace.cli().ends_with("tofu");
@@ -311,28 +286,63 @@ fn a_source_comes_from_variables_which_differ_between_calls() {
     assert!(agrees(&workspace, &[], &[]).contains("module.given.module.chosen.terraform_data.a"));
 }
 
-#[test]
-fn enabled_counts_in_json_and_not_in_an_override() {
-    let block = |header: &str, enabled: bool| {
-        format!("{header}\n lifecycle {{ enabled = {enabled} }}\n}}\n")
-    };
-    let resource =
-        |name: &str, enabled| block(&format!("resource \"terraform_data\" \"{name}\" {{"), enabled);
-    let call = |enabled| block("module \"on\" {\n source = \"./child\"", enabled);
-    let plain = "resource \"terraform_data\" \"plain\" {}\n".to_owned();
-    let json = r#"{"module": {"off": {"source": "./child", "lifecycle": {"enabled": false}}}}"#;
-    let workspace = Workspace::empty().on_opentofu();
-    workspace
-        .write(
-            "main.tf",
-            [resource("on", true), resource("off", false), call(true), plain.clone()].concat(),
-        )
-        .write(
-            "override.tf",
-            [resource("on", false), resource("off", true), call(false), resource("plain", false)]
+mod tools {
+    use super::*;
+
+    #[test]
+    fn convert_and_the_type_of_an_output_convert_alike() {
+        let keys = r#"[jsonencode([
+        module.child.typed,
+        try(convert(["b", "a", "b"], set(string)), "fallback"),
+        try(convert("x", number), "fallback"),
+        convert({ b = 1, c = 2 }, object({ a = optional(string, "x"), b = string })),
+        core::convert([1, "a"], list(any)),
+        issensitive(convert([sensitive("a")], list(string))),
+    ])]"#;
+        let child = r#"
+        output "typed" {
+          type  = object({ a = optional(string, "x"), b = set(string) })
+          value = { b = [2, 1], c = 1 }
+        }"#;
+        let workspace = Workspace::empty().since(15);
+        workspace
+            .write(
+                "main.tf",
+                "module \"child\" { source = \"./child\" }\n".to_owned() + &keyed_by("all", keys),
+            )
+            .write("child/main.tf", child);
+        assert_eq!(agrees(&workspace, &[], &[]).matches("fallback").count(), 1);
+    }
+
+    #[test]
+    fn enabled_counts_in_json_and_not_in_an_override() {
+        let block = |header: &str, enabled: bool| {
+            format!("{header}\n lifecycle {{ enabled = {enabled} }}\n}}\n")
+        };
+        let resource = |name: &str, enabled| {
+            block(&format!("resource \"terraform_data\" \"{name}\" {{"), enabled)
+        };
+        let call = |enabled| block("module \"on\" {\n source = \"./child\"", enabled);
+        let plain = "resource \"terraform_data\" \"plain\" {}\n".to_owned();
+        let json = r#"{"module": {"off": {"source": "./child", "lifecycle": {"enabled": false}}}}"#;
+        let workspace = Workspace::empty().on_opentofu();
+        workspace
+            .write(
+                "main.tf",
+                [resource("on", true), resource("off", false), call(true), plain.clone()].concat(),
+            )
+            .write(
+                "override.tf",
+                [
+                    resource("on", false),
+                    resource("off", true),
+                    call(false),
+                    resource("plain", false),
+                ]
                 .concat(),
-        )
-        .write("more.tf.json", json)
-        .write("child/main.tf", plain);
-    assert_eq!(agrees(&workspace, &[], &[]).lines().count(), 3);
+            )
+            .write("more.tf.json", json)
+            .write("child/main.tf", plain);
+        assert_eq!(agrees(&workspace, &[], &[]).lines().count(), 3);
+    }
 }

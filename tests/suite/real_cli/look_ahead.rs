@@ -242,29 +242,6 @@ fn a_targeted_plan_that_cannot_be_shown_is_judged_by_its_actions() {
     refusal.is_refused_by(&["stateful_destroy"]).says("addresses and actions alone");
 }
 
-#[test]
-fn an_encrypted_plan_is_shown_with_its_variables() {
-    let workspace = Workspace::new().on_opentofu();
-    let encryption = r#"
-variable "phrase" {}
-terraform {
-  encryption {
-    key_provider "pbkdf2" "key" {
-      passphrase = var.phrase
-      iterations = 200000
-    }
-    method "aes_gcm" "method" { keys = key_provider.pbkdf2.key }
-    plan { method = method.aes_gcm.method }
-  }
-}"#;
-    workspace.write(".guard.toml", "protect = [\"*database*\"]\n");
-    workspace.write("main.tf", format!("{DATABASE}{GUARD_PLAN}{encryption}"));
-    let script = "with='-var phrase=sixteen-characters'; terraform init $with
-        terraform-provider-guard run -- terraform apply -auto-approve $with
-        terraform plan $with -var name=new";
-    workspace.shell(script).exits(1).says("Apply complete").says("stateful_destroy");
-}
-
 /// Those whose home is the workspace's.
 #[cfg(target_os = "linux")]
 fn processes(workspace: &Workspace) -> Vec<String> {
@@ -324,5 +301,32 @@ fn a_signal_leaves_no_process_and_no_file() {
     for (signal, to_group) in [("INT", true), ("TERM", true), ("KILL", false), ("KILL", true)] {
         let command = workspace.command(&["apply", "-auto-approve", "-var=name=new"]);
         assert_nothing_is_left(&workspace, command, signal, to_group);
+    }
+}
+
+mod tools {
+    use super::*;
+
+    #[test]
+    fn an_encrypted_plan_is_shown_with_its_variables() {
+        let workspace = Workspace::new().on_opentofu();
+        let encryption = r#"
+variable "phrase" {}
+terraform {
+  encryption {
+    key_provider "pbkdf2" "key" {
+      passphrase = var.phrase
+      iterations = 200000
+    }
+    method "aes_gcm" "method" { keys = key_provider.pbkdf2.key }
+    plan { method = method.aes_gcm.method }
+  }
+}"#;
+        workspace.write(".guard.toml", "protect = [\"*database*\"]\n");
+        workspace.write("main.tf", format!("{DATABASE}{GUARD_PLAN}{encryption}"));
+        let script = "with='-var phrase=sixteen-characters'; terraform init $with
+        terraform-provider-guard run -- terraform apply -auto-approve $with
+        terraform plan $with -var name=new";
+        workspace.shell(script).exits(1).says("Apply complete").says("stateful_destroy");
     }
 }

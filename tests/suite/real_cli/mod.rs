@@ -24,7 +24,6 @@ mod oldest;
 mod plan_guard;
 mod protect;
 mod protocol;
-mod reading;
 mod removal;
 #[cfg(unix)]
 mod run;

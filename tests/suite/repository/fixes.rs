@@ -24,25 +24,6 @@ fn two_roots() -> Workspace {
 }
 
 #[test]
-fn a_shared_module_is_rewritten_once_and_each_caller_plans_only_moves() {
-    let workspace = two_roots();
-    workspace.guard(&["protect", "--all", "--check"]).exits(1);
-    workspace.guard(&["protect", "--all", "--write", "--protect", "terraform_data"]).exits(0);
-    workspace.shell("for root in one two; do terraform -chdir=$root init && terraform -chdir=$root apply -auto-approve; done").exits(0);
-    workspace.guard(&["migrate", "--all", "--write"]).exits(0);
-    assert!(read(workspace.path("shared/main.tf")).contains("for_each"));
-    workspace.guard(&["protect", "--all", "--check"]).exits(0);
-    for root in ["one", "two"] {
-        workspace
-            .run(&[&format!("-chdir={root}"), "plan", "-no-color"])
-            .exits(0)
-            .says("has moved to")
-            .says("0 to add")
-            .says("0 to destroy");
-    }
-}
-
-#[test]
 fn a_module_stays_as_it_is_if_any_caller_could_not_follow() {
     for (file, content, why) in [
         ("one/test.tfvars", r#"names = ["bob"]"#, "other objects at the same index"),
@@ -54,5 +35,28 @@ fn a_module_stays_as_it_is_if_any_caller_could_not_follow() {
         let said = workspace.guard(&["migrate", "--all", "--write"]).exits(1).stderr;
         assert!(said.split_whitespace().collect::<Vec<_>>().join(" ").contains(why), "{said}");
         assert_eq!(workspace.shell("git status --short").stdout, "");
+    }
+}
+
+mod tools {
+    use super::*;
+
+    #[test]
+    fn a_shared_module_is_rewritten_once_and_each_caller_plans_only_moves() {
+        let workspace = two_roots();
+        workspace.guard(&["protect", "--all", "--check"]).exits(1);
+        workspace.guard(&["protect", "--all", "--write", "--protect", "terraform_data"]).exits(0);
+        workspace.shell("for root in one two; do terraform -chdir=$root init && terraform -chdir=$root apply -auto-approve; done").exits(0);
+        workspace.guard(&["migrate", "--all", "--write"]).exits(0);
+        assert!(read(workspace.path("shared/main.tf")).contains("for_each"));
+        workspace.guard(&["protect", "--all", "--check"]).exits(0);
+        for root in ["one", "two"] {
+            workspace
+                .run(&[&format!("-chdir={root}"), "plan", "-no-color"])
+                .exits(0)
+                .says("has moved to")
+                .says("0 to add")
+                .says("0 to destroy");
+        }
     }
 }

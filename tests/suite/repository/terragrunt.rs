@@ -36,57 +36,6 @@ resource "terraform_data" "all" {
 }
 "#;
 
-fn terragrunt(workspace: &Workspace, unit: &str, arguments: &[&str]) -> String {
-    let mut command = workspace.program(tool("terragrunt=1.0.6").join("bin/terragrunt"));
-    command
-        .env("TG_TF_PATH", workspace.cli())
-        .env("TG_NON_INTERACTIVE", "true")
-        .env("OWNER", "ann")
-        .env("TG_TF_FORWARD_STDOUT", "true");
-    Ran::from(command.current_dir(workspace.path(unit)).args(arguments)).exits(0).stdout
-}
-
-#[test]
-fn the_inputs_are_those_that_terragrunt_passes() {
-    let workspace = Workspace::empty();
-    workspace
-        .write("modules/m/main.tf", MODULE)
-        .write("live/root.hcl", PARENT)
-        .write("live/word.txt", "word\n");
-    workspace.write("live/eu/site.hcl", "locals { team = basename(get_terragrunt_dir()) }");
-    for strategy in ["shallow", "deep"] {
-        let unit = format!(
-            r#"include "root" {{
-                 path           = find_in_parent_folders("root.hcl")
-                 merge_strategy = "{strategy}"
-                 expose         = true
-               }}
-               terraform {{ source = "../../../modules//m" }}
-               inputs = {{
-                 tags      = {{ b = include.root.locals.region }}
-                 names     = [get_env("OWNER")]
-                 kept      = null
-                 overruled = "input"
-               }}"#
-        );
-        let folder = format!("live/eu/{strategy}");
-        workspace
-            .write(&format!("{folder}/terragrunt.hcl"), unit)
-            .write(&format!("{folder}/own.tf"), "resource \"terraform_data\" \"own\" {}");
-        workspace.write(&format!("{folder}/terraform.tfvars"), "overruled = \"file\"").commit("");
-        let terragrunt = |arguments: &[&str]| terragrunt(&workspace, &folder, arguments);
-        terragrunt(&["apply", "-auto-approve"]);
-        let ours = Ran::from(
-            workspace
-                .program(crate::support::GUARD)
-                .env("OWNER", "ann")
-                .args(["instances", &folder]),
-        )
-        .exits(0);
-        assert_eq!(ours.stdout, terragrunt(&["state", "list"]), "{}", ours.stderr);
-    }
-}
-
 #[test]
 fn a_unit_is_judged_through_its_parents_and_runs_and_leaks_nothing() {
     let workspace = Workspace::empty();
@@ -140,32 +89,6 @@ resource "terraform_data" "user" {
 const NAMES: &str = r#"inputs = { names = ["ann", "bob"] }"#;
 
 #[test]
-fn the_fix_for_a_shift_in_a_unit_plans_only_moves() {
-    let workspace = Workspace::empty();
-    let unit = format!("terraform {{ source = \"../users\" }}\n{NAMES}");
-    workspace.write("users/main.tf", USERS).write("unit/terragrunt.hcl", &unit).commit("");
-    terragrunt(&workspace, "unit", &["apply", "-auto-approve"]);
-    let report = all(workspace.edit("unit/terragrunt.hcl", "\"ann\", ", ""), &[]).exits(1).stdout;
-    let command = report.lines().find(|line| line.contains("guard migrate")).unwrap();
-    workspace.write("unit/terragrunt.hcl", &unit).shell(command).exits(0);
-    all(&workspace, &[]).exits(1).says("moved {");
-    workspace.guard(&["diff", "unit", "--base", "HEAD", "--moved", "unit/moved.tf"]).exits(1);
-    all(&workspace, &[]).exits(0);
-    let plan = terragrunt(&workspace, "unit", &["plan", "-no-color"]);
-    assert!(plan.contains("0 to add, 0 to change, 0 to destroy"), "{plan}");
-}
-
-#[test]
-fn migrate_takes_the_keys_from_the_inputs_beside_the_code() {
-    let workspace = Workspace::empty();
-    workspace.write("unit/main.tf", USERS).write("unit/terragrunt.hcl", NAMES).commit("");
-    terragrunt(&workspace, "unit", &["apply", "-auto-approve"]);
-    workspace.guard(&["migrate", "unit", "--write"]).exits(0);
-    let plan = terragrunt(&workspace, "unit", &["plan", "-no-color"]);
-    assert!(plan.contains("0 to add, 0 to change, 0 to destroy"), "{plan}");
-}
-
-#[test]
 fn a_unit_that_loses_its_source_leaves_its_state_behind() {
     let workspace = Workspace::empty();
     let unit = format!("terraform {{ source = \"../buckets\" }}\n{NAMES}");
@@ -196,5 +119,89 @@ fn a_broken_file_of_settings_is_named_and_never_passes() {
         let ran = all(workspace.write(file, "locals {"), &[]).exits(2);
         assert!((ran.stdout + &ran.stderr).contains(&format!(" {file}:1:")), "{file}");
         workspace.write(file, site);
+    }
+}
+
+mod tools {
+    use super::*;
+
+    fn terragrunt(workspace: &Workspace, unit: &str, arguments: &[&str]) -> String {
+        let mut command = workspace.program(tool("terragrunt=1.0.6").join("bin/terragrunt"));
+        command
+            .env("TG_TF_PATH", workspace.cli())
+            .env("TG_NON_INTERACTIVE", "true")
+            .env("OWNER", "ann")
+            .env("TG_TF_FORWARD_STDOUT", "true");
+        Ran::from(command.current_dir(workspace.path(unit)).args(arguments)).exits(0).stdout
+    }
+
+    #[test]
+    fn the_inputs_are_those_that_terragrunt_passes() {
+        let workspace = Workspace::empty();
+        workspace
+            .write("modules/m/main.tf", MODULE)
+            .write("live/root.hcl", PARENT)
+            .write("live/word.txt", "word\n");
+        workspace.write("live/eu/site.hcl", "locals { team = basename(get_terragrunt_dir()) }");
+        for strategy in ["shallow", "deep"] {
+            let unit = format!(
+                r#"include "root" {{
+                 path           = find_in_parent_folders("root.hcl")
+                 merge_strategy = "{strategy}"
+                 expose         = true
+               }}
+               terraform {{ source = "../../../modules//m" }}
+               inputs = {{
+                 tags      = {{ b = include.root.locals.region }}
+                 names     = [get_env("OWNER")]
+                 kept      = null
+                 overruled = "input"
+               }}"#
+            );
+            let folder = format!("live/eu/{strategy}");
+            workspace
+                .write(&format!("{folder}/terragrunt.hcl"), unit)
+                .write(&format!("{folder}/own.tf"), "resource \"terraform_data\" \"own\" {}");
+            workspace
+                .write(&format!("{folder}/terraform.tfvars"), "overruled = \"file\"")
+                .commit("");
+            let terragrunt = |arguments: &[&str]| terragrunt(&workspace, &folder, arguments);
+            terragrunt(&["apply", "-auto-approve"]);
+            let ours = Ran::from(
+                workspace
+                    .program(crate::support::GUARD)
+                    .env("OWNER", "ann")
+                    .args(["instances", &folder]),
+            )
+            .exits(0);
+            assert_eq!(ours.stdout, terragrunt(&["state", "list"]), "{}", ours.stderr);
+        }
+    }
+
+    #[test]
+    fn the_fix_for_a_shift_in_a_unit_plans_only_moves() {
+        let workspace = Workspace::empty();
+        let unit = format!("terraform {{ source = \"../users\" }}\n{NAMES}");
+        workspace.write("users/main.tf", USERS).write("unit/terragrunt.hcl", &unit).commit("");
+        terragrunt(&workspace, "unit", &["apply", "-auto-approve"]);
+        let report =
+            all(workspace.edit("unit/terragrunt.hcl", "\"ann\", ", ""), &[]).exits(1).stdout;
+        let command = report.lines().find(|line| line.contains("guard migrate")).unwrap();
+        workspace.write("unit/terragrunt.hcl", &unit).shell(command).exits(0);
+        all(&workspace, &[]).exits(1).says("moved {");
+        workspace.guard(&["diff", "unit", "--base", "HEAD", "--moved", "unit/moved.tf"]).exits(1);
+        all(&workspace, &[]).exits(0);
+        let plan = terragrunt(&workspace, "unit", &["plan", "-no-color"]);
+        assert!(plan.contains("0 to add, 0 to change, 0 to destroy"), "{plan}");
+    }
+
+    #[test]
+    fn migrate_takes_the_keys_from_the_inputs_beside_the_code() {
+        let workspace = Workspace::empty();
+        workspace.write("unit/main.tf", USERS).write("unit/terragrunt.hcl", NAMES).commit("");
+        terragrunt(&workspace, "unit", &["apply", "-auto-approve"]);
+        workspace.guard(&["migrate", "unit", "--write"]).exits(0);
+        let plan = terragrunt(&workspace, "unit", &["plan", "-no-color"]);
+        assert!(plan.contains("0 to add, 0 to change, 0 to destroy"), "{plan}");
     }
 }

@@ -17,8 +17,17 @@ terraform {
 }
 "#;
 
+/// Set by `scripts/test --quick`.
+fn is_quick() -> bool {
+    env::var_os("GUARD_TEST_QUICK").is_some()
+}
+
 /// The CLI under test.
 fn cli() -> &'static Path {
+    assert!(
+        !is_quick(),
+        "A quick test asked for the CLI. Move it into a module named tools or real_cli."
+    );
     static CLI: LazyLock<PathBuf> =
         LazyLock::new(|| env::var_os("GUARD_TEST_CLI").map_or_else(|| tool("cli"), PathBuf::from));
     &CLI
@@ -33,7 +42,8 @@ static MIRROR: LazyLock<PathBuf> = LazyLock::new(|| {
 
 pub struct Workspace {
     temporary: TempDir,
-    cli: PathBuf,
+    /// In place of the CLI under test.
+    cli: Option<PathBuf>,
 }
 
 impl Workspace {
@@ -43,7 +53,7 @@ impl Workspace {
         for folder in ["home", "module"] {
             fs::create_dir(temporary.path().join(folder)).unwrap();
         }
-        Self { temporary, cli: cli().to_owned() }
+        Self { temporary, cli: None }
     }
 
     pub fn new() -> Self {
@@ -87,18 +97,18 @@ impl Workspace {
         let version = self.run(&["version", "-json"]).json();
         let minor = version["terraform_version"].as_str().unwrap().split('.').nth(1).unwrap();
         if minor.parse::<u32>().unwrap() < minor_version {
-            self.cli = tool("terraform=1.15.5").join("bin/terraform");
+            self.cli = Some(tool("terraform=1.15.5").join("bin/terraform"));
         }
         self
     }
 
     /// For a feature that Terraform lacks.
     pub fn on_opentofu(self) -> Self {
-        Self { cli: tool("opentofu=1.11.5").join("bin/tofu"), ..self }
+        Self { cli: Some(tool("opentofu=1.11.5").join("bin/tofu")), ..self }
     }
 
     pub fn cli(&self) -> &str {
-        self.cli.to_str().unwrap()
+        self.cli.as_deref().unwrap_or_else(|| cli()).to_str().unwrap()
     }
 
     pub fn home(&self) -> PathBuf {
@@ -141,7 +151,7 @@ impl Workspace {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(&self.cli);
+        let mut command = self.program(self.cli());
         command.args(arguments);
         command
     }
@@ -155,7 +165,12 @@ impl Workspace {
     pub fn shell(&self, script: &str) -> Ran {
         let bin = self.temporary.path().join("bin");
         if fs::create_dir(&bin).is_ok() {
-            std::os::unix::fs::symlink(&self.cli, bin.join("terraform")).unwrap();
+            let cli = if is_quick() {
+                repository("tests/suite/support/no_cli")
+            } else {
+                self.cli().into()
+            };
+            std::os::unix::fs::symlink(cli, bin.join("terraform")).unwrap();
             std::os::unix::fs::symlink(GUARD, bin.join("terraform-provider-guard")).unwrap();
         }
         let path = format!("{}:{}", bin.display(), env::var("PATH").unwrap());

@@ -4,64 +4,6 @@ use crate::lang::eval::oracle::terraform;
 use crate::lang::eval::{Binding, Evaluator, Origin, Value};
 use crate::lang::syntax::parse_expression;
 
-#[test]
-fn instances_and_outputs_agree_with_terraform() {
-    let root = r#"
-        module "a" {
-          source = "./m/../m"
-          first  = module.b["x"].second
-          second = null
-        }
-        module "b" {
-          for_each = toset(["x"])
-          source   = "./m"
-          first    = "1"
-        }
-        module "c" {
-          source = "./m"
-          first  = 1
-          second = module.d.first
-        }
-        module "d" {
-          source = "./m"
-          first  = module.c.first
-        }
-        resource "terraform_data" "list" {
-          count = "2"
-          input = ["n${count.index}"]
-        }
-        resource "terraform_data" "keyed" {
-          for_each = { for each in terraform_data.list : each.input[0] => each }
-        }
-        resource "terraform_data" "follower" { for_each = terraform_data.keyed }
-        output "paths" { value = join(" ", [module.a.folder, path.root, path.module]) }
-    "#;
-    let module = r#"
-        variable "first" { type = number }
-        variable "second" {
-          default  = 2
-          nullable = false
-        }
-        resource "terraform_data" "n" { count = var.first + var.second }
-        output "first" { value = var.first }
-        output "second" { value = var.second }
-        output "folder" { value = path.module }
-    "#;
-    let folder = folder_of(&[("main.tf", root), ("m/main.tf", module)]);
-    let (ours, outputs) = expanded(&folder, |expansion| {
-        assert_eq!(expansion.errors, []);
-        (addresses(&expansion), outputs(&expansion))
-    })
-    .unwrap();
-    terraform(folder.path(), &["init"]);
-    terraform(folder.path(), &["apply", "-auto-approve"]);
-    let state = terraform(folder.path(), &["state", "list"]);
-    let mut real: Vec<_> = state.lines().collect();
-    real.sort_unstable();
-    assert_eq!(ours, real);
-    assert_eq!(outputs["output.paths"], terraform(folder.path(), &["output", "paths"]).trim());
-}
-
 const BLOCKS: &str = r#"
     variable "names" { type = set(string) }
     variable "secret" {
@@ -185,4 +127,66 @@ fn an_error_is_listed_once_and_the_rest_is_evaluated() {
         assert_eq!(lines, [1, 5, 7]);
     })
     .unwrap();
+}
+
+mod tools {
+    use super::*;
+
+    #[test]
+    fn instances_and_outputs_agree_with_terraform() {
+        let root = r#"
+        module "a" {
+          source = "./m/../m"
+          first  = module.b["x"].second
+          second = null
+        }
+        module "b" {
+          for_each = toset(["x"])
+          source   = "./m"
+          first    = "1"
+        }
+        module "c" {
+          source = "./m"
+          first  = 1
+          second = module.d.first
+        }
+        module "d" {
+          source = "./m"
+          first  = module.c.first
+        }
+        resource "terraform_data" "list" {
+          count = "2"
+          input = ["n${count.index}"]
+        }
+        resource "terraform_data" "keyed" {
+          for_each = { for each in terraform_data.list : each.input[0] => each }
+        }
+        resource "terraform_data" "follower" { for_each = terraform_data.keyed }
+        output "paths" { value = join(" ", [module.a.folder, path.root, path.module]) }
+    "#;
+        let module = r#"
+        variable "first" { type = number }
+        variable "second" {
+          default  = 2
+          nullable = false
+        }
+        resource "terraform_data" "n" { count = var.first + var.second }
+        output "first" { value = var.first }
+        output "second" { value = var.second }
+        output "folder" { value = path.module }
+    "#;
+        let folder = folder_of(&[("main.tf", root), ("m/main.tf", module)]);
+        let (ours, outputs) = expanded(&folder, |expansion| {
+            assert_eq!(expansion.errors, []);
+            (addresses(&expansion), outputs(&expansion))
+        })
+        .unwrap();
+        terraform(folder.path(), &["init"]);
+        terraform(folder.path(), &["apply", "-auto-approve"]);
+        let state = terraform(folder.path(), &["state", "list"]);
+        let mut real: Vec<_> = state.lines().collect();
+        real.sort_unstable();
+        assert_eq!(ours, real);
+        assert_eq!(outputs["output.paths"], terraform(folder.path(), &["output", "paths"]).trim());
+    }
 }

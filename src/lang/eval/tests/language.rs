@@ -6,78 +6,6 @@ use crate::lang::eval::oracle::{assert_agrees, assert_same, compare, lines, terr
 use crate::lang::eval::{Binding, Evaluator, Value, constant};
 use crate::lang::syntax::parse_expression;
 
-#[test]
-fn corner_cases_agree_with_terraform() {
-    assert_agrees(&lines(
-        r#"
-        false && [][0]
-        [][0] && false
-        [][0] || true
-        true && [][0]
-        null && true
-        true && null
-        null || true
-        null || false
-        false && "x"
-        true ? 1 : "a${[][0]}"
-        true ? 1 : [][0]
-        true ? null : 1
-        true ? [] : ["a"]
-        true ? {} : { a = 1 }
-        true ? 1 : []
-        true ? 1 : sensitive(2)
-        [{ a = [1, 2] }, { a = [3] }].*.a[0]
-        [{ a = [1, 2] }, { a = [3] }][*].a[0]
-        [{ a = [1, 2] }, { a = [3] }].*.a.0
-        null[*]
-        "a${-0}"
-        true ? [] : [[][0]]
-        true ? {} : { a = [][0] }
-        true ? ["a", 1] : [[][0]]
-        (true ? null : ["a"])[*]
-        slice(tolist([{ a = 1 }]), 0, 0)[*].a
-        ["a", "b"]["1"]
-        ["a", "b"][0.5]
-        ["a", "b"][-1]
-        { 1 = "a", true = "b" }[true]
-        toset(["a"])[0]
-        { a = 1, a = 2 }
-        { for v in ["a", "a"] : v => 1 }
-        { (sensitive("a")) = 1 }
-        [for v in sensitive([1]) : v]
-        [for v in [sensitive(1), 2] : v]
-        ["a"][sensitive(0)]
-        sensitive([{ a = 1 }])[*].a
-        "a${sensitive(1)}"
-        "${null}"
-        "a${null}"
-        max(toset([1, 2])...)
-        max({ a = 1 }...)
-        element([sensitive(1), 2], 3)
-        element(sensitive([1, 2]), 0)
-        lookup({ a = 1, b = sensitive(2) }, "a", sensitive(3))
-        lookup(tomap({ a = 1 }), "a", null)
-        lookup(tomap({ a = 1 }), "a", "x")
-        can(sensitive(1))
-        "#,
-    ));
-}
-
-#[test]
-fn random_expressions_agree_with_terraform() {
-    let mut generator = Generator { random: Rng::with_seed(1), references: Vec::new() };
-    let cases: Vec<_> = (0..2000).map(|case| generator.any(1 + case % 3)).collect();
-    let mut comparisons = compare(&cases, &[]);
-    // Terraform's state, from which its answers are read, drops the sign of zero.
-    let negative_zero = regex::Regex::new(r"-0([], ])").unwrap();
-    for case in comparisons.iter_mut().filter(|case| case.real != case.ours) {
-        case.ours = negative_zero.replace_all(&case.ours, "0$1").into();
-    }
-    let failures = comparisons.iter().filter(|case| case.real == "error").count();
-    assert!((100..1000).contains(&failures), "{failures}");
-    assert_same(comparisons);
-}
-
 fn covers(partial: &Value, whole: &Value) -> bool {
     if partial.as_symbol().is_some() || crate::lang::eval::equality::is_unsettled_set(partial) {
         true
@@ -165,30 +93,106 @@ fn typed(random: &mut Rng, depth: usize) -> (String, String) {
     (ty, if random.u8(..8) == 0 { "null".into() } else { value })
 }
 
-#[test]
-fn random_types_convert_as_in_terraform() {
-    let mut random = Rng::with_seed(3);
-    let (mut module, mut call) = (String::new(), String::new());
-    for index in 0..300 {
-        let (ty, value) = typed(&mut random, 3);
-        module += &format!(
-            "variable \"v{index}\" {{ type = {ty} }}\noutput \"v{index}\" {{ value = var.v{index} }}\n"
-        );
-        call += &format!("v{index} = {value}\n");
+mod tools {
+    use super::*;
+
+    #[test]
+    fn corner_cases_agree_with_terraform() {
+        assert_agrees(&lines(
+            r#"
+        false && [][0]
+        [][0] && false
+        [][0] || true
+        true && [][0]
+        null && true
+        true && null
+        null || true
+        null || false
+        false && "x"
+        true ? 1 : "a${[][0]}"
+        true ? 1 : [][0]
+        true ? null : 1
+        true ? [] : ["a"]
+        true ? {} : { a = 1 }
+        true ? 1 : []
+        true ? 1 : sensitive(2)
+        [{ a = [1, 2] }, { a = [3] }].*.a[0]
+        [{ a = [1, 2] }, { a = [3] }][*].a[0]
+        [{ a = [1, 2] }, { a = [3] }].*.a.0
+        null[*]
+        "a${-0}"
+        true ? [] : [[][0]]
+        true ? {} : { a = [][0] }
+        true ? ["a", 1] : [[][0]]
+        (true ? null : ["a"])[*]
+        slice(tolist([{ a = 1 }]), 0, 0)[*].a
+        ["a", "b"]["1"]
+        ["a", "b"][0.5]
+        ["a", "b"][-1]
+        { 1 = "a", true = "b" }[true]
+        toset(["a"])[0]
+        { a = 1, a = 2 }
+        { for v in ["a", "a"] : v => 1 }
+        { (sensitive("a")) = 1 }
+        [for v in sensitive([1]) : v]
+        [for v in [sensitive(1), 2] : v]
+        ["a"][sensitive(0)]
+        sensitive([{ a = 1 }])[*].a
+        "a${sensitive(1)}"
+        "${null}"
+        "a${null}"
+        max(toset([1, 2])...)
+        max({ a = 1 }...)
+        element([sensitive(1), 2], 3)
+        element(sensitive([1, 2]), 0)
+        lookup({ a = 1, b = sensitive(2) }, "a", sensitive(3))
+        lookup(tomap({ a = 1 }), "a", null)
+        lookup(tomap({ a = 1 }), "a", "x")
+        can(sensitive(1))
+        "#,
+        ));
     }
-    let root = format!(
-        "module \"m\" {{\nsource = \"./m\"\n{call}}}\noutput \"all\" {{ value = module.m }}\n"
-    );
-    let folder = folder_of(&[("main.tf", root), ("m/main.tf", module)]);
-    let ours = expanded(&folder, |expansion| {
-        assert_eq!(expansion.errors, []);
-        outputs(&expansion).remove("output.all").unwrap()
-    });
-    terraform(folder.path(), &["init"]);
-    terraform(folder.path(), &["apply", "-auto-approve"]);
-    let real = terraform(folder.path(), &["output", "-json", "all"]);
-    assert_eq!(
-        ours.unwrap(),
-        our_text(&constant(&parse_expression(real.trim()).unwrap()).unwrap())
-    );
+
+    #[test]
+    fn random_expressions_agree_with_terraform() {
+        let mut generator = Generator { random: Rng::with_seed(1), references: Vec::new() };
+        let cases: Vec<_> = (0..2000).map(|case| generator.any(1 + case % 3)).collect();
+        let mut comparisons = compare(&cases, &[]);
+        // Terraform's state, from which its answers are read, drops the sign of zero.
+        let negative_zero = regex::Regex::new(r"-0([], ])").unwrap();
+        for case in comparisons.iter_mut().filter(|case| case.real != case.ours) {
+            case.ours = negative_zero.replace_all(&case.ours, "0$1").into();
+        }
+        let failures = comparisons.iter().filter(|case| case.real == "error").count();
+        assert!((100..1000).contains(&failures), "{failures}");
+        assert_same(comparisons);
+    }
+
+    #[test]
+    fn random_types_convert_as_in_terraform() {
+        let mut random = Rng::with_seed(3);
+        let (mut module, mut call) = (String::new(), String::new());
+        for index in 0..300 {
+            let (ty, value) = typed(&mut random, 3);
+            module += &format!(
+                "variable \"v{index}\" {{ type = {ty} }}\noutput \"v{index}\" {{ value = var.v{index} }}\n"
+            );
+            call += &format!("v{index} = {value}\n");
+        }
+        let root = format!(
+            "module \"m\" {{\nsource = \"./m\"\n{call}}}\noutput \"all\" {{ value = module.m }}\n"
+        );
+        let folder = folder_of(&[("main.tf", root), ("m/main.tf", module)]);
+        let ours = expanded(&folder, |expansion| {
+            assert_eq!(expansion.errors, []);
+            outputs(&expansion).remove("output.all").unwrap()
+        });
+        terraform(folder.path(), &["init"]);
+        terraform(folder.path(), &["apply", "-auto-approve"]);
+        let real = terraform(folder.path(), &["output", "-json", "all"]);
+        assert_eq!(
+            ours.unwrap(),
+            our_text(&constant(&parse_expression(real.trim()).unwrap()).unwrap())
+        );
+    }
 }
