@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::code::ModuleCode;
 use super::edits::Edited;
-use super::history::callee;
+use super::prior_moves::callee;
 use super::proof::Rekeying;
 use super::text::index_of;
 use crate::base::address::{self, Address, Key, Quoted};

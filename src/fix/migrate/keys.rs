@@ -1,13 +1,13 @@
-//! Chooses a family's key: the best of its picks that holds up against the values.
+//! Chooses a group's key: the best element read that gives valid keys for the values.
 
 use std::cmp::Reverse;
 
 use super::code::{INDEX, ModuleCode, call};
-use super::family::Member;
-use super::picks::{self, ElementRead};
+use super::element_reads::{self, ElementRead};
+use super::evaluation::{Evaluations, KeyTraits};
+use super::group::Member;
 use super::repetition::OldRepetition;
 use super::text::{Snippet, one_line, squeezed};
-use super::witness::{Fitness, Witnesses};
 use crate::knowledge::naming::{self, Role};
 use crate::lang::syntax::is_identifier;
 
@@ -18,22 +18,22 @@ const MOST_PARTS: usize = 5;
 pub struct KeyChoice {
     /// In terms of `count.index`, or of `each` under `for_each`.
     pub snippet: Snippet,
-    pub fitness: Fitness,
+    pub traits: KeyTraits,
 }
 
 /// `inherited` are the keys of the blocks that it follows from another list. The error is why the
 /// most promising candidate fails.
 pub fn choose<'a>(
     code: &ModuleCode<'a>,
-    family: &[Member<'a>],
+    group: &[Member<'a>],
     inherited: &[String],
-    witnesses: &mut Witnesses<'a>,
+    evaluations: &mut Evaluations<'a>,
 ) -> Result<KeyChoice, String> {
-    let picks = ranked_picks(code, family, witnesses);
-    let candidates = candidates(&picks, witnesses.has_siblings(family))
+    let picks = ranked_picks(code, group, evaluations);
+    let candidates = candidates(&picks, evaluations.has_siblings(group))
         .into_iter()
         .chain(inherited.iter().cloned());
-    let guessed = counted_element(code, family)
+    let guessed = counted_element(code, group)
         .filter(|guess| !picks.iter().any(|pick| squeezed(&pick.element) == squeezed(guess)));
     let mut first_fault = None;
     for (text, is_guess) in candidates
@@ -41,8 +41,8 @@ pub fn choose<'a>(
         .map(|text| (text, false))
         .chain(guessed.map(|text| (text, true)))
     {
-        match given(code, family, &text, witnesses) {
-            Ok(key) if !is_guess || key.fitness.is_seen => return Ok(key),
+        match given(code, group, &text, evaluations) {
+            Ok(key) if !is_guess || key.traits.has_known_keys => return Ok(key),
             Ok(_) => {}
             Err(fault) => drop(first_fault.get_or_insert(fault)),
         }
@@ -52,31 +52,31 @@ pub fn choose<'a>(
 
 pub fn given<'a>(
     code: &ModuleCode<'a>,
-    family: &[Member<'a>],
+    group: &[Member<'a>],
     text: &str,
-    witnesses: &mut Witnesses<'a>,
+    evaluations: &mut Evaluations<'a>,
 ) -> Result<KeyChoice, String> {
     let snippet = Snippet::parse(text).ok_or("the key is not an expression")?;
-    let fitness = witnesses
-        .assess(code, family, &snippet.expr)
+    let traits = evaluations
+        .assess(code, group, &snippet.expr)
         .map_err(|fault| format!("the key {text} {fault}"))?;
-    Ok(KeyChoice { snippet, fitness })
+    Ok(KeyChoice { snippet, traits })
 }
 
-/// The element of the list that the family counts, though no argument may read it.
-fn counted_element<'a>(code: &ModuleCode<'a>, family: &[Member<'a>]) -> Option<String> {
-    let OldRepetition::Counted(length) = &family.first()?.repetition else { return None };
+/// The element of the list that the group counts, though no argument may read it.
+fn counted_element<'a>(code: &ModuleCode<'a>, group: &[Member<'a>]) -> Option<String> {
+    let OldRepetition::Counted(length) = &group.first()?.repetition else { return None };
     let collection = length.collection.filter(|collection| code.reference(collection).is_some())?;
     Some(format!("{}[{INDEX}]", code.text(collection)))
 }
 
 fn ranked_picks<'a>(
     code: &ModuleCode<'a>,
-    family: &[Member<'a>],
-    witnesses: &mut Witnesses<'a>,
+    group: &[Member<'a>],
+    evaluations: &mut Evaluations<'a>,
 ) -> Vec<ElementRead> {
     let mut picks: Vec<ElementRead> =
-        family.iter().flat_map(|member| picks::of(code, member)).collect();
+        group.iter().flat_map(|member| element_reads::of(code, member)).collect();
     picks.truncate(MOST_TRIED * MOST_TRIED);
     let mut elements: Vec<&ElementRead> =
         picks.iter().filter(|pick| pick.is_counted || pick.text == pick.element).collect();
@@ -84,7 +84,7 @@ fn ranked_picks<'a>(
     let implied: Vec<ElementRead> = elements
         .into_iter()
         .take(MOST_TRIED)
-        .flat_map(|pick| implied(pick, family, witnesses))
+        .flat_map(|pick| implied(pick, group, evaluations))
         .collect();
     picks.extend(implied);
 
@@ -99,8 +99,8 @@ fn ranked_picks<'a>(
 /// A map's keys where its values are picked, and the attributes of an element that is an object.
 fn implied<'a>(
     pick: &ElementRead,
-    family: &[Member<'a>],
-    witnesses: &mut Witnesses<'a>,
+    group: &[Member<'a>],
+    evaluations: &mut Evaluations<'a>,
 ) -> Vec<ElementRead> {
     let Some(element) = Snippet::parse(&pick.element) else { return Vec::new() };
     let mut map = None;
@@ -128,7 +128,7 @@ fn implied<'a>(
             ..pick.clone()
         })
     };
-    witnesses.attributes(family, &element.expr).into_iter().filter_map(attribute).collect()
+    evaluations.attributes(group, &element.expr).into_iter().filter_map(attribute).collect()
 }
 
 fn rank(pick: &ElementRead) -> u8 {

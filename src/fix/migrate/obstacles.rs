@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::MigrationRequest;
 use super::code::{ModuleCode, call, each_expression};
-use super::family::Member;
+use super::group::Member;
 use super::text::index_of;
 use crate::base::words::shown;
 use crate::lang::load::{self, Definition, Files, Kind, Node, SourceFile};
@@ -24,22 +24,22 @@ pub fn unread_files(code: &ModuleCode<'_>, files: &dyn Files) -> Vec<SourceFile>
         .collect()
 }
 
-/// Why the family must stay as it is, with what would help.
+/// Why the group must stay as it is, with what would help.
 pub fn find<'a>(
     code: &ModuleCode<'a>,
     node: &Node,
-    family: &[Member<'a>],
+    group: &[Member<'a>],
     unread: &[SourceFile],
     request: &MigrationRequest,
 ) -> Option<String> {
-    family.iter().find_map(|member| {
+    group.iter().find_map(|member| {
         let touched = || [member.definition].into_iter().chain(code.users(member.address()).iter().copied());
         let twin = unread.iter().find(|file| mentions(&file.text, member.address()) || file.text.contains(&format!("\"{}\"", member.definition.name())));
         (touched().find_map(|definition| unsafe_file(code, definition, request)))
             .or_else(|| overridden_use(code, member.address()))
             .or_else(|| twin.map(|file| format!("{} names it too, and only the other CLI reads that file. Keep one of the two", shown(Path::new(&file.name)))))
-            .or_else(|| touched().find_map(|user| fixed_trigger(code, user, member, family)))
-            .or_else(|| foreign_trigger(code, member, family))
+            .or_else(|| touched().find_map(|user| fixed_trigger(code, user, member, group)))
+            .or_else(|| foreign_trigger(code, member, group))
             .or_else(|| position_at_destroy(member))
             .or_else(|| list_of_nothing(code, node, member))
     })
@@ -90,7 +90,7 @@ fn unsafe_file(
         Some(format!("an override file changes {address}. Merge the override into the block"))
     } else {
         let path = code.module.folder.join(Path::new(&file.name).file_name()?);
-        request.objection.as_ref().and_then(|objection| objection(&path))
+        request.edit_refusal.as_ref().and_then(|edit_refusal| edit_refusal(&path))
     }
 }
 
@@ -131,14 +131,14 @@ fn triggers(definition: &Definition) -> impl Iterator<Item = &Expr> {
 fn foreign_trigger<'a>(
     code: &ModuleCode<'a>,
     member: &Member<'a>,
-    family: &[Member<'a>],
+    group: &[Member<'a>],
 ) -> Option<String> {
     let position = member.repetition.position();
     let by_position = triggers(member.definition).filter(|entry| {
         load::references_in(entry).iter().any(|reference| reference.address == position)
     });
     let mut targets = by_position.filter_map(|entry| Some(&code.reference(entry)?.address));
-    let target = targets.find(|target| family.iter().all(|kin| kin.address() != **target))?;
+    let target = targets.find(|target| group.iter().all(|kin| kin.address() != **target))?;
     Some(format!(
         "replace_triggered_by in {} follows {target} by position, which counts something else. Give both the same count",
         member.address()
@@ -150,9 +150,9 @@ fn fixed_trigger<'a>(
     code: &ModuleCode<'a>,
     user: &Definition,
     target: &Member<'a>,
-    family: &[Member<'a>],
+    group: &[Member<'a>],
 ) -> Option<String> {
-    let is_kin = family.iter().any(|member| member.address() == user.address);
+    let is_kin = group.iter().any(|member| member.address() == user.address);
     let mut references = triggers(user)
         .filter_map(|entry| code.reference(entry))
         .filter(|reference| reference.address == target.address());

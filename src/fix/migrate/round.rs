@@ -1,11 +1,11 @@
-//! One round: a key for each family of blocks, and the rewrites that can be proved.
+//! One round: a key for each group of blocks, and the rewrites that can be proved.
 
 use foldhash::HashMap;
 
 use super::code::ModuleCode;
-use super::draft::{self, Draft, Keyable};
-use super::family::{self, Member};
-use super::witness::{self, Witnesses};
+use super::draft::{self, Draft, KeyedGroup};
+use super::evaluation::{self, Evaluations};
+use super::group::{self, Member};
 use super::{Declined, Migration, MigrationRequest, keys, obstacles, selection};
 use crate::base::failure::Failure;
 use crate::lang::eval::Inputs;
@@ -21,16 +21,14 @@ pub fn round(
     if selections.is_empty() {
         return Ok((Migration::default(), None));
     }
-    let mut witnesses = Witnesses::new(configuration, inputs)?;
+    let mut evaluations = Evaluations::new(configuration, inputs)?;
     let modules: Vec<ModuleCode<'_>> =
         selections.iter().map(|selection| ModuleCode::new(selection.module)).collect();
-    let (mut families, mut declined) = (Vec::new(), Vec::new());
+    let (mut groups, mut declined) = (Vec::new(), Vec::new());
     for (number, (code, selection)) in modules.iter().zip(&selections).enumerate() {
         let unread = obstacles::unread_files(code, &*configuration.files);
         let mut keys: HashMap<&str, String> = HashMap::default();
-        for members in
-            in_order(family::families(code, &selection.wanted(), &selection.positional()))
-        {
+        for members in in_order(group::groups(code, &selection.wanted(), &selection.positional())) {
             let is_named = request.blocks.is_empty()
                 || members.iter().any(|member| selection.wanted.contains(member.address()));
             let inherited: Vec<String> = members
@@ -43,9 +41,9 @@ pub fn round(
                 request.key.as_ref().filter(|_| is_named),
             ) {
                 (Some(obstacle), _) => Err(obstacle),
-                (None, Some(key)) => keys::given(code, &members, key, &mut witnesses),
+                (None, Some(key)) => keys::given(code, &members, key, &mut evaluations),
                 (None, None) => {
-                    keys::choose(code, &members, &inherited, &mut witnesses).map_err(|fault| {
+                    keys::choose(code, &members, &inherited, &mut evaluations).map_err(|fault| {
                         format!(
                             "{fault}. Give each instance a name in the list, or pass one with --key"
                         )
@@ -53,8 +51,8 @@ pub fn round(
                 }
             };
             let key = key.and_then(|key| {
-                let has_values = request.leaves_moves
-                    || has_values(configuration, code, &members, &key, &mut witnesses);
+                let has_values = request.omits_moves
+                    || has_values(configuration, code, &members, &key, &mut evaluations);
                 has_values.then_some(key).ok_or_else(|| NO_VALUES.to_owned())
             });
             match key {
@@ -62,7 +60,7 @@ pub fn round(
                     keys.extend(
                         members.iter().map(|member| (member.address(), key.snippet.text.clone())),
                     );
-                    families.push(Keyable { module: number, members, key });
+                    groups.push(KeyedGroup { module: number, members, key });
                 }
                 Err(reason) => declined.push(Declined::of(code, &members, reason)),
             }
@@ -70,38 +68,38 @@ pub fn round(
     }
 
     let Draft { files, moves, migrated, result } =
-        provable(configuration, &modules, &families, &mut witnesses, request, &mut declined);
+        provable(configuration, &modules, &groups, &mut evaluations, request, &mut declined);
     let migration = Migration {
         files,
-        moves: if request.leaves_moves { Vec::new() } else { moves },
+        moves: if request.omits_moves { Vec::new() } else { moves },
         migrated,
         declined,
     };
     Ok((migration, result))
 }
 
-/// The draft of those families whose rewrite is proved. The others are declined.
+/// The draft of those groups whose rewrite is proved. The others are declined.
 fn provable<'a>(
     configuration: &'a Configuration,
     modules: &[ModuleCode<'a>],
-    families: &[Keyable<'a>],
-    witnesses: &mut Witnesses<'a>,
+    groups: &[KeyedGroup<'a>],
+    evaluations: &mut Evaluations<'a>,
     request: &MigrationRequest,
     declined: &mut Vec<Declined>,
 ) -> Draft {
-    let all: Vec<&Keyable<'_>> = families.iter().collect();
+    let all: Vec<&KeyedGroup<'_>> = groups.iter().collect();
     let mut accepted = (Vec::new(), Draft::default());
     let mut waiting = vec![&all[..]];
     // All at once, and by halves only where that fails.
     while let Some(batch) = waiting.pop().filter(|batch| !batch.is_empty()) {
         let tried = [&accepted.0[..], batch].concat();
-        match (draft::proved(configuration, modules, &tried, witnesses, request), batch) {
+        match (draft::proved(configuration, modules, &tried, evaluations, request), batch) {
             (Ok(draft), _) => accepted = (tried, draft),
-            (Err(difference), [family]) => {
+            (Err(difference), [group]) => {
                 let reason = format!(
                     "guard's rewrite does not keep everything as it is: {difference}. Make this one by hand"
                 );
-                declined.push(Declined::of(&modules[family.module], &family.members, reason));
+                declined.push(Declined::of(&modules[group.module], &group.members, reason));
             }
             (Err(_), _) => waiting.extend([&batch[batch.len() / 2..], &batch[..batch.len() / 2]]),
         }
@@ -115,13 +113,14 @@ const NO_VALUES: &str = "the values that decide its instances are not at hand, s
 fn has_values<'a>(
     configuration: &Configuration,
     code: &ModuleCode<'a>,
-    family: &[Member<'a>],
+    group: &[Member<'a>],
     key: &keys::KeyChoice,
-    witnesses: &mut Witnesses<'a>,
+    evaluations: &mut Evaluations<'a>,
 ) -> bool {
-    let stored = family.iter().filter(|member| member.definition.kind != Kind::Data);
-    let blocks: Vec<_> =
-        stored.flat_map(|member| witnesses.at_hand.keys(code, member, &key.snippet.expr)).collect();
+    let stored = group.iter().filter(|member| member.definition.kind != Kind::Data);
+    let blocks: Vec<_> = stored
+        .flat_map(|member| evaluations.at_hand.keys(code, member, &key.snippet.expr))
+        .collect();
     let mut instances = blocks
         .iter()
         .flat_map(|keyed| {
@@ -130,30 +129,30 @@ fn has_values<'a>(
         .peekable();
     (configuration.is_root || instances.peek().is_some())
         && instances.all(|(address, key)| {
-            draft::is_certain(&address) && key.as_ref().and_then(witness::text).is_some()
+            draft::is_certain(&address) && key.as_ref().and_then(evaluation::text).is_some()
         })
 }
 
-/// Each family after those that it takes instances of, whose keys it may need.
-fn in_order(families: Vec<Vec<Member<'_>>>) -> Vec<Vec<Member<'_>>> {
-    let numbers: HashMap<&str, usize> = families
+/// Each group after those that it takes instances of, whose keys it may need.
+fn in_order(groups: Vec<Vec<Member<'_>>>) -> Vec<Vec<Member<'_>>> {
+    let numbers: HashMap<&str, usize> = groups
         .iter()
         .zip(0..)
-        .flat_map(|(family, number)| family.iter().map(move |member| (member.address(), number)))
+        .flat_map(|(group, number)| group.iter().map(move |member| (member.address(), number)))
         .collect();
     let mut graph = petgraph::Graph::<(), (), petgraph::Directed, usize>::default();
-    let nodes: Vec<_> = families.iter().map(|_| graph.add_node(())).collect();
-    for (family, &node) in families.iter().zip(&nodes) {
-        let partners = family
+    let nodes: Vec<_> = groups.iter().map(|_| graph.add_node(())).collect();
+    for (group, &node) in groups.iter().zip(&nodes) {
+        let partners = group
             .iter()
             .flat_map(|member| &member.partners)
             .filter_map(|partner| numbers.get(partner));
         graph.extend_with_edges(partners.map(|&partner| (node, nodes[partner])));
     }
-    let mut families: Vec<Option<_>> = families.into_iter().map(Some).collect();
+    let mut groups: Vec<Option<_>> = groups.into_iter().map(Some).collect();
     petgraph::algo::kosaraju_scc(&graph)
         .into_iter()
         .flatten()
-        .filter_map(|node| families[node.index()].take())
+        .filter_map(|node| groups[node.index()].take())
         .collect()
 }

@@ -80,7 +80,7 @@ fn a_name_that_comes_twice_is_no_key() {
 fn values_are_needed_only_for_moves() {
     let code = format!("variable \"names\" {{ type = list(string) }}\n{USERS}");
     assert_declined(&migrated(&code), "--var-file");
-    let request = || MigrationRequest { leaves_moves: true, ..Default::default() };
+    let request = || MigrationRequest { omits_moves: true, ..Default::default() };
     let migration = migrated_with(&code, request);
     assert_eq!((migration.files.len(), migration.moves.len()), (1, 0));
 }
@@ -88,7 +88,7 @@ fn values_are_needed_only_for_moves() {
 #[test]
 fn a_file_that_must_not_be_edited_is_left() {
     let request = || MigrationRequest {
-        objection: Some(Box::new(|_| Some("it is shared".into()))),
+        edit_refusal: Some(Box::new(|_| Some("it is shared".into()))),
         ..Default::default()
     };
     assert_declined(&migrated_with(&format!("{NAMES}{USERS}"), request), "it is shared");

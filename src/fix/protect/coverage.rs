@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
-use super::estate::is_guard;
+use super::modules::is_guard;
 use crate::base::address::{Address, Key};
 use crate::base::pattern::Patterns;
 use crate::base::words::{count, shell_quoted, visible, wrapped};

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::addition::{self, Additions};
 use super::coverage::{Coverage, Gap};
-use super::estate::{self, Estate, Place, type_of};
+use super::modules::{self, Evaluations, Place, type_of};
 use super::name;
-use super::request::{Request, Scope};
+use super::{Request, Scope};
 use crate::base::address::{Address, Key};
 use crate::base::words::shown;
 use crate::knowledge::ids::{self, Id};
@@ -15,7 +15,7 @@ use crate::lang::load::{Definition, Kind, Module, references_in};
 /// Notes the guards that one module has, and adds those that `scope` calls for.
 pub fn add<'a>(
     place: &Place<'a>,
-    estate: &Estate<'_>,
+    evaluations: &Evaluations<'_>,
     request: &Request<'_>,
     scope: Option<&Scope>,
     additions: &mut Additions<'a>,
@@ -23,7 +23,7 @@ pub fn add<'a>(
 ) {
     let module = &*place.node.module;
     let refusing =
-        |guard| guarded_by(guard).map(move |block| (block, estate::loose_mode(guard).is_none()));
+        |guard| guarded_by(guard).map(move |block| (block, modules::loose_mode(guard).is_none()));
     let guarded: HashMap<String, bool> = guards(module).flat_map(refusing).collect();
     let obstacle = match () {
         () if place.is_top() => None,
@@ -32,8 +32,8 @@ pub fn add<'a>(
         () => (!request.writes).then_some(Gap::NotWritten),
     };
     let mut wanted = Vec::new();
-    for block in module.all(Kind::Resource).filter(|block| !estate::is_guard(block)) {
-        let addresses = estate.addresses(place, block);
+    for block in module.all(Kind::Resource).filter(|block| !modules::is_guard(block)) {
+        let addresses = evaluations.addresses(place, block);
         let needs_guard =
             scope.is_some_and(|scope| addresses.iter().any(|address| scope.holds(address)));
         match (&obstacle, ids::of(type_of(block), |name| block.sets(name))) {
@@ -50,8 +50,8 @@ pub fn add<'a>(
     }
     let mut labels = Labels::new(module, wanted.iter().map(|(block, _)| *block));
     for (block, id) in &wanted {
-        coverage.wired(&estate.addresses(place, block));
-        let name = name::attribute(module, block, estate);
+        coverage.wired(&evaluations.addresses(place, block));
+        let name = name::attribute(module, block, evaluations);
         additions.to(module).guard(hcl(block, &labels.take(block), id, name.as_deref()));
     }
     let is_uncertain = |block: &&Definition| {
@@ -62,12 +62,12 @@ pub fn add<'a>(
             || wanted.iter().any(|(new, _)| new.address == block.address)
     };
     for block in module.all(Kind::Resource).filter(is_uncertain).filter(tried) {
-        coverage.lacks(&Gap::UncertainId, &estate.addresses(place, block));
+        coverage.lacks(&Gap::UncertainId, &evaluations.addresses(place, block));
     }
 }
 
 fn guards(module: &Module) -> impl Iterator<Item = &Definition> {
-    estate::guards(module, "guard_instances")
+    modules::guards(module, "guard_instances")
 }
 
 /// The blocks that a guard protects, as their module names them.

@@ -2,28 +2,61 @@
 
 mod addition;
 mod coverage;
-mod estate;
 mod instances;
+mod modules;
 mod name;
 mod plan;
 pub mod providers;
 mod repair;
-mod request;
 mod retired;
 mod unstable;
 
+use std::path::Path;
+
+use crate::base::address::Address;
 use crate::base::failure::Failure;
+use crate::base::pattern::Patterns;
 use crate::base::words::{listed, shown};
+use crate::knowledge::stateful;
 use crate::lang::edit::files::{self, Rewritten};
 use crate::lang::eval::{self, Inputs, Symbol};
 use crate::lang::load::{Configuration, Kind, Module};
 pub use addition::{Addition, Additions, GUARDS_FILE};
 pub use coverage::Coverage;
 use coverage::Gap;
-use estate::Estate;
-pub use request::Request;
-use request::Scope;
+use modules::Evaluations;
 pub use retired::Retirement;
+
+pub struct Request<'a> {
+    pub protect: Vec<String>,
+    pub ignore: Vec<String>,
+    pub wants_plan_guard: bool,
+    pub retirement: &'a Retirement,
+    /// Otherwise only new blocks for the top folder count, as nothing else can be printed.
+    pub writes: bool,
+    /// Whether a module's folder lies in the one that the user named.
+    pub is_inside: &'a dyn Fn(&Path) -> bool,
+}
+
+/// Which blocks need a guard.
+pub struct Scope {
+    protect: Patterns,
+    ignore: Patterns,
+}
+
+impl Scope {
+    fn new(protect: &[String], ignore: &[String]) -> Result<Self, Failure> {
+        let patterns =
+            |globs| Patterns::new(globs).map_err(|error| Failure::of("protect or ignore", error));
+        Ok(Self { protect: patterns(protect)?, ignore: patterns(ignore)? })
+    }
+
+    fn holds(&self, block: &Address) -> bool {
+        let spellings = [block.clone(), block.without_keys()];
+        spellings.iter().any(|spelled| stateful::holds_data(spelled, &self.protect))
+            && !spellings.iter().any(|spelled| self.ignore.cover(&spelled.to_string()))
+    }
+}
 
 const NOT_A_ROOT: &str = "this folder has no backend, provider block, lock file or state. If you run \
     apply here, pass --root.";
@@ -70,15 +103,15 @@ pub fn propose<'a>(
     request: &Request<'_>,
 ) -> Result<(Additions<'a>, Coverage), Failure> {
     let at_hand = eval::expand(configuration, inputs)?;
-    let blank = eval::expand(configuration, &blank_inputs(configuration))?;
-    let estate = Estate::new(&at_hand, &blank);
+    let symbolic = eval::expand(configuration, &symbolic_inputs(configuration))?;
+    let evaluations = Evaluations::new(&at_hand, &symbolic);
     let (mut additions, mut coverage) = (Additions::default(), Coverage::new(&at_hand));
     let (root, scope) =
         (&*configuration.root.module, Scope::new(&request.protect, &request.ignore)?);
     let has_plan_guard = gets_plan_guard(configuration, request);
     let wanted = (!has_plan_guard || !request.wants_plan_guard).then_some(&scope);
-    for place in &estate::places(configuration) {
-        instances::add(place, &estate, request, wanted, &mut additions, &mut coverage);
+    for place in &modules::places(configuration) {
+        instances::add(place, &evaluations, request, wanted, &mut additions, &mut coverage);
     }
     if has_plan_guard {
         plan::add(additions.to(root), request, &scope, &mut coverage);
@@ -97,7 +130,7 @@ pub fn propose<'a>(
         coverage.gap(Gap::Unstable, &block, reason);
     }
     coverage.leave_out_imports(root);
-    if let Some(mode) = root.definition("provider.guard").and_then(estate::loose_mode) {
+    if let Some(mode) = root.definition("provider.guard").and_then(modules::loose_mode) {
         coverage.switch_off(format!(
             "No guard refuses anything, because provider \"guard\" has mode = \"{mode}\"."
         ));
@@ -127,7 +160,7 @@ fn refuse_unguarded_calls(top: &Module, coverage: &Coverage) -> Result<(), Failu
 }
 
 /// A name must do for any values of the variables, whatever their defaults are.
-fn blank_inputs(configuration: &Configuration) -> Inputs {
+fn symbolic_inputs(configuration: &Configuration) -> Inputs {
     let names = configuration.root.module.all(Kind::Variable).map(|variable| variable.name());
     let variables = names.map(|name| (name.to_owned(), Symbol::variable(name).into())).collect();
     Inputs { variables, ..Inputs::default() }

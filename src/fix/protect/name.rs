@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::estate::{Estate, type_of};
+use super::modules::{Evaluations, type_of};
 use crate::knowledge::naming::{self, Role};
 use crate::lang::eval::{Expanded, Instance, Origin, Type, Value};
 use crate::lang::load::{self, Definition, Module};
@@ -28,8 +28,12 @@ enum Path<'a> {
 
 /// The best that the code sets, that differs between instances, and that for every caller is
 /// known on a first apply and no secret. It is given as it is written after the block's address.
-pub fn attribute(module: &Module, block: &Definition, estate: &Estate<'_>) -> Option<String> {
-    let all = estate.evaluations(block);
+pub fn attribute(
+    module: &Module,
+    block: &Definition,
+    evaluations: &Evaluations<'_>,
+) -> Option<String> {
+    let all = evaluations.evaluations(block);
     let is_repeated = block.get("for_each").is_some()
         || block.get("count").is_some_and(|count| may_exceed_one(count, module));
     let fits = |candidate: &Candidate<'_>| {
@@ -41,7 +45,7 @@ pub fn attribute(module: &Module, block: &Definition, estate: &Estate<'_>) -> Op
         let tells_apart = || {
             varies(candidate.code) && all.iter().all(|evaluated| candidate.path.differs(evaluated))
         };
-        names.iter().all(|name| !name.is_null() && may_be_text(name) && !estate.doubts(name))
+        names.iter().all(|name| !name.is_null() && may_be_text(name) && !evaluations.doubts(name))
             && (candidate.role >= Role::Scope || names.iter().any(is_text))
             && if is_repeated { tells_apart() } else { candidate.role >= Role::Label }
     };

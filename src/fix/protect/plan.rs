@@ -2,9 +2,9 @@
 
 use super::addition::{self, Addition, editable_text};
 use super::coverage::Coverage;
-use super::estate::loose_mode;
-use super::request::{Request, Scope};
+use super::modules::loose_mode;
 use super::retired::argument;
+use super::{Request, Scope};
 use crate::lang::edit::insert;
 use crate::lang::load::Kind;
 

@@ -1,6 +1,6 @@
 //! guard's entry in `required_providers`, which each module with a guard needs.
 
-use super::estate;
+use super::modules;
 use crate::base::address::Quoted;
 use crate::lang::edit::insert;
 use crate::lang::edit::splice::Edit;
@@ -32,7 +32,7 @@ pub fn requires_guard(module: &Module) -> bool {
 
 /// The source that the top module names, or else one of the user's other modules.
 pub fn source(configuration: &Configuration) -> Option<&str> {
-    let own = estate::places(configuration).into_iter().filter(|place| !place.node.is_downloaded);
+    let own = modules::places(configuration).into_iter().filter(|place| !place.node.is_downloaded);
     own.filter_map(|place| entry(&place.node.module)).find_map(|entry| {
         let ExprKind::Object(fields) = &entry.kind else { return None };
         fields.iter().find(|(key, _)| key.as_str() == Some("source"))?.1.as_str()

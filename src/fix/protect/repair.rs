@@ -1,8 +1,8 @@
 //! Mends the guards that a change of the code has broken, and keeps what they remember.
 
 use super::addition::{Additions, editable_text};
-use super::estate::{self, type_of};
 use super::instances::Form;
+use super::modules::{self, type_of};
 use crate::base::address::{Address, Key, Quoted};
 use crate::knowledge::ids;
 use crate::lang::edit::splice::Edit;
@@ -12,9 +12,9 @@ use crate::lang::syntax::{Expr, ExprKind};
 
 pub fn all(configuration: &Configuration) -> Additions<'_> {
     let mut additions = Additions::default();
-    for place in estate::places(configuration).iter().filter(|place| !place.node.is_downloaded) {
+    for place in modules::places(configuration).iter().filter(|place| !place.node.is_downloaded) {
         let (node, module) = (place.node, &*place.node.module);
-        for block in estate::guards(module, "guard_instances") {
+        for block in modules::guards(module, "guard_instances") {
             let Some(text) = editable_text(module, block) else { continue };
             let edits = Guard { node, block, text }.mended().filter(|edits| !edits.is_empty());
             additions
@@ -43,7 +43,7 @@ impl Guard<'_> {
         {
             return self.fitted_to(block, is_emptied);
         }
-        if self.code().all(|code| estate::is_declared(self.node, code)) && !is_emptied {
+        if self.code().all(|code| modules::is_declared(self.node, code)) && !is_emptied {
             return None;
         }
         let end = destination(module, &target);

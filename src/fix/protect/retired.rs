@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::addition::editable_text;
-use super::estate::{self, Place, type_of};
+use super::modules::{self, Place, type_of};
 use crate::base::failure::Failure;
 use crate::base::words::shown;
 use crate::lang::edit::files::Rewritten;
@@ -32,7 +32,7 @@ impl Retirement {
     pub fn of(configuration: &Configuration) -> Result<Self, Failure> {
         let mut retirement = Self::default();
         retirement.read_settings(&configuration.root.module);
-        for place in estate::places(configuration) {
+        for place in modules::places(configuration) {
             let module = &*place.node.module;
             let guard = module.definitions.iter().find(|block| is_old_guard(block));
             match guard.zip(obstacle(configuration, &place)) {
@@ -47,7 +47,7 @@ impl Retirement {
     /// Of several guards, the strictest had the last word.
     fn read_settings(&mut self, root: &Module) {
         let mut modes = Vec::new();
-        for guard in estate::guards(root, "guard_config") {
+        for guard in modules::guards(root, "guard_config") {
             let protect = self.literals(root, guard, "protect");
             self.protect.extend(protect);
             let ignore = self.literals(root, guard, "ignore");

@@ -1,6 +1,6 @@
 //! The objects with data that every apply replaces.
 
-use super::request::Scope;
+use super::Scope;
 use crate::base::address::Address;
 use crate::change::code::pins::values_at;
 use crate::knowledge::forcing;

@@ -2,17 +2,29 @@
 //! shell script.
 
 mod order;
-mod parking;
 #[cfg(test)]
 mod properties;
 pub mod rearrange;
-mod request;
-mod script;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::address::{Address, Move};
-pub use request::Rearrangement;
+use crate::base::words::shell_quoted;
+
+/// What state holds, and where the code wants it.
+#[derive(Default)]
+pub struct Rearrangement {
+    /// From where state has an object to where the code wants it.
+    pub pairs: Vec<Move>,
+    /// Objects that the code no longer asks for, from where state has each to where a `moved`
+    /// block takes it, which is usually the same address. One that is in the way is parked.
+    pub dropped: Vec<Move>,
+    pub occupied: BTreeSet<Address>,
+    /// What the code asks for. Nothing is parked there.
+    pub declared: BTreeSet<Address>,
+    /// The ids that are known and may be shown.
+    pub ids: BTreeMap<Address, String>,
+}
 
 /// Moves in an order that never needs an occupied address, and what must be true before them.
 #[derive(Debug)]
@@ -48,5 +60,36 @@ impl Rearrangement {
             steps,
             parked,
         })
+    }
+}
+
+const HEADER: &str = "#!/bin/sh
+# Moves objects in the state to the addresses where the code wants them. It changes no real object.
+# Run it once, in the folder and workspace that were planned, while nobody else applies.
+set -eu
+";
+
+impl Procedure {
+    /// `cli` is the program to run, such as `terraform`.
+    pub fn script(&self, cli: &str) -> String {
+        let word = |address: &Address| shell_quoted(&address.to_string());
+        let held = self.held.iter().map(|(address, id)| match id {
+            Some(id) => format!("holds {} {}\n", word(address), shell_quoted(id)),
+            None => format!("holds {}\n", word(address)),
+        });
+        let vacant = self.vacant.iter().map(|address| format!("vacant {}\n", word(address)));
+        let parked = self.parked.iter().map(|Move { from, to }| {
+            format!("# The code no longer asks for {from}. The next plan destroys it as {to}.\n")
+        });
+        let steps = self.steps.iter();
+        let steps =
+            steps.map(|Move { from, to }| format!("state mv {} {}\n", word(from), word(to)));
+        format!(
+            "{HEADER}\ncli={}\n\n{}\n{}\nsave_a_copy\n\n{}\nfinish\n",
+            shell_quoted(cli),
+            include_str!("prelude.sh"),
+            held.chain(vacant).collect::<String>(),
+            parked.chain(steps).collect::<String>(),
+        )
     }
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
-use super::files::{self, Territory};
-use super::request::Migrate;
+use super::Migrate;
+use super::files::{self, EditScope};
 use super::writing::{preview, write};
 use crate::base::address::Address;
 use crate::base::words::{shown, visible};
@@ -19,7 +19,7 @@ use crate::report::migration;
 use crate::run::roots::{Survey, environments};
 
 /// From a folder that must stay as it is to the reason.
-type Held = BTreeMap<PathBuf, String>;
+type Excluded = BTreeMap<PathBuf, String>;
 
 /// For one root, with a migration for each of its environments.
 struct Attempt<'a> {
@@ -42,39 +42,39 @@ pub fn migrate_all(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
         "{}: it holds no root module that migrate can rewrite",
         shown(arguments.folder)
     );
-    let mut held = Held::new();
+    let mut excluded = Excluded::new();
     for other in survey.roots.iter().filter(|root| !roots.contains(&root.as_path())) {
         let why = format!(
             "{} calls it too, and this run cannot write its moved blocks. Run `migrate --no-moved` on the module, and then `diff --moved` on each caller",
             shown(&start.spell(other))
         );
-        held.extend(
+        excluded.extend(
             survey.used_by(other).into_iter().map(|folder| (folder.to_owned(), why.clone())),
         );
     }
-    // Each round holds back one folder at least, or is the last.
+    // Each round excludes one folder at least, or is the last.
     let attempts = loop {
         let attempts = roots
             .iter()
-            .map(|root| attempt(root, &survey, &start, &held, arguments))
+            .map(|root| attempt(root, &survey, &start, &excluded, arguments))
             .collect::<anyhow::Result<Vec<_>>>()
             .context("no file was changed")?;
-        let disputed = disputes(&attempts, &survey);
-        if disputed.is_empty() {
+        let conflicting = conflicts(&attempts, &survey);
+        if conflicting.is_empty() {
             break attempts;
         }
         anyhow::ensure!(
-            disputed.keys().any(|folder| !held.contains_key(folder)),
+            conflicting.keys().any(|folder| !excluded.contains_key(folder)),
             "no file was changed: the roots need different rewrites of one module"
         );
-        held.extend(disputed);
+        excluded.extend(conflicting);
     };
     let (mut changes, mut taken, mut is_all_done) = (Vec::new(), BTreeSet::new(), true);
     for Attempt { root, dialect, migrations } in attempts {
         let (folder, mut whole) = (start.spell(root), combined(migrations));
         let moved = folder.join("moved.tf");
         if !(whole.migrated.is_empty() && whole.declined.is_empty()) {
-            let cautions = Territory::of(arguments.folder, true)?.stale_tests(&whole);
+            let cautions = EditScope::of(arguments.folder, true)?.stale_tests(&whole);
             note(format!(
                 "== {}\n{}",
                 visible(&shown(&folder)),
@@ -99,7 +99,7 @@ fn attempt<'a>(
     root: &'a Path,
     survey: &Survey,
     start: &Anchor,
-    held: &Held,
+    excluded: &Excluded,
     arguments: &Migrate<'_>,
 ) -> anyhow::Result<Attempt<'a>> {
     let (folder, file) = (start.spell(root), arguments.policies.settings(root)?);
@@ -107,15 +107,20 @@ fn attempt<'a>(
     for environment in environments(survey, root, &file) {
         let reading =
             arguments.reading.with_files(environment.files.iter().map(|file| start.spell(file)));
-        let (territory, held) = (Territory::of(arguments.folder, false)?.objection(), held.clone());
-        let objection = move |file: &Path| {
-            territory(file).or_else(|| {
-                Some(format!("{} stays as it is: {}", shown(file), held.get(real(file).parent()?)?))
+        let (scope, excluded) =
+            (EditScope::of(arguments.folder, false)?.edit_refusal(), excluded.clone());
+        let edit_refusal = move |file: &Path| {
+            scope(file).or_else(|| {
+                Some(format!(
+                    "{} stays as it is: {}",
+                    shown(file),
+                    excluded.get(real(file).parent()?)?
+                ))
             })
         };
         let request = MigrationRequest {
             lint: file.options.clone(),
-            objection: Some(Box::new(objection)),
+            edit_refusal: Some(Box::new(edit_refusal)),
             ..MigrationRequest::default()
         };
         let migrated =
@@ -128,8 +133,8 @@ fn attempt<'a>(
     Ok(attempt)
 }
 
-fn disputes(attempts: &[Attempt<'_>], survey: &Survey) -> Held {
-    let (mut agreed, mut disputed) = (BTreeMap::new(), Held::new());
+fn conflicts(attempts: &[Attempt<'_>], survey: &Survey) -> Excluded {
+    let (mut agreed, mut conflicting) = (BTreeMap::new(), Excluded::new());
     for Attempt { root, migrations, .. } in attempts {
         let (mut targets, mut sources) = (BTreeMap::new(), BTreeMap::new());
         for migration in migrations {
@@ -142,7 +147,7 @@ fn disputes(attempts: &[Attempt<'_>], survey: &Survey) -> Held {
                         .filter(|(path, _)| path.parent() == Some(folder)),
                 );
                 if *agreed.entry(folder).or_insert_with(|| texts.clone()) != texts {
-                    disputed.insert(folder.to_owned(), "no one rewrite fits all its callers and environments. Run migrate on each of those to see why".to_owned());
+                    conflicting.insert(folder.to_owned(), "no one rewrite fits all its callers and environments. Run migrate on each of those to see why".to_owned());
                 }
             }
             let clashes = migration.moves.iter().filter(|each| {
@@ -151,11 +156,11 @@ fn disputes(attempts: &[Attempt<'_>], survey: &Survey) -> Held {
             });
             for folder in Vec::from_iter(clashes.flat_map(|each| folders_of(&each.from, migration)))
             {
-                disputed.insert(folder, "the environments of one root have other objects at the same index, so no one set of moved blocks fits them all".to_owned());
+                conflicting.insert(folder, "the environments of one root have other objects at the same index, so no one set of moved blocks fits them all".to_owned());
             }
         }
     }
-    disputed
+    conflicting
 }
 
 /// Those of the rewritten blocks on the way to an object.

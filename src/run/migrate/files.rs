@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use crate::base::address::moved_blocks;
 use crate::base::paths::{data_folder, or_here};
 use crate::base::words::{listed, shown};
-use crate::fix::migrate::{Migration, Objection, mentions};
+use crate::fix::migrate::{EditRefusal, Migration, mentions};
 use crate::host::disk::read_regular_file;
 use crate::host::rewrite::FileChange;
 use crate::lang::edit::files::Rewritten;
@@ -17,30 +17,30 @@ use crate::lang::load::{self, Dialect, SourceFile};
 
 /// The folder that the user named. Its paths have their links followed.
 #[derive(Clone)]
-pub struct Territory {
+pub struct EditScope {
     given: PathBuf,
     folder: PathBuf,
     downloads: Option<PathBuf>,
-    may_leave: bool,
+    allows_outside: bool,
 }
 
 fn folder_of(file: &Path) -> &Path {
     file.parent().map_or(Path::new("."), or_here)
 }
 
-impl Territory {
-    pub fn of(dir: &Path, may_leave: bool) -> anyhow::Result<Self> {
+impl EditScope {
+    pub fn of(dir: &Path, allows_outside: bool) -> anyhow::Result<Self> {
         let folder = dir.canonicalize().with_context(|| shown(dir))?;
         let downloads = data_folder(dir).join("modules").canonicalize().ok();
-        Ok(Self { given: dir.to_owned(), folder, downloads, may_leave })
+        Ok(Self { given: dir.to_owned(), folder, downloads, allows_outside })
     }
 
-    pub fn objection(&self) -> Objection {
-        let territory = self.clone();
-        Box::new(move |file| territory.object(file))
+    pub fn edit_refusal(&self) -> EditRefusal {
+        let scope = self.clone();
+        Box::new(move |file| scope.refusal(file))
     }
 
-    fn object(&self, file: &Path) -> Option<String> {
+    fn refusal(&self, file: &Path) -> Option<String> {
         let (real, name) = (file.canonicalize().ok()?, shown(file));
         let is_a_cache = |above: &Path| {
             above.ends_with(".terraform")
@@ -55,7 +55,7 @@ impl Territory {
             Some(format!(
                 "{name} is a link, so other modules may share it and would get no moved blocks. Replace it with a copy"
             ))
-        } else if !self.may_leave && !real.starts_with(&self.folder) {
+        } else if !self.allows_outside && !real.starts_with(&self.folder) {
             Some(format!(
                 "{name} lies outside this folder, so other roots may call it and would get no moved blocks. Run `migrate --all` above all its callers. Or name it with --block, and have each other caller run `diff --moved`"
             ))
@@ -111,7 +111,7 @@ fn stale_test(file: &Path, migration: &Migration) -> Option<String> {
 /// this order a run that is killed between two files leaves code that cannot be applied. In any
 /// other, it could leave a `for_each` with no `moved` blocks, which destroys the objects.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Turn {
+pub enum WriteOrder {
     Moves,
     References,
     Blocks,
@@ -121,16 +121,21 @@ pub fn changes(
     migration: &Migration,
     moved: &Path,
     dialect: Dialect,
-) -> anyhow::Result<Vec<(Turn, FileChange)>> {
+) -> anyhow::Result<Vec<(WriteOrder, FileChange)>> {
     let locations = migration.migrated.iter().flat_map(|migrated| &migrated.block.location);
     let with_blocks: BTreeSet<&String> = locations.map(|location| &location.file).collect();
-    let turn = |file: &Rewritten| {
-        if with_blocks.contains(&shown(&file.path)) { Turn::Blocks } else { Turn::References }
+    let order = |file: &Rewritten| {
+        if with_blocks.contains(&shown(&file.path)) {
+            WriteOrder::Blocks
+        } else {
+            WriteOrder::References
+        }
     };
-    let mut files: Vec<(Turn, Rewritten)> =
-        migration.files.iter().map(|file| (turn(file), file.clone())).collect();
+    let mut files: Vec<(WriteOrder, Rewritten)> =
+        migration.files.iter().map(|file| (order(file), file.clone())).collect();
     let mut created = Vec::new();
-    let targets = if migration.moves.is_empty() { Vec::new() } else { homes(moved, dialect)? };
+    let targets =
+        if migration.moves.is_empty() { Vec::new() } else { moved_files(moved, dialect)? };
     let blocks = moved_blocks(&migration.moves);
     for path in targets {
         ensure!(
@@ -142,29 +147,29 @@ pub fn changes(
             let is_crlf =
                 migration.files.iter().all(|file| file.old.iter().any(|old| old.contains("\r\n")));
             let text = if is_crlf { blocks.replace('\n', "\r\n") } else { blocks.clone() };
-            created.push((Turn::Moves, FileChange::of_text(&path, None, &text)?));
+            created.push((WriteOrder::Moves, FileChange::of_text(&path, None, &text)?));
             continue;
         };
         let is_this = |file: &Rewritten| file.path.canonicalize().is_ok_and(|own| own == real);
-        if let Some((turn, file)) = files.iter_mut().find(|(_, file)| is_this(file)) {
-            *turn = Turn::Moves;
+        if let Some((order, file)) = files.iter_mut().find(|(_, file)| is_this(file)) {
+            *order = WriteOrder::Moves;
             file.append(&blocks);
         } else {
             let bytes = read_regular_file(&path).with_context(|| shown(&path))?;
             let old = SourceFile::decode(&path, &bytes).text;
             let mut file = Rewritten { path, new: old.clone(), old: Some(old) };
             file.append(&blocks);
-            files.push((Turn::Moves, file));
+            files.push((WriteOrder::Moves, file));
         }
     }
-    let edited = files.iter().map(|(turn, file)| {
-        Ok((*turn, FileChange::of_text(&file.path, file.old.as_deref(), &file.new)?))
+    let edited = files.iter().map(|(order, file)| {
+        Ok((*order, FileChange::of_text(&file.path, file.old.as_deref(), &file.new)?))
     });
     edited.chain(created.into_iter().map(Ok)).collect()
 }
 
 /// OpenTofu reads `x.tofu` in place of `x.tf`, so where both are read, both get the blocks.
-fn homes(path: &Path, dialect: Dialect) -> anyhow::Result<Vec<PathBuf>> {
+fn moved_files(path: &Path, dialect: Dialect) -> anyhow::Result<Vec<PathBuf>> {
     let [native, twin] = ["tf", "tofu"].map(|extension| path.with_extension(extension));
     let (name, is_tofu) = (shown(path), dialect == Dialect::OpenTofu);
     ensure!(
@@ -199,7 +204,7 @@ fn moves_are_written_first_and_the_blocks_last() {
             crate::fix::migrate::migrate(&code, &Default::default(), &Default::default());
         changes(&migration.unwrap(), &dir.join("moved.tf"), code.dialect).unwrap()
     });
-    changes.sort_by_key(|(turn, _)| *turn);
+    changes.sort_by_key(|(order, _)| *order);
     let names = changes.iter().map(|(_, change)| change.path.file_name().unwrap());
     assert_eq!(names.collect::<Vec<_>>(), ["moved.tf", "b.tf", "a.tf"]);
 }

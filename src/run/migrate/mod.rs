@@ -2,26 +2,40 @@
 
 mod all;
 mod files;
-mod request;
 mod verify;
 mod writing;
+
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use migrate::MigrationRequest;
 
+use crate::base::address::Address;
 use crate::base::failure::Failure;
-use crate::base::pattern::Patterns;
 use crate::fix::migrate;
 use crate::fix::migrate::secrets::SensitiveTexts;
 use crate::host::disk::Disk;
 use crate::host::terminal::{note, print};
 use crate::report::migration;
+use crate::run::code::Reading;
+use crate::run::policies::Policies;
 use crate::run::root::Root;
 pub use all::migrate_all;
-use files::Territory;
-pub use request::Migrate;
+use files::EditScope;
 use verify::Verification;
 use writing::{preview, write};
+
+pub struct Migrate<'a> {
+    pub folder: &'a Path,
+    pub reading: Reading,
+    pub policies: &'a Policies,
+    pub blocks: &'a [Address],
+    pub key: Option<String>,
+    pub moved: Option<PathBuf>,
+    pub no_moved: bool,
+    pub write: bool,
+    pub verify: bool,
+}
 
 /// Returns whether all is rewritten. Use it inside [`eval::with_deep_stack`].
 pub fn migrate(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
@@ -30,13 +44,13 @@ pub fn migrate(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
     let failed = |failure: Failure| anyhow!("{failure}");
     let (configuration, inputs) =
         Root::in_place(reading, Disk::around(dir), dir).map_err(failed)?;
-    let territory = Territory::of(dir, arguments.no_moved || !arguments.blocks.is_empty())?;
+    let scope = EditScope::of(dir, arguments.no_moved || !arguments.blocks.is_empty())?;
     let request = MigrationRequest {
         blocks: arguments.blocks.to_vec(),
         key: arguments.key.clone(),
-        leaves_moves: arguments.no_moved,
+        omits_moves: arguments.no_moved,
         lint: options.clone(),
-        objection: Some(territory.objection()),
+        edit_refusal: Some(scope.edit_refusal()),
     };
     let migration = migrate::migrate(&configuration, &inputs, &request).map_err(failed)?;
     let moved = arguments.moved.clone().unwrap_or_else(|| dir.join("moved.tf"));
@@ -45,7 +59,7 @@ pub fn migrate(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
 
     print(&changes.iter().map(|(_, change)| preview(change)).collect::<String>())
         .context("cannot write to standard output")?;
-    let cautions = territory.cautions(&migration, &moved);
+    let cautions = scope.cautions(&migration, &moved);
     note(migration::summary(&migration, &cautions, configuration.is_root, arguments.no_moved));
     if changes.is_empty() || !arguments.write {
         if !changes.is_empty() {

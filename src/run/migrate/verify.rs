@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, bail, ensure};
 
-use super::Patterns;
+use crate::base::pattern::Patterns;
 use crate::base::words::quoted_lines;
 use crate::fix::migrate::secrets::SensitiveTexts;
 use crate::host::interrupts::Interrupts;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::files::Turn;
+use super::files::WriteOrder;
 use super::verify::Verification;
 use crate::base::words::{count, listed, shown, visible};
 use crate::fix::migrate::secrets;
@@ -23,11 +23,11 @@ pub fn preview(change: &FileChange) -> String {
 
 /// Returns whether the change is made, and verified if that was asked for.
 pub fn write(
-    mut changes: Vec<(Turn, FileChange)>,
+    mut changes: Vec<(WriteOrder, FileChange)>,
     verification: Option<&Verification<'_>>,
-    leaves_moves: bool,
+    omits_moves: bool,
 ) -> anyhow::Result<bool> {
-    changes.sort_by_key(|(turn, _)| *turn);
+    changes.sort_by_key(|(order, _)| *order);
     let changes: Vec<FileChange> = changes.into_iter().map(|(_, change)| change).collect();
     let mut interrupts = Interrupts::hold()?;
     // The moved blocks are right only if the state was applied with the values at hand. A plan of
@@ -40,7 +40,7 @@ pub fn write(
     let verdict = verification
         .map(|verification| verification.run(&mut interrupts).and_then(|()| written.check_kept()));
     let next = match verdict {
-        None if leaves_moves => "Without moved blocks, a plan destroys these objects.",
+        None if omits_moves => "Without moved blocks, a plan destroys these objects.",
         None => {
             "The next plan should hold only moves: `terraform-provider-guard check tfplan --refactor` confirms that."
         }

@@ -170,7 +170,7 @@ impl<'a> Scheme<'a> {
                 patterns: own,
             });
         }
-        Some(if each.key == each.variables && self.key.fitness.is_text {
+        Some(if each.key == each.variables && self.key.traits.is_text {
             Own {
                 for_each: format!("toset({})", switched("[]")),
                 patterns: element_patterns(written, "each.key"),
@@ -196,7 +196,7 @@ impl<'a> Scheme<'a> {
             Some(each) => each,
             None => self.over_range(code, length, render),
         };
-        if self.key.fitness.is_text {
+        if self.key.traits.is_text {
             own.push((squeezed(&self.key.snippet.text), "each.key".to_owned()));
             let list = length
                 .collection

@@ -40,7 +40,7 @@ pub fn patterns(key: &KeyChoice) -> KeyPatterns {
                 .map(str::to_owned)
         });
         for spelling in spellings {
-            let new = if is_the_key && (key.fitness.is_text || map.is_some()) {
+            let new = if is_the_key && (key.traits.is_text || map.is_some()) {
                 Some("each.key".to_owned())
             } else {
                 let position = [(INDEX.to_owned(), "each.value".to_owned())];

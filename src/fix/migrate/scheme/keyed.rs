@@ -2,7 +2,7 @@
 
 use super::{Loop, Own, Render, Scheme, patterns};
 use crate::fix::migrate::code::{ModuleCode, call};
-use crate::fix::migrate::family::chained;
+use crate::fix::migrate::group::chained;
 use crate::fix::migrate::repetition::{OldRepetition, as_loop};
 use crate::fix::migrate::text::{Snippet, grouped, one_line};
 use crate::lang::syntax::{Expr, ExprKind};
@@ -120,7 +120,7 @@ impl<'a> Scheme<'a> {
             && each.key == element
             && value == element
             && each.filter.is_empty()
-            && self.key.fitness.is_text;
+            && self.key.traits.is_text;
         let for_each = match (is_a_set, needs_index) {
             (true, _) => format!("toset({})", each.collection),
             (false, true) => each.map(&each.key, &value),

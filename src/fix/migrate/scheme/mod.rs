@@ -8,7 +8,7 @@ mod keyed;
 use std::cell::Cell;
 
 use super::code::ModuleCode;
-use super::family::Member;
+use super::group::Member;
 use super::keys::KeyChoice;
 use super::repetition::OldRepetition;
 use super::text::squeezed;

@@ -9,7 +9,7 @@ use crate::lang::eval::{Doubts, Expanded, Expansion, Value};
 use crate::lang::load::{Callee, Configuration, Definition, Kind, Module, Node, references_in};
 use crate::lang::syntax::{self, Expr};
 
-pub struct Estate<'a> {
+pub struct Evaluations<'a> {
     evaluations: HashMap<*const Definition, Vec<&'a Expanded<'a>>>,
     doubts: [&'a Doubts; 2],
 }
@@ -26,13 +26,13 @@ impl Place<'_> {
     }
 }
 
-impl<'a> Estate<'a> {
-    pub fn new(at_hand: &'a Expansion<'a>, blank: &'a Expansion<'a>) -> Self {
+impl<'a> Evaluations<'a> {
+    pub fn new(at_hand: &'a Expansion<'a>, symbolic: &'a Expansion<'a>) -> Self {
         let mut evaluations: HashMap<_, Vec<_>> = HashMap::new();
-        for block in at_hand.blocks.iter().chain(&blank.blocks) {
+        for block in at_hand.blocks.iter().chain(&symbolic.blocks) {
             evaluations.entry(ptr::from_ref(block.definition)).or_default().push(block);
         }
-        Self { evaluations, doubts: [&at_hand.doubts, &blank.doubts] }
+        Self { evaluations, doubts: [&at_hand.doubts, &symbolic.doubts] }
     }
 
     /// Whether a value of one of these evaluations may be a secret that the code does not mark.

@@ -19,7 +19,7 @@ pub struct Member<'a> {
 
 /// `wanted` are rewritten, with all that lines up with them. `positional` may follow one of those
 /// from another list.
-pub fn families<'a>(
+pub fn groups<'a>(
     code: &ModuleCode<'a>,
     wanted: &HashSet<&str>,
     positional: &HashSet<&str>,
@@ -62,18 +62,18 @@ pub fn families<'a>(
         .map(|&number| joined.find(number))
         .collect();
     let mut chosen = HashSet::default();
-    while let Some(family) = waiting.pop() {
-        if chosen.insert(family) {
-            waiting.extend(followers.get(&family).into_iter().flatten());
+    while let Some(group) = waiting.pop() {
+        if chosen.insert(group) {
+            waiting.extend(followers.get(&group).into_iter().flatten());
         }
     }
-    let mut families = indexmap::IndexMap::<usize, Vec<Member<'a>>>::new();
+    let mut groups = indexmap::IndexMap::<usize, Vec<Member<'a>>>::new();
     for (number, member) in
         members.into_iter().enumerate().filter(|(number, _)| chosen.contains(&joined.find(*number)))
     {
-        families.entry(joined.find(number)).or_default().push(member);
+        groups.entry(joined.find(number)).or_default().push(member);
     }
-    families.into_values().collect()
+    groups.into_values().collect()
 }
 
 impl<'a> Member<'a> {
@@ -93,7 +93,7 @@ impl<'a> Member<'a> {
     }
 }
 
-/// It lines up with no other block, so no family takes it along.
+/// It lines up with no other block, so no group takes it along.
 pub fn stands_alone<'a>(code: &ModuleCode<'a>, definition: &'a Definition) -> bool {
     let partners = |block: &'a Definition| {
         Member::of(code, block).map(|member| member.partners).unwrap_or_default()

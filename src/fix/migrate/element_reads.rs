@@ -1,7 +1,7 @@
 //! The values that a block takes from lists by its position. One of them may be its key.
 
 use super::code::{INDEX, ModuleCode, call};
-use super::family::{self, Member};
+use super::group::{self, Member};
 use super::repetition::OldRepetition;
 use super::text::{index_of, one_line, squeezed};
 use crate::knowledge::naming::{self, Role};
@@ -167,7 +167,7 @@ impl<'a> Finder<'a, '_> {
             [format!("{written}[{INDEX}]"), format!("element({written},{INDEX})")].contains(&index);
         let keeps_its_indices = |reference: &load::Reference<'_>| {
             self.code.module.definition(&reference.address).is_some_and(|source| {
-                source.kind == Kind::Data && family::stands_alone(self.code, source)
+                source.kind == Kind::Data && group::stands_alone(self.code, source)
             })
         };
         (is_own

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::code::{ModuleCode, call};
-use super::family::{Member, chained};
-use super::sampling::{length_variable, length_variables, positional_reads};
+use super::code::{INDEX, ModuleCode, call, each_expression};
+use super::group::{Member, chained};
+use super::repetition::OldRepetition;
 use super::text::index_of;
 use crate::analysis::revisions::samples::{self, STYLES, Sampler};
 use crate::base::address::{Address, Key};
@@ -14,13 +14,13 @@ use crate::base::failure::Failure;
 use crate::lang::eval::{
     Binding, Data, Evaluator, Expansion, Inputs, ModuleId, Origin, Symbol, Type, Value,
 };
-use crate::lang::load::{Configuration, Definition, Kind};
+use crate::lang::load::{self, Configuration, Definition, Kind};
 use crate::lang::syntax::{Expr, ExprKind};
 
 /// Of every made-up list.
 const SAMPLE_LENGTH: usize = 2;
 
-pub struct Witness<'a> {
+pub struct Evaluation<'a> {
     pub inputs: Inputs,
     pub expansion: Expansion<'a>,
     evaluator: Evaluator<'a>,
@@ -28,19 +28,19 @@ pub struct Witness<'a> {
     places: HashMap<*const Definition, Vec<usize>>,
 }
 
-pub struct Witnesses<'a> {
-    pub at_hand: Witness<'a>,
+pub struct Evaluations<'a> {
+    pub at_hand: Evaluation<'a>,
     /// Every variable that a caller may set is a symbol.
-    anyone: Option<Witness<'a>>,
-    pub samples: Vec<Witness<'a>>,
+    symbolic: Option<Evaluation<'a>>,
+    pub samples: Vec<Evaluation<'a>>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Fitness {
+pub struct KeyTraits {
     /// It is a string already, so `each.key` can stand for it.
     pub is_text: bool,
     /// Some values, if only made-up ones, gave keys.
-    pub is_seen: bool,
+    pub has_known_keys: bool,
     /// No caller is in sight, and the count is a variable of its own, so the list may be unknown.
     pub may_be_late: bool,
 }
@@ -52,7 +52,7 @@ pub struct Keyed {
     pub values: Vec<(Key, Option<Value>)>,
 }
 
-impl<'a> Witness<'a> {
+impl<'a> Evaluation<'a> {
     pub fn new(configuration: &'a Configuration, inputs: Inputs) -> Result<Self, Failure> {
         let mut evaluator = Evaluator::new(configuration, &inputs);
         let expansion = evaluator.expand()?;
@@ -92,9 +92,9 @@ impl<'a> Witness<'a> {
     }
 }
 
-impl<'a> Witnesses<'a> {
+impl<'a> Evaluations<'a> {
     pub fn new(configuration: &'a Configuration, inputs: &Inputs) -> Result<Self, Failure> {
-        let at_hand = Witness::new(configuration, inputs.clone())?;
+        let at_hand = Evaluation::new(configuration, inputs.clone())?;
         let free: Vec<&Definition> = (configuration.root.module.all(Kind::Variable))
             .filter(|variable| !inputs.variables.contains_key(variable.name()))
             .filter(|variable| !configuration.is_root || variable.get("default").is_none())
@@ -104,7 +104,7 @@ impl<'a> Witnesses<'a> {
             inputs
                 .variables
                 .extend(values.into_iter().map(|(name, value)| (name.to_owned(), value)));
-            Witness::new(configuration, inputs).ok()
+            Evaluation::new(configuration, inputs).ok()
         };
         // In a root, this shows what a block that is switched off would be keyed by.
         let is_off = at_hand.expansion.blocks.iter().any(|block| block.instances.is_empty());
@@ -113,11 +113,11 @@ impl<'a> Witnesses<'a> {
         let symbols: Vec<_> = unset
             .map(|variable| (variable.name(), Symbol::variable(variable.name()).into()))
             .collect();
-        let anyone = Some(symbols).filter(|symbols| !symbols.is_empty()).and_then(with);
+        let symbolic = Some(symbols).filter(|symbols| !symbols.is_empty()).and_then(with);
 
-        let origins = anyone
+        let origins = symbolic
             .iter()
-            .flat_map(|anyone| &anyone.expansion.blocks)
+            .flat_map(|symbolic| &symbolic.expansion.blocks)
             .flat_map(|block| &block.unknown_keys)
             .flat_map(|symbol| &symbol.origins);
         let switches: HashSet<&str> = origins.filter_map(Origin::variable).collect();
@@ -148,13 +148,13 @@ impl<'a> Witnesses<'a> {
             })?
         };
         let samples = choices.filter_map(sample).collect();
-        Ok(Self { at_hand, anyone, samples })
+        Ok(Self { at_hand, symbolic, samples })
     }
 
     /// Whether the values at hand give it two instances, so that a key is really put to the test.
-    pub fn has_siblings(&self, family: &[Member<'a>]) -> bool {
-        let Witness { places, expansion, .. } = &self.at_hand;
-        let mut places = family
+    pub fn has_siblings(&self, group: &[Member<'a>]) -> bool {
+        let Evaluation { places, expansion, .. } = &self.at_hand;
+        let mut places = group
             .iter()
             .filter_map(|member| places.get(&std::ptr::from_ref(member.definition)))
             .flatten();
@@ -162,10 +162,10 @@ impl<'a> Witnesses<'a> {
     }
 
     /// The attributes of an element that hold a string or a number.
-    pub fn attributes(&mut self, family: &[Member<'a>], element: &Expr) -> Vec<String> {
-        let Some(Member { definition, .. }) = family.first() else { return Vec::new() };
-        let of = |witness: &mut Witness<'a>| {
-            let mut values = witness
+    pub fn attributes(&mut self, group: &[Member<'a>], element: &Expr) -> Vec<String> {
+        let Some(Member { definition, .. }) = group.first() else { return Vec::new() };
+        let of = |evaluation: &mut Evaluation<'a>| {
+            let mut values = evaluation
                 .evaluate(definition, definition, element)
                 .into_iter()
                 .flat_map(|keyed| keyed.values);
@@ -178,18 +178,18 @@ impl<'a> Witnesses<'a> {
                     .collect(),
             )
         };
-        [&mut self.at_hand].into_iter().chain(&mut self.anyone).find_map(of).unwrap_or_default()
+        [&mut self.at_hand].into_iter().chain(&mut self.symbolic).find_map(of).unwrap_or_default()
     }
 
     /// The error completes the sentence "the key ...".
     pub fn assess(
         &mut self,
         code: &ModuleCode<'a>,
-        family: &[Member<'a>],
+        group: &[Member<'a>],
         key: &Expr,
-    ) -> Result<Fitness, String> {
-        let all = |witness: &mut Witness<'a>| -> Vec<Keyed> {
-            family.iter().flat_map(|member| witness.keys(code, member, key)).collect()
+    ) -> Result<KeyTraits, String> {
+        let all = |evaluation: &mut Evaluation<'a>| -> Vec<Keyed> {
+            group.iter().flat_map(|member| evaluation.keys(code, member, key)).collect()
         };
         let values = |blocks: &[Keyed]| -> Vec<Value> {
             blocks
@@ -203,38 +203,39 @@ impl<'a> Witnesses<'a> {
         let real: Vec<Value> =
             values(&at_hand).into_iter().filter(Value::is_wholly_known).collect();
 
-        let mut is_seen = !real.is_empty();
+        let mut has_known_keys = !real.is_empty();
         let mut sampled_types = Vec::new();
         for sample in &mut self.samples {
             let sampled = values(&all(sample));
             sampled.iter().try_for_each(|value| check_origin(value, false))?;
-            is_seen |= sampled.iter().any(|value| text(value).is_some());
+            has_known_keys |= sampled.iter().any(|value| text(value).is_some());
             sampled_types.extend(sampled.iter().map(Value::ty));
         }
-        let general: Vec<Keyed> =
-            at_hand.into_iter().chain(self.anyone.as_mut().map(all).unwrap_or_default()).collect();
-        if !is_seen
+        let general: Vec<Keyed> = at_hand
+            .into_iter()
+            .chain(self.symbolic.as_mut().map(all).unwrap_or_default())
+            .collect();
+        if !has_known_keys
             && general.iter().flat_map(|keyed| &keyed.values).any(|(_, value)| value.is_none())
         {
             return Err("cannot be worked out for every instance".to_owned());
         }
         let general = values(&general);
-        general
-            .iter()
-            .filter(|_| real.is_empty())
-            .try_for_each(|value| check_origin(value, is_seen).and_then(|()| check_type(value)))?;
+        general.iter().filter(|_| real.is_empty()).try_for_each(|value| {
+            check_origin(value, has_known_keys).and_then(|()| check_type(value))
+        })?;
         let typed = if real.is_empty() { &general } else { &real };
         let is_text = !typed.is_empty() && typed.iter().all(|value| value.ty() == Type::String);
         // Some sample makes an object of each element whose type is open, but never a number of an attribute.
         let is_an_element = call(key, "element").is_some()
             || matches!(&key.kind, ExprKind::Access(access) if access.steps.last().and_then(index_of).is_some_and(|index| index.as_str().is_none()));
         let is_declared_text = real.is_empty()
-            && is_seen
+            && has_known_keys
             && is_an_element
             && sampled_types.iter().all(|ty| *ty == Type::String);
         let may_be_late = real.is_empty()
-            && family.iter().any(|member| length_variable(code, &member.repetition).is_some());
-        Ok(Fitness { is_seen, may_be_late, is_text: is_text || is_declared_text })
+            && group.iter().any(|member| length_variable(code, &member.repetition).is_some());
+        Ok(KeyTraits { has_known_keys, may_be_late, is_text: is_text || is_declared_text })
     }
 }
 
@@ -271,10 +272,11 @@ fn check_known(Keyed { block, values }: &Keyed) -> Result<(), String> {
     Ok(())
 }
 
-/// `is_seen` says that made-up values gave known keys, so a symbol's origins overstate the case.
-fn check_origin(value: &Value, is_seen: bool) -> Result<(), String> {
-    let origins =
-        || value.as_symbol().into_iter().filter(|_| !is_seen).flat_map(|symbol| &symbol.origins);
+/// `has_known_keys` says that made-up values gave known keys, so a symbol's origins overstate the case.
+fn check_origin(value: &Value, has_known_keys: bool) -> Result<(), String> {
+    let origins = || {
+        value.as_symbol().into_iter().filter(|_| !has_known_keys).flat_map(|symbol| &symbol.origins)
+    };
     let fault = if value.sensitive {
         "is sensitive"
     } else if origins().any(|origin| matches!(origin, Origin::Computed | Origin::Unstable(_))) {
@@ -290,4 +292,40 @@ fn check_origin(value: &Value, is_seen: bool) -> Result<(), String> {
 fn check_type(value: &Value) -> Result<(), String> {
     let is_scalar = matches!(value.ty(), Type::String | Type::Number | Type::Bool | Type::Dynamic);
     is_scalar.then_some(()).ok_or_else(|| "is not a string or a number".to_owned())
+}
+
+/// The look-ups that go through `count.index`, such as `var.rules[count.index].port`.
+fn positional_reads(configuration: &Configuration) -> Vec<&Expr> {
+    let mut reads = Vec::new();
+    for definition in &configuration.root.module.definitions {
+        each_expression(&definition.body, &mut |argument| {
+            argument.walk(&mut |expr| {
+                let is_a_read = matches!(expr.kind, ExprKind::Access(_) | ExprKind::Call(_));
+                if is_a_read && matches!(&load::references_in(expr)[..], [first, second] if first.address == INDEX || second.address == INDEX) {
+                    reads.push(expr);
+                }
+            });
+        });
+    }
+    reads
+}
+
+/// Old code takes a list's length as a variable of its own, often typed as a string.
+fn length_variables(configuration: &Configuration) -> HashSet<&str> {
+    let code = ModuleCode::new(&configuration.root.module);
+    let repetitions = code
+        .module
+        .definitions
+        .iter()
+        .filter_map(|definition| OldRepetition::of(&code, definition));
+    let variables = repetitions.filter_map(|repetition| length_variable(&code, &repetition));
+    variables.map(|variable| variable.address.as_str()).collect()
+}
+
+fn length_variable<'a>(
+    code: &ModuleCode<'a>,
+    repetition: &OldRepetition<'a>,
+) -> Option<&'a Definition> {
+    let OldRepetition::Counted(length) = repetition else { return None };
+    code.named(length.number).filter(|named| named.kind == Kind::Variable)
 }
