@@ -1,7 +1,6 @@
 """The command line: asks each provider in a process of its own, and writes its file."""
 
 import argparse
-import difflib
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -41,19 +40,14 @@ def read(file: Path, provider_line: str) -> dict[str, list[str]]:
     return types
 
 
-def write(name: str, pattern: str | None, verbose: bool, check: bool) -> None:
+def write(name: str, pattern: str | None, verbose: bool) -> None:
     started = time.monotonic()
     file = ROOT / f"src/knowledge/forcing/{name}.txt"
     provider_line = f"provider {provider_of(name)} {VERSIONS[name]}"
     asked = ask(name, pattern or ".*", verbose)
     types = read(file, provider_line) | asked if pattern else asked
     lines = [line for kind in sorted(types) for line in types[kind]]
-    table = [HEADER, provider_line, *lines]
-    if not check:
-        file.write_text("\n".join([*table, ""]))
-    elif (committed := file.read_text().splitlines()) != table:
-        difference = difflib.unified_diff(committed, table, file.name, "answers", lineterm="")
-        raise SystemExit("\n".join(difference))
+    file.write_text("\n".join([HEADER, provider_line, *lines, ""]))
     unasked = sum(own[0].endswith(" unasked") for own in asked.values())
     seconds = time.monotonic() - started
     print(f"{name}: {len(asked) - unasked} asked, {unasked} unasked, {seconds:.0f} s", flush=True)
@@ -64,11 +58,10 @@ def main() -> None:
     parser.add_argument("providers", nargs="*", metavar="PROVIDER", help=", ".join(VERSIONS))
     parser.add_argument("--types", metavar="REGEX", help="ask about these, and keep the others")
     parser.add_argument("--verbose", action="store_true", help="print each answer")
-    parser.add_argument("--check", action="store_true", help="write nothing; fail on a difference")
     options = parser.parse_args()
     if unknown := sorted(set(options.providers) - set(VERSIONS)):
         parser.error(f"no such provider: {', '.join(unknown)}")
-    write_one = partial(write, pattern=options.types, verbose=options.verbose, check=options.check)
+    write_one = partial(write, pattern=options.types, verbose=options.verbose)
     with ProcessPoolExecutor(len(CLOUDS) + 1) as pool:
         list(pool.map(write_one, options.providers or VERSIONS))
 
