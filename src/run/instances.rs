@@ -117,9 +117,12 @@ fn why_unknown(symbol: &Symbol) -> String {
         Origin::Variable(name) => format!("var.{name} has no value"),
         Origin::Workspace => "terraform.workspace is not set".to_owned(),
         Origin::Data(reference) => format!("a provider reads {reference}"),
-        Origin::Computed if symbol.instances.is_empty() => "a provider computes a value".to_owned(),
+        Origin::Computed if symbol.term.objects().is_empty() => {
+            "a provider computes a value".to_owned()
+        }
         Origin::Computed => {
-            let blocks = symbol.instances.iter().map(|object| object.without_keys().to_string());
+            let blocks =
+                symbol.term.objects().into_iter().map(|object| object.without_keys().to_string());
             let blocks: BTreeSet<_> = blocks.collect();
             format!("a provider computes a value of {}", listed(blocks))
         }

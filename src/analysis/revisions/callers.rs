@@ -87,7 +87,7 @@ pub fn trials(old: &Edition<'_>, new: &Edition<'_>) -> Result<Vec<Trial>, Failur
 fn deciding_variables(anyone: &Trial, old: Side<'_>, new: Side<'_>) -> BTreeSet<String> {
     let differs = |address: &&Address| {
         let [before, after] =
-            [old, new].map(|side| side.inventory.open.get(*address).map(|keys| &keys.identity));
+            [old, new].map(|side| side.inventory.open.get(*address).map(|keys| &keys.shape));
         before != after && [old, new].iter().all(|side| side.outline.code(address).is_some())
     };
     let changed = old.inventory.open.keys().chain(new.inventory.open.keys()).filter(differs);

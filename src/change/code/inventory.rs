@@ -33,7 +33,7 @@ pub struct Inventory {
 
 #[derive(Default)]
 pub struct UnknownKeys {
-    pub identity: String,
+    pub shape: String,
     pub origins: BTreeSet<Origin>,
 }
 
@@ -53,10 +53,8 @@ impl Inventory {
             let code = outline.blocks.get(&block.address.without_keys());
             let Some(code) = code.filter(|_| block.definition.kind != Kind::Data) else { continue };
             if let Some(symbol) = &block.unknown_keys {
-                let keys = UnknownKeys {
-                    identity: symbol.identity.clone(),
-                    origins: symbol.origins.clone(),
-                };
+                let keys =
+                    UnknownKeys { shape: symbol.term.shape(), origins: symbol.origins.clone() };
                 inventory.open.insert(stand_in(&block.address), keys);
             }
             if code.call.as_ref().is_some_and(|call| call.is_loaded) {

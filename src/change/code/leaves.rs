@@ -4,17 +4,26 @@ use foldhash::{HashMap, HashSet};
 
 use crate::base::address::Address;
 use crate::change::model::SEPARATOR;
-use crate::lang::eval::{Data, Symbol, Type, Value};
+use crate::lang::eval::{Data, Symbol, Term, Type, Value};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Leaf {
     /// It holds no list indexes.
     pub path: String,
-    /// A known value's text, or a symbol's identity.
+    /// A known value's text, or a symbol's [`Term::shape`].
     pub text: String,
     pub kind: LeafKind,
-    /// The objects whose attributes the value is made from. See [`Symbol::instances`].
+    /// The objects whose attributes the value is made from.
     pub instances: Vec<Address>,
+    /// How it is made from them, if there are any.
+    term: Option<Term>,
+}
+
+impl Leaf {
+    /// Its text, with these addresses in the places of its objects.
+    pub fn with_addresses(&self, addresses: &[&Address]) -> String {
+        self.term.as_ref().map_or_else(|| self.text.clone(), |term| term.with_addresses(addresses))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,16 +78,13 @@ impl<'a> Flattener<'a> {
         leaves: &mut Vec<Leaf>,
     ) {
         let is_secret = within_a_secret || value.sensitive;
-        let mut push = |text: String, kind: LeafKind, instances: &[Address]| {
+        let mut push = |text: String, kind: LeafKind, term: Option<&Term>| {
             // Plans leave these out too.
             if !["", "false", "0"].contains(&text.as_str()) {
                 let kind = if is_secret { LeafKind::Secret } else { kind };
-                leaves.push(Leaf {
-                    path: path.to_owned(),
-                    text,
-                    kind,
-                    instances: instances.to_vec(),
-                });
+                let instances = Vec::from_iter(term.into_iter().flat_map(Term::objects).cloned());
+                let term = term.filter(|_| !instances.is_empty()).cloned();
+                leaves.push(Leaf { path: path.to_owned(), text, kind, instances, term });
             }
         };
         if let Some((whole, is_known)) = self.as_one(value)
@@ -86,20 +92,20 @@ impl<'a> Flattener<'a> {
         {
             let kind =
                 if whole.sensitive { LeafKind::Secret } else { LeafKind::Hidden { is_known } };
-            return push(symbol.identity.clone(), kind, &symbol.instances);
+            return push(symbol.term.shape(), kind, Some(&symbol.term));
         }
         match &value.data {
             Data::Null(_) => {}
-            Data::Bool(flag) => push(flag.to_string(), LeafKind::Known, &[]),
-            Data::Number(number) => push(number.to_string(), LeafKind::Known, &[]),
-            Data::String(text) => push(text.to_string(), LeafKind::Known, &[]),
+            Data::Bool(flag) => push(flag.to_string(), LeafKind::Known, None),
+            Data::Number(number) => push(number.to_string(), LeafKind::Known, None),
+            Data::String(text) => push(text.to_string(), LeafKind::Known, None),
             Data::Symbol(symbol) => {
-                let label = interpolated(symbol, &symbol.label).replace("${", "{");
-                let text = interpolated(symbol, &symbol.identity);
-                if symbol.is_in_doubt && symbol.quotes_text() {
+                let term = symbol.term.interpolated();
+                let (label, text) = (term.label().replace("${", "{"), term.shape());
+                if symbol.is_in_doubt && (symbol.has_text || term.quotes_text()) {
                     self.doubtful.extend([label.clone(), text.clone()]);
                 }
-                push(text, LeafKind::Symbol(label), &symbol.instances);
+                push(text, LeafKind::Symbol(label), Some(&term));
                 // The name in `merge({ Name = ... }, var.tags)` tells objects apart, whatever the tags are.
                 if let Some(likely) = &symbol.likely {
                     self.collect(&Data::Object(likely.clone()).into(), path, is_secret, leaves);
@@ -138,8 +144,4 @@ pub fn place_if_large(value: &Value) -> Option<*const ()> {
         (_, fields) => (fields?.len(), std::ptr::from_ref(fields?).cast()),
     };
     (length > MOST_ELEMENTS).then_some(place)
-}
-
-fn interpolated(symbol: &Symbol, text: &str) -> String {
-    if symbol.is_template { text.to_owned() } else { format!("${{{text}}}") }
 }

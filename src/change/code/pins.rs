@@ -5,7 +5,7 @@ use crate::base::address::Address;
 use crate::base::digest::Digest;
 use crate::knowledge::forcing::{self, Argument};
 use crate::knowledge::naming::{self, Role};
-use crate::lang::eval::{Data, Doubts, Fields, Part, Symbol, Value};
+use crate::lang::eval::{Data, Doubts, Fields, Symbol, Value};
 
 const DIGEST_BYTES: usize = 6;
 const LONGEST_SHOWN: usize = 120;
@@ -100,8 +100,10 @@ impl Pinner<'_> {
             Data::Number(number) => Some(number.to_string()),
             Data::String(plain) if plain.parse::<u32>().is_ok() => Some(plain.to_string()),
             Data::String(plain) => text(plain),
-            Data::Symbol(symbol) if symbol.is_template => text(&symbol.label),
-            Data::Symbol(symbol) => Some(symbol.label.clone()).filter(|_| !symbol.quotes_text()),
+            Data::Symbol(symbol) if symbol.term.is_template() => text(&symbol.term.label()),
+            Data::Symbol(symbol) => {
+                (!symbol.has_text && !symbol.term.quotes_text()).then(|| symbol.term.label())
+            }
             _ => Some(format!(
                 "[{}]",
                 value
@@ -203,29 +205,24 @@ impl Speller<'_> {
 
     fn symbol(&mut self, symbol: &Symbol) -> String {
         let (mut text, mut is_set) = (String::new(), symbol.has_text);
-        for part in symbol.parts() {
-            let (identity, instances, attribute) = match part {
-                Part::Text(literal) => {
-                    text += literal;
-                    continue;
-                }
-                Part::Unknown { identity, instances, attribute } => {
-                    (identity, instances, attribute)
-                }
-            };
+        for part in symbol.term.parts() {
+            if let Some(literal) = part.as_text() {
+                text += literal;
+                continue;
+            }
+            let (instances, attribute) = (part.objects(), part.attribute_read());
             text += "${}";
             let code = instances.first().and_then(|object| self.outline.code(object));
             // What the code sets stays known through a replacement.
             let is_configured =
                 code.zip(attribute).is_some_and(|(code, name)| code.arguments.contains(name));
-            self.objects.extend(instances.iter().filter(|_| !is_configured).cloned());
+            self.objects.extend(instances.iter().copied().filter(|_| !is_configured).cloned());
             // An unknown condition may choose something else.
-            let is_straight = attribute.is_some()
-                || !["var.", "#", "?"].iter().any(|sign| identity.contains(sign));
+            let is_straight = attribute.is_some() || !part.may_use_inputs();
             self.is_loose |= !instances.is_empty() && !is_straight;
             is_set |= !instances.is_empty() && !is_configured;
             if is_configured || !attribute.is_some_and(|name| naming::HANDLES.contains(&name)) {
-                self.unknown.push(identity.to_owned());
+                self.unknown.push(part.shape());
             }
         }
         self.is_loose |= !is_set;

@@ -14,7 +14,7 @@ use crate::change::model::{Action, Block, Change, Plan, RemovedGuard, SEPARATOR,
 use crate::change::texts::Text;
 use crate::knowledge::naming;
 use crate::knowledge::secrecy::Secrets;
-use crate::lang::eval::{Repeat, Symbol};
+use crate::lang::eval::Repeat;
 use crate::lang::load::{Configuration, Lifecycle};
 
 pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
@@ -188,7 +188,7 @@ impl<'a> Predictor<'a> {
                 leaf,
                 stored
                     .collect::<Option<Vec<&Address>>>()
-                    .map(|stored| Symbol::spelled(&leaf.text, stored)),
+                    .map(|stored| leaf.with_addresses(&stored)),
             )
         };
         leaves.iter().map(resolve).collect()
@@ -234,7 +234,10 @@ impl<'a> Predictor<'a> {
 }
 
 fn as_stored(leaves: &[Leaf]) -> Resolved<'_> {
-    leaves.iter().map(|leaf| (leaf, Some(Symbol::spelled(&leaf.text, &leaf.instances)))).collect()
+    leaves
+        .iter()
+        .map(|leaf| (leaf, Some(leaf.with_addresses(&Vec::from_iter(&leaf.instances)))))
+        .collect()
 }
 
 fn entries<'a>(leaves: &'a Resolved<'_>) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {

@@ -114,7 +114,7 @@ impl Comparison {
     fn is_vague(&self, symbol: &Symbol) -> bool {
         !self.open.is_empty()
             && (symbol.origins.iter().any(|origin| *origin != Origin::Computed)
-                || symbol.instances.iter().any(|address| self.is_open(address)))
+                || symbol.term.objects().iter().any(|address| self.is_open(address)))
     }
 
     fn first_changed<'f>(&self, old: &'f Fields, new: &'f Fields) -> Option<&'f str> {
@@ -130,15 +130,13 @@ impl Comparison {
     fn same(&self, old: &Value, new: &Value) -> bool {
         // What fails is named after its code, which may well have been rewritten.
         let is_excused =
-            self.excuses_errors && old.as_symbol().is_some_and(|symbol| symbol.shows_a_failure());
+            self.excuses_errors && old.as_symbol().is_some_and(|symbol| symbol.term.has_error());
         let is_vague =
             |value: &Value| value.as_symbol().is_some_and(|symbol| self.is_vague(symbol));
         match (&old.data, &new.data) {
             _ if is_excused || is_vague(old) || is_vague(new) => true,
             _ if old.holds_a_secret() != new.holds_a_secret() => false,
-            (Data::Symbol(old), Data::Symbol(new)) => {
-                old.identity == new.identity && old.instances == new.instances
-            }
+            (Data::Symbol(old), Data::Symbol(new)) => old.term == new.term,
             _ => match (old.elements().zip(new.elements()), old.fields().zip(new.fields())) {
                 (Some((old, new)), _) => {
                     old.len() == new.len()

@@ -145,8 +145,8 @@ impl Evaluator<'_> {
             Data::Null(_) => Vec::new(),
             Data::Symbol(symbol) if symbol.known.is_none() => {
                 self.trail.may_fail = true;
-                let any = self.follow(symbol.step("[*]").into(), each, scope)?;
-                let all = any.as_symbol().map_or_else(|| symbol.step("[*]"), Symbol::gathered);
+                let any = self.follow(symbol.any_element().into(), each, scope)?;
+                let all = any.as_symbol().map_or_else(|| symbol.any_element(), Symbol::gathered);
                 return Ok(Value::from(all).marked(source.sensitive || any.sensitive));
             }
             Data::Set(..) if is_unsettled_set(source) => {

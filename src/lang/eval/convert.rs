@@ -118,8 +118,11 @@ fn convert_symbol(value: &Value, symbol: &Symbol, ty: &Type) -> Result<Value, Er
         });
         Rc::new(converted.collect())
     });
-    let is_template = symbol.is_template && ty == Type::String;
-    Ok(Symbol { ty, known, is_template, ..symbol.clone() }.into())
+    let mut term = symbol.term.clone();
+    if term.is_template() && ty != Type::String {
+        term = super::term::Node::Group(term).into();
+    }
+    Ok(Symbol { term, ty, known, ..symbol.clone() }.into())
 }
 
 /// The wanted type, with each `any` in it replaced by what stands there in `from`.

@@ -9,7 +9,6 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::{Data, Expanded, Fields, Symbol, Value};
-use crate::base::address::Address;
 use crate::knowledge::naming::{self, Role};
 use crate::knowledge::secrecy::is_plain;
 
@@ -29,12 +28,7 @@ pub struct Doubts {
 impl Doubts {
     /// What reading an argument of a resource or a data source gives.
     pub(super) fn read(&mut self, object: &Symbol, name: &str, argument: Value) -> Value {
-        let source = object.instances.is_empty().then(|| object.label.parse::<Address>().ok());
-        let ty = match (&source, object.instances.first()) {
-            (Some(Some(source)), _) => source.last_block().split('.').nth(1).unwrap_or_default(),
-            (_, Some(resource)) => resource.resource_type(),
-            _ => "",
-        };
+        let ty = object.term.resource_type().unwrap_or_default();
         // This built-in resource marks nothing.
         if ty == "terraform_data" { argument } else { self.doubted(ty, &[name], argument) }
     }

@@ -11,9 +11,7 @@ use super::{Data, Number, Symbol, Type, Value};
 pub fn equals(left: &Value, right: &Value) -> Option<bool> {
     match (&left.data, &right.data) {
         (Data::Symbol(one), Data::Symbol(other))
-            if one.identity == other.identity
-                && one.instances == other.instances
-                && may_be_same(&one.ty, &other.ty) =>
+            if one.term == other.term && may_be_same(&one.ty, &other.ty) =>
         {
             Some(true)
         }
@@ -91,8 +89,12 @@ fn spell(value: &Value, is_exact: bool, text: &mut String) {
         Data::String(string) => return quote(string, text),
         Data::Symbol(symbol) => {
             text.push('?');
-            quote(&symbol.identity, text);
-            return symbol.instances.iter().for_each(|address| quote(&address.to_string(), text));
+            quote(&symbol.term.shape(), text);
+            return symbol
+                .term
+                .objects()
+                .iter()
+                .for_each(|address| quote(&address.to_string(), text));
         }
         Data::List(..) | Data::Set(..) => ('[', ']'),
         Data::Map(..) => ('{', '}'),

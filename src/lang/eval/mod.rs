@@ -26,13 +26,13 @@ mod objects;
 mod operators;
 #[cfg(test)]
 pub mod oracle;
-mod origin;
 mod references;
 mod repetition;
 mod scope;
 mod sources;
 mod symbol;
 mod template;
+mod term;
 pub mod terragrunt;
 #[cfg(test)]
 mod tests;
@@ -48,8 +48,8 @@ pub use expanded::{Expanded, Instance, Repeat};
 pub use expansion::{Expansion, Inputs};
 pub use limits::with_deep_stack;
 pub use number::Number;
-pub use origin::Origin;
 pub use scope::{Binding, ModuleId};
 pub use sources::load;
-pub use symbol::Part;
-pub use value::{Data, Fields, Symbol, Type, Value};
+pub use symbol::{Origin, Symbol};
+pub use term::Term;
+pub use value::{Data, Fields, Type, Value};

@@ -41,8 +41,9 @@ impl<'a> Evaluator<'a> {
                 }
                 Binding::None => None,
             };
-            let (label, is_not_null) = (address.to_string(), any_instance.is_some());
-            let all = Symbol { label, is_not_null, any_instance, ..Symbol::clone(&all) };
+            let term = all.term.clone().shown_as(&address.to_string());
+            let is_not_null = any_instance.is_some();
+            let all = Symbol { term, is_not_null, any_instance, ..Symbol::clone(&all) };
             return Ok(all.into());
         }
         let name = |key: &Key| {
@@ -72,7 +73,7 @@ impl<'a> Evaluator<'a> {
             object
         } else {
             let former = self.inputs.former.get(&address).cloned();
-            Symbol::instance(former.unwrap_or(address), Rc::default())
+            Symbol::object(former.unwrap_or(address))
         };
         let file = self.module(module).node.module.file(block.span);
         let is_json = file.is_some_and(|file| file.is_json());

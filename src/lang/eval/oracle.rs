@@ -168,7 +168,7 @@ pub fn our_text(value: &Value) -> String {
         Data::Bool(flag) => flag.to_string(),
         Data::Number(number) => number.to_string(),
         Data::String(text) => format!("{text:?}"),
-        Data::Symbol(symbol) => format!("<{}>", symbol.label),
+        Data::Symbol(symbol) => format!("<{}>", symbol.term.label()),
         Data::Map(_, fields) | Data::Object(fields) => {
             list(fields.iter().map(|(name, field)| format!("{name:?} = {}", our_text(field))))
         }

@@ -1,11 +1,9 @@
 //! Values and types. A value is exactly Terraform's, or it holds a [`Symbol`].
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Number;
-use super::origin::Origin;
-use crate::base::address::Address;
+use super::{Number, Symbol};
 
 pub type Fields = BTreeMap<Rc<str>, Value>;
 
@@ -219,30 +217,4 @@ impl Value {
             Data::Symbol(symbol) => symbol.ty.clone(),
         }
     }
-}
-
-/// What the code cannot tell.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Symbol {
-    /// For people: `var.zones[0]`, or `${var.prefix}-bob` for a template.
-    pub label: String,
-    /// Symbols with the same identity and the same `instances` have the same value.
-    pub identity: String,
-    /// The managed objects whose attributes it is made from, in order. They stand apart from
-    /// `identity`, since an object stays the same when its address changes.
-    pub instances: Vec<Address>,
-    pub origins: BTreeSet<Origin>,
-    pub ty: Type,
-    pub is_template: bool,
-    /// It is a template with literal text in it, and so is not empty.
-    pub has_text: bool,
-    pub is_not_null: bool,
-    /// It may be a secret: see [`super::Doubts`].
-    pub is_in_doubt: bool,
-    /// For a resource or a data source, the arguments that its block sets.
-    pub known: Option<Rc<Fields>>,
-    /// For a `merge`, the entries that the code spells out. The unknown maps may override them.
-    pub likely: Option<Rc<Fields>>,
-    /// For a block whose keys are unknown, the key and the object that stand for any instance.
-    pub any_instance: Option<Rc<[Value; 2]>>,
 }

@@ -34,8 +34,9 @@ impl Evaluator<'_> {
             (Some(_), None) => Err(problem(variable, "must not be null")),
             (None, None) if module == Self::ROOT => {
                 let origin = Origin::Variable(variable.name().to_owned());
-                let symbol = Symbol::new(&variable.address, origin)
-                    .with_type(declared.constraint.ty.clone());
+                let symbol =
+                    Symbol::leaf(super::term::Node::Variable(variable.address.to_string()), origin)
+                        .with_type(declared.constraint.ty.clone());
                 Ok(Symbol { is_not_null: !declared.is_nullable, ..symbol }.into())
             }
             (None, None) => {

@@ -25,20 +25,13 @@ pub fn distinct(arguments: &[Value], host: &mut dyn Host) -> Outcome {
 
 /// Whether they are templates such as `${a}-x` and `${a}-y`, which no value of `a` makes equal.
 fn differ_at_one_end(values: &[Value]) -> bool {
-    let split = values.iter().map(|value| {
-        let symbol = value.as_symbol().filter(|symbol| symbol.is_template)?;
-        let identity = symbol.identity.as_str();
-        let (start, end) = (identity.find("${")?, identity.rfind('}')?);
-        Some([
-            (identity.get(start..)?, &symbol.instances),
-            (identity.get(..end)?, &symbol.instances),
-        ])
-    });
+    let split = values.iter().map(|value| Some(value.as_symbol()?.term.affixes()));
     let Some(split) = split.collect::<Option<Vec<_>>>() else { return false };
-    let same = |end: usize| {
-        split.iter().zip(split.iter().skip(1)).all(|(one, other)| one.get(end) == other.get(end))
-    };
-    same(0) || same(1)
+    let pairs = || split.iter().zip(split.iter().skip(1));
+    values.iter().filter_map(Value::as_symbol).all(|symbol| symbol.term.is_template())
+        && pairs().all(|((_, one, _), (_, other, _))| one == other)
+        && (pairs().all(|((one, ..), (other, ..))| one == other)
+            || pairs().all(|((.., one), (.., other))| one == other))
 }
 
 /// The sets, converted to the one element type that they share.

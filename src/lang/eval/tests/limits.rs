@@ -73,3 +73,22 @@ fn steps_grow_in_line_with_instances() {
     };
     assert!(steps(2000) < 11 * steps(200));
 }
+
+#[test]
+fn a_symbol_that_doubles_at_each_step_stays_small_and_keeps_its_objects() {
+    for link in ["\"${@}-${@}\"", "max(@, @)", "@[@]"] {
+        let term = |attribute: &str| {
+            let text = chain(200, link, &format!("t.a.{attribute}"))
+                + "resource \"t\" \"a\" {}\noutput \"o\" { value = local.l0 }";
+            let read = |expansion: crate::lang::eval::Expansion<'_>| {
+                expansion.outputs["output.o"].as_symbol().unwrap().term.clone()
+            };
+            expanded(&folder_of(&[("main.tf", text)]), read).unwrap()
+        };
+        let one = term("x");
+        assert!(one.shape().len() <= 400 && one.label().len() <= 403, "{link}");
+        assert!((1..=64).contains(&one.objects().len()), "{link}");
+        assert_eq!(one, term("x"));
+        assert_ne!(one, term("y"));
+    }
+}

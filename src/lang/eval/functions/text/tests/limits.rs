@@ -58,7 +58,16 @@ fn a_symbol_is_the_same_however_the_text_is_put_together() {
     let list = run("formatlist", &[layout, name.clone(), Value::tuple([text("x")])]).unwrap();
     assert_eq!(list.elements().unwrap(), [template]);
 
-    let identity = |value: Result<Value, _>| value.unwrap().as_symbol().unwrap().identity.clone();
+    let nested = Symbol::template(&[
+        text("a"),
+        text("}"),
+        Symbol::template(&[name.clone(), text("-x")]),
+        text("y"),
+    ]);
+    let (prefix, unknown, suffix) = nested.as_symbol().unwrap().term.affixes();
+    assert_eq!((prefix, unknown, suffix), ("a}", &[(&name).into()][..], "-xy"));
+
+    let identity = |value: Result<Value, _>| value.unwrap().as_symbol().unwrap().term.shape();
     assert_eq!(identity(run("join", &[text("-"), Value::tuple([name.clone()])])), "var.name");
     assert_ne!(identity(run("format", &[text("%5s"), name.clone()])), "var.name");
     assert!(run("upper", &[name.marked(true)]).unwrap().sensitive);
