@@ -110,14 +110,18 @@ impl Term {
         let mut flat = Vec::new();
         for piece in pieces {
             let term = Self::from(piece);
-            flat.extend(term.parts().iter().map(|part| part.clone().hidden_if(piece.sensitive)));
+            let is_secret = term.shown == Shown::Never;
+            flat.extend(term.parts().iter().map(|part| part.clone().hidden_if(is_secret)));
         }
         flat.retain(|part| part.as_text() != Some(""));
         let runs = flat.chunk_by(|one, next| one.as_text().and(next.as_text()).is_some());
         let parts = runs.map(|run| match run {
             [only] => only.clone(),
-            texts => Self::from(Node::Text(texts.iter().filter_map(Self::as_text).collect()))
-                .hidden_if(texts.iter().any(|text| text.shown == Shown::Never)),
+            texts => {
+                let joined =
+                    Self::from(Node::Text(texts.iter().filter_map(Self::as_text).collect()));
+                joined.shown_as(&Self::from(Node::Template(texts.to_vec())).label())
+            }
         });
         let template = Self::from(Node::Template(parts.collect()));
         // Nothing tells where the text of an opaque template starts or ends.
@@ -338,12 +342,11 @@ impl Printer<'_> {
     }
 
     fn part(&mut self, part: &Term) {
-        match part.as_text() {
-            _ if part.is_template() || self.is_label && part.shown == Shown::Never => {
-                self.term(part, "");
-            }
-            Some(text) => self.text += &text.replace("${", "$${"),
-            None => self.list("${", std::slice::from_ref(part), "}"),
+        match (part.as_text(), &part.shown) {
+            (Some(_), Shown::As(_)) | (_, Shown::Never) if self.is_label => self.term(part, ""),
+            (Some(text), _) => self.text += &text.replace("${", "$${"),
+            _ if part.is_template() => self.term(part, ""),
+            _ => self.list("${", std::slice::from_ref(part), "}"),
         }
     }
 

@@ -67,6 +67,10 @@ fn a_symbol_is_the_same_however_the_text_is_put_together() {
     let (prefix, unknown, suffix) = nested.as_symbol().unwrap().term.affixes();
     assert_eq!((prefix, unknown, suffix), ("a}", &[(&name).into()][..], "-xy"));
 
+    let secret = Symbol::template(&[name.clone(), text("-"), text("hunter2").marked(true)]);
+    let longer = Symbol::template(&[secret.unmarked(), text("-z")]);
+    assert_eq!(longer.as_symbol().unwrap().term.label(), "${var.name}-(sensitive)-z");
+
     let identity = |value: Result<Value, _>| value.unwrap().as_symbol().unwrap().term.shape();
     assert_eq!(identity(run("join", &[text("-"), Value::tuple([name.clone()])])), "var.name");
     assert_ne!(identity(run("format", &[text("%5s"), name.clone()])), "var.name");
