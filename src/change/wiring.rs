@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::model::Block;
 use super::texts::SEPARATOR;
 use crate::base::failure::Location;
 use crate::lang::eval::functions::is_unstable;
@@ -10,7 +11,6 @@ use crate::lang::load::{
 };
 use crate::lang::syntax::{self, Body, Expr, ExprKind, StepKind};
 
-/// Modules that each call the next twice would double it at each level.
 const MOST_MODULES: usize = 20_000;
 
 /// By addresses without keys, such as `module.a.local.x`, `module.a.output.y` or `module.a.t.z`.
@@ -58,10 +58,9 @@ impl Source {
 
 impl Wiring {
     pub fn of(configuration: &Configuration) -> Self {
-        let (mut wiring, mut pending) =
-            (Self::default(), vec![(String::new(), &*configuration.root)]);
-        for _ in 0..MOST_MODULES {
-            let Some((prefix, node)) = pending.pop() else { break };
+        let mut wiring = Self::default();
+        for (path, node) in configuration.walk().take(MOST_MODULES) {
+            let prefix = String::from_iter(path.iter().flat_map(|call| [&*call.block, "."]));
             let wired = node.module.definitions.iter().filter(|block| {
                 block.holds_objects()
                     || matches!(block.kind, Kind::Data | Kind::Local | Kind::Output)
@@ -69,12 +68,30 @@ impl Wiring {
             wiring.0.extend(wired.map(|block| {
                 (format!("{prefix}{}", block.address), Wired::of(block, &node.module))
             }));
-            pending.extend(node.calls.iter().filter_map(|(name, callee)| {
-                Some((format!("{prefix}module.{name}."), callee.node()?))
-            }));
         }
         wiring
     }
+}
+
+/// Makes the graph of resources and calls, from each one's module prefix, its address there, and what
+/// it refers to. It drops the `parents` that are no such block, and fills in `children`.
+pub fn link_blocks(all: Vec<(String, String, Block)>) -> HashMap<String, Block> {
+    let (mut blocks, mut references) = (HashMap::default(), Vec::new());
+    for (prefix, name, mut block) in all {
+        let key = format!("{prefix}{name}");
+        references.push((prefix, name, std::mem::take(&mut block.parents)));
+        blocks.insert(key, block);
+    }
+    for (prefix, name, mut parents) in references {
+        parents.sort_unstable();
+        parents.dedup();
+        parents.retain(|parent| {
+            let parent = blocks.get_mut(&format!("{prefix}{parent}"));
+            parent.map(|parent| parent.children.push(name.as_str().into())).is_some()
+        });
+        blocks.entry(prefix + &name).and_modify(|block| block.parents = parents);
+    }
+    blocks
 }
 
 impl Wired {

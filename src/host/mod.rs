@@ -17,4 +17,3 @@ pub mod rewrite;
 pub mod settings_file;
 pub mod supervisor;
 pub mod terminal;
-pub mod working_files;

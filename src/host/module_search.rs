@@ -1,6 +1,7 @@
 //! From the paths on the command line to modules.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,10 @@ use crate::base::words::{shown, visible};
 use crate::lang::eval::terragrunt;
 use crate::lang::load::{NO_FILES, is_terraform_file};
 
-const NEVER_WALKED: [&str; 3] = [".terraform", ".git", ".terragrunt-cache"];
+/// Folders that tools fill, which hold none of the user's code.
+pub fn is_never_walked(name: &OsStr) -> bool {
+    [".terraform", ".git", ".terragrunt-cache"].iter().any(|never| name == *never)
+}
 
 /// What was asked for in one folder.
 #[derive(Default)]
@@ -56,18 +60,11 @@ pub fn find_modules(
                             add(entry.path(), true);
                         }
                         Ok(entry) if entry.path().ends_with(terragrunt::FILE) => {
-                            let source = entry
-                                .path()
-                                .parent()
-                                .and_then(&source_of)
-                                .and_then(|folder| fs::read_dir(folder).ok());
-                            for file in source
-                                .into_iter()
-                                .flatten()
-                                .flatten()
-                                .map(|file| file.path())
-                                .filter(|file| is_terraform_file(file))
-                            {
+                            let source = entry.path().parent().and_then(&source_of);
+                            let listed = source.and_then(|folder| fs::read_dir(folder).ok());
+                            let files =
+                                listed.into_iter().flatten().flatten().map(|file| file.path());
+                            for file in files.filter(|file| is_terraform_file(file)) {
                                 found = true;
                                 add(&file, true);
                             }
@@ -111,6 +108,6 @@ pub fn walk(path: &Path) -> ignore::Walk {
         .ignore(false)
         .parents(in_a_repository)
         .require_git(in_a_repository)
-        .filter_entry(|entry| !NEVER_WALKED.iter().any(|name| entry.file_name() == *name))
+        .filter_entry(|entry| !is_never_walked(entry.file_name()))
         .build()
 }

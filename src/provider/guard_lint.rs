@@ -9,7 +9,7 @@ use crate::base::pattern::Patterns;
 use crate::base::words::shown;
 use crate::finding::rule::Rule;
 use crate::finding::{Finding, Judgement};
-use crate::host::working_files::WorkingFiles;
+use crate::host::disk::WorkingFiles;
 use crate::judge::lint;
 use crate::judge::options::{Options, Severities};
 use crate::plugin::{

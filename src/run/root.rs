@@ -231,19 +231,17 @@ fn not_downloaded(folder: &Path, key: &str, cause: &str) -> Failure {
 
 /// Those that are not on disk, each with its key in `modules.json`, its source and its version.
 fn remote_calls(configuration: &Configuration) -> Vec<(String, String, String)> {
-    const MOST_CALLS: usize = 100_000;
-    let (mut found, mut pending) = (Vec::new(), vec![(String::new(), &*configuration.root)]);
-    for _ in 0..MOST_CALLS {
-        let Some((prefix, node)) = pending.pop() else { break };
+    const MOST_MODULES: usize = 100_000;
+    let mut found = Vec::new();
+    for (path, node) in configuration.walk().take(MOST_MODULES) {
         for ((name, callee), source) in node.calls.iter().zip(node.sources.values()) {
-            match (callee, source.address.clone().zip(source.version.clone())) {
-                (Callee::Loaded(inner), _) => pending.push((format!("{prefix}{name}."), inner)),
-                (_, Some((address, version)))
-                    if !address.is_empty() && !is_local_source(&address) =>
-                {
-                    found.push((format!("{prefix}{name}"), address, version))
-                }
-                _ => {}
+            if let (Callee::Opaque(_), Some(address), Some(version)) =
+                (callee, &source.address, &source.version)
+                && !(address.is_empty() || is_local_source(address))
+            {
+                let outer = path.iter().filter_map(|call| call.block.strip_prefix("module."));
+                let key = Vec::from_iter(outer.chain([name.as_str()])).join(".");
+                found.push((key, address.clone(), version.clone()));
             }
         }
     }

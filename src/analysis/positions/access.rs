@@ -2,8 +2,8 @@
 
 use super::code;
 use super::evaluate::Tracer;
-use super::origins::extend;
-use super::overview::Arrival;
+use super::facts::extend;
+use super::summary::Boundary;
 use super::{CountIndex, Facts, ListJoin, Pick, Shape, Spelling, Splat, Taint, Unstable};
 use crate::lang::load::{Definition, Kind};
 use crate::lang::syntax::{Expr, Span, Step, StepKind};
@@ -70,9 +70,9 @@ impl<'a> Tracer<'_, 'a> {
         let mut field = value.field(name);
         let call = value.block.filter(|_| value.shape == Shape::Instance);
         if let Some(output) =
-            call.and_then(|call| self.trace.surroundings.outputs.get(&call)?.get(name))
+            call.and_then(|call| self.trace.call_context.outputs.get(&call)?.get(name))
         {
-            field = output.onto(field, Arrival { span, call });
+            field = output.onto(field, Boundary { span, call });
         }
         if value.taint.count_index == Some(CountIndex::Picked) {
             field.taint.count_index = field.taint.count_index.or(value.taint.count_index);
@@ -88,7 +88,7 @@ impl<'a> Tracer<'_, 'a> {
             .map(|block| self.trace.blocks[block].definition)
             .filter(|block| block.kind == Kind::Data && !block.sets(name));
         let read = source
-            .filter(|_| self.trace.surroundings.waits())
+            .filter(|_| self.trace.call_context.has_depends_on())
             .map(|source| source.address.as_str().into());
         // A part of a late data source's attribute is late too.
         let outer = value.taint.churn.clone().filter(|_| value.fields.is_none());

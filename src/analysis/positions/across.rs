@@ -4,11 +4,10 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::graph::{CallGraph, GraphModule};
-use super::overview::Overview;
-use super::surroundings::{DEPENDS_ON, Outputs, Passed, PassedArguments, Surroundings};
+use super::numerals::{Tfvars, in_tfvars};
+use super::summary::ValueSummary;
 use super::{Flow, Provenance};
-use crate::lang::load::Kind;
+use crate::lang::load::{CallGraph, GraphModule, Kind};
 use crate::lang::syntax::ExprKind;
 
 /// What `read` makes of each member that is a target, with that member's position.
@@ -20,21 +19,21 @@ pub fn each_target<T: Send>(
     let mut callers = vec![0; members.len()];
     members.iter().flat_map(|member| &member.calls).for_each(|call| callers[call.callee] += 1);
 
-    let calls = Calls { members, layers, callers };
+    let tfvars = members.par_iter().map(|member| in_tfvars(&member.tfvars)).collect();
+    let calls = Calls { members, layers, callers, tfvars };
 
-    // Only shapes go into the outputs, or one caller's flaw would come out at another.
+    // Only shapes go into the outputs, or one caller's taint would come out at another.
     let mut outputs = vec![Outputs::default(); members.len()];
     let (mut shapes, _) =
         calls.downwards(&outputs, |member| !member.calls.is_empty(), |_, _| None::<()>);
     shapes.iter_mut().for_each(|passed| _ = passed.remove(DEPENDS_ON));
     for passed in shapes.iter_mut().flat_map(PassedArguments::values_mut) {
-        passed.overview = std::mem::take(&mut passed.overview).shapes_alone();
+        passed.summary = std::mem::take(&mut passed.summary).shapes_alone();
     }
     for layer in &calls.layers {
         let called = layer.par_iter().filter(|&&number| calls.callers[number] > 0);
-        let traced = called.map(|&number| {
-            (number, outputs_of(&trace(&members[number], &outputs, &shapes[number])))
-        });
+        let traced = called
+            .map(|&number| (number, outputs_of(&calls.trace(number, &outputs, &shapes[number]))));
         for (number, found) in traced.collect::<Vec<_>>() {
             outputs[number] = found;
         }
@@ -48,6 +47,7 @@ struct Calls<'a> {
     layers: Vec<Vec<usize>>,
     /// How often each member is called.
     callers: Vec<usize>,
+    tfvars: Vec<Tfvars>,
 }
 
 impl Calls<'_> {
@@ -70,7 +70,7 @@ impl Calls<'_> {
             let wanted = layer.par_iter().filter(|&&number| matters(&self.members[number]));
             let traced = wanted.map(|&number| {
                 let member = &self.members[number];
-                let flow = trace(member, outputs, &passed[number]);
+                let flow = self.trace(number, outputs, &passed[number]);
                 let calls = member
                     .calls
                     .iter()
@@ -87,23 +87,25 @@ impl Calls<'_> {
         results.sort_by_key(|(number, _)| *number);
         (passed, results)
     }
-}
 
-fn trace<'a>(
-    member: &'a GraphModule,
-    outputs: &'a [Outputs],
-    passed: &'a PassedArguments,
-) -> Flow<'a> {
-    let calls = member.calls.iter().map(|call| (call.definition, &outputs[call.callee]));
-    let (passed, tfvars) = (Some(passed), Some(&member.tfvars));
-    Flow::within(&member.module, Surroundings { passed, outputs: calls.collect(), tfvars })
+    fn trace<'a>(
+        &'a self,
+        number: usize,
+        outputs: &'a [Outputs],
+        passed: &'a PassedArguments,
+    ) -> Flow<'a> {
+        let member = &self.members[number];
+        let calls = member.calls.iter().map(|call| (call.definition, &outputs[call.callee]));
+        let (passed, tfvars) = (Some(passed), Some(&self.tfvars[number]));
+        Flow::within(&member.module, CallContext { passed, outputs: calls.collect(), tfvars })
+    }
 }
 
 fn add(all: &mut PassedArguments, call: PassedArguments) {
     for (name, mut argument) in call {
         if let Some(earlier) = all.remove(&name) {
             argument = Passed {
-                overview: earlier.overview.join(argument.overview),
+                summary: earlier.summary.join(argument.summary),
                 length_of: earlier.length_of.or(argument.length_of),
                 calls: earlier.calls + 1,
                 ..argument
@@ -115,11 +117,14 @@ fn add(all: &mut PassedArguments, call: PassedArguments) {
 
 fn outputs_of(flow: &Flow<'_>) -> Outputs {
     let outputs = flow.blocks.iter().filter(|block| block.definition.kind == Kind::Output);
-    let overviews = outputs.filter_map(|output| {
+    let summaries = outputs.filter_map(|output| {
         let (_, value) = output.arguments.iter().find(|(name, _)| *name == "value")?;
-        Some((output.definition.name().to_owned(), Overview::of(value, flow, "the called module")))
+        Some((
+            output.definition.name().to_owned(),
+            ValueSummary::of(value, flow, "the called module"),
+        ))
     });
-    overviews.collect()
+    summaries.collect()
 }
 
 fn arguments_of(flow: &Flow<'_>, call: usize) -> PassedArguments {
@@ -138,10 +143,11 @@ fn arguments_of(flow: &Flow<'_>, call: usize) -> PassedArguments {
             [list] if !value.number.scaled => lists.get(&list.name).map(|name| (*name).to_owned()),
             _ => None,
         };
-        let overview = Overview::of(value, flow, "the caller");
-        ((*name).to_owned(), Passed { overview, length_of, calls: 1, is_set_by_all: false })
+        let summary = ValueSummary::of(value, flow, "the caller");
+        ((*name).to_owned(), Passed { summary, length_of, calls: 1, is_set_by_all: false })
     });
-    let inherited = flow.surroundings.waits().then(|| (DEPENDS_ON.to_owned(), Passed::default()));
+    let inherited =
+        flow.call_context.has_depends_on().then(|| (DEPENDS_ON.to_owned(), Passed::default()));
     let is_empty = |name: &str| {
         flow.blocks[call]
             .definition
@@ -149,4 +155,38 @@ fn arguments_of(flow: &Flow<'_>, call: usize) -> PassedArguments {
             .is_some_and(|list| matches!(&list.kind, ExprKind::Tuple(all) if all.is_empty()))
     };
     passed.filter(|(name, _)| name != DEPENDS_ON || !is_empty(name)).chain(inherited).collect()
+}
+
+/// What the modules around one tell about its values.
+#[derive(Default)]
+pub struct CallContext<'a> {
+    /// By the variable's name.
+    pub passed: Option<&'a PassedArguments>,
+    /// By the position of the `module` block.
+    pub outputs: HashMap<usize, &'a Outputs>,
+    pub tfvars: Option<&'a Tfvars>,
+}
+
+/// It passes down to the modules that a module calls, as if each call set it.
+pub const DEPENDS_ON: &str = "depends_on";
+
+impl CallContext<'_> {
+    /// Whether some call of the module, or of one around it, has `depends_on`.
+    pub fn has_depends_on(&self) -> bool {
+        self.passed.is_some_and(|passed| passed.contains_key(DEPENDS_ON))
+    }
+}
+
+pub type PassedArguments = HashMap<String, Passed>;
+
+pub type Outputs = HashMap<String, ValueSummary>;
+
+#[derive(Default)]
+pub struct Passed {
+    pub summary: ValueSummary,
+    /// The other variable that this one is the length of, in some call.
+    pub length_of: Option<String>,
+    /// How many calls set it.
+    pub(super) calls: usize,
+    pub is_set_by_all: bool,
 }

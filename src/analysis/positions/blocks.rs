@@ -1,7 +1,7 @@
 //! Arguments, nested blocks and `dynamic`.
 
 use super::evaluate::Tracer;
-use super::scalars::key_and_value;
+use super::evaluate::key_and_value;
 use super::{
     ArgumentContext, Churning, CountIndex, Facts, Shape, Spelling, Taint, UsedPosition,
     shapes_the_object,

@@ -2,8 +2,8 @@
 
 use super::access::{Indexing, Subscript};
 use super::evaluate::Tracer;
-use super::origins::extend;
-use super::scalars::{has_a_letter, key_of, position_in, text};
+use super::evaluate::{has_a_letter, key_of, position_in, text};
+use super::facts::extend;
 use super::{Extent, Facts, ListJoin, Provenance, Shape, Spelling, Taint, Unstable};
 use crate::lang::eval::functions::is_unstable;
 use crate::lang::syntax::{Call, Span};

@@ -1,7 +1,10 @@
 //! Whether the keys of a `for_each` may be numbers, so that `[0]` names a key and no position.
 
+use foldhash::HashMap;
+
 use super::code;
-use crate::lang::syntax::{Expr, ExprKind};
+use crate::lang::load::SourceFile;
+use crate::lang::syntax::{self, Expr, ExprKind};
 
 /// Among keys that are not known, a larger number is more likely a key, such as a port.
 pub const LARGEST_INDEX: f64 = 9.0;
@@ -31,4 +34,20 @@ impl Numerals {
         };
         found.unwrap_or_default()
     }
+}
+
+/// What a module's tfvars files say about each variable, by its name. No value is kept.
+pub type Tfvars = HashMap<String, Numerals>;
+
+pub fn in_tfvars(files: &[SourceFile]) -> Tfvars {
+    let mut found = Tfvars::default();
+    for file in files {
+        let parse = if file.is_json() { syntax::parse_json_values } else { syntax::parse_native };
+        let Ok(parsed) = parse(&file.text, 0) else { continue };
+        for attribute in &parsed.body.attributes {
+            let known = found.entry(attribute.name.text.to_string()).or_default();
+            *known = Numerals::in_constant(&attribute.value).max(*known);
+        }
+    }
+    found
 }

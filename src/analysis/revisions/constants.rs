@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use crate::lang::load::{self, Callee, Configuration, Node};
+use crate::lang::load::{self, Configuration};
 use crate::lang::syntax::{BinaryOperator, Expr, ExprKind};
 
 /// Each with the names that it is compared with, in the order of the code.
@@ -14,21 +14,14 @@ pub struct Constants(Vec<(BTreeSet<String>, Json)>);
 impl Constants {
     pub fn of(configurations: [&Configuration; 2]) -> Self {
         let mut constants = Self::default();
-        let mut waiting: Vec<&Node> =
-            configurations.map(|configuration| &*configuration.root).into();
-        let mut seen = BTreeSet::new();
-        while let Some(node) = waiting.pop() {
-            if !seen.insert(std::ptr::from_ref(&*node.module)) {
-                continue;
-            }
-            let bodies = node.module.definitions.iter().map(|definition| &definition.body);
+        for module in configurations.into_iter().rev().flat_map(Configuration::modules) {
+            let bodies = module.definitions.iter().map(|definition| &definition.body);
             let lifecycles = bodies.clone().flat_map(|body| body.blocks_named("lifecycle"));
             for body in bodies.chain(lifecycles.map(|block| &block.body)) {
                 for attribute in &body.attributes {
                     attribute.value.walk(&mut |expr| constants.add(expr));
                 }
             }
-            waiting.extend(node.calls.values().filter_map(Callee::node));
         }
         constants
     }

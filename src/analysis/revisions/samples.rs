@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use crate::base::words::visible;
 use crate::lang::eval::{self, Constraint, Number, Type, Value};
-use crate::lang::load::{Callee, Configuration, Definition, Node};
+use crate::lang::load::{Configuration, Definition};
 use crate::lang::syntax::{Body, Expr, ExprKind, StepKind};
 
 /// So many attributes are tried for an element whose type is `any`.
@@ -53,17 +53,8 @@ pub struct Sampler {
 impl Sampler {
     pub fn new(configurations: [&Configuration; 2]) -> Self {
         let mut guesses = BTreeSet::new();
-        let mut waiting: Vec<&Node> =
-            configurations.map(|configuration| &*configuration.root).into();
-        let mut seen = BTreeSet::new();
-        while let Some(node) = waiting.pop() {
-            if seen.insert(std::ptr::from_ref(&*node.module)) {
-                node.module
-                    .definitions
-                    .iter()
-                    .for_each(|definition| guess_in(&definition.body, &mut guesses));
-                waiting.extend(node.calls.values().filter_map(Callee::node));
-            }
+        for module in configurations.into_iter().flat_map(Configuration::modules) {
+            module.definitions.iter().for_each(|block| guess_in(&block.body, &mut guesses));
         }
         Self { guesses: guesses.into_iter().take(MOST_GUESSES).collect() }
     }

@@ -88,16 +88,7 @@ impl Outline {
         let majors = locked.map(|(name, version)| (name, forcing::major(&version).to_owned()));
         let other_majors = majors.filter(is_other).collect();
         let mut outline = Self { dialect: configuration.dialect, other_majors, ..Self::default() };
-        let mut waiting = vec![(Vec::new(), &*configuration.root)];
-        while let Some((path, node)) = waiting.pop() {
-            outline.add(&path, node);
-            for (name, callee) in &node.calls {
-                if let Callee::Loaded(child) = callee {
-                    let call = Step { block: format!("module.{name}").into(), key: Key::None };
-                    waiting.push(([&path[..], &[call]].concat(), child));
-                }
-            }
-        }
+        configuration.walk().for_each(|(path, node)| outline.add(&path, node));
         Ok(outline)
     }
 

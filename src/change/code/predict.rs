@@ -12,6 +12,7 @@ use super::replacements;
 use crate::base::address::Address;
 use crate::change::model::{Action, Block, Change, Plan, RemovedGuard, SEPARATOR, Values};
 use crate::change::texts::Text;
+use crate::change::wiring::link_blocks;
 use crate::knowledge::naming;
 use crate::knowledge::secrecy::Secrets;
 use crate::lang::eval::Repeat;
@@ -269,7 +270,7 @@ fn held<'a>(
 
 fn blocks(outline: &Outline) -> HashMap<String, Block> {
     let boxed = |texts: &BTreeSet<String>| texts.iter().map(|text| text.as_str().into()).collect();
-    let mut blocks = HashMap::default();
+    let mut blocks = Vec::new();
     for (address, code) in &outline.blocks {
         let block = Block {
             arguments: boxed(&code.arguments),
@@ -278,16 +279,12 @@ fn blocks(outline: &Outline) -> HashMap<String, Block> {
             is_downloaded: code.call.as_ref().is_some_and(Call::is_downloaded),
             ..Block::default()
         };
-        blocks.insert(address.to_string(), block);
+        let (path, name) = (address.to_string(), address.last_block());
+        blocks.push((
+            path.strip_suffix(name).unwrap_or_default().to_owned(),
+            name.to_owned(),
+            block,
+        ));
     }
-    for (address, code) in &outline.blocks {
-        let path = address.to_string();
-        let module = path.strip_suffix(address.last_block()).unwrap_or_default();
-        for parent in &code.parents {
-            if let Some(Block { children, .. }) = blocks.get_mut(&format!("{module}{parent}")) {
-                children.push(address.last_block().into());
-            }
-        }
-    }
-    blocks
+    link_blocks(blocks)
 }

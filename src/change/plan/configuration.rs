@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::leaves::Leaves;
 use crate::base::address::is_local_source;
 use crate::change::model::{Block, SEPARATOR};
-use crate::change::wiring::{Source, Wired, Wiring};
+use crate::change::wiring::{Source, Wired, Wiring, link_blocks};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -79,6 +79,14 @@ struct Variable {
     sensitive: bool,
 }
 
+impl Module {
+    /// Its resources and calls, each with its address in the module.
+    fn blocks(&self) -> impl Iterator<Item = (String, &Written)> {
+        let calls = self.module_calls.iter().map(|(name, call)| (format!("module.{name}"), call));
+        self.resources.iter().map(|resource| (resource.address.clone(), resource)).chain(calls)
+    }
+}
+
 impl PlannedCode {
     pub fn sensitive_variables(&self) -> impl Iterator<Item = &String> {
         self.root_module
@@ -101,14 +109,7 @@ impl PlannedCode {
         let (mut wiring, mut pending) =
             (Wiring::default(), vec![(String::new(), &self.root_module)]);
         while let Some((prefix, module)) = pending.pop() {
-            let calls =
-                module.module_calls.iter().map(|(name, call)| (format!("module.{name}"), call));
-            for (name, written) in module
-                .resources
-                .iter()
-                .map(|resource| (resource.address.clone(), resource))
-                .chain(calls)
-            {
+            for (name, written) in module.blocks() {
                 let named =
                     written.expressions.names.iter().map(|name| (name.clone(), Source::Constant));
                 let links = [
@@ -143,9 +144,9 @@ impl PlannedCode {
     }
 
     pub fn blocks(&self) -> HashMap<String, Block> {
-        let mut blocks = HashMap::default();
+        let mut blocks = Vec::new();
         add_module(&self.root_module, "", &|variable| Some(variable.into()), &mut blocks);
-        blocks
+        link_blocks(blocks)
     }
 }
 
@@ -154,49 +155,29 @@ fn add_module(
     module: &Module,
     prefix: &str,
     from_root: &dyn Fn(&str) -> Option<Box<str>>,
-    blocks: &mut HashMap<String, Block>,
+    blocks: &mut Vec<(String, String, Block)>,
 ) {
-    let calls = module.module_calls.iter().map(|(name, call)| (format!("module.{name}"), call));
-    let all: Vec<_> = module
-        .resources
-        .iter()
-        .map(|resource| (resource.address.clone(), resource))
-        .chain(calls)
-        .collect();
-    for (name, written) in &all {
-        let repetition =
-            references(&written.count_expression).chain(references(&written.for_each_expression));
+    for (name, written) in module.blocks() {
+        let repetition = || {
+            references(&written.count_expression).chain(references(&written.for_each_expression))
+        };
+        let all = references(&written.expressions.leaves).chain(repetition());
         let block = Block {
             arguments: arguments(&written.expressions.leaves),
-            repeated_over: repetition.map(Into::into).collect(),
+            parents: all.map(|reference| block_of(reference).into()).collect(),
+            repeated_over: repetition().map(Into::into).collect(),
             counted_by: only_variable(references(&written.count_expression)).and_then(from_root),
             is_downloaded: written.source.as_deref().is_some_and(|source| !is_local_source(source)),
             provider: written.provider_config_key.clone(),
             ..Block::default()
         };
-        blocks.insert(format!("{prefix}{name}"), block);
+        blocks.push((prefix.to_owned(), name.clone(), block));
         let passed = |variable: &str| {
             let path = format!("{variable}{SEPARATOR}references");
             let found = written.expressions.leaves.iter().filter(|(at, _)| *at == path);
             from_root(only_variable(found.map(|(_, reference)| reference))?)
         };
         add_module(&written.module, &format!("{prefix}{name}."), &passed, blocks);
-    }
-    for (name, written) in &all {
-        let parts =
-            [&written.expressions.leaves, &written.count_expression, &written.for_each_expression];
-        let mut targets: Vec<&str> = parts.into_iter().flat_map(references).map(block_of).collect();
-        targets.sort_unstable();
-        targets.dedup();
-        targets.retain(|target| blocks.contains_key(&format!("{prefix}{target}")));
-        for target in targets {
-            blocks.entry(format!("{prefix}{name}")).or_default().parents.push(target.into());
-            blocks
-                .entry(format!("{prefix}{target}"))
-                .or_default()
-                .children
-                .push(name.as_str().into());
-        }
     }
 }
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use crate::analysis::positions::graph::CallGraph;
 use crate::base::address::is_local_source;
 use crate::base::words::{migrate_command, shown};
 use crate::finding::Finding;
+use crate::lang::load::CallGraph;
 
 /// Past this many calls, a module is treated as one that has several roots.
 const DEEPEST: usize = 64;

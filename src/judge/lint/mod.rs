@@ -14,10 +14,10 @@ use std::sync::Arc;
 
 use super::options::Options;
 use crate::analysis::positions::Flow;
-use crate::analysis::positions::graph::CallGraph;
 use crate::base::failure::Failure;
 use crate::finding::rule::Rule;
 use crate::finding::{Finding, Judgement, Subject};
+use crate::lang::load::CallGraph;
 use crate::lang::load::{Configuration, Files, Module};
 use advice::Routes;
 use ignores::Ignores;

@@ -8,7 +8,7 @@ use super::{Constraint, Error, Evaluator, Inputs, Type, Value, constant};
 use crate::base::failure::Failure;
 use crate::base::paths::data_folder;
 use crate::base::words::{quoted, shown};
-use crate::lang::load::{Configuration, Definition, Files, Kind, SourceFile};
+use crate::lang::load::{Configuration, Definition, Files, Kind, SourceFile, tfvars_name};
 use crate::lang::syntax::{self, Attribute};
 
 /// A `--var-file`, or a `--var` as `NAME=VALUE`.
@@ -133,12 +133,6 @@ fn is_declared(variable: &str, configurations: &[&Configuration]) -> bool {
 
 fn split(pair: &str) -> Result<(&str, &str), Failure> {
     pair.split_once('=').ok_or_else(|| Failure::of("--var", "write it as NAME=VALUE"))
-}
-
-/// Its name without the ending, if it is a file of variables.
-pub fn tfvars_name(path: &Path) -> Option<&str> {
-    let name = path.file_name()?.to_str()?;
-    name.strip_suffix(".json").unwrap_or(name).strip_suffix(".tfvars")
 }
 
 /// Whether Terraform loads it by itself, if it lies in the root module's folder.

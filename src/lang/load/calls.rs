@@ -1,4 +1,5 @@
-//! Loads a root module and all that it calls.
+//! Loads a root module and all that it calls. Newer CLIs compute a call's `source` and `version`
+//! from locals and variables.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -9,7 +10,6 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::downloads::{CalledFolder, Downloads, NoFolder};
-use super::sources::{Computed, Resolver, plain_text};
 use super::{
     Callee, Configuration, Definition, Dialect, Files, Kind, Module, NO_FILES, Node, Source,
     holds_module,
@@ -17,6 +17,7 @@ use super::{
 use crate::base::failure::Failure;
 use crate::base::paths::normalized;
 use crate::base::words::shown;
+use crate::lang::syntax::{Expr, ExprKind, TemplatePart};
 
 const DEEPEST_CALL: usize = 200;
 /// A module that computes one is loaded anew for each way to reach it, and those can keep doubling.
@@ -49,14 +50,15 @@ impl Configuration {
         resolver: Resolver<'_>,
     ) -> Result<Self, Failure> {
         let dialect = overrides.dialect.unwrap_or_else(|| Dialect::of(&*files, folder));
-        let module = sound_module(&*files, folder, dialect)?;
+        let module = valid_module(&*files, folder, dialect)?;
         let is_root = overrides.is_root || module.looks_like_root(&*files);
-        let alone = Self { root: Arc::new(Node::alone(module.clone())), files, dialect, is_root };
+        let root_only =
+            Self { root: Arc::new(Node::alone(module.clone())), files, dialect, is_root };
         let mut loader = Loader {
-            files: &*alone.files,
-            alone: &alone,
+            files: &*root_only.files,
+            root_only: &root_only,
             dialect,
-            downloads: Downloads::read(&*alone.files, folder),
+            downloads: Downloads::read(&*root_only.files, folder),
             resolver,
             computed: 0,
             modules: HashMap::from_iter([(folder.to_owned(), module)]),
@@ -65,8 +67,9 @@ impl Configuration {
             calls: Vec::new(),
         };
         let key = Some(String::new());
-        let root = loader.node(Site { folder: folder.to_owned(), key, is_downloaded: false })?;
-        Ok(Self { root, ..alone })
+        let root =
+            loader.node(CallSite { folder: folder.to_owned(), key, is_downloaded: false })?;
+        Ok(Self { root, ..root_only })
     }
 
     /// After edits that change no call's name, `source` or `version`.
@@ -90,7 +93,7 @@ impl Configuration {
 
 /// All that decides a [`Node`] with no computed source inside. Calls that agree on it share one.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Site {
+struct CallSite {
     folder: PathBuf,
     /// Its key in `modules.json`, where that lists a download inside it.
     key: Option<String>,
@@ -100,14 +103,14 @@ struct Site {
 struct Loader<'a> {
     files: &'a dyn Files,
     /// The root module, without its calls.
-    alone: &'a Configuration,
+    root_only: &'a Configuration,
     dialect: Dialect,
     downloads: Downloads,
     resolver: Resolver<'a>,
     /// How often the resolver has been asked.
     computed: usize,
     modules: HashMap<PathBuf, Arc<Module>>,
-    nodes: HashMap<Site, Arc<Node>>,
+    nodes: HashMap<CallSite, Arc<Node>>,
     /// The folders whose calls are being loaded, outermost first.
     chain: Vec<PathBuf>,
     /// Their modules, each with the name of the call in hand.
@@ -115,7 +118,7 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn node(&mut self, site: Site) -> Result<Arc<Node>, Failure> {
+    fn node(&mut self, site: CallSite) -> Result<Arc<Node>, Failure> {
         if let Some(node) = self.nodes.get(&site) {
             return Ok(node.clone());
         }
@@ -132,7 +135,7 @@ impl Loader<'_> {
             let callee = match self.site_of(call, &source, &site) {
                 Err(reason) => Callee::Opaque(reason),
                 Ok(inner) => {
-                    self.check_chain(&inner.folder).map_err(|cause| at(&module, call, cause))?;
+                    self.check_chain(&inner.folder).map_err(|cause| module.failure(call, cause))?;
                     Callee::Loaded(self.node(inner)?)
                 }
             };
@@ -152,7 +155,7 @@ impl Loader<'_> {
         if let Some(module) = self.modules.get(folder) {
             return Ok(module.clone());
         }
-        let module = sound_module(self.files, folder, self.dialect)?;
+        let module = valid_module(self.files, folder, self.dialect)?;
         Ok(self.modules.entry(folder.to_owned()).or_insert(module).clone())
     }
 
@@ -163,22 +166,20 @@ impl Loader<'_> {
         name: &str,
         module: &Module,
     ) -> Result<Option<String>, Failure> {
-        let Some(expr) = call.get(name) else { return Ok(Some(String::new())) };
-        if let Some(text) = plain_text(expr, module) {
-            return Ok(Some(text));
-        }
+        let plain = plain_argument(call, name, module);
+        let Some(expr) = call.get(name).filter(|_| plain.is_none()) else { return Ok(plain) };
         self.computed += 1;
         if self.computed > MOST_COMPUTED {
             let cause = format!(
                 "calls compute more than {MOST_COMPUTED} sources and versions, which is guard's limit"
             );
-            return Err(at(module, call, cause));
+            return Err(module.failure(call, cause));
         }
         (self.resolver)(&Computed {
             calls: &self.calls,
             is_version: name == "version",
             expr,
-            alone: self.alone,
+            root_only: self.root_only,
         })
     }
 
@@ -198,7 +199,12 @@ impl Loader<'_> {
     }
 
     /// `Err` says why the call is opaque.
-    fn site_of(&self, call: &Definition, from: &Source, outer: &Site) -> Result<Site, String> {
+    fn site_of(
+        &self,
+        call: &Definition,
+        from: &Source,
+        outer: &CallSite,
+    ) -> Result<CallSite, String> {
         let key = outer.key.as_deref().map(|outer| match outer {
             "" => call.name().to_owned(),
             _ => format!("{outer}.{}", call.name()),
@@ -216,7 +222,7 @@ impl Loader<'_> {
         let is_downloaded = outer.is_downloaded || download.is_some();
         let advice = if is_downloaded { run_init } else { "" };
         let folder = self.enter(&path, is_downloaded).map_err(|reason| reason + advice)?;
-        Ok(Site {
+        Ok(CallSite {
             folder,
             key: download.or(key).filter(|key| self.downloads.has_any_inside(key)),
             is_downloaded,
@@ -241,7 +247,7 @@ impl Loader<'_> {
     }
 }
 
-fn sound_module(
+fn valid_module(
     files: &dyn Files,
     folder: &Path,
     dialect: Dialect,
@@ -253,9 +259,110 @@ fn sound_module(
     }
 }
 
-fn at(module: &Module, call: &Definition, cause: String) -> Failure {
-    match module.file(call.header) {
-        Some(file) => file.failure(call.header.range().start, cause),
-        None => Failure::of(shown(&module.folder), cause),
+/// How many expressions may make up a plain text.
+const LONGEST_CONSTANT: usize = 100;
+
+/// A `source` or a `version` that takes an evaluation.
+pub struct Computed<'a> {
+    /// From the root module on, each module and the name of its call. The last call holds `expr`.
+    pub calls: &'a [(Arc<Module>, String)],
+    pub is_version: bool,
+    pub expr: &'a Expr,
+    /// The configuration that is being loaded, as yet without its calls.
+    pub(super) root_only: &'a Configuration,
+}
+
+/// Gives the text, or nothing if that is unknown.
+pub type Resolver<'a> = &'a mut dyn FnMut(&Computed<'_>) -> Result<Option<String>, Failure>;
+
+impl Computed<'_> {
+    /// Only the calls that lead to the last module are loaded in it.
+    pub fn configuration(&self) -> Configuration {
+        let outermost = self.calls.iter().rev().fold(None, |inner, (module, name)| {
+            let calls = inner.map(|inner| (name.clone(), Callee::Loaded(inner)));
+            Some(Arc::new(Node {
+                calls: calls.into_iter().collect(),
+                ..Node::alone(module.clone())
+            }))
+        });
+        let root = outermost.unwrap_or_else(|| self.root_only.root.clone());
+        Configuration { root, files: self.root_only.files.clone(), ..*self.root_only }
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.calls.iter().map(|(_, name)| name.as_str())
+    }
+
+    /// What it came to in a configuration that has the same calls.
+    pub(super) fn as_in(&self, earlier: &Configuration) -> Option<String> {
+        let ((_, name), outer) = self.calls.split_last()?;
+        let node = outer
+            .iter()
+            .try_fold(&*earlier.root, |node, (_, call)| node.calls.get(call)?.node())?;
+        let source = node.sources.get(name)?;
+        if self.is_version { source.version.clone() } else { source.address.clone() }
+    }
+}
+
+impl Module {
+    /// The folders that its calls with a local source name, whether or not they exist.
+    pub fn local_calls(&self) -> Vec<PathBuf> {
+        let none = Downloads::default();
+        self.called_folders(|| &none).map(|(_, folder)| folder).collect()
+    }
+
+    /// For each call whose source needs no evaluation, its position among the definitions and its folder.
+    pub(super) fn called_folders<'a>(
+        &'a self,
+        downloads: impl Fn() -> &'a Downloads,
+    ) -> impl Iterator<Item = (usize, PathBuf)> {
+        let calls =
+            self.definitions.iter().enumerate().filter(|(_, call)| call.kind == Kind::Module);
+        calls.filter_map(move |(position, call)| {
+            let text = |name| plain_argument(call, name, self);
+            let source = Source { address: text("source"), version: text("version") };
+            let called =
+                downloads().called_folder(&self.folder, Some(call.name()), &source).ok()?;
+            Some((position, called.path))
+        })
+    }
+}
+
+impl Node {
+    pub(super) fn alone(module: Arc<Module>) -> Self {
+        Self { module, calls: BTreeMap::new(), sources: BTreeMap::new(), is_downloaded: false }
+    }
+}
+
+/// Text and local values, which are the same whoever calls the module. Unset or null, it is empty.
+fn plain_argument(call: &Definition, name: &str, module: &Module) -> Option<String> {
+    match call.get(name).filter(|expr| !matches!(expr.bare().kind, ExprKind::Null)) {
+        Some(expr) => constant(expr, module, &mut { LONGEST_CONSTANT }),
+        None => Some(String::new()),
+    }
+}
+
+fn constant(expr: &Expr, module: &Module, budget: &mut usize) -> Option<String> {
+    *budget = budget.checked_sub(1)?;
+    match &expr.bare().kind {
+        ExprKind::String(text) | ExprKind::Number(text) => Some(text.to_string()),
+        ExprKind::Template(parts) => (parts.iter())
+            .map(|part| match part {
+                TemplatePart::Text(text) => Some(text.to_string()),
+                TemplatePart::Interpolation(inner) => constant(inner, module, budget),
+                _ => None,
+            })
+            .collect(),
+        ExprKind::Access(_) => {
+            let reference = super::references_in(expr).into_iter().next()?;
+            let local = module.definition(&reference.address)?;
+            let is_whole = reference.rest.is_empty() && std::ptr::eq(reference.whole, expr.bare());
+            constant(
+                local.get("value").filter(|_| is_whole && local.kind == Kind::Local)?,
+                module,
+                budget,
+            )
+        }
+        _ => None,
     }
 }

@@ -1,5 +1,6 @@
-//! The modules that `init` fetched, as it lists them in `modules.json`.
+//! The folder that a call names: a local one, or one that `init` fetched and listed in `modules.json`.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
-use super::{Computed, Files, Source, SourceFile, version};
+use super::{Computed, Files, Source, SourceFile};
 use crate::base::address::is_local_source;
 use crate::base::paths::data_folder;
 
@@ -132,7 +133,7 @@ impl Downloads {
         let source = comparable(source);
         match key.and_then(|key| self.by_key.get(key)) {
             Some(record) if record.source != source => Err("it was downloaded from another source"),
-            Some(record) if version::meets(&record.version, constraint) => Ok(record),
+            Some(record) if meets(&record.version, constraint) => Ok(record),
             Some(_) => Err("another version of it was downloaded"),
             None if self.is_unreadable => Err("modules.json cannot be read"),
             None => self.under_another_name(&source, constraint).ok_or("it is not downloaded"),
@@ -142,7 +143,7 @@ impl Downloads {
     /// After a call is renamed, its download is listed under only one of its names.
     fn under_another_name(&self, source: &str, constraint: &str) -> Option<&Record> {
         let records = self.by_source.get(source)?.values();
-        let mut fitting = records.filter(|record| version::meets(&record.version, constraint));
+        let mut fitting = records.filter(|record| meets(&record.version, constraint));
         fitting.next().filter(|_| fitting.next().is_none())
     }
 }
@@ -169,9 +170,60 @@ fn comparable(source: &str) -> String {
     format!("{}?{}", parts.join("/"), arguments.join("&"))
 }
 
+/// Terraform's `~>` and `!=` differ from those of other tools.
+struct Version<'a> {
+    numbers: [u64; 3],
+    /// How many of the numbers were written.
+    written: usize,
+    prerelease: Option<&'a str>,
+}
+
+impl<'a> Version<'a> {
+    fn parse(text: &'a str) -> Option<Self> {
+        let text = text.trim().trim_start_matches('v').split('+').next()?;
+        let (release, prerelease) =
+            text.split_once('-').map_or((text, None), |(release, rest)| (release, Some(rest)));
+        let mut version = Self { numbers: [0; 3], written: 0, prerelease };
+        for number in release.split('.') {
+            *version.numbers.get_mut(version.written)? = number.parse().ok()?;
+            version.written += 1;
+        }
+        Some(version)
+    }
+
+    fn meets(&self, condition: &str) -> Option<bool> {
+        let (operator, bound) = condition.split_at(condition.find(char::is_alphanumeric)?);
+        let bound = Version::parse(bound)?;
+        let rank = |version: &Version| (version.numbers, version.prerelease.is_none());
+        let order = rank(self).cmp(&rank(&bound)).then(self.prerelease.cmp(&bound.prerelease));
+        Some(match operator.trim() {
+            "" | "=" => order == Ordering::Equal,
+            "!=" => order != Ordering::Equal,
+            // A prerelease is only ever chosen by its exact version.
+            _ if self.prerelease.is_some() && bound.prerelease.is_none() => false,
+            ">" => order.is_gt(),
+            ">=" => order.is_ge(),
+            "<" => order.is_lt(),
+            "<=" => order.is_le(),
+            "~>" => {
+                let mut fixed = self.numbers.iter().zip(bound.numbers).take(bound.written - 1);
+                order.is_ge() && fixed.all(|(ours, theirs)| *ours == theirs)
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn meets(version: &str, constraint: &str) -> bool {
+    let mut conditions = constraint.split(',').filter(|condition| !condition.trim().is_empty());
+    let version = Version::parse(version);
+    conditions
+        .all(|condition| version.as_ref().and_then(|ours| ours.meets(condition)) == Some(true))
+}
+
 #[cfg(test)]
 mod tests {
-    use super::comparable;
+    use super::{comparable, meets};
 
     #[test]
     fn a_source_equals_its_recorded_form_and_no_other() {
@@ -198,5 +250,19 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn constraints_are_read_as_terraform_reads_them() {
+        for constraint in ["5.1.2", "= v5.1.2", "~> 5.0", "~>5.1.0", "~> 4", ">= 5, < 6", "!= 5.1"]
+        {
+            assert!(meets("5.1.2", constraint), "{constraint}");
+        }
+        for constraint in ["5.1", "~> 5.0.0", "~> 4.0", "~> 5.2", "> 5.1.2", ">= 5, != 5.1.2", "x"]
+        {
+            assert!(!meets("5.1.2", constraint), "{constraint}");
+        }
+        assert!(meets("6.0.0-rc1", "6.0.0-rc1") && !meets("6.0.0-rc1", ">= 5"));
+        assert!(!meets("", "1.0.0"));
     }
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Files, SourceFile};
-use crate::base::address::{Address, Move};
+use crate::base::address::{Address, Key, Move, Step};
 use crate::base::failure::Failure;
+use crate::base::words::shown;
 use crate::lang::syntax::{Body, Comment, Expr, Name, Span};
 
 pub const PLAN_GUARD: &str = "guard_plan";
@@ -119,6 +120,33 @@ pub struct Removed {
     pub destroys: bool,
 }
 
+impl Configuration {
+    /// Each loaded module with the calls that lead to it, once for each way. Where modules each call
+    /// the next twice, the ways double at each level, so set a limit.
+    pub fn walk(&self) -> impl Iterator<Item = (Vec<Step>, &Node)> {
+        let mut pending = vec![(Vec::new(), &*self.root)];
+        std::iter::from_fn(move || {
+            let (path, node) = pending.pop()?;
+            pending.extend(node.calls.iter().filter_map(|(name, callee)| {
+                let call = Step { block: format!("module.{name}").into(), key: Key::None };
+                Some(([&path[..], &[call]].concat(), callee.node()?))
+            }));
+            Some((path, node))
+        })
+    }
+
+    /// Each loaded module once, however often it is called.
+    pub fn modules(&self) -> impl Iterator<Item = &Module> {
+        let (mut pending, mut seen) = (vec![&*self.root], HashSet::default());
+        std::iter::from_fn(move || {
+            let node = std::iter::from_fn(|| pending.pop())
+                .find(|node| seen.insert(Arc::as_ptr(&node.module)))?;
+            pending.extend(node.calls.values().filter_map(Callee::node));
+            Some(&*node.module)
+        })
+    }
+}
+
 impl Callee {
     pub fn node(&self) -> Option<&Node> {
         if let Self::Loaded(node) = self { Some(node) } else { None }
@@ -148,6 +176,13 @@ impl Module {
             None => resource.address.split(['_', '.']).next()?,
         };
         self.definition(&format!("provider.{}", written.trim_matches('"').split('[').next()?))
+    }
+
+    pub(super) fn failure(&self, definition: &Definition, cause: String) -> Failure {
+        match self.file(definition.header) {
+            Some(file) => file.failure(definition.header.range().start, cause),
+            None => Failure::of(shown(&self.folder), cause),
+        }
     }
 
     pub fn file(&self, span: Span) -> Option<&SourceFile> {

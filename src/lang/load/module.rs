@@ -42,6 +42,12 @@ pub fn is_terraform_file(path: &Path) -> bool {
     FileName::of(path).is_some()
 }
 
+/// Its name without the ending, if it is a file of variables.
+pub fn tfvars_name(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    name.strip_suffix(".json").unwrap_or(name).strip_suffix(".tfvars")
+}
+
 /// False where the folder is missing or has no Terraform file, as before a module was written.
 pub fn holds_module(files: &dyn Files, folder: &Path) -> bool {
     match files.list(folder) {

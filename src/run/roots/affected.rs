@@ -1,17 +1,19 @@
 //! The roots that a change reaches, each with what it was before.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::change::{Change, below};
 use super::environments::{Environment, environments};
-use super::survey::Survey;
+use super::survey::{Survey, below};
 use crate::host::disk::Disk;
+use crate::host::git;
 use crate::host::paths::{Anchor, real};
 use crate::host::recorder::Recorder;
+use crate::host::revision::Revision;
 use crate::lang::eval::{self, inputs};
-use crate::lang::load::detect::ROOT_FILES;
+use crate::lang::load::detect::LOCK_FILE;
 use crate::lang::load::is_terraform_file;
 use crate::run::code::Reading;
 use crate::run::parallel;
@@ -113,7 +115,7 @@ fn renamed_from<'a>(root: &Path, change: &'a Change) -> Option<&'a Path> {
 
 fn has_changed_code(survey: &Survey, root: &Path, change: &Change) -> bool {
     let is_input = |file: &&PathBuf| {
-        file.parent() == Some(root) && (inputs::is_automatic(file) || file.ends_with(ROOT_FILES[0]))
+        file.parent() == Some(root) && (inputs::is_automatic(file) || file.ends_with(LOCK_FILE))
     };
     let is_changed = |file: &PathBuf| change.files.contains(file);
     below(&survey.files, root)
@@ -219,4 +221,46 @@ fn paired(
     pairs
         .into_iter()
         .chain(before.into_iter().filter(|old| old.name.is_some()).map(|old| [Some(old), None]))
+}
+
+/// How the working files differ from a revision.
+#[derive(Default)]
+pub struct Change {
+    /// On either side.
+    pub files: BTreeSet<PathBuf>,
+    pub old_files: BTreeSet<PathBuf>,
+    pub new_files: BTreeSet<PathBuf>,
+    /// From a file's new path to its old one.
+    pub renames: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl Change {
+    pub fn since(revision: &Revision) -> io::Result<Self> {
+        let (listed, changes) = rayon::join(
+            || git::working_files(&revision.repository),
+            || git::changes(&revision.repository, &revision.top),
+        );
+        let (listed, mut changes) = (listed?, changes?);
+        changes.extend(
+            listed
+                .iter()
+                .filter(|(_, is_tracked)| !is_tracked)
+                .map(|(path, _)| [None, Some(path.clone())]),
+        );
+        let side = |at: usize| changes.iter().filter_map(move |paths| paths[at].clone());
+        let files: BTreeSet<PathBuf> = side(0).chain(side(1)).collect();
+        let same =
+            || listed.iter().map(|(path, _)| path.clone()).filter(|path| !files.contains(path));
+        let renames = changes
+            .iter()
+            .filter(|[old, new]| old != new)
+            .filter_map(|[old, new]| new.clone().zip(old.clone()))
+            .collect();
+        Ok(Self {
+            old_files: same().chain(side(0)).collect(),
+            new_files: same().chain(side(1)).collect(),
+            renames,
+            files,
+        })
+    }
 }

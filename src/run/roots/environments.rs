@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::change::below;
-use super::survey::Survey;
+use super::survey::{Survey, below};
 use crate::base::failure::Failure;
 use crate::base::paths::{normalized, way};
 use crate::base::words::{quoted, shown};
 use crate::host::paths::{Anchor, real};
-use crate::lang::eval::inputs::{is_automatic, tfvars_name};
+use crate::lang::eval::inputs::is_automatic;
+use crate::lang::load::tfvars_name;
 use crate::run::policies::{Policies, SettingsFile};
 
 const ENV: &str = "{env}";

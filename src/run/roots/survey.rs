@@ -5,16 +5,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::folder::Folder;
 use crate::host::disk::Disk;
-use crate::host::paths::{Anchor, repository_around};
+use crate::host::paths::{Anchor, real, repository_around};
+use crate::host::recorder::Recorder;
 use crate::host::{git, module_search};
 use crate::lang::eval::terragrunt;
-use crate::lang::load::{Files, is_terraform_file};
+use crate::lang::load::{Dialect, Files, Module, holds_module, is_terraform_file};
 use crate::run::parallel;
 use crate::run::policies::Policies;
-
-const DOWNLOADS: [&str; 2] = [".terraform", ".terragrunt-cache"];
+use crate::run::root::UnitSource;
 
 /// Of the whole repository, since a module's callers may lie anywhere in it.
 pub struct Survey {
@@ -62,9 +61,7 @@ impl Survey {
     }
 
     fn new(files: BTreeSet<PathBuf>, read: impl Fn(&Path) -> Folder + Sync) -> Self {
-        let is_own = |folder: &&Path| {
-            !folder.iter().any(|name| DOWNLOADS.iter().any(|download| name == *download))
-        };
+        let is_own = |folder: &&Path| !folder.iter().any(module_search::is_never_walked);
         let code =
             files.iter().filter(|file| is_terraform_file(file) || file.ends_with(terragrunt::FILE));
         let paths = Vec::from_iter(
@@ -132,4 +129,69 @@ impl Survey {
         }
         Ok(wanted)
     }
+}
+
+/// What one folder of code calls and reads. Only this is kept of it, however many there are.
+#[derive(Clone, Default)]
+pub struct Folder {
+    pub calls: Vec<PathBuf>,
+    /// A unit's source, where it is read from another revision.
+    pub pinned: Option<PathBuf>,
+    /// Its code and its Terragrunt settings, through any links.
+    pub files: Vec<PathBuf>,
+    pub included: Vec<PathBuf>,
+    /// It may call a function that reads other files.
+    pub reads_files: bool,
+    pub is_unit: bool,
+    /// It has code, or a source. One that cannot be read counts, so that it is reported.
+    pub may_be_root: bool,
+    pub looks_like_root: bool,
+}
+
+impl Folder {
+    pub fn read(below: Arc<dyn Files>, path: &Path) -> Self {
+        let recorder = Recorder::over(below.clone());
+        let (files, mut folder): (Arc<dyn Files>, _) = (recorder.clone(), Self::default());
+        let code = Module::load(&*files, path, Dialect::of(&*below, path));
+        folder.may_be_root = code.is_ok() || holds_module(&*below, path);
+        if let Ok((module, _)) = code {
+            let enter = |called: PathBuf| real(&below.enter_module(&called).unwrap_or(called));
+            folder.calls = module.local_calls().into_iter().map(enter).collect();
+            folder.reads_files = module.files.iter().any(|file| may_read_files(&file.text));
+            folder.looks_like_root = module.looks_like_root(&*below);
+        }
+        if terragrunt::is_in(&*below, path) {
+            let settings = terragrunt::read(&files, path);
+            folder.may_be_root |=
+                settings.as_ref().map_or(true, |settings| settings.source.is_some());
+            (folder.is_unit, folder.looks_like_root) = (true, true);
+            for settings in settings.iter() {
+                match UnitSource::of(settings, path) {
+                    UnitSource::Folder(source) => folder
+                        .calls
+                        .extend(Some(real(&source)).filter(|source| *source != real(path))),
+                    UnitSource::Pinned(source, _) => folder.pinned = Some(real(&source)),
+                    _ => {}
+                }
+                folder.included = settings.included.iter().map(|file| real(file)).collect();
+                folder.files.extend(settings.var_files.iter().map(|(file, _)| real(file)));
+            }
+        }
+        folder.files.extend(recorder.take().files);
+        folder
+    }
+}
+
+/// All those functions have `file` in their names.
+fn may_read_files(code: &str) -> bool {
+    code.match_indices("file").any(|(at, _)| {
+        code[at..].trim_start_matches(char::is_alphanumeric).trim_start().starts_with('(')
+    })
+}
+
+pub fn below<'a>(
+    files: &'a BTreeSet<PathBuf>,
+    folder: &'a Path,
+) -> impl Iterator<Item = &'a PathBuf> {
+    files.range(folder.to_owned()..).take_while(move |file| file.starts_with(folder))
 }

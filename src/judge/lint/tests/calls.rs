@@ -1,7 +1,7 @@
 //! Values that pass into and out of modules.
 
 use super::*;
-use crate::host::working_files::WorkingFiles;
+use crate::host::disk::WorkingFiles;
 use crate::lang::load::Overrides;
 
 const BY_KEY: &str =

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use super::*;
-use crate::host::working_files::WorkingFiles;
+use crate::host::disk::WorkingFiles;
 use crate::lang::load::{Dialect, SourceFile};
 use crate::report::Format;
 

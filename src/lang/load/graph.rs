@@ -1,4 +1,5 @@
-//! Modules and which calls which. Each folder is parsed once, however often it is called.
+//! The modules of many folders and which calls which, with no values. Each folder is parsed once,
+//! and a file that does not parse stops nothing.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
@@ -7,12 +8,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::tfvars::{self, Tfvars};
+use super::downloads::Downloads;
+use super::{
+    Callee, Configuration, Dialect, Files, Module, Node, SourceFile, is_terraform_file, tfvars_name,
+};
 use crate::base::failure::Failure;
 use crate::base::words::shown;
-use crate::lang::load::{
-    Callee, Configuration, Dialect, Downloads, Files, Kind, Module, Node, Source, is_terraform_file,
-};
 
 #[derive(Default)]
 pub struct CallGraph {
@@ -27,7 +28,7 @@ pub struct GraphModule {
     /// Which of the folders that were asked for this is. Any other is read, and not judged.
     pub target: Option<usize>,
     pub failures: Vec<Failure>,
-    pub tfvars: Tfvars,
+    pub tfvars: Vec<SourceFile>,
 }
 
 #[derive(Clone, Copy)]
@@ -50,13 +51,13 @@ impl CallGraph {
         by_folder.extend(wave.iter().map(|(_, real, _)| (real.clone(), Vec::new())));
         while !wave.is_empty() {
             let read: Vec<_> =
-                wave.par_iter().map(|(folder, ..)| readings(files, folder)).collect();
-            for ((_, real, target), readings) in std::mem::take(&mut wave).into_iter().zip(read) {
-                let readings = readings.unwrap_or_else(|failure| {
+                wave.par_iter().map(|(folder, ..)| parse_folder(files, folder)).collect();
+            for ((_, real, target), parsed) in std::mem::take(&mut wave).into_iter().zip(read) {
+                let parsed = parsed.unwrap_or_else(|failure| {
                     unreadable.extend(target.map(|target| (target, failure)));
                     Vec::new()
                 });
-                for Reading { module, failures, called, tfvars } in readings {
+                for ParsedFolder { module, failures, called, tfvars } in parsed {
                     let caller = graph.members.len();
                     by_folder.entry(real.clone()).or_default().push(caller);
                     let module = Arc::new(module);
@@ -111,7 +112,7 @@ impl CallGraph {
             calls: Vec::new(),
             target,
             failures: Vec::new(),
-            tfvars: Tfvars::default(),
+            tfvars: Vec::new(),
         });
         for (name, callee) in &node.calls {
             if let Callee::Loaded(inner) = callee
@@ -138,7 +139,7 @@ impl CallGraph {
     }
 
     fn callees_first(&self) -> Vec<usize> {
-        super::order::dependencies_first(self.members.len(), |number| {
+        dependencies_first(self.members.len(), |number| {
             self.members[number].calls.iter().map(|call| call.callee).collect()
         })
     }
@@ -154,9 +155,7 @@ impl CallGraph {
                     definition.address,
                     shown(&module.folder)
                 );
-                let file = module.file(definition.header);
-                failures
-                    .extend(file.map(|file| file.failure(definition.header.range().start, cause)));
+                failures.push(module.failure(definition, cause));
             }
             is_done[number] = true;
         }
@@ -164,20 +163,23 @@ impl CallGraph {
 }
 
 /// A folder as one CLI reads it.
-struct Reading {
+struct ParsedFolder {
     module: Module,
     failures: Vec<Failure>,
     /// The position of each call that is on disk, and its real folder.
     called: Vec<(usize, PathBuf)>,
-    tfvars: Tfvars,
+    tfvars: Vec<SourceFile>,
 }
 
 /// There are two where OpenTofu reads an `x.tofu` and Terraform the `x.tf` beside it.
-fn readings(files: &dyn Files, folder: &Path) -> Result<Vec<Reading>, Failure> {
+fn parse_folder(files: &dyn Files, folder: &Path) -> Result<Vec<ParsedFolder>, Failure> {
     let read = |dialect| {
         let (module, failures) = Module::load(files, folder, dialect)?;
-        let tfvars = tfvars::read(files, folder);
-        Ok(Reading { called: called_folders(files, &module), module, failures, tfvars })
+        let downloads = LazyCell::new(|| Downloads::read(files, folder));
+        let called = (module.called_folders(|| &downloads))
+            .filter_map(|(position, path)| Some((position, files.enter_module(&path).ok()?)))
+            .collect();
+        Ok(ParsedFolder { called, module, failures, tfvars: tfvars_files(files, folder) })
     };
     let first = read(Dialect::OpenTofu)?;
     let chosen = &first.module.files;
@@ -190,13 +192,32 @@ fn readings(files: &dyn Files, folder: &Path) -> Result<Vec<Reading>, Failure> {
     [Ok(first)].into_iter().chain(hides_a_file.then(|| read(Dialect::Terraform))).collect()
 }
 
-fn called_folders(files: &dyn Files, module: &Module) -> Vec<(usize, PathBuf)> {
-    let downloads = LazyCell::new(|| Downloads::read(files, &module.folder));
-    let calls = module.definitions.iter().enumerate().filter(|(_, call)| call.kind == Kind::Module);
-    let folders = calls.filter_map(|(position, call)| {
-        let source = Source::plain(call, module);
-        let called = downloads.called_folder(&module.folder, Some(call.name()), &source).ok()?;
-        Some((position, files.enter_module(&called.path).ok()?))
-    });
-    folders.collect()
+/// Any file in the folder may be given to a plan. So may one in a subfolder that is no module,
+/// such as `envs/prod.tfvars`. A file that cannot be read is left out.
+fn tfvars_files(files: &dyn Files, folder: &Path) -> Vec<SourceFile> {
+    let (subfolders, own): (Vec<_>, Vec<_>) =
+        files.list(folder).unwrap_or_default().into_iter().partition(|entry| entry.is_folder);
+    let below = (subfolders.iter())
+        .filter_map(|subfolder| files.list(&subfolder.path).ok())
+        .filter(|entries| !entries.iter().any(|entry| is_terraform_file(&entry.path)));
+    let paths = own.into_iter().chain(below.flatten()).map(|entry| entry.path);
+    (paths.filter(|path| tfvars_name(path).is_some()))
+        .filter_map(|path| Some(SourceFile::decode(&path, &files.read(&path).ok()?)))
+        .collect()
+}
+
+/// Each of `0..total` comes after those that it `needs`. A cycle is cut where it closes.
+/// There is no recursion, since a chain may be of any length.
+pub fn dependencies_first(total: usize, needs: impl Fn(usize) -> Vec<usize>) -> Vec<usize> {
+    let (mut order, mut entered) = (Vec::with_capacity(total), vec![false; total]);
+    let mut stack: Vec<(usize, bool)> = (0..total).rev().map(|number| (number, false)).collect();
+    while let Some((number, leaving)) = stack.pop() {
+        if leaving {
+            order.push(number);
+        } else if !std::mem::replace(&mut entered[number], true) {
+            stack.push((number, true));
+            stack.extend(needs(number).into_iter().map(|needed| (needed, false)));
+        }
+    }
+    order
 }
