@@ -6,3 +6,4 @@ pub mod failure;
 pub mod paths;
 pub mod pattern;
 pub mod words;
+pub mod value;

@@ -2,17 +2,28 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::action::Action;
+use super::attributes::Attributes;
 use crate::base::address::Address;
 
 #[derive(Default)]
 pub struct History {
     pub reads: Vec<LateRead>,
-    /// For a replaced object, each path that changed outside Terraform, with what it was before.
-    pub drift: HashMap<Address, Vec<(String, Option<String>)>>,
+    pub drift: HashMap<Address, Drift>,
     /// For a replaced object, all the blocks that it depends on in any way.
     pub dependencies: HashMap<Address, Vec<String>>,
     /// The attributes of each block that some change uses. An empty one stands for the whole object.
     pub used: HashMap<String, HashSet<String>>,
+}
+
+/// What happened to an object outside Terraform. One that has vanished is a delete.
+#[cfg_attr(not(test), expect(dead_code, reason = "no rule reads the action or the values yet"))]
+pub struct Drift {
+    pub action: Action,
+    /// From what the state had to what the provider found.
+    pub attributes: Attributes,
+    /// For a replaced object, each path that changed, with what it was before.
+    pub paths: Vec<(String, Option<String>)>,
 }
 
 /// A data source that is not read until the apply.

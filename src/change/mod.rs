@@ -1,6 +1,7 @@
 //! The model of a change, and its sources: a plan, or two revisions of the code.
 
 mod action;
+pub mod attributes;
 pub mod code;
 pub mod forced;
 pub mod history;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 pub use super::action::Action;
+use super::attributes::{Attributes, Sides};
 use super::forced::Forced;
 use super::history::History;
 pub use super::texts::SEPARATOR;
 use super::texts::{Renumbering, Text, Texts};
 use super::wiring::Wiring;
 use crate::base::address::{Address, Step};
-use crate::knowledge::firewall::exposure::Firewall;
 use crate::knowledge::secrecy::Secrets;
 
 #[derive(Default)]
@@ -88,10 +88,13 @@ pub struct Change {
     pub forcing: Box<[Text]>,
     /// Only in a predicted plan.
     pub forced: Option<Box<Forced>>,
-    pub firewall: Option<Box<Firewall>>,
+    /// Only for the types whose values [are kept](super::attributes::are_kept).
+    pub attributes: Option<Attributes>,
 }
 
-/// An object's leaves, sorted by path. Paths hold no list indexes, and the leaves that share one
+/// The index by which objects are matched. To read a setting, use [`Change::sides`].
+///
+/// It holds an object's leaves, sorted by path. Paths hold no list indexes, and the leaves that share one
 /// count as one, in any order. Null, `""`, `false` and `0` are left out, since providers swap
 /// them freely.
 #[derive(Clone, Default)]
@@ -199,7 +202,7 @@ impl Change {
             unknown: Arc::default(),
             forcing: Box::default(),
             forced: None,
-            firewall: None,
+            attributes: None,
         }
     }
 
@@ -216,6 +219,11 @@ impl Change {
             *text = numbers.of(*text);
         }
         self
+    }
+
+    /// The object's whole value before and after, if it is kept. Each call builds it anew.
+    pub fn sides(&self) -> Option<Sides> {
+        self.attributes.as_ref().map(Attributes::sides)
     }
 
     pub fn stored_address(&self) -> &Address {

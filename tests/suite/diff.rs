@@ -496,3 +496,47 @@ mod tools {
         workspace.shell(&hook).exits(1).says("changed_keys");
     }
 }
+
+#[test]
+fn a_port_that_the_code_newly_opens_to_the_world() {
+    let rule = |port: &str, source: &str| {
+        format!("protocol = \"tcp\"; from_port = {port}; to_port = {port}; cidr_blocks = [{source}]")
+    };
+    let group = |body: &str| {
+        format!(
+            "variable \"v\" {{}}; variable \"w\" {{}}; resource \"aws_security_group\" \"g\" {{; name = \"g\"; {body}; }}; "
+        )
+    };
+    let inline = |port, source| format!("ingress {{; {}; }}", rule(port, source));
+    let separate = |group: &str| {
+        format!(
+            "resource \"aws_security_group_rule\" \"r\" {{; type = \"ingress\"; security_group_id = {group}; {}; }}; ",
+            rule("22", "\"0.0.0.0/0\"")
+        )
+    };
+    let (world, own) = ("\"0.0.0.0/0\"", "aws_security_group.g.id");
+    let (open, closed) = (inline("22", world), inline("22", "\"10.0.0.0/8\""));
+    assert_eq!(verdicts(&group(&closed), &group(&open)), ["error open_ingress aws_security_group.g"]);
+    assert_eq!(
+        verdicts(&group(""), &(group("") + &separate(own))),
+        ["error open_ingress aws_security_group_rule.r"]
+    );
+
+    let edited = |body: &str| group(&format!("{body}; tags = {{ a = 1 }}"));
+    let ignoring = |body: &str| format!("{body}; lifecycle {{ ignore_changes = [ingress] }}");
+    let unknown = inline("var.w", "var.v");
+    for (old, new) in [
+        (group(&open), edited(&open)),
+        (group(&unknown), edited(&unknown)),
+        (group(&inline("22", "var.v")), group(&inline("22", "var.w"))),
+        (group(&inline("var.v", world)), edited(&inline("var.v", world))),
+        (group(&ignoring(&closed)), edited(&ignoring(&open))),
+        (group(&open), group("") + &separate(own)),
+        (group("") + &separate("var.v"), group("") + &separate("var.w")),
+    ] {
+        assert_eq!(verdicts(&old, &new), [""; 0], "{new}");
+    }
+
+    let secret = compare(&group(""), &group(&inline("sensitive(2222)", world)), &[]);
+    assert!(secret.stdout.contains("a sensitive port") && !secret.stdout.contains("2222"));
+}

@@ -10,6 +10,8 @@ use super::leaves::{Flattener, Leaf};
 use super::outline::Outline;
 use crate::base::address::{Address, Key};
 use crate::base::failure::Failure;
+use crate::base::value::Value;
+use crate::change::attributes;
 use crate::lang::eval::{self, Expansion, Inputs, Origin, Repeat};
 use crate::lang::load::{Configuration, Kind};
 
@@ -20,6 +22,8 @@ const LEAVES_PER_INSTANCE: usize = 40;
 pub struct Inventory {
     /// Each managed instance, and each instance of a call whose module is not on disk.
     pub objects: BTreeMap<Address, Vec<Leaf>>,
+    /// Of the objects whose values [are kept](attributes::are_kept).
+    pub values: HashMap<Address, Value>,
     /// Of the objects that have any.
     pub pins: HashMap<Address, Vec<Pin>>,
     /// The blocks whose keys are unknown, each in its module instance. One instance stands for all:
@@ -76,6 +80,10 @@ impl Inventory {
                     .flat_map(|pin| &mut pin.objects)
                     .for_each(|object| *object = stand_in(object));
                 inventory.pins.extend((!pins.is_empty()).then(|| (address.clone(), pins)));
+                if attributes::are_kept(address.resource_type()) {
+                    let value = flattener.object(&address, &instance.arguments);
+                    inventory.values.insert(address.clone(), value);
+                }
                 inventory.objects.insert(address, leaves);
             }
         }

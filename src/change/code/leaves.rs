@@ -1,10 +1,11 @@
-//! An evaluated value as a flat list of paths and texts, as a plan's values are.
+//! An evaluated value in the forms that a plan's values have: flat paths and texts, or nested.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::base::address::Address;
+use crate::base::value::Value as Attribute;
 use crate::change::model::SEPARATOR;
-use crate::lang::eval::{Data, Symbol, Term, Type, Value};
+use crate::lang::eval::{Data, Fields, Symbol, Term, Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct Leaf {
@@ -126,6 +127,39 @@ impl<'a> Flattener<'a> {
                 }
             }
         }
+    }
+
+    /// An instance's arguments as one nested value, with the `id` by which others refer to it.
+    pub fn object(&mut self, address: &Address, arguments: &Fields) -> Attribute {
+        let id = Value::from(Symbol::object(address.clone()).attribute("id"));
+        let members = arguments.iter().map(|(name, value)| (&**name, value));
+        let members = [("id", &id)].into_iter().chain(members);
+        Attribute::object(members.map(|(name, value)| (name.into(), self.nested(value, false))))
+    }
+
+    fn nested(&mut self, value: &Value, within_a_secret: bool) -> Attribute {
+        let whole = self.as_one(value);
+        let value = whole.as_ref().map_or(value, |(whole, _)| whole);
+        let is_secret = within_a_secret || value.sensitive;
+        let nested = match &value.data {
+            Data::Null(_) => Attribute::Null,
+            Data::Bool(flag) => Attribute::Bool(*flag),
+            Data::Number(number) => {
+                number.to_string().parse().map_or(Attribute::Unknown, Attribute::Number)
+            }
+            Data::String(text) => Attribute::String(text.to_string()),
+            Data::Symbol(symbol) => Attribute::Symbol {
+                identity: symbol.term.interpolated().shape(),
+                objects: symbol.term.objects().into_iter().map(self.stand_in).collect(),
+            },
+            Data::List(_, all) | Data::Set(_, all) | Data::Tuple(all) => {
+                Attribute::List(all.iter().map(|element| self.nested(element, is_secret)).collect())
+            }
+            Data::Map(_, fields) | Data::Object(fields) => Attribute::object(
+                fields.iter().map(|(name, field)| (name.to_string(), self.nested(field, is_secret))),
+            ),
+        };
+        nested.sensitive_if(is_secret)
     }
 
     fn as_one(&mut self, value: &Value) -> Option<(Value, bool)> {

@@ -1,5 +1,6 @@
 //! From two evaluations to the changes that a plan would hold.
 
+mod attributes;
 mod edit;
 pub mod inventory;
 pub mod leaves;

@@ -8,7 +8,7 @@ use super::inventory::Side;
 use super::leaves::{Leaf, LeafKind};
 use super::moves::Mover;
 use super::outline::{Call, Code, Outline};
-use super::replacements;
+use super::{attributes, replacements};
 use crate::base::address::Address;
 use crate::change::model::{Action, Block, Change, Plan, RemovedGuard, SEPARATOR, Values};
 use crate::change::texts::Text;
@@ -36,6 +36,9 @@ pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
     }
     replacements::find(old, new, &carried, &mut predictor.plan.changes);
     predictor.apply_replacements();
+    for change in &mut predictor.plan.changes {
+        change.attributes = attributes::of(change, [old, new], &carried);
+    }
     let changed_outputs = predictor.changed_outputs();
     let mut plan =
         Plan { blocks: blocks(new.outline), has_state: true, is_predicted: true, ..predictor.plan };

@@ -8,10 +8,10 @@ use super::addresses::Mention;
 use super::fault::{Fault, Position, Problem, offset_of};
 use super::leaves::Leaves;
 use crate::base::address::Address;
+use crate::change::attributes::{self, Attributes};
 use crate::change::history::LateRead;
 use crate::change::model::{Action, Change, Plan, SEPARATOR, Values, argument};
 use crate::change::texts::Texts;
-use crate::knowledge::firewall;
 
 #[derive(Deserialize)]
 struct Written {
@@ -60,10 +60,10 @@ impl Changes {
             collect_secrets(&written.change, &mut self.secrets);
         }
         if let Some(address) = managed(&written.address).map_err(|cause| cause.at(start))? {
-            let firewall = firewall::read(address.resource_type(), json).map_err(fault)?;
+            let attributes = attributes::are_kept(address.resource_type()).then(|| Attributes::Planned(json.into()));
             let change =
                 read(&written, address, &mut self.plan.texts).map_err(|cause| cause.at(start))?;
-            self.plan.changes.push(Change { firewall: firewall.map(Box::new), ..change });
+            self.plan.changes.push(Change { attributes, ..change });
         } else if let (Ok(address), true) =
             (written.address.parse(), written.change.actions == ["read"])
         {

@@ -1,35 +1,44 @@
-//! `resource_drift`, `relevant_attributes`, and the dependencies in `prior_state`. They only explain,
-//! so what cannot be understood there is passed over, and only a replaced object's part is read.
+//! `resource_drift`, `relevant_attributes`, and the dependencies in `prior_state`. They change no
+//! object, so what cannot be understood there is passed over.
 
 use std::io::Read;
 
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::addresses::Mention;
+use super::change::action;
 use super::cursor::JsonCursor;
 use super::fault::Fault;
 use super::leaves::Leaves;
 use crate::base::address::Address;
+use crate::change::attributes::Attributes;
+use crate::change::history::Drift;
 use crate::change::model::{Action, Plan, block_path};
 
 #[derive(Default)]
 pub struct Unread {
-    drift: Vec<Drifted>,
+    drift: Vec<Box<str>>,
     used: Vec<Used>,
 }
 
 #[derive(Deserialize)]
-struct Drifted {
+struct Drifted<T> {
     address: String,
-    change: Box<RawValue>,
+    deposed: Option<String>,
+    change: T,
+}
+
+#[derive(Deserialize)]
+struct Actions {
+    #[serde(default)]
+    actions: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Drift {
+struct Flattened {
     before: Leaves,
     after: Leaves,
 }
@@ -43,7 +52,7 @@ struct Used {
 impl Unread {
     pub fn drift(&mut self, cursor: &mut JsonCursor<impl Read>) -> Result<(), Fault> {
         cursor.array(|cursor| {
-            self.drift.extend(serde_json::from_str(cursor.value()?.1).ok());
+            self.drift.push(cursor.value()?.1.into());
             Ok(())
         })
     }
@@ -59,13 +68,17 @@ impl Unread {
         let replaced = plan.changes.iter().filter(|change| change.action == Action::Replace);
         let replaced: HashMap<String, &Address> =
             replaced.map(|change| (change.address.to_string(), &change.address)).collect();
-        let drift = |Drifted { address, change }: &Drifted| {
-            Some((
-                (*replaced.get(address)?).clone(),
-                differences(&serde_json::from_str(change.get()).ok()?),
-            ))
+        let drift = |json: Box<str>| {
+            let Drifted::<Actions> { address, deposed, change } = serde_json::from_str(&json).ok()?;
+            let action = action(&address, &change.actions).unwrap_or(Action::Update);
+            let mut paths = Vec::new();
+            if replaced.contains_key(&address) {
+                paths = differences(&serde_json::from_str::<Drifted<_>>(&json).ok()?.change);
+            }
+            let drift = Drift { action, attributes: Attributes::Planned(json), paths };
+            deposed.is_none_or(|key| key.is_empty()).then_some((address.parse().ok()?, drift))
         };
-        plan.history.drift = self.drift.iter().filter_map(drift).collect();
+        plan.history.drift = self.drift.into_iter().filter_map(drift).collect();
         let dependencies = |object: &Mention| {
             let list = object.depends_on.as_ref()?;
             Some((
@@ -73,7 +86,7 @@ impl Unread {
                 serde_json::from_str(list.get()).ok()?,
             ))
         };
-        plan.history.dependencies = stored.iter().filter_map(dependencies).collect();
+        plan.history.dependencies = stored.iter().filter(|_| !replaced.is_empty()).filter_map(dependencies).collect();
         for Used { resource, attribute } in self.used.iter().filter(|_| !replaced.is_empty()) {
             let Ok(address) = resource.parse::<Address>() else { continue };
             let name = attribute.iter().flatten().find_map(Value::as_str).unwrap_or_default();
@@ -87,7 +100,7 @@ impl Unread {
 }
 
 /// The old value is left out where a path had none, or several.
-fn differences(Drift { before, after }: &Drift) -> Vec<(String, Option<String>)> {
+fn differences(Flattened { before, after }: &Flattened) -> Vec<(String, Option<String>)> {
     let mut paths: HashMap<&str, [Vec<&str>; 2]> = HashMap::default();
     for (side, leaves) in [before, after].into_iter().enumerate() {
         leaves.iter().for_each(|(path, value)| paths.entry(path).or_default()[side].push(value));

@@ -158,9 +158,9 @@ impl Document {
             plan.side_effects.removed_guard = side_effects::removed_guard(&plan);
         }
         plan.aliased = self.configuration.aliased();
+        self.history.add_to(&mut plan, self.stored.as_deref().unwrap_or_default());
         if plan.changes.iter().any(|change| change.action == Action::Replace) {
             plan.wiring = self.configuration.wiring();
-            self.history.add_to(&mut plan, self.stored.as_deref().unwrap_or_default());
             let plain = |(name, leaves): (&String, &Leaves)| {
                 Some((name.clone(), leaves.iter().find(|(path, _)| *path == "value")?.1.to_owned()))
             };

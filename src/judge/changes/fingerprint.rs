@@ -8,6 +8,7 @@ use crate::change::model::{Action, Change, Plan, SEPARATOR};
 use crate::change::texts::Text;
 use crate::finding::Finding;
 use crate::finding::fingerprint::{Domain, Fingerprint};
+use crate::knowledge::firewall;
 
 /// `numbers` are the changes that the finding is about.
 pub fn of(
@@ -44,8 +45,10 @@ pub fn of(
         digest = digest
             .with([verb(change), plan.printable_id(change).unwrap_or_default()])
             .with([matching.name_or_id(number).unwrap_or_default()])
-            .with(edits(plan, change).into_iter().flatten())
-            .with(openings(plan, change));
+            .with(edits(plan, change).into_iter().flatten());
+        if !plan.is_predicted || finding.rule.name == "open_ingress" {
+            digest = digest.with(openings(plan, change));
+        }
     }
     Fingerprint::new(Domain::Change, digest)
 }
@@ -100,15 +103,21 @@ fn edits<'a>(plan: &'a Plan, change: &Change) -> Vec<[&'a str; 3]> {
     edits
 }
 
-/// Inline rules are lists, of which a change's values keep nothing that is stable.
+/// Inline rules are lists, of which a change's flat values keep nothing that is stable.
 fn openings(plan: &Plan, change: &Change) -> Vec<String> {
-    let port = |port: &u16| Some(port.to_string()).filter(|port| !plan.secrets.are_in(port));
-    let openings =
-        change.firewall.iter().flat_map(|firewall| firewall.after(|_| true)).map(|opening| {
-            let ends = opening.ports.iter().flat_map(|ports| [ports.start(), ports.end()]);
-            let ends: Vec<String> = ends.filter_map(port).collect();
-            format!("{} {} {}", opening.source as u8, opening.protocol, ends.join("-"))
-        });
+    let Some(layout) = firewall::layout_of(change.address.resource_type()) else {
+        return Vec::new();
+    };
+    let mut after = change.sides().map(|sides| sides.after).unwrap_or_default();
+    if !plan.is_predicted {
+        layout.unset_omitted(&mut after, |_| true);
+    }
+    let openings = layout.openings(&after).into_iter().map(|opening| {
+        let ends = opening.ports.iter().flat_map(|ports| [ports.start(), ports.end()]);
+        let is_shown = |port: &String| !opening.is_sensitive && !plan.secrets.are_in(port);
+        let ends: Vec<String> = ends.map(u16::to_string).filter(is_shown).collect();
+        format!("{} {} {}", opening.source as u8, opening.protocol, ends.join("-"))
+    });
     let mut openings: Vec<String> = openings.collect();
     openings.sort_unstable();
     openings

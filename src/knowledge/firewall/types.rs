@@ -1,6 +1,6 @@
 //! Where each type of firewall keeps the parts of its rules.
 
-use super::shape::{Ports, RuleLayout, Sources};
+use super::layout::{Ports, RuleLayout, Sources};
 
 /// A resource that is one rule.
 const RULE: RuleLayout = RuleLayout {
@@ -15,7 +15,7 @@ const RULE: RuleLayout = RuleLayout {
     zero_is_all: false,
 };
 
-pub fn shape_of(resource_type: &str) -> Option<RuleLayout> {
+pub fn layout_of(resource_type: &str) -> Option<RuleLayout> {
     match resource_type.split_once('_')? {
         ("aws", name) => aws(name),
         ("google", name) => google(name),

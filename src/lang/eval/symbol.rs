@@ -63,7 +63,7 @@ impl Symbol {
         Self::leaf(Node::Variable(format!("var.{name}")), Origin::Variable(name.to_owned()))
     }
 
-    pub(super) fn object(address: Address) -> Self {
+    pub fn object(address: Address) -> Self {
         let object = Self::leaf(Node::Object(address), Origin::Computed);
         Self { known: Some(Rc::default()), is_not_null: true, ..object }
     }

@@ -338,7 +338,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
         let differs = values.as_ref().map_or("differs from the code".to_owned(), |[old, new]| {
             format!("is {old}, and in the code it is {new}")
         });
-        let mut drift = plan.history.drift.get(address).into_iter().flatten();
+        let mut drift = plan.history.drift.get(address).into_iter().flat_map(|drift| &drift.paths);
         let is_undone = |was: &Option<String>| {
             was.as_deref() == new.map(|new| plan.text(new))
                 || new.is_some_and(|new| plan.texts.is_digest(new))

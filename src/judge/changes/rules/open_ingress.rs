@@ -3,12 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
+use rayon::prelude::*;
+
+use crate::base::value::Value;
 use crate::base::words::listed;
+use crate::change::attributes::Sides;
 use crate::change::model::{Action, SEPARATOR};
 use crate::finding::rule::Rule;
 use crate::finding::{Finding, Severity};
 use crate::judge::changes::context::{Context, Flagged};
-use crate::knowledge::firewall::exposure::{Opening, Sender};
+use crate::knowledge::firewall::{self, Opening, Sender};
 
 pub const RULE: Rule = Rule {
     name: "open_ingress",
@@ -59,43 +63,68 @@ impl Open {
     }
 }
 
+/// The group that a resource's rules belong to, before and after, and what they open.
+struct Firewall {
+    group: [Option<Value>; 2],
+    before: Vec<Opening>,
+    after: Vec<Opening>,
+}
+
+impl Firewall {
+    fn of(context: &Context<'_>, number: usize) -> Option<Box<Self>> {
+        let change = context.change(number);
+        let layout = firewall::layout_of(change.address.resource_type())?;
+        let Sides { before, mut after } = change.sides()?;
+        let group = [&before, &after].map(|side| layout.group(side));
+        if !context.plan.is_predicted {
+            layout.unset_omitted(&mut after, |path| code_sets(context, number, path));
+        }
+        let mut after = layout.openings(&after);
+        // In the code most sources are unknown, and a warning for each would be noise.
+        after.retain(|opening| !context.plan.is_predicted || opening.is_certain());
+        Some(Box::new(Self { group, before: layout.openings(&before), after }))
+    }
+}
+
 pub fn find(context: &Context<'_>) -> Vec<Flagged> {
-    let mut groups: HashMap<&str, Vec<&Opening>> = HashMap::new();
-    for firewall in context.plan.changes.iter().filter_map(|change| change.firewall.as_ref()) {
+    let numbers = (0..context.plan.changes.len()).into_par_iter();
+    let firewalls: Vec<_> = numbers.map(|number| Firewall::of(context, number)).collect();
+    let mut groups: HashMap<&Value, Vec<&Opening>> = HashMap::new();
+    for firewall in firewalls.iter().flatten() {
         if let Some(group) = &firewall.group[0] {
             groups.entry(group).or_default().extend(&firewall.before);
         }
     }
-    let groups: HashMap<&str, Open> =
+    let groups: HashMap<&Value, Open> =
         groups.into_iter().map(|(group, openings)| (group, Open::of(openings))).collect();
 
     let altered = context.without_free_rein().filter(|&number| context.change(number).alters());
     let hits = altered.filter_map(|number| {
-        let new = newly_open(context, &groups, number);
+        let own = firewalls[number].as_deref()?;
+        let former = context.matching.claims[number].and_then(|object| firewalls[object].as_deref());
+        let new = newly_open(own, former, &groups);
         (!new.is_empty()).then(|| Flagged::about(finding(context, number, &new), vec![number]))
     });
     hits.collect()
 }
 
-/// A rule that only changes its address, or its resource within one group, is not new.
+/// A rule that only changes its address, or its resource within one group, is not new. `former` is
+/// the same rule at its old address.
 fn newly_open<'a>(
-    context: &Context<'a>,
-    groups: &HashMap<&str, Open>,
-    number: usize,
+    own: &'a Firewall,
+    former: Option<&Firewall>,
+    groups: &HashMap<&Value, Open>,
 ) -> Vec<&'a Opening> {
-    let firewall = |number: usize| context.change(number).firewall.as_deref();
-    let Some(own) = firewall(number) else { return Vec::new() };
-    let inherited = context.matching.claims[number].and_then(firewall);
     // What a rule opened in another group is new to this one.
-    let earlier = [own].into_iter().chain(inherited).filter(|earlier| {
-        earlier.group[0].as_ref().zip(own.group[1].as_ref()).is_none_or(|(old, new)| old == new)
+    let earlier = [own].into_iter().chain(former).filter(|earlier| {
+        let groups = earlier.group[0].as_ref().zip(own.group[1].as_ref());
+        groups.is_none_or(|(old, new)| old.equals(new) != Some(false))
     });
     let before = Open::of(earlier.flat_map(|earlier| &earlier.before));
-    let group = own.group[1].as_deref().and_then(|group| groups.get(group));
+    let group = own.group[1].as_ref().and_then(|group| groups.get(group));
     let was_open =
         |opening| before.covers(opening) || group.is_some_and(|open| open.covers(opening));
-    let after = own.after(|path| code_sets(context, number, path));
-    after.iter().filter(|&opening| !is_web(opening) && !was_open(opening)).collect()
+    own.after.iter().filter(|&opening| !is_web(opening) && !was_open(opening)).collect()
 }
 
 /// An update keeps the stored value of an omitted top-level argument, so an unknown one is set.
@@ -120,7 +149,7 @@ fn finding(context: &Context<'_>, number: usize, new: &[&Opening]) -> Finding {
     {
         None => "ports that are unknown until apply".to_owned(),
         Some((..=1, 65535)) => "all ports".to_owned(),
-        Some((from, to)) if is_secret(from) || is_secret(to) => "a sensitive port".to_owned(),
+        Some((from, to)) if opening.is_sensitive || is_secret(from) || is_secret(to) => "a sensitive port".to_owned(),
         Some((from, to)) if from == to => format!("port {from}"),
         Some((from, to)) => format!("ports {from}-{to}"),
     };
@@ -130,7 +159,7 @@ fn finding(context: &Context<'_>, number: usize, new: &[&Opening]) -> Finding {
     }
     let certain: BTreeSet<String> = new
         .iter()
-        .filter(|opening| opening.source != Sender::Unknown && opening.ports.is_some())
+        .filter(|opening| opening.is_certain())
         .map(|opening| ports(opening))
         .collect();
     let finding = if certain.is_empty() {

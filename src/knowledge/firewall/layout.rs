@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use super::node::PlannedValue;
 use super::notation::{self, ALL_PORTS};
 use super::{Opening, Sender};
+use crate::base::value::Value;
 
 type Path = &'static str;
 type Paths = &'static [Path];
@@ -55,15 +55,34 @@ pub enum Ports {
 }
 
 impl RuleLayout {
-    pub fn openings(&self, resource: PlannedValue<'_>) -> Vec<Opening> {
+    /// What names the group of the resource's rules, if that is known or a symbol.
+    pub fn group(&self, resource: &Value) -> Option<Value> {
+        match resource.get(self.group).unmarked() {
+            symbol @ Value::Symbol { .. } => Some(symbol.clone()),
+            name => lowercase(name).map(Value::String),
+        }
+    }
+
+    /// A plan shows an omitted computed argument just as it shows one whose value is not known yet,
+    /// so only the code can tell them apart. This unsets them all, but for the first that it sets.
+    pub fn unset_omitted(&self, planned: &mut Value, code_sets: impl Fn(&str) -> bool) {
+        let is_unknown = |path: &str| planned.at(path).into_iter().any(Value::is_unknown);
+        let set = self.computed.iter().find(|path| is_unknown(path) && code_sets(path));
+        for omitted in self.computed.iter().filter(|&path| Some(path) != set) {
+            unset_if_unknown(planned, omitted);
+        }
+    }
+
+    pub fn openings(&self, resource: &Value) -> Vec<Opening> {
         let mut openings = Vec::new();
         for rule in resource.at(self.rules) {
             let sources = self.public_sources(rule);
             for service in rule.at(self.services) {
                 let (protocols, ranges) = (self.protocols(service), self.port_ranges(service));
+                let is_sensitive = self.ports.are_sensitive(service);
                 for &source in &sources {
                     for &protocol in &protocols {
-                        let opening = |ports| Opening { source, protocol, ports };
+                        let opening = |ports| Opening { source, protocol, ports, is_sensitive };
                         openings.extend(ranges.iter().cloned().map(opening));
                     }
                 }
@@ -72,10 +91,10 @@ impl RuleLayout {
         openings
     }
 
-    fn public_sources(&self, rule: PlannedValue<'_>) -> BTreeSet<Sender> {
+    fn public_sources(&self, rule: &Value) -> BTreeSet<Sender> {
         let mut is_certain = true;
         for &(path, wanted) in self.needs {
-            for value in rule.texts(&[path]) {
+            for value in texts(rule, &[path]) {
                 match value {
                     Some(value) if !wanted.contains(&value.as_str()) => return BTreeSet::new(),
                     Some(_) => {}
@@ -87,8 +106,8 @@ impl RuleLayout {
         sources.map(|source| if is_certain { source } else { Sender::Unknown }).collect()
     }
 
-    fn protocols(&self, service: PlannedValue<'_>) -> BTreeSet<&'static str> {
-        let mut written = service.texts(self.protocol);
+    fn protocols(&self, service: &Value) -> BTreeSet<&'static str> {
+        let mut written = texts(service, self.protocol);
         if written.is_empty() {
             let is_managed = matches!(self.ports, Ports::Fixed(_) | Ports::OfEngine(_));
             written.push(is_managed.then(|| "tcp".to_owned()));
@@ -97,18 +116,18 @@ impl RuleLayout {
     }
 
     /// `None` stands for an unknown range.
-    fn port_ranges(&self, service: PlannedValue<'_>) -> Vec<Option<RangeInclusive<u16>>> {
+    fn port_ranges(&self, service: &Value) -> Vec<Option<RangeInclusive<u16>>> {
         let mut written = match self.ports {
             Ports::Fixed(port) => return vec![Some(port..=port)],
             Ports::OfEngine(path) => {
-                let port = service.get(path).text().and_then(|engine| engine_port(&engine));
+                let port = lowercase(service.get(path)).and_then(|engine| engine_port(&engine));
                 return vec![port.map(|port| port..=port)];
             }
-            Ports::Listed(paths) => service.texts(paths),
+            Ports::Listed(paths) => texts(service, paths),
             Ports::Between(first, last) => {
-                let protocols = service.texts(self.protocol);
+                let protocols = texts(service, self.protocol);
                 let is_any = protocols.iter().flatten().any(|text| notation::means_all(text));
-                match [first, last].map(|paths| service.texts(paths).pop()) {
+                match [first, last].map(|paths| texts(service, paths).pop()) {
                     _ if is_any => Vec::new(),
                     [None, None] => Vec::new(),
                     [Some(Some(first)), Some(Some(last))] => vec![Some(format!("{first}/{last}"))],
@@ -125,26 +144,61 @@ impl RuleLayout {
     }
 }
 
+impl Ports {
+    fn are_sensitive(&self, service: &Value) -> bool {
+        let paths = match *self {
+            Self::Listed(paths) => paths.to_vec(),
+            Self::Between(first, last) => [first, last].concat(),
+            Self::Fixed(_) | Self::OfEngine(_) => Vec::new(),
+        };
+        paths.iter().flat_map(|path| service.at(path)).any(Value::is_sensitive)
+    }
+}
+
 impl Sources {
-    fn world(&self, rule: PlannedValue<'_>) -> Vec<Sender> {
+    fn world(&self, rule: &Value) -> Vec<Sender> {
         match *self {
             Self::NetworksOrAll { networks, others }
-                if rule.texts(networks).is_empty() && rule.texts(others).is_empty() =>
+                if texts(rule, networks).is_empty() && texts(rule, others).is_empty() =>
             {
-                let is_ipv6 = rule.get("ethertype").text().as_deref() == Some("ipv6");
+                let is_ipv6 = lowercase(rule.get("ethertype")).as_deref() == Some("ipv6");
                 vec![if is_ipv6 { Sender::AnyIpv6 } else { Sender::AnyIpv4 }]
             }
             Self::Networks(networks) | Self::NetworksOrAll { networks, .. } => {
-                let networks = rule.texts(networks).into_iter();
+                let networks = texts(rule, networks).into_iter();
                 networks
                     .flat_map(|text| notation::world_in_network(text.as_deref()))
                     .copied()
                     .collect()
             }
             Self::Between(first, last) => {
-                let [first, last] = [first, last].map(|key| rule.get(key).text());
+                let [first, last] = [first, last].map(|key| lowercase(rule.get(key)));
                 notation::world_between(first.as_deref(), last.as_deref()).to_vec()
             }
+        }
+    }
+}
+
+/// Nothing for an empty string.
+fn lowercase(value: &Value) -> Option<String> {
+    value.text().map(|text| text.trim().to_lowercase()).filter(|text| !text.is_empty())
+}
+
+/// The texts at these paths, in lower case. `None` stands for an unknown.
+fn texts(object: &Value, paths: &[&str]) -> Vec<Option<String>> {
+    let text = |value: &Value| if value.is_unknown() { Some(None) } else { lowercase(value).map(Some) };
+    paths.iter().flat_map(|path| object.at(path)).filter_map(text).collect()
+}
+
+fn unset_if_unknown(value: &mut Value, path: &str) {
+    let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+    for (key, child) in value.children_mut() {
+        match key {
+            None => unset_if_unknown(child, path),
+            Some(key) if key != first => {}
+            Some(_) if !rest.is_empty() => unset_if_unknown(child, rest),
+            Some(_) if child.is_unknown() => *child = Value::Null,
+            Some(_) => {}
         }
     }
 }
