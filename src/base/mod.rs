@@ -5,5 +5,5 @@ pub mod digest;
 pub mod failure;
 pub mod paths;
 pub mod pattern;
-pub mod words;
 pub mod value;
+pub mod words;

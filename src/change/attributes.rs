@@ -123,7 +123,8 @@ mod tests {
         assert_eq!(after.equals(&before), Some(false));
         assert_eq!(after.equals(&after), None);
 
-        let drift = &plan.history.drift[&"t.gone".parse::<crate::base::address::Address>().unwrap()];
+        let drift =
+            &plan.history.drift[&"t.gone".parse::<crate::base::address::Address>().unwrap()];
         assert_eq!(drift.action, Action::Delete);
         assert_eq!(drift.attributes.sides().before.get("size"), &Value::Number(0.into()));
     }

@@ -500,7 +500,9 @@ mod tools {
 #[test]
 fn a_port_that_the_code_newly_opens_to_the_world() {
     let rule = |port: &str, source: &str| {
-        format!("protocol = \"tcp\"; from_port = {port}; to_port = {port}; cidr_blocks = [{source}]")
+        format!(
+            "protocol = \"tcp\"; from_port = {port}; to_port = {port}; cidr_blocks = [{source}]"
+        )
     };
     let group = |body: &str| {
         format!(
@@ -516,7 +518,10 @@ fn a_port_that_the_code_newly_opens_to_the_world() {
     };
     let (world, own) = ("\"0.0.0.0/0\"", "aws_security_group.g.id");
     let (open, closed) = (inline("22", world), inline("22", "\"10.0.0.0/8\""));
-    assert_eq!(verdicts(&group(&closed), &group(&open)), ["error open_ingress aws_security_group.g"]);
+    assert_eq!(
+        verdicts(&group(&closed), &group(&open)),
+        ["error open_ingress aws_security_group.g"]
+    );
     assert_eq!(
         verdicts(&group(""), &(group("") + &separate(own))),
         ["error open_ingress aws_security_group_rule.r"]

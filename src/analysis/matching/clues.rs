@@ -1,9 +1,8 @@
-//! How much each attribute says about which of a block's instances is which.
+//! Ranks the attributes that tell a block's instances apart. Each such attribute is a *clue*.
 
 use foldhash::{HashMap, HashSet};
 
-use super::attributes::Attributes;
-use super::keys;
+use super::names::{self, Roles};
 use crate::base::address::Key;
 use crate::change::model::{Action, Change, Plan, prefixes};
 use crate::change::texts::Text;
@@ -12,7 +11,7 @@ use crate::knowledge::naming::{self, Role};
 /// From the weakest evidence to the strongest. What the plan shows outranks what a word suggests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
-    /// A size or a class, or a number that only counts the instances off.
+    /// A size or a class, or a number that only follows the index.
     Setting,
     Quantity,
     Plain,
@@ -63,11 +62,11 @@ pub struct Siblings<'a> {
 impl<'a> Siblings<'a> {
     pub fn new(members: Vec<&'a Change>) -> Self {
         let slots = members.iter().filter(|change| change.is_declared());
-        let keys: Vec<&Key> = slots.map(|change| keys::nearest(&change.address)).collect();
+        let keys: Vec<&Key> = slots.map(|change| names::nearest_key(&change.address)).collect();
         Self {
             objects: members.iter().filter(|change| change.is_stored()).count(),
             slots: keys.len(),
-            has_word_keys: !keys.is_empty() && !keys::are_positions(&keys),
+            has_word_keys: !keys.is_empty() && !names::are_positions(&keys),
             members,
         }
     }
@@ -114,16 +113,16 @@ impl<'a> Siblings<'a> {
         })
     }
 
-    /// Someone has said where each object belongs: by a key, or by a `moved` block to another key.
-    fn are_anchored(&self) -> bool {
+    /// The code says where each object belongs: by a key, or by a `moved` block to another key.
+    fn have_explicit_keys(&self) -> bool {
         let is_rekeyed = |change: &&Change| {
-            keys::nearest(change.stored_address()) != keys::nearest(&change.address)
+            names::nearest_key(change.stored_address()) != names::nearest_key(&change.address)
         };
         self.has_word_keys || self.members.iter().any(is_rekeyed)
     }
 }
 
-pub fn find(plan: &Plan, attributes: &Attributes<'_>, siblings: &Siblings<'_>) -> Vec<Clue> {
+pub fn find(plan: &Plan, roles: &Roles<'_>, siblings: &Siblings<'_>) -> Vec<Clue> {
     let shared = siblings.shared_paths();
     let columns = siblings.columns(|path| shared.binary_search(&path).is_err());
     let declared = siblings.members.iter().find(|change| change.is_declared());
@@ -135,26 +134,26 @@ pub fn find(plan: &Plan, attributes: &Attributes<'_>, siblings: &Siblings<'_>) -
             siblings.members.iter().flat_map(|change| paths(change)).copied().collect();
         distinct.into_iter().map(|path| plan.text(path)).collect()
     };
-    let scales = Scales {
+    let ranker = Ranker {
         plan,
-        attributes,
+        roles,
         siblings,
         sample,
         forcing: texts(|change| &change.forcing),
         unknown: texts(|change| &change.unknown),
-        is_anchored: siblings.are_anchored(),
+        has_explicit_keys: siblings.have_explicit_keys(),
     };
-    columns.into_iter().filter_map(|(path, column)| scales.weigh(path, column)).collect()
+    columns.into_iter().filter_map(|(path, column)| ranker.clue(path, column)).collect()
 }
 
-struct Scales<'a> {
+struct Ranker<'a> {
     plan: &'a Plan,
-    attributes: &'a Attributes<'a>,
+    roles: &'a Roles<'a>,
     siblings: &'a Siblings<'a>,
     sample: &'a Change,
     forcing: HashSet<&'a str>,
     unknown: HashSet<&'a str>,
-    is_anchored: bool,
+    has_explicit_keys: bool,
 }
 
 /// For each value, the member that has it, if only one does.
@@ -167,22 +166,21 @@ pub fn holders(values: &[(usize, Text)]) -> HashMap<Text, Option<usize>> {
     holders
 }
 
-impl Scales<'_> {
-    fn weigh(&self, path: Text, column: Column) -> Option<Clue> {
+impl Ranker<'_> {
+    fn clue(&self, path: Text, column: Column) -> Option<Clue> {
         let members = &self.siblings.members;
         let had = holders(&column.before);
         let stays_put = !column.after.iter().any(|&(member, value)| {
             had.contains_key(&value) && members[member].before.get(path) != Some(value)
         });
-        // On an update, what the provider computes still describes the old occupant.
-        if stays_put
-            && (!self.attributes.is_set(self.sample, path) || self.lies_in(path, &self.unknown))
+        // On an update, what the provider computes still describes the object that was there.
+        if stays_put && (!self.roles.is_set(self.sample, path) || self.lies_in(path, &self.unknown))
         {
             return None;
         }
-        // A label or a setting that is edited everywhere says nothing about who is who.
+        // A label or a setting that is edited everywhere does not identify an instance.
         let survives = column.after.iter().any(|(_, value)| had.contains_key(value));
-        let role = self.attributes.role(self.sample, path);
+        let role = self.roles.role(self.sample, path);
         if !survives && self.siblings.slots > 0 && role != Role::Name {
             return None;
         }
@@ -219,12 +217,12 @@ impl Scales<'_> {
             Role::Name => Strength::Name,
             Role::Label => Strength::Label,
             _ if self.goes_with_keys(column) => Strength::Key,
-            _ if self.is_anchored && clue.stays_put && clue.is_unique => Strength::Key,
+            _ if self.has_explicit_keys && clue.stays_put && clue.is_unique => Strength::Key,
             _ if column.before.len() == self.siblings.objects
                 && column
                     .before
                     .iter()
-                    .all(|&(member, _)| self.attributes.is_in_id(members[member], *path)) =>
+                    .all(|&(member, _)| self.roles.is_in_id(members[member], *path)) =>
             {
                 Strength::Id
             }
@@ -232,7 +230,7 @@ impl Scales<'_> {
             _ if clue.stays_put && clue.follows_index => Strength::Setting,
             Role::Scope => Strength::Scope,
             _ if clue.stays_put && clue.is_unique => Strength::Plain,
-            Role::Setting => self.slides(clue).then_some(Strength::Setting)?,
+            Role::Setting => self.shifts(clue).then_some(Strength::Setting)?,
             _ if is_quantity() => clue.explains_resize.then_some(Strength::Quantity)?,
             _ => Strength::Plain,
         })
@@ -244,17 +242,17 @@ impl Scales<'_> {
 
     fn goes_with_keys(&self, column: &Column) -> bool {
         let goes_with_key = |&(member, value): &(usize, Text)| {
-            let key = keys::text(keys::nearest(&self.siblings.members[member].address));
+            let key = names::key_text(names::nearest_key(&self.siblings.members[member].address));
             let value = self.plan.text(value);
-            key.is_some_and(|key| keys::is_word_of(key, value) || keys::is_word_of(value, key))
+            key.is_some_and(|key| names::is_word_of(key, value) || names::is_word_of(value, key))
         };
         self.siblings.has_word_keys
             && column.after.len() == self.siblings.slots
             && column.after.iter().all(goes_with_key)
     }
 
-    /// Several values pass along one block in their order, as only an edit to a list makes them.
-    fn slides(&self, clue: &Clue) -> bool {
+    /// Several values move to other instances and keep their order, which only a list edit causes.
+    fn shifts(&self, clue: &Clue) -> bool {
         let members = &self.siblings.members;
         let is_reused =
             |member: usize| matches!(members[member].action, Action::Update | Action::Replace);
@@ -270,7 +268,8 @@ impl Scales<'_> {
     /// Priorities and address ranges are often made from the index. What has a letter may be a name.
     fn follows_index(&self, column: &Column) -> bool {
         let number = |&(member, value): &(usize, Text)| {
-            let Key::Index(index) = keys::nearest(&self.siblings.members[member].address) else {
+            let Key::Index(index) = names::nearest_key(&self.siblings.members[member].address)
+            else {
                 return None;
             };
             Some((*index as i128, naming::as_number(self.plan.text(value))?))

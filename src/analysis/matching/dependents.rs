@@ -1,15 +1,15 @@
-//! Objects with no identity of their own go where the object that they belong to goes.
+//! An object with no identity of its own follows a matched one, its *leader*: an object that it
+//! refers to, or one in the same module instance or block.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::modules::{Modules, module_target};
 use super::{Groups, Match, Matching, group};
 use crate::base::address::{Address, Key, Step};
 use crate::change::model::{Action, Change};
 use crate::change::texts::Text;
 
 #[derive(Default)]
-struct Census {
+struct BlockSize {
     /// Stored and declared.
     instances: [usize; 2],
     changes: bool,
@@ -33,14 +33,14 @@ impl<'a> Matching<'a> {
             }
         }
         let modules = self.moved_modules(&leaders);
-        let mut sizes: HashMap<Text, Census> = HashMap::default();
+        let mut sizes: HashMap<Text, BlockSize> = HashMap::default();
         for change in all.iter().map(|&number| self.change(number)) {
             let size = sizes.entry(change.block).or_default();
             size.instances[0] += usize::from(change.is_stored());
             size.instances[1] += usize::from(change.is_declared());
             size.changes |= change.alters();
         }
-        let created = self.leftovers(all, Action::Create);
+        let created = self.unpaired(all, Action::Create);
 
         let mut paired = false;
         for &number in all {
@@ -75,7 +75,7 @@ impl<'a> Matching<'a> {
                         .filter(|&number| self.change(number).is_declared())
                         .or_else(renamed)?;
                     let fits = self.is_free_slot(slot)
-                        && !self.attributes.names_differ(object, self.change(slot));
+                        && !self.roles.names_differ(object, self.change(slot));
                     fits.then_some(Match { slot, ambiguous: false, leader: Some(leader) })
                 },
             );
@@ -93,7 +93,7 @@ impl<'a> Matching<'a> {
                 .is_some_and(|found| self.change(found.slot).action == Action::Create)
     }
 
-    pub(super) fn destination(&self, leader: usize) -> Option<&'a Address> {
+    fn destination(&self, leader: usize) -> Option<&'a Address> {
         self.matches[leader]
             .filter(|found| !found.ambiguous)
             .map(|found| &self.change(found.slot).address)
@@ -148,7 +148,7 @@ impl<'a> Matching<'a> {
     /// block. Returns whether anything was paired.
     pub(super) fn match_renamed_dependents(&mut self, all: &[usize]) -> bool {
         let (created, deleted) =
-            (self.leftovers(all, Action::Create), self.leftovers(all, Action::Delete));
+            (self.unpaired(all, Action::Create), self.unpaired(all, Action::Delete));
         let mut paired = false;
         for slot in created.values().filter_map(|slots| only(slots)) {
             let new = self.change(slot);
@@ -165,7 +165,7 @@ impl<'a> Matching<'a> {
                 let old = self.change(object);
                 let fits = self.is_free_object(object)
                     && self.plan.configuration(old).is_none()
-                    && !self.attributes.names_differ(old, new);
+                    && !self.roles.names_differ(old, new);
                 fits.then_some((object, Match { slot, ambiguous: false, leader: Some(leader) }))
             };
             let found = [new.address.key(), &Key::None]
@@ -181,7 +181,7 @@ impl<'a> Matching<'a> {
     }
 
     /// The unpaired creates or deletes, by type, module instance and key.
-    fn leftovers(
+    fn unpaired(
         &self,
         all: &[usize],
         action: Action,
@@ -228,8 +228,112 @@ impl<'a> Matching<'a> {
             .flat_map(|rest| [module, own_module].map(|base| Address::new(base, rest)));
         candidates.flatten().map(|candidate| (leader, candidate)).collect()
     }
+
+    /// The module instances whose matched objects all go to one other instance, with one of them.
+    fn moved_modules(&self, leaders: &[usize]) -> Modules<'a> {
+        let mut modules = Modules::default();
+        let declared = self.plan.changes.iter().filter(|change| change.is_declared());
+        let declared: HashSet<&[Step]> =
+            declared.flat_map(|change| instances(change.address.module())).collect();
+        for &leader in leaders {
+            let (from, Some(to)) = (
+                self.change(leader).address.module(),
+                self.destination(leader).map(Address::module),
+            ) else {
+                continue;
+            };
+            let shared = from.iter().rev().zip(to.iter().rev()).take_while(|(a, b)| a == b).count();
+            for cut in (0..=shared).filter(|&cut| cut < from.len()) {
+                let (from, to) = (&from[..from.len() - cut], &to[..to.len() - cut]);
+                if self.change(leader).action == Action::Delete && declared.contains(from) {
+                    // The object leaves a module that stays.
+                    break;
+                }
+                let known = modules.entry(from).or_insert(Some((leader, to)));
+                *known = known.filter(|known| known.1 == to && from != to);
+            }
+        }
+        // An instance in which something keeps its name has not moved as a whole.
+        for change in self
+            .plan
+            .changes
+            .iter()
+            .zip(&self.keeps_name)
+            .filter(|(_, keeps)| **keeps)
+            .map(|(change, _)| change)
+        {
+            modules.extend(instances(change.address.module()).map(|instance| (instance, None)));
+        }
+        modules
+    }
+
+    /// An instance made from `""`, `0` or `false` has no value to be known by, since the index leaves
+    /// those out. It goes where the rest of its block goes. Returns whether anything was paired.
+    pub(super) fn match_empty_values(&mut self, all: &[usize]) -> bool {
+        let has_empty_key = |number: &usize| match self.change(*number).address.key() {
+            Key::Name(key) => ["", "0", "false"].contains(&key.as_str()),
+            key => *key == Key::Index(0),
+        };
+        let is_open = |number: &usize| {
+            self.change(*number).action == Action::Create && self.is_free_slot(*number)
+        };
+        let slots: Vec<usize> = all.iter().copied().filter(is_open).filter(has_empty_key).collect();
+        if slots.is_empty() {
+            return false;
+        }
+        let block = |number: usize| self.change(number).address.with_key(Key::None);
+        // From each new block to the one that all its matched objects come from.
+        let mut sources: HashMap<Address, Option<Address>> = HashMap::default();
+        for (slot, object) in all.iter().filter_map(|&slot| Some((slot, self.claims[slot]?))) {
+            let source = sources.entry(block(slot)).or_insert_with(|| Some(block(object)));
+            source.take_if(|source| *source != block(object));
+        }
+        let is_left = |number: &usize| {
+            self.change(*number).action == Action::Delete && self.is_free_object(*number)
+        };
+        let left = group(all.iter().copied().filter(is_left), block);
+        let pair = |slot: usize| {
+            let candidates = left.get(sources.get(&block(slot))?.as_ref()?)?;
+            let mut empty = candidates.iter().filter(|&&object| self.is_empty_match(object, slot));
+            let object = *empty.next()?;
+            empty.next().is_none().then_some((object, slot))
+        };
+        let pairs: Vec<(usize, usize)> = slots.into_iter().filter_map(pair).collect();
+        for &(object, slot) in &pairs {
+            if self.is_free_object(object) {
+                self.record(object, Match { slot, ambiguous: false, leader: None });
+            }
+        }
+        !pairs.is_empty()
+    }
+
+    /// It lacks all that tells its siblings apart, and has all that the slot asks for.
+    fn is_empty_match(&self, number: usize, slot: usize) -> bool {
+        let (object, slot) = (self.change(number), self.change(slot));
+        let lacks = |paths: &[_]| paths.iter().all(|&path| object.before.get(path).is_none());
+        self.identity[number].as_deref().is_some_and(lacks)
+            && slot.after.0.iter().all(|&(path, value)| object.before.get(path) == Some(value))
+    }
 }
 
 fn only(numbers: &[usize]) -> Option<usize> {
     if let [only] = numbers { Some(*only) } else { None }
+}
+
+/// From an instance to an object that has left it, and where that went.
+type Modules<'a> = HashMap<&'a [Step], Option<(usize, &'a [Step])>>;
+
+/// A module instance and those around it.
+fn instances(module: &[Step]) -> impl Iterator<Item = &[Step]> {
+    (1..=module.len()).rev().map(|length| &module[..length])
+}
+
+/// Where the object would be in the instance that its module becomes, and which object shows it.
+fn module_target(object: &Change, modules: &Modules<'_>) -> Option<(usize, Address)> {
+    instances(object.address.module()).find_map(|instance| {
+        let (leader, module) = (*modules.get(instance)?)?;
+        let target = Address::new(module, &object.address.steps()[instance.len()..])?;
+        (object.action == Action::Delete || target.same_block(&object.address))
+            .then_some((leader, target))
+    })
 }

@@ -1,43 +1,110 @@
-//! Which object the code wants at which address, from the values in a plan. A change stands both
-//! for its object, which state holds, and for its slot, which the code declares.
+//! Which object the code wants at which address, from the values in a plan.
 //!
-//! Every step looks its candidates up in an index. None compares all pairs.
+//! A change has two sides: its *object*, which the state holds, and its *slot*, which is the
+//! instance that the code declares. Matching pairs objects with slots at other addresses. Every
+//! step looks its candidates up in an index, and none compares all pairs.
 
 mod across;
-mod attributes;
-mod blanks;
 mod clues;
-mod departures;
 mod dependents;
-mod groups;
-mod keys;
-mod modules;
-mod pairing;
-mod retyped;
+mod names;
 mod siblings;
-mod state;
 
+use std::hash::Hash;
+use std::sync::Arc;
+use std::sync::atomic::AtomicIsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashMapExt, HashSet};
+use indexmap::IndexMap;
 
-use crate::base::address::Address;
-use crate::change::model::{Action, Change, Plan, Values};
+use crate::base::address::{Address, Key};
+use crate::change::model::{Action, Change, Plan};
 use crate::change::texts::Text;
-use crate::finding::fix::Import;
-use crate::knowledge::naming::{self, Role};
-use crate::knowledge::secrecy;
-use attributes::Attributes;
+use across::By;
 pub use clues::{Siblings, holders};
-pub use groups::{Groups, group};
-use pairing::{By, LookAlikes};
-pub use state::{Doubt, Match, Matching, Reason};
+use names::Roles;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Match {
+    /// The change at whose address the object is wanted.
+    pub slot: usize,
+    /// Several mappings fit, and `slot` is only one of them.
+    pub ambiguous: bool,
+    /// The object whose match this one follows.
+    pub leader: Option<usize>,
+}
+
+/// A pair that may be one object, or two. Neither side counts as matched.
+pub struct Doubt {
+    pub object: usize,
+    pub slot: usize,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reason {
+    /// The values at one path pass to other instances, and those at another stay.
+    TwoReadings {
+        moves: Text,
+        stays: Text,
+    },
+    /// It has no name, and its `for_each` key changes.
+    OtherKey,
+    /// It has no name, and its old block keeps other instances.
+    OtherPool,
+    NoArguments,
+    /// It is a credential with no name, and only its label is new.
+    Rotation,
+}
+
+/// The lists other than `doubts` have one entry for each change.
+pub struct Matching<'a> {
+    plan: &'a Plan,
+    roles: Roles<'a>,
+    /// For an object that is wanted at another address.
+    pub matches: Vec<Option<Match>>,
+    /// For a slot, an object from another address that is wanted in it.
+    pub claims: Vec<Option<usize>>,
+    pub doubts: Vec<Doubt>,
+    in_doubt: Vec<bool>,
+    /// The object keeps the name or the key that tells it from its siblings.
+    pub keeps_name: Vec<bool>,
+    /// How many more candidates may be looked at, or less than none once a limit was reached.
+    budget: AtomicIsize,
+    /// The paths that tell it from its siblings.
+    identity: Vec<Option<Arc<[Text]>>>,
+    at: HashMap<&'a Address, usize>,
+}
 
 /// Each round follows one more link of a chain of dependents.
 const MAX_ROUNDS: usize = 100;
 /// How many candidates the look-ups may turn up in all, so that no plan takes quadratic time.
 const CANDIDATES_PER_CHANGE: usize = 500;
 const CANDIDATES_FOR_ANY_PLAN: usize = 1_000_000;
+
+/// What look-alikes may have in common in their addresses, from most relevant to least.
+const TIE_BREAKS: [fn(&Address) -> String; 4] = [
+    |address| format!("{:?} {}", address.module(), spelled_keys(address)),
+    |address| format!("{:?}", address.module()),
+    |address| format!("{} {}", address.last_block(), spelled_keys(address)),
+    spelled_keys,
+];
+
+/// `[0]` and `["0"]` are the same.
+fn spelled_keys(address: &Address) -> String {
+    let keys = address.steps().iter().filter(|step| step.key != Key::None);
+    keys.map(|step| step.key.to_string().replace('"', "")).collect()
+}
+
+/// What to do with look-alikes that nothing tells apart.
+#[derive(Clone, Copy, PartialEq)]
+enum LookAlikes {
+    /// Leave them for other evidence.
+    Wait,
+    Record,
+}
 
 impl<'a> Matching<'a> {
     pub fn of(plan: &'a Plan) -> Self {
@@ -48,10 +115,10 @@ impl<'a> Matching<'a> {
             at.extend(current().map(|(change, number)| (&change.address, number)));
             at
         };
-        let (attributes, at) = rayon::join(|| Attributes::new(plan), by_address);
+        let (roles, at) = rayon::join(|| Roles::new(plan), by_address);
         let mut matching = Self {
             plan,
-            attributes,
+            roles,
             matches: vec![None; total],
             claims: vec![None; total],
             doubts: Vec::new(),
@@ -72,7 +139,7 @@ impl<'a> Matching<'a> {
         if (0..MAX_ROUNDS).all(|_| matching.match_once(&comparable)) {
             matching.budget.store(-1, Relaxed);
         }
-        for by in [By::Name, By::Looks] {
+        for by in [By::Name, By::AllValues] {
             matching.match_across(&comparable, by, LookAlikes::Record);
         }
         matching
@@ -83,10 +150,10 @@ impl<'a> Matching<'a> {
         self.match_dependents(all)
             || self.match_across(all, By::Name, LookAlikes::Wait)
             || self.match_renamed_dependents(all)
-            || self.match_across(all, By::Looks, LookAlikes::Wait)
+            || self.match_across(all, By::AllValues, LookAlikes::Wait)
             || self.match_retyped(all)
-            || self.match_across(all, By::Likeness, LookAlikes::Wait)
-            || self.match_blanks(all)
+            || self.match_across(all, By::Essentials, LookAlikes::Wait)
+            || self.match_empty_values(all)
     }
 
     /// Whether that many more candidates may be looked at.
@@ -141,94 +208,71 @@ impl<'a> Matching<'a> {
             && (change.action == Action::Delete || self.claims[number].is_some())
     }
 
-    /// What to call one side of a change, if anything may be printed.
-    pub fn name(&self, number: usize, values: &Values) -> Option<String> {
-        let change = self.change(number);
-        let printable = |path: Text| self.shown(change, path, values.get(path)?);
-        let identity = self.identity[number].iter().flat_map(|paths| paths.iter().copied());
-        let mut parts = identity.filter_map(printable);
-        if let Some(first) = parts.next() {
-            return Some(parts.fold(first.to_owned(), |name, part| name + "/" + part));
+    fn pair(&mut self, objects: Vec<usize>, slots: Vec<usize>, look_alikes: LookAlikes) {
+        for (object, found) in self.propose(objects, slots, look_alikes) {
+            self.record(object, found);
         }
-        self.attributes.names(change, values).into_iter().find_map(printable).map(str::to_owned)
     }
 
-    /// What the stored object is called, the best first. If nothing is a name, any value that is
-    /// known and may be shown stands for one.
-    pub fn old_names(&self, number: usize) -> Vec<(Role, &'a str)> {
-        let change = self.change(number);
-        let known = change.before.0.iter().filter_map(|&(path, value)| {
-            let is_a_symbol = self.plan.is_predicted && self.plan.text(value).contains("${");
-            let text = self
-                .plan
-                .printable(value)
-                .filter(|text| !is_a_symbol && !naming::is_quantity(text))?;
-            Some((self.role(change, path), self.is_set(change, path), self.plan.text(path), text))
-        });
-        let mut known: Vec<_> = known.filter(|(role, ..)| *role != Role::Scope).collect();
-        known.sort_by_key(|&(role, is_set, path, _)| {
-            (role < Role::Label, !is_set, std::cmp::Reverse(role), path)
-        });
-        let has_name = known.first().is_some_and(|(role, ..)| *role >= Role::Label);
-        known.retain(|(role, ..)| !has_name || *role >= Role::Label);
-        known.into_iter().map(|(role, _, _, text)| (role, text)).collect()
+    /// A match for each object that can have one. Their addresses break ties.
+    fn propose(
+        &self,
+        mut objects: Vec<usize>,
+        mut slots: Vec<usize>,
+        look_alikes: LookAlikes,
+    ) -> Vec<(usize, Match)> {
+        let mut pairs: Vec<(usize, usize)> = Vec::new();
+        for tie_break in TIE_BREAKS {
+            if objects.len() + slots.len() <= 2 {
+                break;
+            }
+            let keyed = |numbers: &[usize], address: fn(&Change) -> &Address| {
+                let key = |&number: &usize| (tie_break(address(self.change(number))), number);
+                numbers.iter().map(key).collect::<Vec<_>>()
+            };
+            let of_objects = keyed(&objects, |change| change.stored_address());
+            let single = buckets(&of_objects, &keyed(&slots, |change| &change.address))
+                .into_iter()
+                .filter(|(objects, slots)| objects.len() + slots.len() == 2);
+            pairs.extend(single.map(|(objects, slots)| (objects[0], slots[0])));
+            let (placed, taken): (HashSet<usize>, HashSet<usize>) = pairs.iter().copied().unzip();
+            objects.retain(|object| !placed.contains(object));
+            slots.retain(|slot| !taken.contains(slot));
+        }
+        let ambiguous = objects.len() + slots.len() > 2;
+        if ambiguous && look_alikes == LookAlikes::Wait {
+            objects.clear();
+        }
+        let rest = objects.into_iter().zip(slots.into_iter().cycle()).map(|pair| (pair, ambiguous));
+        let all = pairs.into_iter().map(|pair| (pair, false)).chain(rest);
+        all.map(|((object, slot), ambiguous)| (object, Match { slot, ambiguous, leader: None }))
+            .collect()
     }
+}
 
-    /// Nothing for a secret, or for what an object holds, such as a file's content.
-    pub fn shown(&self, change: &Change, path: Text, value: Text) -> Option<&'a str> {
-        let text = self.plan.printable(value)?;
-        let (role, is_content) =
-            (self.role(change, path), self.attributes.is_content(change, path));
-        secrecy::describes_object(role, is_content, text).then_some(text)
-    }
+/// The objects and the slots of each key that has both.
+fn buckets<K: Hash + Eq>(
+    objects: &[(K, usize)],
+    slots: &[(K, usize)],
+) -> Vec<(Vec<usize>, Vec<usize>)> {
+    let numbers = |bucket: &[&(K, usize)]| bucket.iter().map(|(_, number)| *number).collect();
+    let slots = group(slots, |(key, _)| key);
+    group(objects, |(key, _)| key)
+        .iter()
+        .filter_map(|(key, objects)| Some((numbers(objects), numbers(slots.get(key)?))))
+        .collect()
+}
 
-    pub fn role(&self, change: &Change, path: Text) -> Role {
-        self.attributes.role(change, path)
-    }
+pub type Groups<K, T> = IndexMap<K, Vec<T>, RandomState>;
 
-    pub fn is_set(&self, change: &Change, path: Text) -> bool {
-        self.attributes.is_set(change, path)
+/// In the order of first appearance, so that the same plan always gives the same report.
+pub fn group<T: Copy, K: Hash + Eq>(
+    items: impl IntoIterator<Item = T>,
+    mut key: impl FnMut(T) -> K,
+) -> Groups<K, T> {
+    let mut groups = Groups::<K, T>::default();
+    for item in items {
+        groups.entry(key(item)).or_default().push(item);
     }
-
-    /// The object's name, if an attribute is one. Not for printing.
-    pub fn own_name(&self, number: usize) -> Option<&'a str> {
-        let change = self.change(number);
-        let path = self.attributes.own_name(change, &change.before)?;
-        change.before.get(path).map(|name| self.plan.text(name))
-    }
-
-    /// Whether it has a name, or an id that is made of its arguments.
-    pub fn is_identified(&self, number: usize) -> bool {
-        let change = self.change(number);
-        let is_in_id = |path: Text| {
-            !self.attributes.handles.contains(&path)
-                && self.role(change, path) != Role::Scope
-                && self.attributes.is_in_id(change, path)
-        };
-        self.own_name(number).is_some()
-            || self.matches[number]
-                .is_some_and(|found| self.change(found.slot).after.paths().any(is_in_id))
-    }
-
-    /// Most types are imported by their id. That is all but certain where the id is the name.
-    pub fn import(&self, number: usize) -> Import {
-        let id = self.shown_id(number);
-        let certain = id.is_some() && id == self.own_name(number);
-        Import { to: self.change(number).address.clone(), id: id.map(str::to_owned), certain }
-    }
-
-    /// The values by which other objects refer to this one.
-    pub fn handles(&self, number: usize) -> impl Iterator<Item = Text> {
-        self.attributes.handles.iter().filter_map(move |&path| self.change(number).before.get(path))
-    }
-
-    /// The object's id, if it may be printed.
-    pub fn shown_id(&self, number: usize) -> Option<&'a str> {
-        self.plan.printable(self.change(number).before.get(self.attributes.id?)?)
-    }
-
-    pub fn name_or_id(&self, number: usize) -> Option<String> {
-        self.name(number, &self.change(number).before)
-            .or_else(|| self.shown_id(number).map(str::to_owned))
-    }
+    groups
 }

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::clues::{self, Clue, Siblings, Strength};
-use super::pairing::{LookAlikes, buckets};
-use super::{Doubt, Match, Matching, Reason, group, keys};
+use super::{Doubt, LookAlikes, Match, Matching, Reason, buckets, group, names};
 use crate::change::model::{Action, Change, prefixes};
 use crate::change::texts::Text;
 
@@ -127,14 +126,14 @@ impl Matching<'_> {
         }
         let mut found = buckets(&leaving, &arriving);
         found.retain(|(objects, slots)| {
-            is_named || !self.is_a_successor(lead, objects[0], slots[0])
+            is_named || !self.is_another_object(lead, objects[0], slots[0])
         });
 
-        let rivals =
-            clues.iter().filter(|clue| !is_named && !found.is_empty() && is_a_rival(clue, lead));
-        match first_to_contradict(rivals, &found, &staying, numbers) {
-            Some(rival) if rival.stays_put && has_slid(&found) => {}
-            Some(rival) => return self.record_two_readings(&found, [lead, rival]),
+        let alternatives =
+            clues.iter().filter(|clue| !is_named && !found.is_empty() && is_as_strong(clue, lead));
+        match first_to_contradict(alternatives, &found, &staying, numbers) {
+            Some(alternative) if alternative.stays_put && has_shifted(&found) => {}
+            Some(alternative) => return self.record_two_readings(&found, [lead, alternative]),
             None => {}
         }
         if is_whole && (lead.strength >= Strength::Key || keys_are_names) {
@@ -149,8 +148,8 @@ impl Matching<'_> {
     }
 
     fn ranked_clues(&self, siblings: &Siblings<'_>) -> Vec<Clue> {
-        let mut clues = clues::find(self.plan, &self.attributes, siblings);
-        // Values that only change places, beside one that stays put, are traded settings.
+        let mut clues = clues::find(self.plan, &self.roles, siblings);
+        // If some values only swap instances while another stays, those are settings and no names.
         let tier = |clue: &Clue| match (clue.stays_put, clue.strength >= Strength::Label) {
             (true, true) => 3,
             (false, _) if clue.explains_resize => 2,
@@ -158,7 +157,7 @@ impl Matching<'_> {
             (false, _) => 0,
         };
         clues.sort_by_key(|clue| {
-            let is_content = self.attributes.is_content(siblings.members[0], clue.path);
+            let is_content = self.roles.is_content(siblings.members[0], clue.path);
             let rank =
                 (clue.strength, !clue.follows_index, tier(clue), clue.pairs.len(), !is_content);
             (Reverse(rank), self.plan.text(clue.path))
@@ -166,24 +165,24 @@ impl Matching<'_> {
         clues
     }
 
-    /// Under a new string key, a weak likeness shows a successor and not the same object.
-    fn is_a_successor(&self, lead: &Clue, object: usize, slot: usize) -> bool {
+    /// Under a new string key, one that agrees only on weak clues is a different object.
+    fn is_another_object(&self, lead: &Clue, object: usize, slot: usize) -> bool {
         let (object, slot) = (self.change(object), self.change(slot));
-        keys::exchanged(object.stored_address(), &slot.address).is_some()
+        names::exchanged_keys(object.stored_address(), &slot.address).is_some()
             && !object.is_declared()
             && !slot.is_stored()
-            && (lead.strength <= Strength::Quantity || self.attributes.names_differ(object, slot))
+            && (lead.strength <= Strength::Quantity || self.roles.names_differ(object, slot))
     }
 
     fn record_two_readings(
         &mut self,
         found: &[(Vec<usize>, Vec<usize>)],
-        [lead, rival]: [&Clue; 2],
+        [lead, alternative]: [&Clue; 2],
     ) {
         for (objects, slots) in found {
             for (&object, &slot) in objects.iter().zip(slots.iter().cycle()) {
-                if rival.stays_put {
-                    let reason = Reason::TwoReadings { moves: lead.path, stays: rival.path };
+                if alternative.stays_put {
+                    let reason = Reason::TwoReadings { moves: lead.path, stays: alternative.path };
                     self.record_doubt(Doubt { object, slot, reason });
                 } else {
                     self.record(object, Match { slot, ambiguous: true, leader: None });
@@ -201,8 +200,8 @@ fn keys_are_names(siblings: &Siblings<'_>, clues: &[Clue]) -> bool {
         && (clues.iter().any(|clue| clue.stays_put) || !siblings.members.iter().any(is_replaced))
 }
 
-/// Whether the clue has as much say as the one that leads.
-fn is_a_rival(clue: &Clue, lead: &Clue) -> bool {
+/// Whether the clue is as strong as the first one taken.
+fn is_as_strong(clue: &Clue, lead: &Clue) -> bool {
     clue.path != lead.path
         && clue.is_unique
         && (clue.strength, clue.follows_index) == (lead.strength, lead.follows_index)
@@ -211,20 +210,20 @@ fn is_a_rival(clue: &Clue, lead: &Clue) -> bool {
 
 /// The first clue that would give an object or a slot another partner.
 fn first_to_contradict<'a>(
-    rivals: impl Iterator<Item = &'a Clue>,
+    alternatives: impl Iterator<Item = &'a Clue>,
     found: &[(Vec<usize>, Vec<usize>)],
     staying: &[usize],
     numbers: &[usize],
 ) -> Option<&'a Clue> {
-    let mut rivals = rivals.peekable();
-    rivals.peek()?;
+    let mut alternatives = alternatives.peekable();
+    alternatives.peek()?;
     let single = found.iter().filter(|(objects, slots)| objects.len() + slots.len() == 2);
     let pairs = single
         .map(|(objects, slots)| (objects[0], slots[0]))
         .chain(staying.iter().map(|&number| (number, number)));
     let (slot_of, object_of): (HashMap<_, _>, HashMap<_, _>) =
         pairs.map(|(object, slot)| ((object, slot), (slot, object))).unzip();
-    rivals.find(|clue| {
+    alternatives.find(|clue| {
         clue.pairs.iter().map(|&(object, slot)| (numbers[object], numbers[slot])).any(
             |(object, slot)| {
                 slot_of.get(&object).is_some_and(|&other| other != slot)
@@ -235,7 +234,7 @@ fn first_to_contradict<'a>(
 }
 
 /// One value may pass to a neighbour by chance. Several that keep their order do not.
-fn has_slid(found: &[(Vec<usize>, Vec<usize>)]) -> bool {
+fn has_shifted(found: &[(Vec<usize>, Vec<usize>)]) -> bool {
     found.len() > 1
         && found.is_sorted_by_key(|(_, slots)| slots[0])
         && found.windows(2).any(|next| next[0].0 == next[1].1 || next[0].1 == next[1].0)

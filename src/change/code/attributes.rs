@@ -60,7 +60,10 @@ fn with_ignored_changes(
             let keys: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
             Value::object(keys.into_iter().map(|key| {
                 let path = [path, &[key]].concat();
-                (key.clone(), with_ignored_changes(before.get(key), after.get(key), &path, lifecycle))
+                (
+                    key.clone(),
+                    with_ignored_changes(before.get(key), after.get(key), &path, lifecycle),
+                )
             }))
         }
         (Value::List(old), Value::List(new)) => {

@@ -156,7 +156,9 @@ impl<'a> Flattener<'a> {
                 Attribute::List(all.iter().map(|element| self.nested(element, is_secret)).collect())
             }
             Data::Map(_, fields) | Data::Object(fields) => Attribute::object(
-                fields.iter().map(|(name, field)| (name.to_string(), self.nested(field, is_secret))),
+                fields
+                    .iter()
+                    .map(|(name, field)| (name.to_string(), self.nested(field, is_secret))),
             ),
         };
         nested.sensitive_if(is_secret)

@@ -60,7 +60,8 @@ impl Changes {
             collect_secrets(&written.change, &mut self.secrets);
         }
         if let Some(address) = managed(&written.address).map_err(|cause| cause.at(start))? {
-            let attributes = attributes::are_kept(address.resource_type()).then(|| Attributes::Planned(json.into()));
+            let attributes = attributes::are_kept(address.resource_type())
+                .then(|| Attributes::Planned(json.into()));
             let change =
                 read(&written, address, &mut self.plan.texts).map_err(|cause| cause.at(start))?;
             self.plan.changes.push(Change { attributes, ..change });

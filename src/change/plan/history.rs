@@ -69,7 +69,8 @@ impl Unread {
         let replaced: HashMap<String, &Address> =
             replaced.map(|change| (change.address.to_string(), &change.address)).collect();
         let drift = |json: Box<str>| {
-            let Drifted::<Actions> { address, deposed, change } = serde_json::from_str(&json).ok()?;
+            let Drifted::<Actions> { address, deposed, change } =
+                serde_json::from_str(&json).ok()?;
             let action = action(&address, &change.actions).unwrap_or(Action::Update);
             let mut paths = Vec::new();
             if replaced.contains_key(&address) {
@@ -86,7 +87,8 @@ impl Unread {
                 serde_json::from_str(list.get()).ok()?,
             ))
         };
-        plan.history.dependencies = stored.iter().filter(|_| !replaced.is_empty()).filter_map(dependencies).collect();
+        plan.history.dependencies =
+            stored.iter().filter(|_| !replaced.is_empty()).filter_map(dependencies).collect();
         for Used { resource, attribute } in self.used.iter().filter(|_| !replaced.is_empty()) {
             let Ok(address) = resource.parse::<Address>() else { continue };
             let name = attribute.iter().flatten().find_map(Value::as_str).unwrap_or_default();

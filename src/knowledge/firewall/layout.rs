@@ -186,7 +186,8 @@ fn lowercase(value: &Value) -> Option<String> {
 
 /// The texts at these paths, in lower case. `None` stands for an unknown.
 fn texts(object: &Value, paths: &[&str]) -> Vec<Option<String>> {
-    let text = |value: &Value| if value.is_unknown() { Some(None) } else { lowercase(value).map(Some) };
+    let text =
+        |value: &Value| if value.is_unknown() { Some(None) } else { lowercase(value).map(Some) };
     paths.iter().flat_map(|path| object.at(path)).filter_map(text).collect()
 }
 

@@ -101,7 +101,8 @@ pub fn find(context: &Context<'_>) -> Vec<Flagged> {
     let altered = context.without_free_rein().filter(|&number| context.change(number).alters());
     let hits = altered.filter_map(|number| {
         let own = firewalls[number].as_deref()?;
-        let former = context.matching.claims[number].and_then(|object| firewalls[object].as_deref());
+        let former =
+            context.matching.claims[number].and_then(|object| firewalls[object].as_deref());
         let new = newly_open(own, former, &groups);
         (!new.is_empty()).then(|| Flagged::about(finding(context, number, &new), vec![number]))
     });
@@ -149,7 +150,9 @@ fn finding(context: &Context<'_>, number: usize, new: &[&Opening]) -> Finding {
     {
         None => "ports that are unknown until apply".to_owned(),
         Some((..=1, 65535)) => "all ports".to_owned(),
-        Some((from, to)) if opening.is_sensitive || is_secret(from) || is_secret(to) => "a sensitive port".to_owned(),
+        Some((from, to)) if opening.is_sensitive || is_secret(from) || is_secret(to) => {
+            "a sensitive port".to_owned()
+        }
         Some((from, to)) if from == to => format!("port {from}"),
         Some((from, to)) => format!("ports {from}-{to}"),
     };
@@ -157,11 +160,8 @@ fn finding(context: &Context<'_>, number: usize, new: &[&Opening]) -> Finding {
     for opening in new {
         rows.entry((opening.source, ports(opening))).or_default().insert(opening.protocol);
     }
-    let certain: BTreeSet<String> = new
-        .iter()
-        .filter(|opening| opening.is_certain())
-        .map(|opening| ports(opening))
-        .collect();
+    let certain: BTreeSet<String> =
+        new.iter().filter(|opening| opening.is_certain()).map(|opening| ports(opening)).collect();
     let finding = if certain.is_empty() {
         Finding::error(
             RULE,
