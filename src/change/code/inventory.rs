@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use super::pins::{Pin, Pinner};
-
+use super::forcing_values::{ForcingReader, ForcingValue};
 use super::leaves::{Flattener, Leaf};
 use super::outline::Outline;
 use crate::base::address::{Address, Key};
@@ -24,8 +23,8 @@ pub struct Inventory {
     pub objects: BTreeMap<Address, Vec<Leaf>>,
     /// Of the objects whose values [are kept](attributes::are_kept).
     pub values: HashMap<Address, Value>,
-    /// Of the objects that have any.
-    pub pins: HashMap<Address, Vec<Pin>>,
+    /// Only for the objects that have any.
+    pub forcing_values: HashMap<Address, Vec<ForcingValue>>,
     /// The blocks whose keys are unknown, each in its module instance. One instance stands for all:
     /// `[0]` under `count`, and [`Key::Unknown`] under `for_each`.
     pub open: BTreeMap<Address, UnknownKeys>,
@@ -73,13 +72,15 @@ impl Inventory {
                     Failure::of(block.address.to_string(), cause)
                 })?;
                 let is_doubtful = |text: &str| flattener.doubtful.contains(text);
-                let pinner =
-                    Pinner { outline, doubts: &expansion.doubts, is_doubtful: &is_doubtful };
-                let mut pins = pinner.pins(address.resource_type(), &instance.arguments);
-                pins.iter_mut()
-                    .flat_map(|pin| &mut pin.objects)
-                    .for_each(|object| *object = stand_in(object));
-                inventory.pins.extend((!pins.is_empty()).then(|| (address.clone(), pins)));
+                let reader =
+                    ForcingReader { outline, doubts: &expansion.doubts, is_doubtful: &is_doubtful };
+                let mut values = reader.values(address.resource_type(), &instance.arguments);
+                for object in values.iter_mut().flat_map(|value| &mut value.objects) {
+                    *object = stand_in(object);
+                }
+                if !values.is_empty() {
+                    inventory.forcing_values.insert(address.clone(), values);
+                }
                 if attributes::are_kept(address.resource_type()) {
                     let value = flattener.object(&address, &instance.arguments);
                     inventory.values.insert(address.clone(), value);

@@ -1,12 +1,11 @@
 //! From two evaluations to the changes that a plan would hold.
 
 mod attributes;
-mod edit;
+pub mod forcing_values;
 pub mod inventory;
 pub mod leaves;
 pub mod moves;
 pub mod outline;
-pub mod pins;
 pub mod predict;
 mod replacements;
 #[cfg(test)]

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::edit::{self, Chance};
+use super::forcing_values::{self, Chance, ForcingValue};
 use super::inventory::Side;
 use super::leaves::{Leaf, LeafKind};
-use super::pins::Pin;
 use crate::base::address::{Address, Key};
 use crate::change::forced::{Forced, Reason};
 use crate::change::model::{Action, Change, argument, is_within};
@@ -38,7 +37,8 @@ pub fn find(
     let mut dependents: HashMap<Address, Vec<usize>> = HashMap::default();
     for &number in &pending {
         let address = &changes[number].address;
-        let used = search.pins(address).1.iter().flat_map(|pin| pin.objects.iter().cloned());
+        let used =
+            search.forcing_values(address).1.iter().flat_map(|value| value.objects.iter().cloned());
         let triggers = Vec::from_iter(search.triggers(address));
         used.chain(triggers.iter().map(|(target, _)| target.clone()))
             .for_each(|object| dependents.entry(object).or_default().push(number));
@@ -88,9 +88,9 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn pins(&self, address: &Address) -> (&'a [Pin], &'a [Pin]) {
+    fn forcing_values(&self, address: &Address) -> (&'a [ForcingValue], &'a [ForcingValue]) {
         let of = |side: Side<'a>, address: Option<&Address>| {
-            side.inventory.pins.get(address?).map(Vec::as_slice)
+            side.inventory.forcing_values.get(address?).map(Vec::as_slice)
         };
         let old = of(self.old, self.carried.get(address).copied());
         (old.unwrap_or_default(), of(self.new, Some(address)).unwrap_or_default())
@@ -123,8 +123,8 @@ impl<'a> Search<'a> {
     }
 
     fn of_arguments(&self, address: &Address) -> Vec<(Chance, Reason)> {
-        let ((old, new), ty) = (self.pins(address), address.resource_type());
-        let is_untouched = old == new && new.iter().all(|pin| pin.objects.is_empty());
+        let ((old, new), ty) = (self.forcing_values(address), address.resource_type());
+        let is_untouched = old == new && new.iter().all(|value| value.objects.is_empty());
         let table = forcing::of(ty).filter(|_| !is_untouched);
         let Some((table, code)) = table.zip(self.new.outline.code(address)) else {
             return Vec::new();
@@ -151,14 +151,15 @@ impl<'a> Search<'a> {
             {
                 continue;
             }
-            let is_in_doubt = may_differ(argument) || edit::may_be_renamed(argument.path, old, new);
+            let is_in_doubt =
+                may_differ(argument) || forcing_values::may_be_renamed(argument.path, old, new);
             let [old, new] =
-                [old, new].map(|pins| pins.iter().find(|pin| pin.path == argument.path));
+                [old, new].map(|all| all.iter().find(|value| value.path == argument.path));
             let is_written_out =
                 old.is_none() && argument.may_be_implied() && !argument.is_computed();
             if argument.is_block()
                 && !is_written_out
-                && old.map(|pin| &pin.known) != new.map(|pin| &pin.known)
+                && old.map(|value| &value.known) != new.map(|value| &value.known)
             {
                 settled.push(argument.path);
             }
@@ -173,11 +174,11 @@ impl<'a> Search<'a> {
     fn of_argument(
         &self,
         argument: &Argument,
-        old: Option<&Pin>,
-        new: Option<&Pin>,
+        old: Option<&ForcingValue>,
+        new: Option<&ForcingValue>,
     ) -> Option<(Chance, Reason)> {
-        let objects = new.map_or(&[][..], |pin| &pin.objects);
-        let former = old.map(|pin| pin.objects.clone()).unwrap_or_default();
+        let objects = new.map_or(&[][..], |value| &value.objects);
+        let former = old.map(|value| value.objects.clone()).unwrap_or_default();
         let is_new = |object: &Address| {
             !self.carried.contains_key(object)
                 && !self.old.inventory.is_uncertain(object)
@@ -199,24 +200,24 @@ impl<'a> Search<'a> {
                 is_new: is_new(object),
                 former,
             };
-            return Some((edit::of_unknown(argument, old, new?)?.min(fate), reason));
+            return Some((forcing_values::of_unknown(argument, old, new?)?.min(fate), reason));
         }
         let mut stored = objects
             .iter()
             .map(|object| self.carried.get(object).copied())
             .collect::<Option<Vec<_>>>()?;
         stored.sort();
-        let is_secret = old.into_iter().chain(new).any(|pin| pin.is_secret);
+        let is_secret = old.into_iter().chain(new).any(|value| value.is_secret);
         let unset = argument.default.unwrap_or(if argument.is_block() { "0" } else { "unset" });
-        let shown = |pin: Option<&Pin>| {
-            pin.map_or(Some(unset.to_owned()), |pin| pin.shown.clone()).filter(|_| !is_secret)
+        let shown = |value: Option<&ForcingValue>| {
+            value.map_or(Some(unset.to_owned()), |value| value.shown.clone()).filter(|_| !is_secret)
         };
         let reason = Reason::Edit {
             argument: argument.path,
             is_block: argument.is_block(),
             values: shown(old).zip(shown(new)).filter(|(old, new)| old != new),
         };
-        Some((edit::of_values(argument, old, new, &stored)?, reason))
+        Some((forcing_values::of_values(argument, old, new, &stored)?, reason))
     }
 
     /// Whether the code gives an object, or one of a block, another known value.

@@ -2,7 +2,7 @@
 
 use super::Scope;
 use crate::base::address::Address;
-use crate::change::code::pins::values_at;
+use crate::change::code::forcing_values::values_at;
 use crate::knowledge::forcing;
 use crate::lang::eval::{Expanded, Expansion, Origin, Symbol, Value};
 use crate::lang::load::{Kind, Lifecycle};

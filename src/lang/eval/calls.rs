@@ -3,9 +3,9 @@
 use std::io;
 use std::path::Path;
 
+use super::expression::entries;
 use super::functions::{self, Host};
 use super::limits::{BYTES_PER_ELEMENT, LARGEST_VALUE, check_size, too_large};
-use super::loops::entries;
 use super::scope::Scope;
 use super::{Constraint, Data, Error, Evaluator, Fields, Number, Origin, Symbol, Type, Value};
 use crate::lang::load::{Entry, Files};

@@ -1,4 +1,4 @@
-//! The state of an evaluation, and the ways into it.
+//! The state of an evaluation, the ways into it, and how it fails.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -7,13 +7,27 @@ use foldhash::HashMap;
 
 use super::constraint::Declaration;
 use super::limits::{self, Budget};
-use super::module_instance::ModuleInstance;
+use super::modules::ModuleInstance;
 use super::scope::{Binding, ModuleId, Scope};
-use super::{Doubts, Error, Expansion, Inputs, Origin, Symbol, Value};
+use super::{Doubts, Expansion, Inputs, Origin, Symbol, Value};
 use crate::base::address::Step;
 use crate::base::failure::Failure;
 use crate::lang::load::{Configuration, Definition, Module};
 use crate::lang::syntax::{Expr, Span};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Error {
+    /// Terraform fails too, so `try` catches it. The text never quotes a value.
+    Invalid(String),
+    /// One of guard's own limits, or a file that it cannot parse. That ends the evaluation.
+    Limit(String),
+}
+
+impl Error {
+    pub fn invalid(cause: impl Into<String>) -> Self {
+        Self::Invalid(cause.into())
+    }
+}
 
 /// Evaluates what it is asked for, once for each module instance. Use it inside
 /// [`super::with_deep_stack`].

@@ -1,11 +1,12 @@
-//! What goes into an evaluation, and what comes out.
+//! What goes into an evaluation, and the blocks and instances that come out.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use super::expanded::Expanded;
-use super::{Doubts, Value};
-use crate::base::address::Address;
+use super::{Doubts, Fields, Symbol, Value};
+use crate::base::address::{Address, Key};
 use crate::base::failure::Failure;
+use crate::lang::load::{Definition, Node};
 
 #[derive(Clone, Default)]
 pub struct Inputs {
@@ -28,4 +29,30 @@ pub struct Expansion<'a> {
     /// Where Terraform would fail too. Each such value became a symbol.
     pub errors: Vec<Failure>,
     pub doubts: Doubts,
+}
+
+pub struct Expanded<'a> {
+    /// With the keys of its modules, and none of its own.
+    pub address: Address,
+    /// The module that holds it.
+    pub node: &'a Node,
+    pub definition: &'a Definition,
+    /// Why the keys are unknown. There is then one instance, under [`Key::Unknown`].
+    pub unknown_keys: Option<Rc<Symbol>>,
+    pub instances: Vec<Instance>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Repeat {
+    /// Also under OpenTofu's `enabled`, which may leave it no instance.
+    Single,
+    Count,
+    ForEach,
+}
+
+pub struct Instance {
+    pub key: Key,
+    /// All that the block sets, without meta-arguments. The nested blocks of one type, `dynamic`
+    /// ones too, are a tuple of objects.
+    pub arguments: Rc<Fields>,
 }

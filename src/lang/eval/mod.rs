@@ -1,51 +1,37 @@
 //! Evaluates a configuration with no provider, state or network.
 
-mod access;
-mod arguments;
+mod blocks;
 mod calls;
-mod conditional;
 mod constraint;
-mod constraint_syntax;
 pub mod convert;
 mod doubts;
 pub mod equality;
-mod error;
 mod evaluator;
-mod expanded;
 mod expansion;
 mod expression;
 mod float;
 pub mod functions;
 pub mod inputs;
 mod limits;
-mod loops;
-mod module_instance;
 mod modules;
 mod number;
-mod objects;
 mod operators;
 #[cfg(test)]
 pub mod oracle;
 mod references;
-mod repetition;
 mod scope;
 mod sources;
 mod symbol;
-mod template;
 mod term;
 pub mod terragrunt;
 #[cfg(test)]
 mod tests;
-mod unify;
 mod value;
-mod variables;
 
 pub use constraint::Constraint;
 pub use doubts::Doubts;
-pub use error::Error;
-pub use evaluator::{Evaluator, constant, expand};
-pub use expanded::{Expanded, Instance, Repeat};
-pub use expansion::{Expansion, Inputs};
+pub use evaluator::{Error, Evaluator, constant, expand};
+pub use expansion::{Expanded, Expansion, Inputs, Instance, Repeat};
 pub use limits::with_deep_stack;
 pub use number::Number;
 pub use scope::{Binding, ModuleId};

@@ -1,13 +1,110 @@
-//! Instances of modules: their place, their inputs and outputs, and the walk through all of them.
+//! Instances of modules: their variables and outputs, what is cached in each, and the walk through all.
 
 use std::path::{Component, Path};
+use std::rc::Rc;
 
-use super::module_instance::ModuleInstance;
-use super::scope::{ModuleId, Scope};
-use super::{Error, Evaluator, Expanded, Expansion, Instance, Repeat, Value};
-use crate::base::address::{Address, Key, is_local_source};
+use foldhash::HashMap;
+
+use super::constraint::Declaration;
+use super::scope::{Binding, ModuleId, Scope};
+use super::{
+    Constraint, Error, Evaluator, Expanded, Expansion, Fields, Instance, Origin, Repeat, Symbol,
+    Value, constant,
+};
+use crate::base::address::{Address, Key, Step, is_local_source};
 use crate::lang::load::{Definition, Kind, Node};
-use crate::lang::syntax::{self, Expr, StepKind};
+use crate::lang::syntax::{self, Body, Expr, StepKind};
+
+pub struct Repetition {
+    pub repeat: Repeat,
+    pub unknown_keys: Option<Rc<Symbol>>,
+    /// In the order of their keys.
+    pub instances: Vec<(Key, Binding)>,
+    /// For a call of a module that is on disk, one for each instance.
+    pub children: Vec<ModuleId>,
+}
+
+impl Repetition {
+    pub fn position(&self, key: &Key) -> Option<usize> {
+        self.instances.binary_search_by(|(own, _)| own.cmp(key)).ok()
+    }
+
+    pub(super) fn scopes(&self, outer: Scope) -> impl Iterator<Item = Scope> {
+        let outer = if self.unknown_keys.is_some() { outer.in_unknown_loop() } else { outer };
+        self.instances.iter().map(move |(_, binding)| outer.with_binding(binding))
+    }
+}
+
+pub(super) struct ModuleInstance<'a> {
+    pub node: &'a Node,
+    pub path: Vec<Step>,
+    /// `path.module`
+    pub folder: Rc<str>,
+    /// The call, and the scope of its arguments.
+    pub caller: Option<(&'a Definition, Scope)>,
+    pub unknown_loops: usize,
+    pub values: Slots<Value>,
+    pub repetitions: Slots<Rc<Repetition>>,
+    pub arguments: Slots<Rc<[Rc<Fields>]>>,
+    pub(super) inputs: HashMap<*const Expr, Value>,
+}
+
+impl<'a> ModuleInstance<'a> {
+    pub fn root(node: &'a Node) -> Self {
+        Self {
+            node,
+            path: Vec::new(),
+            folder: ".".into(),
+            caller: None,
+            unknown_loops: 0,
+            values: Slots::default(),
+            repetitions: Slots::default(),
+            arguments: Slots::default(),
+            inputs: HashMap::default(),
+        }
+    }
+
+    pub fn address_of(&self, block: &Definition) -> Result<Address, Error> {
+        let step = Step { block: block.address.as_str().into(), key: Key::None };
+        Address::new(&self.path, &[step]).ok_or_else(|| Error::invalid("a block has no address"))
+    }
+}
+
+pub(super) type Slots<T> = HashMap<*const Definition, Slot<T>>;
+
+/// Holds what is worked out once for a definition.
+pub(super) enum Slot<T> {
+    Started,
+    Done(T),
+}
+
+impl<T: Clone> Slot<T> {
+    /// None means that the caller is to work it out, and then call [`Self::fill`].
+    pub fn claim(slots: &mut Slots<T>, of: &Definition) -> Result<Option<T>, Error> {
+        match slots.get(&std::ptr::from_ref(of)) {
+            Some(Self::Done(done)) => Ok(Some(done.clone())),
+            Some(Self::Started) => {
+                Err(Error::Invalid(format!("`{}` depends on itself", of.address)))
+            }
+            None => {
+                slots.insert(of, Self::Started);
+                Ok(None)
+            }
+        }
+    }
+
+    pub fn fill(
+        slots: &mut Slots<T>,
+        of: &Definition,
+        result: Result<T, Error>,
+    ) -> Result<T, Error> {
+        match &result {
+            Ok(done) => slots.insert(of, Self::Done(done.clone())),
+            Err(_) => slots.remove(&std::ptr::from_ref(of)),
+        };
+        result
+    }
+}
 
 /// What listing a block costs, even one with no instance.
 const STEPS_PER_BLOCK: usize = 4;
@@ -178,4 +275,89 @@ impl<'a> Evaluator<'a> {
         }
         Ok(())
     }
+
+    pub(super) fn variable(
+        &mut self,
+        module: ModuleId,
+        variable: &Definition,
+    ) -> Result<Value, Error> {
+        let declared = self.declared(variable)?;
+        let input = self.input(module, variable.name())?;
+        match (input, &declared.default) {
+            (Some(input), _) if declared.is_nullable || !input.is_null() => {
+                self.typed(variable, &input)
+            }
+            (_, Some(default)) => default.clone(),
+            (Some(_), None) => Err(problem(variable, "must not be null")),
+            (None, None) if module == Self::ROOT => {
+                let origin = Origin::Variable(variable.name().to_owned());
+                let symbol =
+                    Symbol::leaf(super::term::Node::Variable(variable.address.to_string()), origin)
+                        .with_type(declared.constraint.ty.clone());
+                Ok(Symbol { is_not_null: !declared.is_nullable, ..symbol }.into())
+            }
+            (None, None) => {
+                Err(problem(variable, "has no default, and its caller passes no value"))
+            }
+        }
+    }
+
+    /// Converts the value of a variable or an output.
+    pub(super) fn typed(&mut self, block: &Definition, value: &Value) -> Result<Value, Error> {
+        self.budget.read(value)?;
+        match self.declared(block)?.apply(value) {
+            Err(Error::Invalid(cause)) => {
+                Err(problem(block, &format!("has the wrong type: {cause}")))
+            }
+            converted => self.budget.admit(converted?),
+        }
+    }
+
+    fn declared(&mut self, block: &Definition) -> Result<Rc<Declaration>, Error> {
+        if let Some(declared) = self.declared.get(&std::ptr::from_ref(block)) {
+            return Ok(declared.clone());
+        }
+        let (first, overrides) = block.declarations.split_first().unwrap_or((&block.body, &[]));
+        let constraint = Constraint::declared_in(first)?;
+        let mut declared = Declaration {
+            default: self.default_in(first, &constraint),
+            constraint,
+            replaced: None,
+            is_nullable: flag(block, "nullable") != Some(false),
+        };
+        // Terraform converts the default after each file, so a set stays sorted as a list.
+        for body in overrides {
+            let own = Constraint::declared_in(body)?;
+            let default = self.default_in(body, &own).or(declared.default.take());
+            if own.is_declared {
+                let earlier = std::mem::replace(&mut declared.constraint, own.without_defaults());
+                declared.replaced.get_or_insert(earlier);
+            }
+            let convert = |value| self.budget.admit(declared.constraint.apply(&value)?);
+            declared.default = default.map(|default| default.and_then(convert));
+        }
+        if let (Some(Ok(default)), Some(_)) = (&declared.default, &declared.replaced) {
+            declared.default = Some(declared.apply(default));
+        }
+        let declared = Rc::new(declared);
+        self.declared.insert(block, declared.clone());
+        Ok(declared)
+    }
+
+    fn default_in(&mut self, body: &Body, constraint: &Constraint) -> Option<Result<Value, Error>> {
+        body.get("default").map(|default| {
+            let value = self.apart(|this| this.expression(default, &Default::default()))?;
+            self.budget.admit(constraint.apply(&value)?)
+        })
+    }
+}
+
+/// A setting such as `sensitive = true`.
+pub(super) fn flag(block: &Definition, name: &str) -> Option<bool> {
+    let value = constant(block.get(name)?).ok()?;
+    value.as_bool().or_else(|| value.as_str()?.parse().ok())
+}
+
+fn problem(block: &Definition, text: &str) -> Error {
+    Error::Invalid(format!("`{}` {text}", block.address))
 }

@@ -28,7 +28,7 @@ fn symbol_at(source: &Value, symbol: &Symbol, position: usize) -> Value {
         Type::Tuple(types) => types.get(position).cloned().unwrap_or(Type::Dynamic),
         _ => element_type(source),
     };
-    symbol.element(&crate::lang::eval::Number::from(position).into()).with_type(ty).into()
+    symbol.element(&Number::from(position).into()).with_type(ty).into()
 }
 
 pub fn element(arguments: &[Value], _: &mut dyn Host) -> Outcome {

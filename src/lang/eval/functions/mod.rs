@@ -1,6 +1,5 @@
 //! Terraform's functions. A result is exactly Terraform's, or it holds a symbol.
 
-mod host;
 mod lists;
 mod maps;
 mod numbers;
@@ -12,11 +11,24 @@ mod table;
 mod tests;
 mod text;
 mod types;
-mod unknown;
 
-use super::{Error, Origin, Type, Value};
-pub use host::Host;
-use unknown::{unevaluated, unknowable};
+use std::path::Path;
+
+use super::{Error, Fields, Origin, Symbol, Type, Value};
+use crate::lang::load::Files;
+
+/// What a function needs from the evaluation around it.
+pub trait Host {
+    /// Called before building anything large, with its elements, or its bytes divided by 16.
+    fn spend(&mut self, size: usize) -> Result<(), Error>;
+
+    fn files(&self) -> &dyn Files;
+
+    /// Relative paths start here.
+    fn root_folder(&self) -> &Path;
+
+    fn render(&mut self, template: &str, variables: &Fields) -> Result<Value, Error>;
+}
 
 /// Whether its result differs from run to run.
 pub fn is_unstable(name: &str) -> bool {
@@ -42,4 +54,15 @@ pub fn call(name: &str, arguments: &[Value], host: &mut dyn Host) -> Result<Valu
     }
     text::call(name, arguments, host)
         .unwrap_or_else(|| Ok(unevaluated(name, arguments, Type::Dynamic)))
+}
+
+fn unevaluated(name: &str, arguments: &[Value], ty: Type) -> Value {
+    let origin = Origin::Other(format!("guard does not evaluate this call of {name}"));
+    unknowable(name, arguments, ty, origin)
+}
+
+fn unknowable(name: &str, arguments: &[Value], ty: Type, origin: Origin) -> Value {
+    let is_unstable = matches!(origin, Origin::Unstable(_));
+    let result = Symbol::derived(name, arguments, ty).with_origin(origin);
+    if is_unstable { result.never_null() } else { result }
 }

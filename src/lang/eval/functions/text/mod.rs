@@ -21,14 +21,11 @@ mod tests;
 mod yaml_decode;
 mod yaml_encode;
 
-use std::rc::Rc;
-
 use self::call::{TextCall, TextStop};
 use self::table::{TextFunction, TextParameter};
-use super::Host;
-use super::unknown::{unevaluated, unknowable};
+use super::{Host, unevaluated, unknowable};
 use crate::lang::eval::convert::convert;
-use crate::lang::eval::{Data, Error, Origin, Symbol, Type, Value};
+use crate::lang::eval::{Error, Origin, Symbol, Type, Value};
 
 pub fn exists(name: &str) -> bool {
     table::find(name).is_some()
@@ -71,8 +68,8 @@ fn apply(
         }
         Err(TextStop::Inexact) => Symbol::derived(name, &arguments, ty),
     };
-    if let Data::Symbol(symbol) = &mut result.data {
-        Rc::make_mut(symbol).is_not_null |= function.result != Type::Dynamic;
+    if function.result != Type::Dynamic {
+        result = result.never_null();
     }
     Ok(result.marked(given.iter().any(Value::holds_a_secret)))
 }

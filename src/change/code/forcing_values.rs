@@ -1,76 +1,85 @@
-//! The values that an object cannot change without being replaced, spelled as its provider compares them.
+//! The values of the arguments that can force a replacement, and whether an edit of one does.
+
+use std::cmp::Ordering;
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
 
 use super::outline::Outline;
 use crate::base::address::Address;
-use crate::base::digest::Digest;
-use crate::knowledge::forcing::{self, Argument};
+use crate::knowledge::forcing::{self, Argument, Effect};
 use crate::knowledge::naming::{self, Role};
 use crate::lang::eval::{Data, Doubts, Fields, Symbol, Value};
 
-const DIGEST_BYTES: usize = 6;
 const LONGEST_SHOWN: usize = 120;
 /// Thousands of instances may share a larger value. It counts as unknown.
 const MOST_VALUES: usize = 500;
 
-/// An argument that is unset, or has its default, has no pin.
+/// The value of an argument that can force a replacement, normalized as the provider compares it.
+/// An argument that is unset, or has its default, has none.
 #[derive(Clone, Default, PartialEq)]
-pub struct Pin {
-    pub path: String,
-    /// A digest of what the code tells.
-    pub known: String,
-    /// A digest of the rest, if there is any. An object's id counts as told.
-    pub unknown: String,
+pub struct ForcingValue {
+    pub path: &'static str,
+    /// A hash of the known parts.
+    pub known: u64,
+    /// A hash of the unknown parts, if there are any. An object's id counts as known.
+    pub unknown: Option<u64>,
     pub shown: Option<String>,
-    /// Those whose computed attributes it is made from.
+    /// The objects whose computed attributes it is made from.
     pub objects: Vec<Address>,
     /// It may be null, or not use those objects after all.
-    pub is_loose: bool,
+    pub is_uncertain: bool,
     pub is_secret: bool,
 }
 
-pub struct Pinner<'a> {
+pub struct ForcingReader<'a> {
     pub outline: &'a Outline,
     pub doubts: &'a Doubts,
     pub is_doubtful: &'a dyn Fn(&str) -> bool,
 }
 
-impl Pinner<'_> {
-    pub fn pins(&self, resource_type: &str, arguments: &Fields) -> Vec<Pin> {
+impl ForcingReader<'_> {
+    pub fn values(&self, resource_type: &str, arguments: &Fields) -> Vec<ForcingValue> {
         let forcing = forcing::of(resource_type).into_iter().flat_map(|table| table.forcing());
-        forcing.filter_map(|argument| self.pin(resource_type, argument, arguments)).collect()
+        forcing.filter_map(|argument| self.value(resource_type, argument, arguments)).collect()
     }
 
-    fn pin(&self, resource_type: &str, argument: &Argument, arguments: &Fields) -> Option<Pin> {
+    fn value(
+        &self,
+        resource_type: &str,
+        argument: &Argument,
+        arguments: &Fields,
+    ) -> Option<ForcingValue> {
         let mut found = values_at(arguments, argument.path);
         found.retain(|value| !is_unset(value, argument));
         found.first()?;
-        let path = argument.path.to_owned();
+        let path = argument.path;
         if argument.is_block() && found.iter().all(|value| value.as_symbol().is_none()) {
             let number = found
                 .iter()
                 .map(|value| value.elements().map_or(1, <[_]>::len))
                 .sum::<usize>()
                 .to_string();
-            return Some(Pin {
+            return Some(ForcingValue {
                 path,
-                known: digest([&number]),
+                known: hash(std::slice::from_ref(&number)),
                 shown: Some(number),
-                ..Pin::default()
+                ..ForcingValue::default()
             });
         }
-        let mut speller = Speller {
+        let mut normalizer = Normalizer {
             outline: self.outline,
             argument,
             room: MOST_VALUES,
             unknown: Vec::new(),
             objects: Vec::new(),
-            is_loose: false,
+            is_uncertain: false,
         };
-        let known = digest(speller.all(found.iter().copied()));
-        let Speller { room, mut unknown, mut objects, is_loose, .. } = speller;
+        let known = hash(&normalizer.all(found.iter().copied()));
+        let Normalizer { room, mut unknown, mut objects, is_uncertain, .. } = normalizer;
         if room == 0 {
-            // With nothing of its value, it counts as unchanged.
-            return Some(Pin { path, unknown: "?".to_owned(), ..Pin::default() });
+            // Too large to compare, so it counts as unchanged.
+            return Some(ForcingValue { path, unknown: Some(0), ..ForcingValue::default() });
         }
         unknown.sort();
         objects.sort();
@@ -85,8 +94,8 @@ impl Pinner<'_> {
             [value] if is_public => self.shown(value).filter(|text| text.len() <= LONGEST_SHOWN),
             _ => None,
         };
-        let unknown = if unknown.is_empty() { String::new() } else { digest(unknown) };
-        Some(Pin { path, known, unknown, shown, objects, is_loose, is_secret })
+        let unknown = (!unknown.is_empty()).then(|| hash(&unknown));
+        Some(ForcingValue { path, known, unknown, shown, objects, is_uncertain, is_secret })
     }
 
     /// As JSON. The keys of a map, and a URL, may hold a secret.
@@ -155,22 +164,22 @@ fn is_unset(value: &Value, argument: &Argument) -> bool {
     }
 }
 
-fn digest(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    Digest::new().with(texts).hex(DIGEST_BYTES)
+fn hash(texts: &[String]) -> u64 {
+    FixedState::default().hash_one(texts)
 }
 
-struct Speller<'a> {
+struct Normalizer<'a> {
     outline: &'a Outline,
     argument: &'a Argument,
     room: usize,
     unknown: Vec<String>,
     objects: Vec<Address>,
-    is_loose: bool,
+    is_uncertain: bool,
 }
 
-impl Speller<'_> {
+impl Normalizer<'_> {
     fn all<'v>(&mut self, values: impl Iterator<Item = &'v Value>) -> Vec<String> {
-        let mut texts = Vec::from_iter(values.take(self.room).map(|value| self.spell(value)));
+        let mut texts = Vec::from_iter(values.take(self.room).map(|value| self.normalize(value)));
         if !self.argument.is_ordered() {
             texts.sort();
             texts.dedup();
@@ -178,7 +187,7 @@ impl Speller<'_> {
         texts
     }
 
-    fn spell(&mut self, value: &Value) -> String {
+    fn normalize(&mut self, value: &Value) -> String {
         self.room = self.room.saturating_sub(1);
         match &value.data {
             Data::Null(_) => String::new(),
@@ -198,7 +207,10 @@ impl Speller<'_> {
             }
             Data::Map(_, fields) | Data::Object(fields) => {
                 let set = fields.iter().filter(|(_, field)| !field.is_null()).take(self.room);
-                format!("{:?}", Vec::from_iter(set.map(|(name, field)| (name, self.spell(field)))))
+                format!(
+                    "{:?}",
+                    Vec::from_iter(set.map(|(name, field)| (name, self.normalize(field))))
+                )
             }
         }
     }
@@ -217,15 +229,112 @@ impl Speller<'_> {
             let is_configured =
                 code.zip(attribute).is_some_and(|(code, name)| code.arguments.contains(name));
             self.objects.extend(instances.iter().copied().filter(|_| !is_configured).cloned());
-            // An unknown condition may choose something else.
-            let is_straight = attribute.is_some() || !part.may_use_inputs();
-            self.is_loose |= !instances.is_empty() && !is_straight;
+            // An input may choose something other than the objects.
+            let is_direct = attribute.is_some() || !part.may_use_inputs();
+            self.is_uncertain |= !instances.is_empty() && !is_direct;
             is_set |= !instances.is_empty() && !is_configured;
             if is_configured || !attribute.is_some_and(|name| naming::HANDLES.contains(&name)) {
                 self.unknown.push(part.shape());
             }
         }
-        self.is_loose |= !is_set;
+        self.is_uncertain |= !is_set;
         self.argument.normalized(&text)
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Chance {
+    Maybe,
+    Certain,
+}
+
+impl Chance {
+    pub fn at_most_maybe_if(self, is_in_doubt: bool) -> Self {
+        if is_in_doubt { Self::Maybe } else { self }
+    }
+}
+
+/// `objects` are the new value's, at their old addresses. What the code does not tell is no edit.
+pub fn of_values(
+    argument: &Argument,
+    old: Option<&ForcingValue>,
+    new: Option<&ForcingValue>,
+    objects: &[&Address],
+) -> Option<Chance> {
+    let is_surely_set = |value: &&ForcingValue| !value.is_uncertain;
+    let (effect, is_a_guess) = match (old, new) {
+        (Some(old), Some(new)) => {
+            let has_same_objects = old.objects.iter().eq(objects.iter().copied());
+            // Two objects have two ids, but may share any other attribute, and a text may normalize an id.
+            let is_comparable = old.unknown == new.unknown
+                && (has_same_objects
+                    || (old.unknown.is_none() && old.objects.is_empty() == objects.is_empty()));
+            (is_comparable && !(old.known == new.known && has_same_objects))
+                .then_some((argument.change, false))?
+        }
+        (None, new) => {
+            let is_zero =
+                matches!(new.filter(is_surely_set)?.shown.as_deref(), Some("false" | "0"));
+            // The cloud may have chosen this very value.
+            (!(argument.is_computed() && is_zero))
+                .then_some((argument.add, argument.is_computed() || argument.may_be_implied()))?
+        }
+        (old, None) => old
+            .filter(is_surely_set)
+            .filter(|_| !argument.is_computed())
+            .map(|_| (argument.drop, false))?,
+    };
+    let size = |value: Option<&ForcingValue>| {
+        size(value.map_or(argument.default.or(Some("0")), |value| value.shown.as_deref())?)
+    };
+    // `6.x` is no less than `6.2`.
+    let direction = size(old)
+        .zip(size(new))
+        .map(|(old, new)| new.iter().take(old.len()).cmp(old.iter().take(new.len())));
+    let chance = match (effect, direction) {
+        // Which of several blocks goes may matter.
+        (Effect::Never, Some(Ordering::Less))
+            if argument.is_block() && new.is_some() && argument.drop != Effect::Never =>
+        {
+            Chance::Maybe
+        }
+        (Effect::Always, _)
+        | (Effect::Shrinks, Some(Ordering::Less))
+        | (Effect::Grows, Some(Ordering::Greater)) => Chance::Certain,
+        (Effect::Sometimes, _) | (Effect::Shrinks | Effect::Grows, None) => Chance::Maybe,
+        _ => return None,
+    };
+    Some(chance.at_most_maybe_if(is_a_guess))
+}
+
+/// A value leaves one argument for another. Providers keep an old name beside its successor.
+pub fn may_be_renamed(path: &str, old: &[ForcingValue], new: &[ForcingValue]) -> bool {
+    let lacks = |values: &[ForcingValue], path: &str| values.iter().all(|value| value.path != path);
+    [(old, new), (new, old)].into_iter().any(|(own, others)| {
+        let value = own.iter().find(|value| value.path == path && lacks(others, path));
+        value.is_some_and(|value| {
+            others.iter().any(|other| other.known == value.known && lacks(own, other.path))
+        })
+    })
+}
+
+/// The new value is unknown until apply.
+pub fn of_unknown(
+    argument: &Argument,
+    old: Option<&ForcingValue>,
+    new: &ForcingValue,
+) -> Option<Chance> {
+    match if old.is_some() { argument.change } else { argument.add } {
+        Effect::Never => None,
+        effect => {
+            Some(Chance::Certain.at_most_maybe_if(effect != Effect::Always || new.is_uncertain))
+        }
+    }
+}
+
+/// Of a flag, a number or a dotted version.
+fn size(shown: &str) -> Option<Vec<u64>> {
+    let text = shown.trim_matches('"').replace("false", "0").replace("true", "1");
+    Some(Vec::from_iter(text.split('.').map_while(|part| part.parse().ok())))
+        .filter(|parts| !parts.is_empty())
 }
