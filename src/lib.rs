@@ -11,13 +11,13 @@ mod cli;
 mod finding;
 mod fix;
 mod host;
-mod judge;
 mod knowledge;
 mod lang;
 mod plugin;
 mod policy;
 mod provider;
 mod report;
+mod rules;
 mod run;
 
 use std::process::ExitCode;

@@ -1,7 +1,12 @@
-//! Facts about changes and code, for the rules to judge.
+//! Facts about changes and code, for the rules to judge. Nothing here makes a finding.
 
-pub mod cause;
+pub mod between_states;
+pub mod causes;
+pub mod changes;
+pub mod displacements;
+pub mod keys;
 pub mod matching;
 pub mod merge;
 pub mod positions;
+pub mod remembered;
 pub mod revisions;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+pub use crate::analysis::matching::Import;
 use crate::base::address::{Address, Move, Quoted, moved_blocks};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,14 +27,6 @@ pub struct Rename {
     pub block: String,
     /// Its last step, such as `aws_s3_bucket.audit_v2`.
     pub to: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Import {
-    pub to: Address,
-    /// The object's `id`, if it may be shown. Some types are imported by another value.
-    pub id: Option<String>,
-    pub certain: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -6,27 +6,14 @@ pub mod rule;
 
 use std::fmt;
 
-use jiff::civil::Date;
-
-use crate::analysis::cause::Cause;
+use crate::analysis::causes::Cause;
 use crate::base::address::{Address, Move};
-use crate::base::failure::{Excerpt, Failure, Location};
-use crate::base::words;
+use crate::base::failure::{Excerpt, Location};
 use crate::finding::fingerprint::{Domain, Fingerprint};
 use crate::finding::fix::Fix;
 use crate::finding::rule::Rule;
 
 pub const TABLE_ROWS: usize = 8;
-
-/// What a judge makes of one unit.
-#[derive(Default)]
-pub struct Judgement {
-    pub findings: Vec<Finding>,
-    /// What could not be judged.
-    pub failures: Vec<Failure>,
-    /// What was looked at, such as "3 resource instances: 1 to create".
-    pub scope: String,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -34,44 +21,28 @@ pub struct Finding {
     pub severity: Severity,
     pub subject: Subject,
     pub location: Option<Location>,
-    /// Which of several plans it is in.
-    pub plan: Option<String>,
-    /// Or which of several roots. `plan` then has this in words.
-    pub root: Option<RootName>,
-    pub title: String,
-    pub excerpts: Vec<Excerpt>,
-    /// What is lost, and why.
-    pub facts: Vec<Part>,
-    /// The first is the one to recommend.
-    pub remedies: Vec<Vec<Part>>,
-    /// The objects whose approval would let it pass.
-    pub losses: Vec<Loss>,
-    /// What such an approval must say besides, where the settings can hold one.
-    pub terms: Option<Terms>,
-    pub mapping: Option<Mapping>,
-    /// Of the replacements among its losses.
-    pub causes: Vec<Cause>,
-    /// The one thing behind all of them, in words. Findings that have the same are told together.
-    pub behind: Option<String>,
-    /// The others that a report tells in this one.
-    pub stands_for: Vec<Self>,
+    /// It comes from facts, never from the message.
     pub fingerprint: Fingerprint,
     /// Whether `approve` can accept it.
     pub approvable: bool,
+    /// The objects whose approval would let it pass.
+    pub losses: Vec<Loss>,
+    pub mapping: Mapping,
+    /// Of the replacements among its losses.
+    pub causes: Vec<Cause>,
+    pub message: Message,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
-pub struct RootName {
-    /// From the folder that the user named.
-    pub root: String,
-    pub environment: Option<String>,
-}
-
-impl fmt::Display for RootName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.root)?;
-        self.environment.iter().try_for_each(|name| write!(f, " ({name})"))
-    }
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Message {
+    pub title: String,
+    pub excerpts: Vec<Excerpt>,
+    /// What is lost, and why.
+    pub explanation: Vec<Part>,
+    /// The first is the one to recommend.
+    pub remedies: Vec<Vec<Part>>,
+    /// The one thing behind all its replacements. Findings that have the same are told together.
+    pub sole_cause: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -96,12 +67,6 @@ pub enum Subject {
 pub struct Loss {
     pub address: Address,
     pub name: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Terms {
-    pub root: Option<String>,
-    pub until: Date,
 }
 
 /// Which object is wanted where.
@@ -174,31 +139,22 @@ impl From<&Address> for Subject {
 
 impl Finding {
     pub fn error(rule: Rule, title: impl Into<String>) -> Self {
-        let title = title.into();
         Self {
-            fingerprint: Fingerprint::new(Domain::Change, rule.digest().with([&title])),
-            approvable: true,
             rule,
             severity: Severity::Error,
             subject: Subject::Guard,
             location: None,
-            plan: None,
-            root: None,
-            title,
-            excerpts: Vec::new(),
-            facts: Vec::new(),
-            remedies: Vec::new(),
+            fingerprint: Fingerprint::new(Domain::Change, rule.digest()),
+            approvable: true,
             losses: Vec::new(),
-            terms: None,
-            mapping: None,
+            mapping: Mapping::default(),
             causes: Vec::new(),
-            behind: None,
-            stands_for: Vec::new(),
+            message: Message { title: title.into(), ..Message::default() },
         }
     }
 
     pub fn warning(rule: Rule, title: impl Into<String>) -> Self {
-        Self::error(rule, title).with_severity(Severity::Warning)
+        Self::error(rule, title).only_warning_if(true)
     }
 
     pub fn about(self, subject: impl Into<Subject>) -> Self {
@@ -210,7 +166,15 @@ impl Finding {
     }
 
     pub fn matches(&self) -> &[Move] {
-        self.mapping.as_ref().map_or(&[], |mapping| &mapping.matches)
+        &self.mapping.matches
+    }
+
+    pub fn lost(&self) -> impl Iterator<Item = &Address> {
+        self.losses.iter().map(|loss| &loss.address)
+    }
+
+    pub fn mapped(self, matches: Vec<Move>, ambiguous: bool) -> Self {
+        Self { mapping: Mapping { matches, ambiguous }, ..self }
     }
 
     /// Takes the fingerprint from all that the finding is about, which its title may only count.
@@ -223,24 +187,12 @@ impl Finding {
 
     /// Takes it from the subject and the excerpts, wherever they stand and however they are spaced.
     pub fn identified_by_code(self) -> Self {
-        let code = self.excerpts.iter().flat_map(|Excerpt { text, marked, .. }| {
+        let code = self.message.excerpts.iter().flat_map(|Excerpt { text, marked, .. }| {
             [text, text.get(marked.clone()).unwrap_or_default()]
         });
         let code = code.map(|text| text.replace(char::is_whitespace, ""));
         let digest = self.rule.digest().with([self.subject.to_string()]).with(code);
         Self { fingerprint: Fingerprint::new(Domain::Code, digest), ..self }
-    }
-
-    /// Takes it from the subject, `more`, and the words so far, which then may never change.
-    pub fn identified_by_words(self, more: &[String]) -> Self {
-        let parts = self.parts().filter_map(|part| match part {
-            Part::Text(paragraph) => Some(paragraph.clone()),
-            Part::Table { header, rows, omitted } => Some(words::table(header, rows, *omitted)),
-            _ => None,
-        });
-        let text = parts.fold(self.title.clone(), |text, part| text + "\n\n" + &part);
-        let subject = self.subject.to_string();
-        self.identified_by([&subject].into_iter().chain(more).chain([&text]))
     }
 
     /// For a provider's finding whose apply could find anything at all, and be refused for it.
@@ -251,8 +203,8 @@ impl Finding {
         )
     }
 
-    pub fn with_severity(self, severity: Severity) -> Self {
-        Self { severity, ..self }
+    pub fn only_warning_if(self, is_doubtful: bool) -> Self {
+        Self { severity: if is_doubtful { Severity::Warning } else { self.severity }, ..self }
     }
 
     pub fn is_error(&self) -> bool {
@@ -261,7 +213,7 @@ impl Finding {
 
     /// Begins a remedy. What follows belongs to it, and is left to JSON unless it is the first.
     pub fn remedy(mut self, first: impl Into<Part>) -> Self {
-        self.remedies.push(vec![first.into()]);
+        self.message.remedies.push(vec![first.into()]);
         self
     }
 
@@ -269,15 +221,15 @@ impl Finding {
         if wanted { self.remedy(first) } else { self }
     }
 
-    /// Adds to the last remedy, or to the facts while there is none.
+    /// Adds to the last remedy, or to the explanation while there is none.
     pub fn part(mut self, part: impl Into<Part>) -> Self {
-        self.remedies.last_mut().unwrap_or(&mut self.facts).push(part.into());
+        self.message.remedies.last_mut().unwrap_or(&mut self.message.explanation).push(part.into());
         self
     }
 
-    /// Adds to the facts at any time.
-    pub fn fact(mut self, paragraph: impl Into<String>) -> Self {
-        self.facts.push(Part::Text(paragraph.into()));
+    /// Adds to the explanation at any time.
+    pub fn explained(mut self, paragraph: impl Into<String>) -> Self {
+        self.message.explanation.push(Part::Text(paragraph.into()));
         self
     }
 
@@ -299,7 +251,7 @@ impl Finding {
 
     /// Nothing at all, not even `lead`, if the fix is empty.
     pub fn fix(self, lead: &str, fix: Fix) -> Self {
-        match (fix.is_empty(), self.remedies.is_empty()) {
+        match (fix.is_empty(), self.message.remedies.is_empty()) {
             (true, _) => self,
             (false, true) => self.remedy(lead).part(Part::Fix(fix)),
             (false, false) => self.text(lead).part(Part::Fix(fix)),
@@ -307,7 +259,7 @@ impl Finding {
     }
 
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
-        self.facts.iter().chain(self.remedies.iter().flatten())
+        self.message.explanation.iter().chain(self.message.remedies.iter().flatten())
     }
 
     pub fn fixes(&self) -> impl Iterator<Item = &Fix> {

@@ -2,14 +2,27 @@
 
 use std::path::Path;
 
+use foldhash::{HashMap, HashSet};
+use jiff::ToSpan;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::base::address::{Address, Key, Quoted};
+use crate::analysis::changes::Affected;
+use crate::base::address::{Address, Key, Quoted, Step};
 use crate::base::paths::normalized;
 use crate::base::words::{quoted, shown};
-use crate::finding::{Loss, Terms};
-use crate::judge::options::Candidate;
+use crate::finding::Loss;
+
+/// How long a printed approval holds.
+const DAYS_OFFERED: i32 = 7;
+
+/// Where and when an approval has to hold.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Terms {
+    /// The root's folder from the settings file, if that is known.
+    pub root: Option<String>,
+    pub today: Date,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "Written", into = "Written")]
@@ -78,30 +91,14 @@ impl From<Approval> for Written {
 }
 
 impl Approval {
-    pub fn of(Loss { address, name }: &Loss, Terms { root, until }: &Terms) -> Self {
+    pub fn of(Loss { address, name }: &Loss, Terms { root, today }: &Terms) -> Self {
         Self {
             address: address.clone(),
             name: name.clone(),
-            root: root.clone(),
-            until: *until,
+            root: root.clone().filter(|root| root != "."),
+            until: today.saturating_add(DAYS_OFFERED.days()),
             reason: None,
         }
-    }
-
-    pub fn holds(&self, root: Option<&str>, today: Date) -> bool {
-        self.until >= today && self.root.as_deref().is_none_or(|own| Some(own) == root)
-    }
-
-    pub fn fits(&self, object: &Candidate<'_>) -> bool {
-        let holds = |address: &Address| {
-            let (ours, theirs) = (self.address.steps(), address.steps());
-            ours.len() <= theirs.len()
-                && (ours.iter().zip(theirs)).all(|(ours, theirs)| {
-                    ours.block == theirs.block && [&Key::None, &theirs.key].contains(&&ours.key)
-                })
-        };
-        (holds(object.address) || holds(object.stored))
-            && self.name.as_deref().is_none_or(|name| object.names.contains(&name))
     }
 
     /// Ready to append to the settings.
@@ -123,4 +120,68 @@ impl Approval {
 /// HCL's escapes are TOML's too, apart from the doubled signs.
 pub(super) fn toml_string(text: &str) -> String {
     Quoted(text).to_string().replace("$${", "${").replace("%%{", "%{")
+}
+
+/// Those of one settings file. An object is looked up in them, however many there are.
+#[derive(Default)]
+pub struct Approvals {
+    /// By address, root and name, the one that holds longest.
+    entries: HashMap<(Vec<Step>, Option<String>, Option<String>), Approval>,
+    /// For each entry, which steps of its address have a key.
+    shapes: Vec<Vec<bool>>,
+}
+
+impl Approvals {
+    pub fn new(approvals: &[Approval]) -> Self {
+        let mut by_day = Vec::from_iter(approvals);
+        by_day.sort_by_key(|approval| approval.until);
+        let entry = |approval: &Approval| {
+            (
+                (approval.address.steps().to_vec(), approval.root.clone(), approval.name.clone()),
+                approval.clone(),
+            )
+        };
+        let mut seen = HashSet::default();
+        let shapes = approvals.iter().map(|approval| {
+            Vec::from_iter(approval.address.steps().iter().map(|step| step.key != Key::None))
+        });
+        Self {
+            shapes: shapes.filter(|shape| seen.insert(shape.clone())).collect(),
+            entries: by_day.into_iter().map(entry).collect(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// An entry covers what lies within its address, and every key where it names none.
+    pub fn find(&self, object: &Affected<'_>, terms: &Terms) -> Option<&Approval> {
+        let names = || object.names.iter().map(|name| Some(name.to_string())).chain([None]);
+        let in_shape = |address: &Address, shape: &[bool]| {
+            let step = |(step, is_keyed): (&Step, &bool)| Step {
+                block: step.block.clone(),
+                key: if *is_keyed { step.key.clone() } else { Key::None },
+            };
+            Vec::from_iter(address.steps().iter().zip(shape).map(step))
+        };
+        for (address, shape) in [object.address, object.stored]
+            .iter()
+            .flat_map(|address| self.shapes.iter().map(move |shape| (address, shape)))
+        {
+            let mut key = (in_shape(address, shape), None, None);
+            for root in [terms.root.clone(), None] {
+                key.1 = root;
+                for name in names() {
+                    key.2 = name;
+                    if let Some(found) =
+                        self.entries.get(&key).filter(|approval| approval.until >= terms.today)
+                    {
+                        return Some(found);
+                    }
+                }
+            }
+        }
+        None
+    }
 }

@@ -1,30 +1,27 @@
 //! From the judged units of one run to its decision.
 
 use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
 
-use super::approval::Approval;
-use super::ledger::Policy;
-use super::unused::unused;
+use foldhash::HashSet;
+
+use super::Unit;
+use super::approval::Terms;
+use super::list::Used;
+use crate::analysis::between_states;
 use crate::base::failure::Failure;
-use crate::finding::{Finding, Judgement, Mapping, RootName};
-
-/// One root, plan or module, judged.
-#[derive(Default)]
-pub struct Unit {
-    /// Its findings carry this, in a run on several plans.
-    pub plan: Option<String>,
-    pub root: Option<RootName>,
-    pub policy: Policy,
-    pub judgement: Judgement,
-}
+use crate::base::words::{listed, quoted};
+use crate::finding::{Finding, Subject};
+use crate::rules::moved_between_states;
 
 #[derive(Clone, Default)]
 pub struct Decision {
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Reported>,
     /// What could not be judged.
     pub failures: Vec<Failure>,
-    /// The entries that let something through.
-    pub approvals: BTreeSet<Approval>,
+    pub used: Used,
     /// What was looked at, such as "3 modules".
     pub scope: String,
     /// The file to point at for a finding that has no location.
@@ -49,64 +46,125 @@ pub struct PlanSummary {
     pub is_complete: bool,
 }
 
-impl Unit {
-    /// The scope where no input could be read.
-    pub const NOTHING: &str = "nothing";
+/// A finding that nothing approves, and where it was found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reported {
+    pub finding: Finding,
+    /// Which of several plans it is in.
+    pub plan: Option<String>,
+    /// Or which of several roots. `plan` then has this in words.
+    pub root: Option<RootName>,
+    /// For an `[[approval]]` of its losses, where the settings can hold one.
+    pub terms: Option<Terms>,
+}
 
-    pub fn new(policy: Policy, findings: impl IntoIterator<Item = Finding>) -> Self {
-        Self {
-            plan: None,
-            root: None,
-            policy,
-            judgement: Judgement {
-                findings: findings.into_iter().collect(),
-                ..Judgement::default()
-            },
-        }
+impl Deref for Reported {
+    type Target = Finding;
+
+    fn deref(&self) -> &Finding {
+        &self.finding
     }
+}
 
-    pub fn failed(failure: Failure) -> Self {
-        let judgement = Judgement {
-            findings: Vec::new(),
-            failures: vec![failure],
-            scope: Self::NOTHING.to_owned(),
-        };
-        Self { judgement, ..Self::default() }
+impl From<Finding> for Reported {
+    fn from(finding: Finding) -> Self {
+        Self { finding, plan: None, root: None, terms: None }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+pub struct RootName {
+    /// From the folder that the user named.
+    pub root: String,
+    pub environment: Option<String>,
+}
+
+impl fmt::Display for RootName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.root)?;
+        self.environment.iter().try_for_each(|name| write!(f, " ({name})"))
     }
 }
 
 /// The scope is that of the last unit, which the caller corrects if there are several.
 pub fn decide(units: impl IntoIterator<Item = Unit>) -> Decision {
-    let (mut decision, mut policies) = (Decision::default(), Vec::new());
-    for Unit { plan, root, policy, judgement: Judgement { findings, failures, scope } } in units {
-        let findings = policy.standing_findings(findings).into_iter();
-        decision.findings.extend(findings.map(|finding| Finding {
-            plan: plan.clone(),
-            root: root.clone(),
-            ..finding
-        }));
-        decision.plans.extend(plan.map(|name| PlanSummary {
+    let (mut units, mut decision) = (Vec::from_iter(units), Decision::default());
+    if units.iter().filter(|unit| unit.plan.is_some()).count() > 1 {
+        link(&mut units);
+    }
+    for unit in &mut units {
+        decision.findings.extend(unapproved(unit));
+        decision.plans.extend(unit.plan.clone().map(|name| PlanSummary {
             name,
-            root,
-            scope: scope.clone(),
-            is_complete: failures.is_empty(),
+            root: unit.root.clone(),
+            scope: unit.scope.clone(),
+            is_complete: unit.failures.is_empty(),
         }));
-        decision.failures.extend(failures);
-        decision.approvals.extend(policy.used_approvals());
-        decision.scope = scope;
-        policies.push(policy);
+        decision.failures.append(&mut unit.failures);
+        decision.used.entries.extend(std::mem::take(&mut unit.used.entries));
+        decision.used.approvals.extend(std::mem::take(&mut unit.used.approvals));
+        decision.scope = std::mem::take(&mut unit.scope);
     }
     // What could not be judged might have used any approval.
-    if let (Some(first), []) = (policies.first(), &decision.failures[..]) {
-        let has_mappings =
-            |finding: &Finding| finding.location.is_none() && first.standing.is_some();
-        let unused = first.standing_findings(unused(&Vec::from_iter(&policies))).into_iter();
-        decision.findings.extend(unused.map(|finding| Finding {
-            mapping: has_mappings(&finding).then(Mapping::default),
-            ..finding
-        }));
+    if decision.failures.is_empty() {
+        let (mut seen, mut told) = (HashSet::default(), HashSet::default());
+        for Unit { policy, .. } in units {
+            let lists = policy.lists.iter().filter(|list| seen.insert(Arc::as_ptr(list)));
+            let mut unused = Vec::from_iter(lists.flat_map(|list| list.unused(&decision.used)));
+            unused.retain(|finding| {
+                told.insert((finding.message.title.clone(), finding.location.clone()))
+            });
+            let mut unit = Unit::new(policy);
+            unit.admit(unused);
+            decision.findings.extend(unapproved(&mut unit));
+        }
     }
     decision
+}
+
+/// What one unit loses may turn up in another.
+fn link(units: &mut [Unit]) {
+    let leftovers =
+        Vec::from_iter(units.iter_mut().map(|unit| std::mem::take(&mut unit.leftovers)));
+    let crossings = between_states::find(&leftovers);
+    for (from, crossings) in crate::analysis::matching::group(&crossings, |crossing| crossing.from)
+    {
+        let name = |unit: usize| units[unit].plan.as_deref().unwrap_or_default();
+        let findings = crossings.iter().map(|crossing| {
+            moved_between_states::finding(crossing, [name(from), name(crossing.to)])
+        });
+        let findings = Vec::from_iter(findings);
+        units[from].admit(findings);
+    }
+}
+
+/// Fingerprints come last, so that an approved finding still stands for those whose objects it names.
+fn unapproved(unit: &mut Unit) -> Vec<Reported> {
+    let mut findings = std::mem::take(&mut unit.findings);
+    findings.retain(|finding| !unit.accepts(finding));
+    let ambiguous = Vec::from_iter(unit.used.entries.iter().filter(|(_, types)| types.len() > 1));
+    let report = |finding: Finding| Reported {
+        finding: ambiguous
+            .iter()
+            .fold(finding, |finding, ((_, entry), types)| with_ambiguity(finding, entry, types)),
+        plan: unit.plan.clone(),
+        root: unit.root.clone(),
+        terms: unit.policy.approvals.as_ref().map(|(_, terms)| terms.clone()),
+    };
+    findings.into_iter().map(report).collect()
+}
+
+fn with_ambiguity(finding: Finding, entry: &str, types: &BTreeSet<String>) -> Finding {
+    let is_concerned = finding.subject == Subject::Guard
+        || finding.losses.iter().any(|loss| types.contains(loss.address.resource_type()));
+    if !(finding.is_error() && is_concerned) {
+        return finding;
+    }
+    finding.explained(format!(
+        "{} in allow_destroy fits objects of several types, {}, so it approves none. Approve each by itself.",
+        quoted(entry),
+        listed(types.iter().cloned())
+    ))
 }
 
 impl Decision {

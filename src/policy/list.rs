@@ -1,17 +1,20 @@
 //! The lists of texts that approve something: `allow`, `allow_destroy` and `approve`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::approval::Approval;
+use crate::analysis::changes::Affected;
 use crate::base::address::{Address, Key};
 use crate::base::failure::Location;
+use crate::finding::Finding;
 use crate::finding::fingerprint::{Domain, Fingerprint};
-use crate::judge::options::Candidate;
+use crate::rules::unused_approval;
 
 /// What the entries of a list name.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
     /// An instance's exact address.
     Address,
@@ -38,9 +41,14 @@ pub struct List {
     pub(super) naming: Naming,
     pub(super) audit: Audit,
     pub(super) entries: IndexSet<String>,
-    /// Each entry that has approved something, with the types of the lost objects that it fits.
-    /// Guards that are planned one by one share it.
-    used: Mutex<BTreeMap<String, BTreeSet<String>>>,
+}
+
+/// What has let something through.
+#[derive(Clone, Default)]
+pub struct Used {
+    /// Each with the types of the lost objects that it fits.
+    pub entries: BTreeMap<(Naming, String), BTreeSet<String>>,
+    pub approvals: BTreeSet<Approval>,
 }
 
 impl List {
@@ -58,18 +66,10 @@ impl List {
         if naming == Naming::Fingerprint {
             entries.sort();
         }
-        Arc::new(Self { naming, audit, entries, used: Mutex::default() })
+        Arc::new(Self { naming, audit, entries })
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &String> {
-        self.entries.iter()
-    }
-
-    pub(super) fn used(&self) -> MutexGuard<'_, BTreeMap<String, BTreeSet<String>>> {
-        self.used.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn fitting(&self, object: &Candidate<'_>) -> Vec<&String> {
+    fn fitting(&self, object: &Affected<'_>) -> Vec<&String> {
         let spellings: Vec<String> = match self.naming {
             Naming::Fingerprint => Vec::new(),
             Naming::Address => vec![object.address.to_string(), object.stored.to_string()],
@@ -86,28 +86,55 @@ impl List {
     }
 
     /// One answer for each. A name that fits lost objects of several types approves none.
-    pub(super) fn cover(&self, objects: &[Candidate<'_>]) -> Vec<bool> {
-        let fitting: Vec<Vec<&String>> =
-            objects.iter().map(|object| self.fitting(object)).collect();
-        let mut used = self.used();
+    pub(super) fn cover(&self, objects: &[Affected<'_>], used: &mut Used) -> Vec<bool> {
+        let key = |entry: &String| (self.naming, entry.clone());
+        let fitting = Vec::from_iter(objects.iter().map(|object| self.fitting(object)));
         for (object, entries) in objects.iter().zip(&fitting) {
             let counts = object.is_lost && self.naming != Naming::Address;
-            for &entry in entries {
-                let types = used.entry(entry.clone()).or_default();
+            for entry in entries {
+                let types = used.entries.entry(key(entry)).or_default();
                 types.extend(counts.then(|| object.stored.resource_type().to_owned()));
             }
         }
-        fitting.iter().map(|entries| entries.iter().any(|entry| used[*entry].len() < 2)).collect()
+        fitting
+            .iter()
+            .map(|entries| entries.iter().any(|entry| used.entries[&key(entry)].len() < 2))
+            .collect()
     }
 
-    pub(super) fn accepts(&self, fingerprint: &Fingerprint) -> bool {
+    pub(super) fn accepts(&self, fingerprint: &Fingerprint, used: &mut Used) -> bool {
         let earlier = fingerprint
             .earlier()
             .iter()
-            .flat_map(|start| self.entries().filter(move |entry| entry.starts_with(start)));
+            .flat_map(|start| self.entries.iter().filter(move |entry| entry.starts_with(start)));
         let entry = self.entries.get(fingerprint.as_str()).into_iter().chain(earlier).next();
         let entry = entry.filter(|_| self.naming == Naming::Fingerprint);
-        self.used().extend(entry.map(|entry| (entry.clone(), BTreeSet::new())));
+        used.entries.extend(entry.map(|entry| ((self.naming, entry.clone()), BTreeSet::new())));
         entry.is_some()
+    }
+
+    pub(super) fn unused(&self, used: &Used) -> Vec<Finding> {
+        let unused = self
+            .entries
+            .iter()
+            .filter(|&entry| !used.entries.contains_key(&(self.naming, entry.clone())));
+        match (&self.audit, self.naming) {
+            (Audit::None, _) => Vec::new(),
+            (Audit::Guard(block), _) => {
+                let entries = Vec::from_iter(unused);
+                Vec::from_iter(entries.first().map(|_| unused_approval::of_guard(block, &entries)))
+            }
+            (Audit::Flag, Naming::Fingerprint) => {
+                unused.map(|entry| unused_approval::of_fingerprint("--approve", entry)).collect()
+            }
+            (Audit::Flag, _) => unused.map(|entry| unused_approval::of_address(entry)).collect(),
+            (Audit::Settings(domain, location), _) => unused
+                .filter(|entry| Domain::of(entry).is_none_or(|of| of == *domain))
+                .map(|entry| Finding {
+                    location: location.clone(),
+                    ..unused_approval::of_fingerprint("The approve entry", entry)
+                })
+                .collect(),
+        }
     }
 }

@@ -1,15 +1,30 @@
-//! Settings and approvals: findings go in, and a decision comes out.
+//! The one place where settings and approvals apply, and where one finding stands for another.
 
 pub mod approval;
 mod decision;
-mod ledger;
+mod filter;
 pub mod list;
 pub mod rewriting;
 pub mod settings;
 #[cfg(test)]
 mod tests;
-mod unused;
+mod unit;
 
-pub use decision::{Decision, PlanSummary, Unit, decide};
-pub use ledger::{Policy, Standing};
-pub use unused::unused;
+use std::sync::Arc;
+
+use crate::rules::Options;
+use approval::{Approvals, Terms};
+pub use decision::{Decision, PlanSummary, Reported, RootName, decide};
+pub use filter::{Filter, Severities};
+use list::List;
+pub use unit::Unit;
+
+/// All that the user has said about one root, plan or module.
+#[derive(Clone, Default)]
+pub struct Policy {
+    pub options: Options,
+    pub filter: Filter,
+    pub lists: Vec<Arc<List>>,
+    /// Nothing where `[[approval]]` entries are not read.
+    pub approvals: Option<(Arc<Approvals>, Terms)>,
+}

@@ -6,9 +6,9 @@ use anyhow::anyhow;
 use serde::Deserialize;
 
 use super::approval::Approval;
+use super::filter::Severities;
 use crate::base::address::Address;
 use crate::base::words::{quoted, visible};
-use crate::judge::options::Severities;
 
 pub const FILE: &str = ".guard.toml";
 
@@ -32,7 +32,7 @@ pub struct Settings {
 impl Settings {
     pub fn parse(text: &str) -> anyhow::Result<Self> {
         let mut settings: Self = parsed(text)?;
-        let known = crate::judge::rules_with_settings();
+        let known = crate::rules::with_settings();
         for (name, level) in &settings.rules {
             settings.severities.set(name, level, &known).map_err(anyhow::Error::msg)?;
         }

@@ -1,39 +1,35 @@
 use jiff::civil::date;
 
 use super::approval::Approval;
+use super::approval::{Approvals, Terms};
 use super::list::{Audit, List, Naming};
 use super::settings::Settings;
-use super::{Policy, Standing};
+use super::unit::Approved;
+use super::{Policy, Unit};
+use crate::analysis::changes::Affected;
 use crate::base::address::Address;
-use crate::judge::options::{Approver, Candidate, Leave};
 
 /// Each object is its address and its name.
 fn approved(policy: &Policy, objects: &[(&str, &str)]) -> Vec<bool> {
     let addresses: Vec<Address> =
         objects.iter().map(|(address, _)| address.parse().unwrap()).collect();
-    let candidates = addresses.iter().zip(objects).map(|(address, (_, name))| Candidate {
+    let affected = addresses.iter().zip(objects).map(|(address, (_, name))| Affected {
         address,
         stored: address,
         names: Vec::from_iter(Some(*name).filter(|name| !name.is_empty())),
         is_lost: true,
     });
-    policy
-        .leave(&Vec::from_iter(candidates))
+    Unit::new(policy.clone())
+        .excuse(&Vec::from_iter(affected))
         .into_iter()
-        .map(|leave| leave != Leave::None)
+        .map(|answer| answer != Approved::Nothing)
         .collect()
 }
 
-fn standing(entry: &str, root: &str) -> Policy {
+fn with_entry(entry: &str, root: &str) -> Policy {
     let approvals = Settings::parse(&format!("[[approval]]\n{entry}")).unwrap().approvals;
-    Policy {
-        standing: Some(Standing::new(
-            approvals.iter().filter(|approval| approval.holds(Some(root), date(2027, 1, 8))),
-            Some(root.to_owned()),
-            date(2027, 1, 8),
-        )),
-        ..Policy::default()
-    }
+    let terms = Terms { root: Some(root.to_owned()), today: date(2027, 1, 8) };
+    Policy { approvals: Some((Approvals::new(&approvals).into(), terms)), ..Policy::default() }
 }
 
 #[test]
@@ -50,7 +46,7 @@ fn an_approval_holds_for_its_address_name_root_and_days() {
         ("address = 'module.b'\nroot = 'envs/test'\nuntil = 2027-01-08", [false; 3]),
         ("address = 't.n'\nuntil = 2027-01-08", [false; 3]),
     ] {
-        assert_eq!(approved(&standing(entry, "envs/prod"), &objects), expected, "{entry}");
+        assert_eq!(approved(&with_entry(entry, "envs/prod"), &objects), expected, "{entry}");
     }
 }
 

@@ -4,10 +4,10 @@ use std::sync::atomic::Ordering;
 
 use super::settings::{Mode, Settings};
 use super::{guard_instances_input, teardown, verdict};
-use crate::finding::Finding;
-use crate::judge::remembered::{self, Memory, Telling};
+use crate::analysis::remembered::Memory;
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type};
 use crate::policy::list::{Audit, List, Naming};
+use crate::rules::guard_removed::{self, Telling};
 
 pub fn resource() -> Resource<Settings> {
     Resource {
@@ -80,17 +80,15 @@ fn plan(
         None => Memory { address: planned.address.clone(), objects: Vec::new() },
     };
     let audit = Audit::Guard(planned.address.clone());
-    let policy =
-        settings.policy(Some(List::new(Naming::NameOrKey, audit, planned.allow_destroy.clone())));
-    let mut findings = remembered::judge(&memory, &planned, &policy);
-    findings.extend(crate::policy::unused(&[&policy]));
     let settled = !settings.allow_destroy_pending
         && config.0.iter().all(|(name, value)| name == "mode" || value.is_wholly_known());
-    remembered::tie_to_guard(&mut findings, &memory, &planned, settled);
-    let findings = policy.standing_findings(findings);
+    let findings = settings.decide(|unit| {
+        unit.policy.lists.push(List::new(Naming::NameOrKey, audit, planned.allow_destroy.clone()));
+        unit.judge_instances(&memory, &planned, settled);
+    });
 
     // A pass is final, but a refusal can still change: a replacement may get its old id back.
-    let errors: Vec<&Finding> = findings.iter().filter(|finding| finding.is_error()).collect();
+    let errors: Vec<_> = findings.iter().filter(|finding| finding.is_error()).collect();
     let is_final = errors.is_empty() || (settled && !settings.approve_pending);
     let outputs = if is_final { verdict::outputs(errors) } else { Object::default() };
 
@@ -105,12 +103,15 @@ fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, 
     }
     let (memory, mode) = (guard_instances_input::memory(state)?, settings.mode_of(state)?);
     let findings = |telling| {
-        settings.unapproved(remembered::guard_removed(
-            &memory,
-            &settings.policy(None),
-            &settings.allow_destroy,
-            telling,
-        ))
+        settings.decide(|unit| {
+            let exposed = unit.exposed(&memory);
+            unit.admit(guard_removed::remembered(
+                &memory,
+                &exposed,
+                &settings.allow_destroy,
+                telling,
+            ));
+        })
     };
     let full = findings(Telling::Full);
     let is_repeat = mode == Mode::Enforce

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::settings::{Mode, known_strings, whole_number};
+use crate::analysis::remembered::by_id::{Instance, Known, Remembered};
+use crate::analysis::remembered::{Memory, Planned};
 use crate::base::address::{Address, Key};
 use crate::base::words::{listed, quoted};
-use crate::judge::remembered::by_id::{Instance, Known, Remembered};
-use crate::judge::remembered::{Memory, Planned};
 use crate::plugin::{Diagnostic, Object, Type, Value};
 
 type Result<T> = std::result::Result<T, Diagnostic>;

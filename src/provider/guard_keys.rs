@@ -7,12 +7,12 @@ use regex::Regex;
 use super::key_input::{key_set, strings};
 use super::settings::{Mode, Settings, known_strings, whole_number};
 use super::verdict;
+use crate::analysis::keys::{self, Expectation, KeySet};
 use crate::base::words::{listed_quoted, quoted};
-use crate::finding::rule::Rule;
-use crate::judge::keys::{self, Expectation, KeySet};
 use crate::plugin::{
     Attribute, DataSource, Diagnostic, Evaluation, Object, Resource, Schema, Type, Value,
 };
+use crate::rules::{self, unverifiable};
 
 pub fn resource() -> Resource<Settings> {
     Resource {
@@ -78,7 +78,7 @@ fn validate(config: &Object) -> Result<(), Diagnostic> {
 fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnostic> {
     let expectation = expectation(config)?;
     let missing = keys::compare(&expectation);
-    let findings = settings.unapproved(keys::findings(&expectation, &missing));
+    let findings = settings.unapproved(rules::on_keys(&expectation, &missing));
 
     let mut outputs = Object::default();
     let may_yet_be_approved = settings.approve_pending && !findings.is_empty();
@@ -86,7 +86,7 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
         outputs = verdict::outputs(&findings);
     } else if !may_yet_be_approved
         && !settings.has_fingerprints
-        && findings.iter().any(|finding| finding.rule != Rule::UNVERIFIABLE)
+        && findings.iter().any(|finding| finding.rule != unverifiable::RULE)
     {
         // With any approval, the finding that the apply makes of these might be the approved one.
         outputs.0.insert("ok".to_owned(), Value::Bool(false));

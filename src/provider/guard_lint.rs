@@ -7,15 +7,15 @@ use super::verdict;
 use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
 use crate::base::words::shown;
+use crate::finding::Finding;
 use crate::finding::rule::Rule;
-use crate::finding::{Finding, Judgement};
 use crate::host::disk::WorkingFiles;
-use crate::judge::lint;
-use crate::judge::options::{Options, Severities};
 use crate::plugin::{
     Attribute, DataSource, Diagnostic, Evaluation, Number, Object, Resource, Schema, Type, Value,
 };
+use crate::policy::{Filter, Severities};
 use crate::report::{Venue, screen};
+use crate::rules::{on_code, unverifiable};
 
 pub fn resource() -> Resource<Settings> {
     Resource {
@@ -89,11 +89,11 @@ fn finding_value(finding: &Finding) -> Value {
 
 fn validate(config: &Object) -> Result<(), Diagnostic> {
     Mode::read(config)?;
-    options(config).map(drop)
+    filter(config).map(drop)
 }
 
-fn options(config: &Object) -> Result<Options, Diagnostic> {
-    let (mut severities, known) = (Severities::default(), lint::rules());
+fn filter(config: &Object) -> Result<Filter, Diagnostic> {
+    let (mut severities, known) = (Severities::default(), on_code::rules());
     for (name, level) in config.get("rules").entries().into_iter().flatten() {
         let outcome = match level.as_str() {
             Some(level) => severities.set(name, level, &known),
@@ -102,10 +102,9 @@ fn options(config: &Object) -> Result<Options, Diagnostic> {
         outcome.map_err(|cause| Diagnostic::invalid("rules", format!("In rules, {cause}.")))?;
     }
     let ignore = Patterns::new(&known_strings(config.get("ignore")));
-    Ok(Options {
+    Ok(Filter {
         severities,
         ignore: ignore.map_err(|error| Diagnostic::invalid("ignore", error.to_string()))?,
-        ..Options::default()
     })
 }
 
@@ -115,24 +114,17 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
     if let Some(unknown) =
         ["path", "rules"].into_iter().find(|argument| !config.get(argument).is_wholly_known())
     {
-        let finding = Finding::error(
-            Rule::UNVERIFIABLE,
-            format!("guard_lint cannot run while {unknown} is unknown"),
-        )
-        .text("Write it without any attribute of a resource that is yet to be applied.")
-        .beyond_approval();
         return Ok(Evaluation {
             outputs: Object::default(),
-            diagnostics: verdict::diagnostics([finding], mode),
+            diagnostics: verdict::diagnostics([unverifiable::of_lint(unknown).into()], mode),
         });
     }
     let folder = Path::new(config.get("path").as_str().unwrap_or_default());
-    let options = options(config)?;
-    let Judgement { mut findings, failures, .. } =
-        lint::judge_in_plan(&WorkingFiles, folder, &options)
-            .map_err(|failure| unreadable(&[failure]))?;
-    for Finding { location, excerpts, .. } in &mut findings {
-        let quoted = excerpts.iter_mut().map(|excerpt| &mut excerpt.file);
+    let filter = filter(config)?;
+    let on_code::Report { mut findings, failures } =
+        on_code::judge_in_plan(&WorkingFiles, folder).map_err(|failure| unreadable(&[failure]))?;
+    for Finding { location, message, .. } in &mut findings {
+        let quoted = message.excerpts.iter_mut().map(|excerpt| &mut excerpt.file);
         for file in quoted.chain(location.as_mut().map(|location| &mut location.file)) {
             *file = portable(Path::new(file));
         }
@@ -141,14 +133,20 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
         return Err(unreadable(&failures));
     }
 
-    let findings = settings.unapproved(findings);
+    let findings = settings.decide(|unit| {
+        unit.policy.filter = filter;
+        unit.admit(findings);
+    });
     let may_yet_be_approved = settings.approve_pending && !findings.is_empty();
     let mut outputs = Object::default();
     if config.get("ignore").is_wholly_known() && !may_yet_be_approved {
         outputs = verdict::outputs(&findings);
         outputs.0.insert(
             "findings".to_owned(),
-            Value::List(finding_type(), findings.iter().map(finding_value).collect()),
+            Value::List(
+                finding_type(),
+                findings.iter().map(|finding| finding_value(finding)).collect(),
+            ),
         );
     }
     Ok(Evaluation { outputs, diagnostics: verdict::diagnostics(findings, mode) })

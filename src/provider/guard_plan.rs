@@ -9,12 +9,12 @@ use crate::base::words::{quoted_lines, visible};
 use crate::finding::Part;
 use crate::host::disk::Disk;
 use crate::host::parent;
-use crate::judge::changes::guard_removed;
 use crate::lang::eval::with_deep_stack;
 use crate::lang::load::{Definition, Dialect, Module, PLAN_GUARD};
 use crate::lang::syntax::{Expr, ExprKind};
 use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, PRIVATE, Resource, Schema, Type};
 use crate::report::Venue;
+use crate::rules::guard_removed;
 use crate::run::look_ahead::{self, LookAhead, Obstacle};
 use crate::run::planner::CliError;
 
@@ -151,12 +151,12 @@ fn judge(look_ahead: Result<LookAhead, Obstacle>, mode: Mode, refresh: bool) -> 
     let errors = match findings {
         Ok(mut findings) => {
             // The CLI shows the line of guard_plan.
-            for finding in &mut findings {
+            for finding in findings.iter_mut().map(|reported| &mut reported.finding) {
                 let place = finding
                     .location
                     .as_ref()
                     .map(|at| format!("In the code: {}:{}", visible(&at.file), at.line));
-                finding.facts.extend(place.map(Part::Text));
+                finding.message.explanation.extend(place.map(Part::Text));
             }
             return verdict::diagnostics_for(&venue.unwrap_or_default(), findings, mode);
         }
@@ -218,5 +218,5 @@ fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, 
             "guard_plan is no longer in the code, and GUARD_ALLOW_TEARDOWN=1 lets it go. Read the rest of this plan yourself.",
         )]);
     }
-    Ok(verdict::diagnostics([guard_removed::with_no_plan()], mode))
+    Ok(verdict::diagnostics([guard_removed::with_no_plan().into()], mode))
 }

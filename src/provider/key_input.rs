@@ -1,6 +1,6 @@
 //! Collections as key sets. Errors complete the phrase "the set ...", and quote no value.
 
-use crate::judge::keys::{Element, KeySet};
+use crate::analysis::keys::{Element, KeySet};
 use crate::plugin::{Type, Value};
 
 /// A map or object gives its keys; a list, tuple or set its elements.

@@ -1,13 +1,13 @@
 //! The provider block, and the arguments that guards share with it.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::base::words::quoted;
 use crate::finding::Finding;
 use crate::plugin::{Attribute, Diagnostic, Object, Schema, Type, Value};
-use crate::policy::list::{Audit, List, Naming};
-use crate::policy::{self, Policy, Unit};
+use crate::policy::list::{Audit, List, Naming, Used};
+use crate::policy::{self, Decision, Reported, Unit};
 use crate::run::look_ahead::is_within_look_ahead;
 
 #[derive(Clone, Default)]
@@ -16,6 +16,8 @@ pub struct Settings {
     pub allow_destroy: Vec<String>,
     /// `allow_destroy` and `approve`, which all guards of a plan share.
     lists: Vec<Arc<List>>,
+    /// By the guards that are planned so far. A name must not approve objects of two types.
+    used: Arc<Mutex<Used>>,
     pub has_fingerprints: bool,
     /// Some entry is unknown, so a refusal may yet turn into a pass.
     pub allow_destroy_pending: bool,
@@ -77,17 +79,27 @@ impl Settings {
             allow_destroy,
             allow_destroy_pending: !config.get("allow_destroy").is_wholly_known(),
             approve_pending: !config.get("approve").is_wholly_known(),
+            used: Arc::default(),
             removal_explained: Arc::default(),
         })
     }
 
-    /// With a guard's own `allow_destroy`, if it has one.
-    pub fn policy(&self, own: Option<Arc<List>>) -> Policy {
-        Policy { lists: self.lists.iter().cloned().chain(own).collect(), ..Policy::default() }
+    /// `judge` gets a unit with the provider block's approvals.
+    pub fn decide(&self, judge: impl FnOnce(&mut Unit)) -> Vec<Reported> {
+        let mut shared = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut unit = Unit { used: std::mem::take(&mut shared), ..Unit::default() };
+        unit.policy.lists.clone_from(&self.lists);
+        judge(&mut unit);
+        let Decision { findings, mut used, .. } = policy::decide([unit]);
+        used.entries.retain(|(naming, _), _| *naming == Naming::Name);
+        *shared = used;
+        findings
     }
 
-    pub fn unapproved(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
-        policy::decide([Unit::new(self.policy(None), findings)]).findings
+    pub fn unapproved(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Reported> {
+        self.decide(|unit| {
+            unit.admit(findings);
+        })
     }
 
     /// The looser of the provider's mode and the guard's own.

@@ -1,7 +1,7 @@
 //! When a guard may be removed together with what it protects.
 
 use super::settings::Mode;
-use crate::finding::Finding;
+use crate::policy::Reported;
 use crate::run::look_ahead::is_a_test_run;
 
 pub fn is_allowed() -> bool {
@@ -14,14 +14,17 @@ pub fn is_requested() -> bool {
 }
 
 /// For a reader who has set the variable, and is refused all the same.
-pub fn with_hint(finding: Finding, mode: Mode) -> Finding {
+pub fn with_hint(finding: Reported, mode: Mode) -> Reported {
     let stops_the_plan = mode == Mode::Enforce && finding.is_error() && is_requested();
     if !stops_the_plan {
         return finding;
     }
-    finding.fact(
-        "GUARD_ALLOW_TEARDOWN only lets a guard be removed, and destroy first runs a normal \
+    finding
+        .finding
+        .explained(
+            "GUARD_ALLOW_TEARDOWN only lets a guard be removed, and destroy first runs a normal \
          plan like this one. To get past it, run destroy with -refresh=false, or set \
          mode = \"warn\" in provider \"guard\".",
-    )
+        )
+        .into()
 }

@@ -2,10 +2,10 @@
 
 use super::settings::Mode;
 use crate::base::words::wrapped;
-use crate::finding::Finding;
 use crate::plugin::{Attribute, Diagnostic, Object, Type, Value};
-use crate::report::Venue;
+use crate::policy::Reported;
 use crate::report::screen::{self, Page};
+use crate::report::{Group, Venue};
 
 pub fn attributes() -> [Attribute; 2] {
     [
@@ -14,28 +14,28 @@ pub fn attributes() -> [Attribute; 2] {
     ]
 }
 
-pub fn outputs<'a>(findings: impl IntoIterator<Item = &'a Finding> + Clone) -> Object {
-    let ok = !findings.clone().into_iter().any(Finding::is_error);
+pub fn outputs<'a>(findings: impl IntoIterator<Item = &'a Reported> + Clone) -> Object {
+    let ok = !findings.clone().into_iter().any(|finding| finding.is_error());
     let messages: Vec<String> =
         findings.into_iter().map(|finding| screen::message(finding, &Venue::Plan)).collect();
     Object::from_iter([("ok", Value::Bool(ok)), ("message", Value::String(messages.join("\n\n")))])
 }
 
-pub fn diagnostics(findings: impl IntoIterator<Item = Finding>, mode: Mode) -> Vec<Diagnostic> {
+pub fn diagnostics(findings: impl IntoIterator<Item = Reported>, mode: Mode) -> Vec<Diagnostic> {
     diagnostics_for(&Venue::Plan, findings, mode)
 }
 
 pub fn diagnostics_for(
     venue: &Venue,
-    findings: impl IntoIterator<Item = Finding>,
+    findings: impl IntoIterator<Item = Reported>,
     mode: Mode,
 ) -> Vec<Diagnostic> {
-    let diagnostic = |finding: Finding| {
-        let detail = screen::for_screen(&finding, venue, height).plain();
+    let diagnostic = |finding: Reported| {
+        let detail = screen::for_screen(&Group::from(&finding), venue, height).plain();
         Diagnostic {
             is_error: finding.is_error() && mode == Mode::Enforce,
             detail,
-            summary: finding.title,
+            summary: finding.finding.message.title,
             attribute: None,
         }
     };

@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{Decision, Venue, screen, way_out};
-use crate::analysis::cause::Cause;
+use crate::analysis::causes::Cause;
 use crate::base::address::{Address, Move};
 use crate::base::failure::Location;
 use crate::finding::fix::{Fix, Import, Pin, Rename};
-use crate::finding::{Finding, RootName};
-use crate::policy::PlanSummary;
 use crate::policy::approval::Approval;
+use crate::policy::{PlanSummary, Reported, RootName};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -45,8 +44,9 @@ struct Entry<'a> {
     approvals: Vec<Offer>,
     #[serde(flatten)]
     location: Option<&'a Location>,
-    #[serde(flatten)]
-    pairs: Option<Pairs<'a>>,
+    matches: &'a [Move],
+    moved: Vec<&'a Move>,
+    ambiguous: bool,
 }
 
 #[derive(Serialize)]
@@ -54,13 +54,6 @@ struct Offer {
     #[serde(flatten)]
     approval: Approval,
     toml: String,
-}
-
-#[derive(Serialize)]
-struct Pairs<'a> {
-    matches: &'a [Move],
-    moved: Vec<&'a Move>,
-    ambiguous: bool,
 }
 
 #[derive(Serialize)]
@@ -89,15 +82,12 @@ pub fn render(decision: &Decision, venue: &Venue) -> String {
         roots: decision
             .is_of_roots
             .then(|| decision.plans.iter().flat_map(|plan| &plan.root).collect()),
-        approved: &decision.approvals,
+        approved: &decision.used.approvals,
         failures: decision.failures.iter().map(ToString::to_string).collect(),
     })
 }
 
-fn entry<'a>(finding: &'a Finding, venue: &Venue) -> Entry<'a> {
-    // Values are pinned last here, wherever the message says so.
-    let mut fixes = Vec::from_iter(finding.fixes());
-    fixes.sort_by_key(|fix| matches!(fix, Fix::PinValues(_)));
+fn entry<'a>(finding: &'a Reported, venue: &Venue) -> Entry<'a> {
     Entry {
         rule: finding.rule.name,
         severity: finding.severity.name(),
@@ -107,17 +97,15 @@ fn entry<'a>(finding: &'a Finding, venue: &Venue) -> Entry<'a> {
         fingerprint: finding.fingerprint.as_str(),
         message: screen::message(finding, venue),
         causes: &finding.causes,
-        fixes: fixes.into_iter().map(fix_entry).collect(),
+        fixes: finding.fixes().map(fix_entry).collect(),
         approvals: way_out::approvals(finding)
             .into_iter()
             .map(|approval| Offer { toml: approval.toml(), approval })
             .collect(),
         location: finding.location.as_ref(),
-        pairs: finding.mapping.as_ref().map(|mapping| Pairs {
-            matches: &mapping.matches,
-            moved: finding.fixes().flat_map(Fix::ready_moves).collect(),
-            ambiguous: mapping.ambiguous,
-        }),
+        matches: finding.matches(),
+        moved: finding.fixes().flat_map(Fix::ready_moves).collect(),
+        ambiguous: finding.mapping.ambiguous,
     }
 }
 

@@ -13,6 +13,7 @@ mod venue;
 mod way_out;
 
 use crate::policy::Decision;
+pub use once::Group;
 pub use venue::{Flag, Invocation, Venue};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use super::{Decision, Venue, screen};
 use crate::base::digest::Digest;
 use crate::base::words::{count, shown, visible};
+use crate::finding::Subject;
 use crate::finding::rule::Rule;
-use crate::finding::{Finding, Subject};
+use crate::policy::Reported;
 
 const NOT_IN_A_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -18,7 +19,7 @@ const NOT_IN_A_URI: &AsciiSet =
 const MOST_RESULTS: usize = 25_000;
 
 pub fn render(decision: &Decision, venue: &Venue) -> String {
-    let mut findings: Vec<&Finding> = decision.findings.iter().collect();
+    let mut findings: Vec<&Reported> = decision.findings.iter().collect();
     if findings.len() > MOST_RESULTS {
         findings.sort_by_key(|finding| finding.severity);
         findings.truncate(MOST_RESULTS);
@@ -83,7 +84,7 @@ fn notifications(decision: &Decision) -> Value {
 }
 
 /// GitHub refuses a result with no file, so one that has none points at its plan, or `subject`.
-fn result(finding: &Finding, subject: &str, venue: &Venue) -> Value {
+fn result(finding: &Reported, subject: &str, venue: &Venue) -> Value {
     let folder = finding
         .root
         .as_ref()
@@ -132,13 +133,13 @@ fn physical(file: &str, line: usize) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::Severity;
+    use crate::finding::Finding;
 
     #[test]
     fn past_the_limit_errors_are_kept_and_the_rest_is_counted() {
-        let error = Finding::error(Rule::MASS_DESTROY, "lost");
-        let mut findings = vec![error.clone().with_severity(Severity::Warning); MOST_RESULTS];
-        findings.push(error);
+        let rule = crate::rules::mass_destroy::RULE;
+        let mut findings = vec![Finding::warning(rule, "lost").into(); MOST_RESULTS];
+        findings.push(Finding::error(rule, "lost").into());
         let sarif = render(&Decision { findings, ..Decision::default() }, &Venue::Command);
         assert_eq!(sarif.matches("\"ruleId\"").count(), MOST_RESULTS);
         assert!(sarif.contains("\"level\": \"error\"") && sarif.contains("Left out 1 finding."));

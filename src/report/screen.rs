@@ -1,11 +1,13 @@
 //! A finding as its reader sees it: what is lost and why, one remedy, a line for each other, and the
 //! way out. The facts get the room first, and no fix is ever cut.
 
+use super::once::Group;
 use super::venue::Venue;
 use super::way_out::way_out;
 use crate::base::failure::Excerpt;
 use crate::base::words::{self, count, visible};
 use crate::finding::{Finding, Part};
+use crate::policy::Reported;
 
 const SCREEN_LINES: usize = 60;
 pub const MOST_EXCERPTS: usize = 8;
@@ -21,24 +23,25 @@ pub struct Page<'a> {
 pub fn whole<'a>(finding: &'a Finding, venue: &Venue) -> Page<'a> {
     let mut parts = Vec::from_iter(
         finding
-            .facts
+            .message
+            .explanation
             .iter()
-            .chain(finding.remedies.iter().take(1).flatten())
+            .chain(finding.message.remedies.iter().take(1).flatten())
             .flat_map(|part| venue.worded(part)),
     );
-    for part in finding.remedies.iter().skip(1).flatten() {
+    for part in finding.message.remedies.iter().skip(1).flatten() {
         parts.push(if let Part::Advice(advice) = part {
             venue.in_brief(advice).into()
         } else {
             part.clone()
         });
     }
-    Page { excerpts: &finding.excerpts, parts }
+    Page { excerpts: &finding.message.excerpts, parts }
 }
 
 /// `height` gives the lines that a page takes where it is shown.
 pub fn for_screen<'a>(
-    finding: &'a Finding,
+    finding: &'a Group<'_>,
     venue: &Venue,
     height: impl Fn(&Page<'_>) -> usize,
 ) -> Page<'a> {
@@ -47,12 +50,15 @@ pub fn for_screen<'a>(
 }
 
 /// A fix of more than `longest` lines gives way to the command that writes it.
-pub fn page<'a>(finding: &'a Finding, venue: &Venue, longest: usize) -> Page<'a> {
-    let (excerpts, hidden) = finding.excerpts.split_at(finding.excerpts.len().min(MOST_EXCERPTS));
+pub fn page<'a>(finding: &'a Group<'_>, venue: &Venue, longest: usize) -> Page<'a> {
+    let (excerpts, hidden) =
+        finding.message.excerpts.split_at(finding.message.excerpts.len().min(MOST_EXCERPTS));
     let mut parts = Vec::from_iter(
         hidden.first().map(|_| format!("... and {}.", count(hidden.len(), "more place")).into()),
     );
-    for part in finding.facts.iter().chain(finding.remedies.iter().take(1).flatten()) {
+    for part in
+        finding.message.explanation.iter().chain(finding.message.remedies.iter().take(1).flatten())
+    {
         match part {
             Part::Fix(fix) if fix.len() > longest || fix.code().lines().count() > longest => {
                 if let Some(Part::Text(lead)) = parts.last_mut()
@@ -74,7 +80,7 @@ pub fn page<'a>(finding: &'a Finding, venue: &Venue, longest: usize) -> Page<'a>
         }
     }
     let others = Vec::from_iter(
-        finding.remedies.iter().skip(1).filter_map(|remedy| one_line(remedy, venue)),
+        finding.message.remedies.iter().skip(1).filter_map(|remedy| one_line(remedy, venue)),
     );
     parts.extend((!others.is_empty()).then(|| others.join("\n").into()));
     parts.extend(way_out(finding, venue));
@@ -123,15 +129,15 @@ pub fn plain(part: &Part) -> String {
 
 /// The title, and the whole of the rest.
 pub fn message(finding: &Finding, venue: &Venue) -> String {
-    format!("{}\n\n{}", finding.title, whole(finding, venue).plain())
+    format!("{}\n\n{}", finding.message.title, whole(finding, venue).plain())
 }
 
 /// The same on one screen, with its way out.
-pub fn short_message(finding: &Finding, venue: &Venue) -> String {
+pub fn short_message(finding: &Reported, venue: &Venue) -> String {
     format!(
         "{}\n\n{}",
-        finding.title,
-        for_screen(finding, venue, |page| page.plain().lines().count() + 2).plain()
+        finding.message.title,
+        for_screen(&finding.into(), venue, |page| page.plain().lines().count() + 2).plain()
     )
 }
 
@@ -140,19 +146,19 @@ mod tests {
     use super::*;
     use crate::base::address::Move;
     use crate::finding::fix::Fix;
-    use crate::finding::rule::Rule;
+    use crate::rules::unmoved_rename;
 
     fn renamed(objects: usize) -> Finding {
         let address = |block: &str, index: usize| format!("t.{block}[{index}]").parse().unwrap();
         let moves =
             (0..objects).map(|index| Move { from: address("a", index), to: address("b", index) });
-        Finding::error(Rule::UNMOVED_RENAME, "Renamed").fix("Add:", Fix::AddMoves(moves.collect()))
+        Finding::error(unmoved_rename::RULE, "Renamed").fix("Add:", Fix::AddMoves(moves.collect()))
     }
 
     #[test]
     fn a_fix_is_whole_or_gives_way_to_its_command() {
-        assert_eq!(short_message(&renamed(3), &Venue::Plan).matches("moved {").count(), 3);
-        let long = short_message(&renamed(40), &Venue::Plan);
+        assert_eq!(short_message(&renamed(3).into(), &Venue::Plan).matches("moved {").count(), 3);
+        let long = short_message(&renamed(40).into(), &Venue::Plan);
         assert!(
             !long.contains("moved {") && long.contains("check tfplan --moved moved.tf"),
             "{long}"
@@ -164,8 +170,8 @@ mod tests {
     #[test]
     fn the_facts_get_the_room_before_the_fix() {
         let blocks = Vec::from_iter((0..40).map(|number| format!("t.dependent_{number}.")));
-        let finding = blocks.iter().fold(renamed(8), Finding::fact);
-        let text = short_message(&finding, &Venue::Command);
+        let finding = blocks.iter().fold(renamed(8), Finding::explained);
+        let text = short_message(&finding.clone().into(), &Venue::Command);
         assert!(blocks.iter().all(|block| text.contains(block)), "{text}");
         assert!(!text.contains("moved {") && text.contains("all 8 moved blocks"), "{text}");
     }
@@ -173,7 +179,7 @@ mod tests {
     #[test]
     fn other_remedies_take_a_line_each_and_the_rule_comes_last() {
         let finding = renamed(1).remedy("Or this.").code("detail").remedy("Or that.");
-        let text = short_message(&finding, &Venue::Command);
+        let text = short_message(&finding.clone().into(), &Venue::Command);
         assert!(text.contains("\nOr this.\nOr that.\n") && !text.contains("detail"), "{text}");
         let last = format!("Rule: unmoved_rename. Fingerprint: {}", finding.fingerprint);
         assert_eq!(text.lines().last(), Some(last.as_str()));

@@ -21,7 +21,7 @@ pub fn verdict(decision: &Decision) -> String {
 
 /// A line for each entry that let something through.
 pub fn approved(decision: &Decision) -> impl Iterator<Item = String> {
-    decision.approvals.iter().map(|Approval { address, until, reason, .. }| {
+    decision.used.approvals.iter().map(|Approval { address, until, reason, .. }| {
         let reason = reason.as_deref().map(|reason| format!(": {}", words::quoted(reason)));
         format!("Approved until {until}, {address}{}", reason.unwrap_or_default())
     })

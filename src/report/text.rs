@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
+use super::once::Group;
 use super::screen::{self, Page};
 use super::{Decision, Venue, once, summary};
 use crate::base::failure::{Excerpt, Location};
 use crate::base::words::{count, visible, wrapped};
 use crate::finding::{Finding, Part};
+use crate::policy::Reported;
 
 const WIDTH: usize = 100;
 const MOST_FINDINGS: usize = 50;
@@ -23,8 +25,7 @@ pub fn render(decision: &Decision, venue: &Venue, coloured: bool) -> String {
     };
     let findings = once::told_once(&decision.findings);
     // Errors get the places first, and those that are shown keep their order.
-    let mut shown: Vec<(usize, &Finding)> =
-        findings.iter().map(AsRef::as_ref).enumerate().collect();
+    let mut shown: Vec<(usize, &Group<'_>)> = findings.iter().enumerate().collect();
     shown.sort_by_key(|(_, finding)| finding.severity);
     shown.truncate(MOST_FINDINGS);
     shown.sort_by_key(|(position, _)| *position);
@@ -60,7 +61,7 @@ pub fn render(decision: &Decision, venue: &Venue, coloured: bool) -> String {
     format!("{style}{}{style:#}\n{failing}{approved}{sections}{rest}", summary::verdict(decision))
 }
 
-fn section(finding: &Finding, page: &Page<'_>, renderer: &Renderer) -> String {
+fn section(finding: &Reported, page: &Page<'_>, renderer: &Renderer) -> String {
     let parts = page.parts.iter().map(|part| match part {
         Part::Text(paragraph) => wrapped(paragraph, WIDTH),
         other => screen::plain(other),
@@ -81,8 +82,8 @@ fn heading(finding: &Finding, page: &Page<'_>, renderer: &Renderer) -> String {
             .path(visible(file))
             .annotation(AnnotationKind::Primary.span(marked.clone()))
     });
-    let location = finding.location.iter().filter(|_| finding.excerpts.is_empty());
+    let location = finding.location.iter().filter(|_| finding.message.excerpts.is_empty());
     let origin = location.map(|Location { file, line }| Origin::path(visible(file)).line(*line));
-    let title = level.primary_title(&finding.title).id(finding.rule.name);
+    let title = level.primary_title(&finding.message.title).id(finding.rule.name);
     renderer.render(&[title.elements(snippet).elements(origin)])
 }

@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::once::Group;
 use super::venue::Venue;
 use crate::base::words::{by_number, listed};
 use crate::finding::{Finding, Part};
+use crate::policy::Reported;
 use crate::policy::approval::Approval;
 
 /// Past so many objects, the fingerprint is offered in place of their entries.
 const MOST_ENTRIES: usize = 3;
 
 /// The `[[approval]]` entries that let the finding pass.
-pub fn approvals(finding: &Finding) -> Vec<Approval> {
+pub fn approvals(finding: &Reported) -> Vec<Approval> {
     let terms = finding.terms.iter().filter(|_| finding.approvable);
     let mut all = Vec::from_iter(
         terms.flat_map(|terms| finding.losses.iter().map(|loss| Approval::of(loss, terms))),
@@ -20,10 +22,10 @@ pub fn approvals(finding: &Finding) -> Vec<Approval> {
     all
 }
 
-pub fn way_out(finding: &Finding, venue: &Venue) -> Vec<Part> {
+pub fn way_out(finding: &Group<'_>, venue: &Venue) -> Vec<Part> {
     let mut by_rule: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    let all = || [finding].into_iter().chain(&finding.stands_for);
-    for Finding { rule, fingerprint, .. } in all() {
+    let all = || [&**finding].into_iter().chain(finding.others.iter().map(AsRef::as_ref));
+    for Finding { rule, fingerprint, .. } in all().map(|each| &each.finding) {
         by_rule.entry(rule.name).or_default().insert(fingerprint.as_str());
     }
     let line = |(rule, all): (&&str, &BTreeSet<&str>)| {

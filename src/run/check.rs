@@ -3,21 +3,16 @@
 use std::mem::ManuallyDrop;
 use std::path::{Component, Path, PathBuf};
 
-use changes::between_states::Leftovers;
-
 use super::fix_files::FixFiles;
 use super::locate::{self, Code};
-use super::pipeline::{self, Linked};
 use super::policies::Policies;
 use super::{parallel, plan_input};
 use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
 use crate::base::words::{count, shown};
 use crate::change::model::Plan;
-use crate::finding::Judgement;
 use crate::finding::fingerprint::Domain;
 use crate::host::plan_search;
-use crate::judge::changes;
 use crate::policy::list::Audit;
 use crate::policy::{self, Decision, Policy, Unit};
 
@@ -55,11 +50,11 @@ impl Check<'_> {
     }
 
     fn one(&self, path: &Path) -> anyhow::Result<Decision> {
-        let code = Code::find(self.source, &[Path::new("."), folder_of(path)], self.cli);
-        let policy = self.policy(Path::new("."), &code)?;
+        let code = self.code_of(path);
+        let unit = Unit::new(self.policy(folder_of(path), &code)?);
         // Freeing a large plan piece by piece would take a tenth of the run.
         let decision = match self.read(path).map(ManuallyDrop::new) {
-            Ok(plan) => self.decide(&plan, path, &code, policy),
+            Ok(plan) => self.decide(judged(unit, &plan, path, &code), &plan, &code),
             Err(failure) => policy::decide([Unit::failed(failure)]),
         };
         Ok(Decision { subject: name(path), ..decision })
@@ -68,7 +63,11 @@ impl Check<'_> {
     /// For a plan that guard had a CLI make in the folder `root`.
     pub fn made(&self, plan: &Plan, root: &Path) -> anyhow::Result<Decision> {
         let code = Code::find(self.source, &[root], self.cli);
-        let decision = self.decide(plan, root, &code, self.policy(root, &code)?);
+        let decision = self.decide(
+            judged(Unit::new(self.policy(root, &code)?), plan, root, &code),
+            plan,
+            &code,
+        );
         // Such a plan is not read, so its objects are not counted.
         let scope = if plan.changes.is_empty() {
             "a plan with no changes".to_owned()
@@ -78,11 +77,9 @@ impl Check<'_> {
         Ok(Decision { subject: shown(root), scope, ..decision })
     }
 
-    fn decide(&self, plan: &Plan, path: &Path, code: &Code<'_>, policy: Policy) -> Decision {
-        let mut context = ManuallyDrop::new(changes::Context::new(plan, &policy.options, &policy));
-        let mut judgement = judge(&mut context, path, code);
-        code.locate(&mut judgement.findings);
-        let mut decision = policy::decide([Unit { policy, judgement, ..Unit::default() }]);
+    fn decide(&self, mut unit: Unit, plan: &Plan, code: &Code<'_>) -> Decision {
+        code.locate(unit.findings.iter_mut().collect());
+        let mut decision = policy::decide([unit]);
         self.fix_files.write(&mut decision, plan, self.cli);
         decision
     }
@@ -90,29 +87,45 @@ impl Check<'_> {
     fn many(&self, plans: &[PathBuf]) -> anyhow::Result<Decision> {
         let mut failures = Vec::new();
         let paths = plan_search::find(plans, &mut failures);
-        let is_a_tree = paths.iter().any(|path| self.mirrored(path).is_some());
-        self.source.filter(|_| !is_a_tree).map(locate::expect_code).transpose()?;
-        let code = |path: &Path| match (self.mirrored(path), self.source) {
+        if paths.iter().all(|path| self.mirrored(path).is_none()) {
+            self.expect_source()?;
+        }
+        let units = parallel::map("Reading plans", &paths, |path| {
+            let (code, plan) = (self.code_of(path), Some(name(path)));
+            let policy = self
+                .policy(folder_of(path), &code)
+                .map_err(|error| Failure::of(name(path), format!("{error:#}")));
+            match policy.and_then(|policy| Ok((policy, self.read(path)?))) {
+                Ok((policy, read)) => {
+                    judged(Unit { plan, ..Unit::new(policy) }, &read, path, &code)
+                }
+                Err(failure) => Unit { plan, ..Unit::failed(failure) },
+            }
+        });
+        let mut decision = policy::decide(failures.into_iter().map(Unit::failed).chain(units));
+        let by_name: foldhash::HashMap<String, &PathBuf> =
+            paths.iter().map(|path| (name(path), path)).collect();
+        for findings in decision.findings.chunk_by_mut(|one, next| one.plan == next.plan) {
+            if let Some(path) = findings[0].plan.as_ref().and_then(|plan| by_name.get(plan)) {
+                self.code_of(path)
+                    .locate(findings.iter_mut().map(|reported| &mut reported.finding).collect());
+            }
+        }
+        let subject = plans.first().map(|path| shown(path)).unwrap_or_default();
+        Ok(Decision { scope: count(paths.len(), "plan"), subject, ..decision })
+    }
+
+    /// The same for a plan alone and among others, since the settings follow from it.
+    fn code_of(&self, plan: &Path) -> Code<'_> {
+        let (beside, mirrored) = (folder_of(plan), self.mirrored(plan));
+        match (mirrored, self.source) {
             (Some(own), Some(_)) => Code::find(Some(&own), &[], self.cli),
             (own, _) => Code::find(
                 self.source,
-                &[folder_of(path), own.as_deref().unwrap_or(folder_of(path)), Path::new(".")],
+                &[beside, own.as_deref().unwrap_or(beside), Path::new(".")],
                 self.cli,
             ),
-        };
-        let linked = parallel::map("Reading plans", &paths, |path| {
-            let judged = self.one_of_many(path, &code(path));
-            let (unit, leftovers) =
-                judged.unwrap_or_else(|failure| (Unit::failed(failure), Leftovers::default()));
-            Linked { name: name(path), unit: Unit { plan: Some(name(path)), ..unit }, leftovers }
-        });
-        let mut units = pipeline::link(linked);
-        for (unit, path) in units.iter_mut().zip(&paths) {
-            code(path).locate(&mut unit.judgement.findings);
         }
-        let decision = policy::decide(failures.into_iter().map(Unit::failed).chain(units));
-        let subject = plans.first().map(|path| shown(path)).unwrap_or_default();
-        Ok(Decision { scope: count(paths.len(), "plan"), subject, ..decision })
     }
 
     /// Plans are often gathered in a tree like that of the code, as `plans/prod/db/tfplan.json` or
@@ -129,26 +142,10 @@ impl Check<'_> {
             .find(|folder| folder.is_dir() && locate::holds_module(folder))
     }
 
-    fn one_of_many(&self, path: &Path, code: &Code<'_>) -> Result<(Unit, Leftovers), Failure> {
-        let policy = self
-            .policy(folder_of(path), code)
-            .map_err(|error| Failure::of(name(path), format!("{error:#}")))?;
-        let plan = self.read(path)?;
-        let mut context = changes::Context::new(&plan, &policy.options, &policy);
-        let (judgement, leftovers) = (judge(&mut context, path, code), Leftovers::of(&context));
-        Ok((Unit { policy, judgement, ..Unit::default() }, leftovers))
-    }
-
     fn policy(&self, folder: &Path, code: &Code<'_>) -> anyhow::Result<Policy> {
-        let mut file = self.policies.settings(folder)?;
-        if let (None, Some(root)) = (&file.path, &code.folder) {
-            file = self.policies.settings(root)?;
-        }
-        Ok(self.policies.of_root(
-            &file,
-            code.folder.as_deref(),
-            Audit::Settings(Domain::Change, None),
-        ))
+        let root = code.folder.as_deref();
+        let file = self.policies.settings_of(&[root.unwrap_or(Path::new(".")), folder])?;
+        Ok(self.policies.of_root(&file, root, Audit::Settings(Domain::Change, None)))
     }
 
     fn read(&self, path: &Path) -> Result<Plan, Failure> {
@@ -156,20 +153,18 @@ impl Check<'_> {
     }
 }
 
-fn judge(context: &mut changes::Context<'_>, path: &Path, code: &Code<'_>) -> Judgement {
-    let failures =
-        Vec::from_iter(context.plan.side_effects.errored.then(|| Failure::of(name(path), ERRORED)));
-    Judgement { failures, ..changes::judge_with(context, || code.wiring()) }
+fn judged(mut unit: Unit, plan: &Plan, path: &Path, code: &Code<'_>) -> Unit {
+    unit.judge_plan(plan, || code.wiring());
+    unit.failures.extend(plan.side_effects.errored.then(|| Failure::of(name(path), ERRORED)));
+    unit
 }
 
 /// With no settings, as `--refactor` would.
 pub fn as_a_refactor(plan: &Plan, ignore: Patterns) -> Decision {
-    let policy = Policy {
-        options: crate::judge::options::Options { refactor: true, ignore, ..Default::default() },
-        ..Policy::default()
-    };
-    let judgement = changes::judge(&mut changes::Context::new(plan, &policy.options, &policy));
-    policy::decide([Unit { policy, judgement, ..Unit::default() }])
+    let mut unit = Unit::default();
+    (unit.policy.options.refactor, unit.policy.filter.ignore) = (true, ignore);
+    unit.judge_plan(plan, || None);
+    policy::decide([unit])
 }
 
 #[cfg(feature = "fuzzing")]

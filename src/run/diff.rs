@@ -7,17 +7,18 @@ use super::code::Reading;
 use super::fix_files::FixFiles;
 use super::policies::Policies;
 use super::root::{Root, UnitSource};
+use crate::analysis::revisions::{Edition, Prediction, in_old_revision};
 use crate::base::failure::Failure;
 use crate::base::words::shown;
 use crate::change::model::Plan;
-use crate::finding::{Advice, Finding, Judgement, Part};
+use crate::finding::{Advice, Finding, Part};
 use crate::host::disk::Disk;
 use crate::host::revision::Revision;
-use crate::judge::blocks::{self, Edition, Prediction, in_old_revision, state_left_behind};
 use crate::lang::eval;
 use crate::lang::load::Files;
 use crate::policy::list::Audit;
-use crate::policy::{self, Decision, Policy, Unit};
+use crate::policy::{self, Decision, Unit};
+use crate::rules::{state_left_behind, unverifiable};
 
 pub enum Base {
     Revision(String),
@@ -37,9 +38,10 @@ impl Diff<'_> {
         let file = self.policies.settings(self.folder)?;
         // The fingerprints in the settings may be meant for `check`, which sees more.
         let policy = self.policies.of_root(&file, Some(self.folder), Audit::None);
-        let decision = match eval::with_deep_stack(|| self.judge(&policy)) {
-            Ok((judgement, plan)) => {
-                let mut decision = policy::decide([Unit { policy, judgement, ..Unit::default() }]);
+        let mut unit = Unit::new(policy);
+        let decision = match eval::with_deep_stack(|| self.judge(&mut unit)) {
+            Ok(plan) => {
+                let mut decision = policy::decide([unit]);
                 self.fix_files.write(&mut decision, &plan, self.reading.cli.as_deref());
                 decision
             }
@@ -48,7 +50,7 @@ impl Diff<'_> {
         Ok(Decision { subject: shown(self.folder), ..decision })
     }
 
-    fn judge(&self, policy: &Policy) -> Result<(Judgement, Plan), Failure> {
+    fn judge(&self, unit: &mut Unit) -> Result<Plan, Failure> {
         let Self { folder, reading, .. } = self;
         let new = Root::load(reading, Arc::new(Disk::around(folder)), folder)?;
         let (old, caution) = match &self.base {
@@ -63,10 +65,9 @@ impl Diff<'_> {
             }
         };
         reading.check_declared(&[&old.configuration, &new.configuration])?;
-        let Prediction { mut judgement, plan } =
-            compare((old, reading), (new, reading), folder, policy)?;
-        judgement.scope.extend(caution);
-        Ok((judgement, plan))
+        let plan = compare((old, reading), (new, reading), folder, unit)?;
+        unit.scope.extend(caution);
+        Ok(plan)
     }
 }
 
@@ -87,15 +88,10 @@ pub(super) fn compare(
     mut old: (Root, &Reading),
     new: (Root, &Reading),
     folder: &Path,
-    policy: &Policy,
-) -> Result<Prediction, Failure> {
-    let moved = old
-        .0
-        .backend()
-        .zip(new.0.backend())
-        .and_then(|(old, new)| state_left_behind::moved(&old, &new));
-    let mut prediction = match new.0.missing.or(old.0.missing) {
-        Some(why) => Prediction::out_of_reach(why, &policy.options),
+    unit: &mut Unit,
+) -> Result<Plan, Failure> {
+    let plan = match new.0.missing.or(old.0.missing) {
+        Some(why) => out_of_reach(why, unit),
         None => {
             // A copy of the old code may lack the lock file or the state that marks a root.
             old.0.configuration.is_root = new.0.configuration.is_root;
@@ -103,21 +99,36 @@ pub(super) fn compare(
                 .map(|(root, reading)| Edition::new(&root.configuration, root.inputs(reading)?));
             // What fails on both sides, such as a missing --var-file, is not the old revision's fault.
             let after = after?;
-            blocks::judge([before.map_err(in_old_revision)?, after], &policy.options, policy)?
+            let prediction = Prediction::of([before.map_err(in_old_revision)?, after])?;
+            unit.judge_revisions(&prediction);
+            prediction.plan
         }
     };
-    let findings = &mut prediction.judgement.findings;
-    findings.extend(moved.and_then(|finding| policy.options.severities.apply(finding)));
-    if let Some(unit) = &new.0.unit {
-        advise_on_source(findings, &UnitSource::of(unit, folder));
+    unit.admit(
+        old.0
+            .backend()
+            .zip(new.0.backend())
+            .and_then(|(old, new)| state_left_behind::moved(&old, &new)),
+    );
+    if let Some(settings) = &new.0.unit {
+        advise_on_source(&mut unit.findings, &UnitSource::of(settings, folder));
     }
-    Ok(prediction)
+    Ok(plan)
+}
+
+/// For a Terragrunt unit whose code is not at hand.
+pub(super) fn out_of_reach(why: &str, unit: &mut Unit) -> Plan {
+    unit.admit([unverifiable::out_of_reach(why)]);
+    unit.scope = "no code".to_owned();
+    Plan::default()
 }
 
 /// `migrate` does not run on a Terragrunt unit, whose source has to serve other units too.
 fn advise_on_source(findings: &mut [Finding], source: &UnitSource) {
     let folder = if let UnitSource::Folder(folder) = source { Some(shown(folder)) } else { None };
-    for part in findings.iter_mut().flat_map(|finding| finding.remedies.iter_mut().flatten()) {
+    for part in
+        findings.iter_mut().flat_map(|finding| finding.message.remedies.iter_mut().flatten())
+    {
         if let Part::Advice(Advice::Migrate(blocks)) = part {
             let blocks = std::mem::take(blocks);
             *part = Advice::MigrateSource { folder: folder.clone(), blocks }.into();

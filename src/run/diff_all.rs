@@ -7,26 +7,22 @@ use std::sync::Arc;
 use anyhow::{Context as _, anyhow, ensure};
 
 use super::code::Reading;
-use super::diff::{compare, old_root};
+use super::diff::{compare, old_root, out_of_reach};
 use super::parallel;
-use super::pipeline::{self, Linked};
 use super::policies::Policies;
 use super::root::Root;
 use super::roots::{self, Change, Environment, Survey, Target};
+use crate::analysis::revisions::in_old_revision;
 use crate::base::failure::Failure;
 use crate::base::words::{count, shown};
 use crate::change::code::inventory::Inventory;
 use crate::change::code::outline::Outline;
-use crate::change::model::Action;
-use crate::finding::{Judgement, RootName};
 use crate::host::disk::Disk;
 use crate::host::paths::Anchor;
 use crate::host::revision::Revision;
-use crate::judge::blocks::{Prediction, in_old_revision, state_left_behind};
-use crate::judge::changes::Context;
-use crate::judge::changes::between_states::Leftovers;
 use crate::lang::load::{Files, NO_FILES};
-use crate::policy::{self, Decision, Policy, Unit};
+use crate::policy::{self, Decision, RootName, Unit};
+use crate::rules::state_left_behind;
 
 pub struct DiffAll<'a> {
     start: Anchor,
@@ -87,7 +83,7 @@ impl<'a> DiffAll<'a> {
     }
 
     pub fn run(&self) -> Decision {
-        let linked = parallel::map("Judging roots", &self.targets, |target| {
+        let units = parallel::map("Judging roots", &self.targets, |target| {
             let name = target
                 .new
                 .iter()
@@ -95,19 +91,19 @@ impl<'a> DiffAll<'a> {
                 .map(|side| self.name(side))
                 .next()
                 .unwrap_or_default();
-            let (unit, mut leftovers) = self.judge(target).unwrap_or_else(|failure| {
-                (Unit::failed(in_root(failure, &name)), Leftovers::default())
-            });
-            leftovers.environment.clone_from(&name.environment);
-            Linked {
-                name: name.to_string(),
-                unit: Unit { plan: Some(name.to_string()), root: Some(name), ..unit },
-                leftovers,
+            let named = |unit: Unit| Unit {
+                plan: Some(name.to_string()),
+                root: Some(name.clone()),
+                ..unit
+            };
+            let mut unit = named(Unit::default());
+            if let Err(failure) = self.judge(target, &mut unit) {
+                return named(Unit::failed(in_root(failure, &name)));
             }
+            unit.leftovers.environment.clone_from(&name.environment);
+            unit
         });
-        let decision = policy::decide(
-            self.failures.iter().cloned().map(Unit::failed).chain(pipeline::link(linked)),
-        );
+        let decision = policy::decide(self.failures.iter().cloned().map(Unit::failed).chain(units));
         let judged = BTreeSet::from_iter(
             decision.plans.iter().flat_map(|plan| &plan.root).map(|name| &name.root),
         )
@@ -125,7 +121,7 @@ impl<'a> DiffAll<'a> {
         RootName { root: shown(&self.start.way_to(root)), environment: environment.name.clone() }
     }
 
-    fn judge(&self, Target { old, new }: &Target) -> Result<(Unit, Leftovers), Failure> {
+    fn judge(&self, Target { old, new }: &Target, unit: &mut Unit) -> Result<(), Failure> {
         let open = |(root, environment): &(PathBuf, Environment)| {
             (
                 self.start.spell(root),
@@ -140,7 +136,7 @@ impl<'a> DiffAll<'a> {
             .policies
             .settings_above(&folder)
             .map_err(|error| Failure::of(shown(&folder), format!("{error:#}")))?;
-        let policy = self.policies.of_one_of_many(&file, &folder);
+        unit.policy = self.policies.of_one_of_many(&file, &folder);
         let disk: Arc<dyn Files> = Arc::new(Disk::around(&folder));
         let after = new
             .as_ref()
@@ -157,32 +153,20 @@ impl<'a> DiffAll<'a> {
         let Some(after) = after else {
             let has_others =
                 before.0.unit.is_none() && Root::exists(&Disk::around(&folder), &folder);
-            let judgement = deleted(&before, has_others, &policy).map_err(in_old_revision)?;
-            return Ok((Unit { policy, judgement, ..Unit::default() }, Leftovers::default()));
+            return deleted(&before, has_others, unit).map_err(in_old_revision);
         };
-        let has_state = after.0.configuration.is_root;
-        let Prediction { judgement, plan } = compare(before, after, &folder, &policy)?;
-        let may_cross = has_state
-            && plan
-                .changes
-                .iter()
-                .any(|change| matches!(change.action, Action::Create | Action::Delete));
-        let leftovers = if may_cross {
-            Leftovers::of(&Context::new(&plan, &policy.options, &policy))
-        } else {
-            Leftovers::default()
-        };
-        Ok((Unit { policy, judgement, ..Unit::default() }, leftovers))
+        compare(before, after, &folder, unit).map(drop)
     }
 }
 
 fn deleted(
     (root, reading): &(Root, &Reading),
     has_other_environments: bool,
-    policy: &Policy,
-) -> Result<Judgement, Failure> {
+    unit: &mut Unit,
+) -> Result<(), Failure> {
     if let Some(why) = root.missing {
-        return Ok(Prediction::out_of_reach(why, &policy.options).judgement);
+        out_of_reach(why, unit);
+        return Ok(());
     }
     let inventory = Inventory::evaluate(
         &root.configuration,
@@ -190,13 +174,11 @@ fn deleted(
         &root.inputs(reading)?,
     )?;
     let what = if has_other_environments { "environment" } else { "root" };
-    let finding = state_left_behind::deleted(what, &inventory, &policy.options)
-        .and_then(|finding| policy.options.severities.apply(finding));
-    Ok(Judgement {
-        findings: Vec::from_iter(finding),
-        failures: Vec::new(),
-        scope: format!("a deleted {what}"),
-    })
+    let objects =
+        inventory.objects.keys().filter(|address| !unit.policy.filter.ignores(address)).collect();
+    unit.admit(state_left_behind::deleted(what, objects, &unit.policy.options));
+    unit.scope = format!("a deleted {what}");
+    Ok(())
 }
 
 /// The file may be a module's that many roots share.

@@ -34,7 +34,7 @@ impl FixFiles {
 
     /// What cannot be written becomes a failure of the decision.
     pub fn write(&self, decision: &mut Decision, plan: &Plan, cli: Option<&Path>) {
-        let findings = &decision.findings;
+        let findings = &Vec::from_iter(decision.findings.iter().map(|reported| &reported.finding));
         let moved = self.moved.as_ref().map(|path| write_moved(path, findings));
         let script =
             self.state_mv.as_ref().map(|path| write_script(path, state_moves(plan, findings), cli));
@@ -50,9 +50,11 @@ fn name(path: &Path) -> String {
     if is_stdout(path) { "standard output".to_owned() } else { visible(&shown(path)) }
 }
 
-fn write_moved(path: &Path, findings: &[Finding]) -> Result<(), Failure> {
-    let fixes =
-        findings.iter().flat_map(Finding::fixes).filter(|fix| !fix.ready_moves().is_empty());
+fn write_moved(path: &Path, findings: &[&Finding]) -> Result<(), Failure> {
+    let fixes = findings
+        .iter()
+        .flat_map(|finding| finding.fixes())
+        .filter(|fix| !fix.ready_moves().is_empty());
     let fixes: Vec<&Fix> = fixes.collect();
     if fixes.is_empty() {
         note(format!(

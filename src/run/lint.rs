@@ -17,10 +17,9 @@ use crate::host::disk::WorkingFiles;
 use crate::host::module_search::find_modules;
 use crate::host::paths::repository_around;
 use crate::host::revision::Revision;
-use crate::judge::lint;
-use crate::judge::options::Options;
 use crate::policy::list::Audit;
 use crate::policy::{self, Decision, Unit};
+use crate::rules::on_code;
 
 pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow::Result<Decision> {
     let mut failures = Vec::new();
@@ -31,31 +30,42 @@ pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow
         let is_excluded = wanted.files.iter().all(|name| file.exclusions.cover(name));
         work.extend((!is_excluded).then_some((or_here(folder), wanted, file)));
     }
-    let folders: Vec<_> = work.iter().map(|(folder, _, file)| (*folder, &file.options)).collect();
+    let folders: Vec<_> = work.iter().map(|(folder, ..)| *folder).collect();
     let mut old =
         base.map(|revision| fingerprints_at(revision, &folders)).transpose()?.into_iter().flatten();
-    let results = lint::judge(&WorkingFiles, &folders);
+    let results = on_code::judge(&WorkingFiles, &folders);
     let mut scope = count(results.iter().flatten().count(), "module");
 
     let searched: Vec<PathBuf> = paths.iter().flat_map(fs::canonicalize).collect();
     let (mut units, mut left_out) = (Vec::from_iter(failures.into_iter().map(Unit::failed)), 0);
     for (result, (folder, wanted, file)) in results.into_iter().zip(&work) {
-        let mut judgement = result.unwrap_or_else(|failure| Unit::failed(failure).judgement);
+        let mut report = result.unwrap_or_else(|failure| on_code::Report {
+            findings: Vec::new(),
+            failures: vec![failure],
+        });
         let is_wanted = |name: &str| !file.exclusions.cover(name);
-        judgement.failures.retain(|failure| is_wanted(&failure.file));
-        judgement.findings.retain(|finding| {
+        report.failures.retain(|failure| is_wanted(&failure.file));
+        report.findings.retain(|finding| {
             finding.location.as_ref().is_some_and(|at| wanted.has(&at.file) && is_wanted(&at.file))
         });
         let old = old.next().unwrap_or_default();
         let mut known = Vec::from_iter(
-            judgement.findings.extract_if(.., |finding| old.contains(finding.fingerprint.as_str())),
+            report.findings.extract_if(.., |finding| old.contains(finding.fingerprint.as_str())),
         );
         tie_to_folder(&mut known, folder, &searched);
-        tie_to_folder(&mut judgement.findings, folder, &searched);
-        let policy = policies.policy(file, audit(file, &searched));
+        tie_to_folder(&mut report.findings, folder, &searched);
+        let mut unit = Unit {
+            failures: report.failures,
+            ..Unit::new(policies.policy(file, audit(file, &searched)))
+        };
         // The approval of a finding that the base has too is still in use.
-        left_out += policy.standing_findings(known).len();
-        units.push(Unit { policy, judgement, ..Unit::default() });
+        unit.admit(known);
+        left_out += std::mem::take(&mut unit.findings)
+            .iter()
+            .filter(|finding| !unit.accepts(finding))
+            .count();
+        unit.admit(report.findings);
+        units.push(unit);
     }
     if let Some(base) = base.filter(|_| left_out > 0) {
         scope += &format!(
@@ -84,18 +94,15 @@ fn audit(file: &SettingsFile, searched: &[PathBuf]) -> Audit {
 }
 
 /// Those of each folder's findings. Where the revision's code cannot be read, it excuses nothing.
-fn fingerprints_at(
-    revision: &str,
-    folders: &[(&Path, &Options)],
-) -> anyhow::Result<Vec<HashSet<String>>> {
-    let first = folders.first().map_or(Path::new("."), |(folder, _)| folder);
+fn fingerprints_at(revision: &str, folders: &[&Path]) -> anyhow::Result<Vec<HashSet<String>>> {
+    let first = folders.first().map_or(Path::new("."), |folder| folder);
     ensure!(
         repository_around(&fs::canonicalize(first)?).is_some(),
         "{}: it is not in a git repository. Run guard in a clone, or leave out --base.",
         visible(&shown(first))
     );
     let files = Revision::open(first, revision).map_err(|failure| anyhow!("{}", failure.cause))?;
-    let reports = lint::judge(&files, folders).into_iter().map(|report| {
+    let reports = on_code::judge(&files, folders).into_iter().map(|report| {
         let findings = report.unwrap_or_default().findings;
         findings.iter().map(|finding| finding.fingerprint.to_string()).collect()
     });

@@ -58,12 +58,12 @@ impl<'a> Code<'a> {
         eval::with_deep_stack(|| Some(Wiring::of(&self.load(self.folder.as_deref()?).ok()?)))
     }
 
-    pub fn locate(&self, findings: &mut [Finding]) {
+    pub fn locate(&self, findings: Vec<&mut Finding>) {
         let Some(folder) = self.folder.as_deref().filter(|_| !findings.is_empty()) else { return };
         let outline = eval::with_deep_stack(|| Outline::of(&self.load(folder)?));
         match outline {
             Ok(outline) => findings
-                .iter_mut()
+                .into_iter()
                 .for_each(|finding| finding.location = place(finding, &outline).cloned()),
             Err(failure) if self.is_named => {
                 note(format!("warning: findings have no file and line, because of {failure}"))

@@ -8,8 +8,6 @@ use super::fix_files::FixFiles;
 use super::planner::{CliError, LOOK_AHEAD, Planned, Planner, RUN};
 use super::policies::{Flags, Policies};
 use crate::base::words::{quoted_lines, shown, visible};
-use crate::finding::Finding;
-use crate::finding::rule::Rule;
 use crate::host::disk::Disk;
 use crate::host::interrupts::Interrupts;
 use crate::host::parent::Parent;
@@ -17,7 +15,8 @@ use crate::host::paths::{can_be_read_twice, real};
 use crate::lang::command_line::{CommandLine, Flag, Goal, Planning};
 use crate::lang::eval;
 use crate::lang::load::{Callee, Configuration, Dialect, Node, Overrides};
-use crate::policy::Decision;
+use crate::policy::{Decision, Reported};
+use crate::rules::unverifiable;
 
 /// Why a plan has no verdict.
 pub enum Obstacle {
@@ -109,7 +108,7 @@ impl LookAhead {
 
     /// Without `refresh`, only a pass is taken on trust: a state that is out of date may show a loss
     /// that the real plan does not have.
-    pub fn judge(&self, refresh: bool) -> Result<Vec<Finding>, Obstacle> {
+    pub fn judge(&self, refresh: bool) -> Result<Vec<Reported>, Obstacle> {
         self.expect_plain_files()?;
         let (start, planning) = self.start()?;
         let mut interrupts = Interrupts::hold().map_err(|error| Obstacle::Other(error.into()))?;
@@ -136,7 +135,9 @@ impl LookAhead {
             .and_then(|planner| planner.plan_quietly(LOOK_AHEAD, interrupts));
         let (plan, doubt) = match planned.map_err(Obstacle::Other)? {
             Planned::Plan(plan) => (plan, None),
-            Planned::WithoutValues(plan, cause) => (plan, Some(without_values(&cause))),
+            Planned::WithoutValues(plan, cause) => {
+                (plan, Some(unverifiable::without_values(&cause)))
+            }
             Planned::Failed(errors) => return Err(diagnosis(errors)),
         };
         let check = Check {
@@ -146,7 +147,7 @@ impl LookAhead {
             fix_files: &FixFiles { moved: None, state_mv: None },
         };
         let mut decision = check.made(&plan, Path::new(".")).map_err(Obstacle::Other)?;
-        decision.findings.extend(doubt);
+        decision.findings.extend(doubt.map(Reported::from));
         match decision.failures.first() {
             Some(failure) => Err(Obstacle::Other(anyhow::anyhow!("{failure}"))),
             None => Ok(decision),
@@ -261,10 +262,4 @@ fn diagnosis(errors: Vec<CliError>) -> Obstacle {
             ),
         ),
     }
-}
-
-fn without_values(cause: &str) -> Finding {
-    Finding::warning(Rule::UNVERIFIABLE, "This plan was judged by its addresses and actions alone")
-        .text(format!("The CLI cannot show its values ({}), so a shift in place or an open port would not be seen.", visible(cause)))
-        .remedy("That happens under -target after a provider's upgrade. An apply with -refresh-only brings the state up to date.")
 }

@@ -11,7 +11,6 @@ mod locate;
 pub mod look_ahead;
 pub mod migrate;
 mod parallel;
-mod pipeline;
 mod plan_input;
 pub mod planner;
 pub mod policies;

@@ -1,5 +1,6 @@
 //! The policy of each unit, from the flags of the run and the settings nearest to it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -14,10 +15,11 @@ use crate::base::words::{shown, visible};
 use crate::host::exclude::Exclusions;
 use crate::host::paths::real;
 use crate::host::settings_file;
-use crate::judge::options::Options;
+use crate::policy::approval::{Approvals, Terms};
 use crate::policy::list::{Audit, List, Naming};
 use crate::policy::settings::{self, Settings};
-use crate::policy::{Policy, Standing};
+use crate::policy::{Filter, Policy};
+use crate::rules::Options;
 
 /// What the command line adds to the settings.
 #[derive(Default)]
@@ -43,6 +45,8 @@ pub struct SettingsFile {
     pub settings: Settings,
     /// With the flags.
     pub options: Options,
+    pub filter: Filter,
+    approvals: Arc<Approvals>,
     /// The real folder that its paths start from.
     pub folder: PathBuf,
     pub exclusions: Exclusions,
@@ -64,13 +68,16 @@ impl Policies {
 
     /// The nearest file at or above `folder` within its repository, else the working directory's.
     pub fn settings(&self, folder: &Path) -> anyhow::Result<Arc<SettingsFile>> {
-        let nearest = |folder: &Path| settings_file::nearest(settings::FILE, folder);
-        let path = self
-            .flags
-            .config
-            .clone()
-            .or_else(|| nearest(folder))
-            .or_else(|| nearest(Path::new(".")));
+        self.settings_of(&[folder])
+    }
+
+    /// For what belongs to several folders, as a plan does to its own and to its code's. The deepest file counts.
+    pub fn settings_of(&self, folders: &[&Path]) -> anyhow::Result<Arc<SettingsFile>> {
+        let nearest = |folder: &&Path| settings_file::nearest(settings::FILE, folder);
+        let deepest = || {
+            folders.iter().filter_map(nearest).min_by_key(|file| Reverse(file.components().count()))
+        };
+        let path = self.flags.config.clone().or_else(deepest).or_else(|| nearest(&Path::new(".")));
         let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(file) = files.get(&path) {
             return Ok(file.clone());
@@ -84,11 +91,12 @@ impl Policies {
             (path.as_ref().map(read).transpose()?.unwrap_or_default(), &self.flags);
         let options = Options {
             protect: Patterns::new(&[&settings.protect[..], &flags.protect].concat())?,
-            ignore: Patterns::new(&[&settings.ignore[..], &flags.ignore].concat())?,
             max_destroy: flags.max_destroy.or(settings.max_destroy),
             refactor: flags.refactor,
-            severities: settings.severities.clone(),
         };
+        let ignore = Patterns::new(&[&settings.ignore[..], &flags.ignore].concat())?;
+        let filter = Filter { ignore, severities: settings.severities.clone() };
+        let approvals = Arc::new(Approvals::new(&settings.approvals));
         let own_folder =
             path.as_deref().filter(|path| path.ends_with(settings::FILE)).and_then(Path::parent);
         let folder = real(own_folder.unwrap_or(Path::new(".")));
@@ -96,7 +104,15 @@ impl Policies {
             .with_context(|| visible(&path.as_deref().map(shown).unwrap_or_default()))?;
         Ok(files
             .entry(path.clone())
-            .or_insert(Arc::new(SettingsFile { path, settings, options, folder, exclusions }))
+            .or_insert(Arc::new(SettingsFile {
+                path,
+                settings,
+                options,
+                filter,
+                approvals,
+                folder,
+                exclusions,
+            }))
             .clone())
     }
 
@@ -114,7 +130,8 @@ impl Policies {
         Policy {
             options: file.options.clone(),
             lists: [self.lists.clone(), written].concat(),
-            standing: None,
+            filter: file.filter.clone(),
+            approvals: None,
         }
     }
 
@@ -122,25 +139,18 @@ impl Policies {
     pub fn of_root(&self, file: &SettingsFile, root: Option<&Path>, audit: Audit) -> Policy {
         let way =
             root.zip(file.path.as_deref()).map(|(root, file)| settings_file::way_to(root, file));
-        self.standing_at(way, file, audit)
+        self.with_approvals(way, file, audit)
     }
 
     /// For one of many roots. A first settings file will lie in the working directory, and serve them all.
     pub fn of_one_of_many(&self, file: &SettingsFile, root: &Path) -> Policy {
         let first = real(root).starts_with(&file.folder).then(|| file.folder.join(settings::FILE));
         let way = file.path.clone().or(first).map(|file| settings_file::way_to(root, &file));
-        self.standing_at(way, file, Audit::None)
+        self.with_approvals(way, file, Audit::None)
     }
 
-    fn standing_at(&self, way: Option<String>, file: &SettingsFile, audit: Audit) -> Policy {
-        let standing = Standing::new(
-            file.settings
-                .approvals
-                .iter()
-                .filter(|approval| approval.holds(way.as_deref(), today())),
-            way.clone(),
-            today(),
-        );
-        Policy { standing: Some(standing), ..self.policy(file, audit) }
+    fn with_approvals(&self, way: Option<String>, file: &SettingsFile, audit: Audit) -> Policy {
+        let approvals = Some((file.approvals.clone(), Terms { root: way, today: today() }));
+        Policy { approvals, ..self.policy(file, audit) }
     }
 }

@@ -21,7 +21,7 @@ pub fn from_root(decision: &Decision) -> Decision {
         }
     };
     for finding in &mut decision.findings {
-        finding.location.iter_mut().for_each(|location| respell(&mut location.file));
+        finding.finding.location.iter_mut().for_each(|location| respell(&mut location.file));
     }
     // These may also name what is no file, such as standard input or a git revision.
     let names = (decision

@@ -137,3 +137,34 @@ mod tools {
         assert!(stored.is_string() && id("data") == stored && id("app").is_null());
     }
 }
+
+#[test]
+fn a_plan_gets_one_verdict_alone_and_among_others() {
+    let plans = ["s3_remove_last", "ok_stateless_replace", "iam_shift_head", "replace_flag"];
+    let settings = [
+        "protect = ['*']",
+        "ignore = ['*']",
+        "max_destroy = 0",
+        "[rules]\nstateful_destroy = 'warning'",
+        "",
+    ];
+    let mut verdicts = std::collections::BTreeSet::new();
+    for seed in 0..30 {
+        let (workspace, rng) = (Workspace::empty(), &mut fastrand::Rng::with_seed(seed));
+        let plan = ["prod/plan.json", "plans/prod/plan.json", "plans/prod.json"][rng.usize(..3)];
+        workspace.write(".git/HEAD", "").write(plan, fixture(plans[rng.usize(..plans.len())]));
+        workspace.write("dev/plan.json", fixture("ok_noop"));
+        for folder in [".", "prod", "plans", "dev"] {
+            rng.bool().then(|| {
+                workspace
+                    .write(&format!("{folder}/.guard.toml"), settings[rng.usize(..settings.len())])
+            });
+            rng.bool().then(|| workspace.write(&format!("{folder}/main.tf"), ""));
+        }
+        let verdict = |ran: Ran| (ran.code, ran.each("fingerprint"), ran.each("severity"));
+        let alone = verdict(check(&workspace, &[plan]));
+        assert_eq!(alone, verdict(check(&workspace, &["dev/plan.json", plan])), "seed {seed}");
+        verdicts.insert(alone.0);
+    }
+    assert_eq!(Vec::from_iter(verdicts), [Some(0), Some(1)]);
+}

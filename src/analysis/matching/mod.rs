@@ -106,6 +106,15 @@ enum LookAlikes {
     Record,
 }
 
+/// What an `import` block for an object would say.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Import {
+    pub to: Address,
+    /// The object's `id`, if it may be shown. Some types are imported by another value.
+    pub id: Option<String>,
+    pub certain: bool,
+}
+
 impl<'a> Matching<'a> {
     pub fn of(plan: &'a Plan) -> Self {
         let total = plan.changes.len();

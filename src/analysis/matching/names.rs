@@ -2,11 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::Import;
 use super::Matching;
 use crate::base::address::{Address, Key};
 use crate::change::model::{Change, Plan, SEPARATOR, Values};
 use crate::change::texts::Text;
-use crate::finding::fix::Import;
 use crate::knowledge::naming::{self, Role};
 use crate::knowledge::secrecy;
 

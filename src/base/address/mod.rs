@@ -1,12 +1,14 @@
 //! Addresses, `moved` blocks and HCL string literals: parsed and printed here alone.
 
 mod path;
+mod set;
 
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
 use compact_str::CompactString;
 pub use path::{Address, Steps};
+pub use set::AddressSet;
 
 /// What tells the instances of one block apart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -2,6 +2,7 @@
 
 mod attributes;
 pub mod forcing_values;
+pub mod backend;
 pub mod inventory;
 pub mod leaves;
 pub mod moves;

@@ -88,8 +88,8 @@ mod tests {
 
     use super::BATCH_BYTES;
     use crate::change::plan::read;
-    use crate::judge::changes::tests::{change, judged, plan_of};
-    use crate::judge::options::Options;
+    use crate::rules::Options;
+    use crate::rules::tests::plans::{change, judged, plan_of};
 
     /// Puts about `together` entries in a batch.
     fn padded(mut entries: Vec<Value>, together: usize) -> Vec<Value> {

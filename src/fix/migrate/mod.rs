@@ -41,7 +41,7 @@ pub struct MigrationRequest {
     pub key: Option<String>,
     /// Callers will write their own `moved` blocks, so no values are needed.
     pub omits_moves: bool,
-    pub lint: crate::judge::options::Options,
+    pub lint: crate::policy::Filter,
     pub edit_refusal: Option<EditRefusal>,
 }
 

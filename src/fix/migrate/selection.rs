@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 use super::MigrationRequest;
 use crate::base::address::Address;
 use crate::base::failure::Failure;
-use crate::judge::lint;
 use crate::lang::load::{Callee, Configuration, Module, Node};
+use crate::rules::on_code;
 
 pub struct Selection<'a> {
     pub module: &'a Module,
@@ -48,7 +48,11 @@ pub fn of<'a>(
         });
         waiting.extend(node.calls.values().rev().filter_map(Callee::node));
     }
-    for (module, address) in lint::positional_blocks(configuration, &request.lint) {
+    for (module, finding) in on_code::positional_blocks(configuration) {
+        let Some(address) = request.lint.apply(finding).map(|finding| finding.subject.to_string())
+        else {
+            continue;
+        };
         if let Some(&number) = numbers.get(&Arc::as_ptr(&module)) {
             selections[number].wanted.extend(request.blocks.is_empty().then(|| address.clone()));
             selections[number].positional.insert(address);

@@ -3,12 +3,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Rearrangement;
+use crate::analysis::matching::Matching;
 use crate::base::address::{Address, Move, Step, is_invisible};
 use crate::base::words::visible;
 use crate::change::model::{Action, Change, Plan};
 use crate::finding::Finding;
-use crate::finding::rule::Rule;
-use crate::judge::changes::Matching;
+use crate::rules::{index_shift, stateful_destroy};
 
 /// Where the objects of each module instance go, or nothing if they part ways.
 type Modules<'a> = HashMap<&'a [Step], Option<&'a [Step]>>;
@@ -17,9 +17,9 @@ type Modules<'a> = HashMap<&'a [Step], Option<&'a [Step]>>;
 ///
 /// The request also makes the moves that `moved` blocks are about to make. Terraform skips a
 /// block once its destination holds anything, which would strand the objects that were left to it.
-pub fn state_moves(plan: &Plan, findings: &[Finding]) -> Result<Rearrangement, String> {
+pub fn state_moves(plan: &Plan, findings: &[&Finding]) -> Result<Rearrangement, String> {
     is_complete(plan)?;
-    if plan.is_predicted && findings.iter().any(|finding| finding.rule == Rule::INDEX_SHIFT) {
+    if plan.is_predicted && findings.iter().any(|finding| finding.rule == index_shift::RULE) {
         return Err("a script for a shift must compare ids, which only a plan has. Run `check --state-mv` on one".to_owned());
     }
     let (matching, mut certain) = (Matching::of(plan), certain_pairs(findings));
@@ -96,11 +96,11 @@ fn is_complete(plan: &Plan) -> Result<(), String> {
     }
 }
 
-fn certain_pairs(findings: &[Finding]) -> HashMap<&Address, &Address> {
+fn certain_pairs<'a>(findings: &[&'a Finding]) -> HashMap<&'a Address, &'a Address> {
     let errors = findings
         .iter()
-        .filter(|finding| finding.is_error() && finding.rule != Rule::STATEFUL_DESTROY);
-    let mappings = errors.filter_map(|finding| finding.mapping.as_ref());
+        .filter(|finding| finding.is_error() && finding.rule != stateful_destroy::RULE);
+    let mappings = errors.map(|finding| &finding.mapping);
     let pairs = mappings.filter(|mapping| !mapping.ambiguous).flat_map(|mapping| &mapping.matches);
     pairs
         .filter(|pair| pair.from.resource_type() == pair.to.resource_type())

@@ -1,6 +1,6 @@
 //! What the functions ask of their arguments.
 
-use crate::judge::keys::{Flaw, KeySet};
+use crate::analysis::keys::{Flaw, KeySet};
 use crate::plugin::{ArgumentError, Parameter, Type, Value};
 use crate::provider::key_input::key_set;
 

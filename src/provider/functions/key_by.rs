@@ -1,6 +1,6 @@
 use super::arguments::{bad_argument, flawless};
+use crate::analysis::keys::{Element, KeySet};
 use crate::base::words::{listed_quoted, quoted};
-use crate::judge::keys::{Element, KeySet};
 use crate::plugin::{ArgumentError, Function, Object, Parameter, Type, Value};
 use crate::provider::key_input::{element, list};
 

@@ -2,9 +2,10 @@
 
 use super::escape::{LONGEST_NAME, clipped, escaped, fenced, html};
 use crate::base::words::count;
+use crate::finding::Part;
 use crate::finding::fix::Fix;
-use crate::finding::{Finding, Part};
 use crate::report::Venue;
+use crate::report::once::Group;
 use crate::report::screen::{self, MOST_EXCERPTS, Page};
 use crate::report::way_out::way_out;
 
@@ -14,19 +15,19 @@ const LONGEST_TITLE: usize = 400;
 const LONGEST_PARAGRAPH: usize = 2_000;
 
 /// What lies between its title and its fingerprint takes about `room` bytes at most.
-pub fn folded(finding: &Finding, room: usize, venue: &Venue) -> String {
+pub fn folded(finding: &Group<'_>, room: usize, venue: &Venue) -> String {
     let plan = finding.plan.as_ref().map(|plan| html(&clipped(plan, LONGEST_NAME)));
     let mut text = format!(
         "\n<details><summary><b>{}</b> <code>{}</code>{}: {}</summary>\n",
         finding.severity.name(),
         finding.rule.name,
         plan.map(|plan| format!(" in <b>{plan}</b>")).unwrap_or_default(),
-        html(&clipped(&finding.title, LONGEST_TITLE))
+        html(&clipped(&finding.message.title, LONGEST_TITLE))
     );
     let end = text.len() + room;
-    let location = finding.location.iter().filter(|_| finding.excerpts.is_empty());
+    let location = finding.location.iter().filter(|_| finding.message.excerpts.is_empty());
     let location = location.map(|location| place(&location.file, location.line) + "\n");
-    let excerpts = finding.excerpts.iter().take(MOST_EXCERPTS).map(|excerpt| {
+    let excerpts = finding.message.excerpts.iter().take(MOST_EXCERPTS).map(|excerpt| {
         let code = fenced("hcl", &clipped(&excerpt.text, LONGEST_PARAGRAPH));
         format!("{}:\n\n{code}", place(&excerpt.file, excerpt.line))
     });

@@ -9,9 +9,9 @@ mod tests;
 
 use foldhash::HashMap;
 
+use super::once::Group;
 use super::{Decision, Venue, once, summary};
 use crate::base::words::{count, listed};
-use crate::finding::Finding;
 use crate::policy::{PlanSummary, Unit};
 use escape::{LONGEST_NAME, clipped, escaped};
 
@@ -66,8 +66,8 @@ pub fn render(decision: &Decision, venue: &Venue) -> String {
     text += &fitting(approved, MAX_LIST_BYTES).0;
 
     let findings = once::told_once(&decision.findings);
-    let (errors, warnings): (Vec<&Finding>, Vec<_>) =
-        findings.iter().map(AsRef::as_ref).partition(|finding| finding.is_error());
+    let (errors, warnings): (Vec<&Group<'_>>, Vec<_>) =
+        findings.iter().partition(|finding| finding.is_error());
     let errors_left = add_findings(&mut text, &errors, venue);
     let warnings_left =
         if errors_left > 0 { warnings.len() } else { add_findings(&mut text, &warnings, venue) };
@@ -99,7 +99,7 @@ fn fitting(pieces: impl Iterator<Item = String>, room: usize) -> (String, usize)
 }
 
 /// They share the room, so that a giant one hides no other. Returns how many did not fit.
-fn add_findings(text: &mut String, findings: &[&Finding], venue: &Venue) -> usize {
+fn add_findings(text: &mut String, findings: &[&Group<'_>], venue: &Venue) -> usize {
     for (shown, finding) in findings.iter().enumerate() {
         let (room, left) = (MAX_BYTES.saturating_sub(text.len()), findings.len() - shown);
         let share = (room / left).clamp(LEAST_FINDING_BYTES, MOST_FINDING_BYTES);

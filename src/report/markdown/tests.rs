@@ -1,18 +1,23 @@
 use super::escape::{fenced, html};
 use super::*;
 use crate::base::failure::Failure;
+use crate::finding::Finding;
 use crate::finding::Severity;
-use crate::finding::rule::Rule;
+use crate::policy::Reported;
 use crate::report::Format;
+use crate::rules::unmoved_rename;
 
 fn plan(name: &str, is_complete: bool) -> PlanSummary {
     let scope = if is_complete { "2 resource instances" } else { "nothing" };
     PlanSummary { root: None, name: name.to_owned(), scope: scope.to_owned(), is_complete }
 }
 
-fn finding(plan: &str, severity: Severity, title: &str) -> Finding {
-    let finding = Finding::error(Rule::UNMOVED_RENAME, title).with_severity(severity);
-    Finding { plan: Some(plan.to_owned()), ..finding }
+fn found(plan: &str, finding: Finding) -> Reported {
+    Reported { plan: Some(plan.to_owned()), ..finding.into() }
+}
+
+fn finding(severity: Severity, title: &str) -> Finding {
+    Finding { severity, ..Finding::error(unmoved_rename::RULE, title) }
 }
 
 fn mixed() -> Decision {
@@ -20,8 +25,8 @@ fn mixed() -> Decision {
     Decision {
         plans: vec![plan("ok", true), plan("warned", true), plan("bad", false), plan(odd, true)],
         findings: vec![
-            finding("warned", Severity::Warning, "A warning").text("Why."),
-            finding(odd, Severity::Error, "</summary> is renamed").code("a ``` b"),
+            found("warned", finding(Severity::Warning, "A warning").text("Why.")),
+            found(odd, finding(Severity::Error, "</summary> is renamed").code("a ``` b")),
         ],
         failures: vec![Failure::of("bad", "not a plan")],
         scope: "4 plans".to_owned(),
@@ -68,7 +73,10 @@ fn thousands_of_plans_fit_and_the_rest_is_counted() {
         let names: Vec<String> = (0..5000).map(|number| format!("unit-{number}")).collect();
         let text = fitted(&Decision {
             plans: names.iter().map(|name| plan(name, true)).collect(),
-            findings: names.iter().map(|name| finding(name, severity, "t").code("code")).collect(),
+            findings: names
+                .iter()
+                .map(|name| found(name, finding(severity, "t").code("code")))
+                .collect(),
             ..Decision::default()
         });
         let findings = 5000 - text.matches("<summary><b>").count();
@@ -81,14 +89,16 @@ fn thousands_of_plans_fit_and_the_rest_is_counted() {
 #[test]
 fn a_giant_finding_hides_no_other() {
     let huge = "<é&".repeat(50_000);
-    let long_fix =
-        finding("a", Severity::Error, "long").code("line\n".repeat(50_000)).text("After.");
-    let wide = finding(&huge, Severity::Error, &huge)
-        .text(&huge)
-        .table([&huge], |cell| vec![cell.clone()]);
+    let long_fix = finding(Severity::Error, "long").code("line\n".repeat(50_000)).text("After.");
+    let wide =
+        finding(Severity::Error, &huge).text(&huge).table([&huge], |cell| vec![cell.clone()]);
     let text = fitted(&Decision {
         plans: vec![plan(&huge, true)],
-        findings: vec![long_fix, wide, finding("b", Severity::Warning, "the last")],
+        findings: vec![
+            found("a", long_fix),
+            found(&huge, wide),
+            found("b", finding(Severity::Warning, "the last")),
+        ],
         failures: vec![Failure::of("file", &huge); 1000],
         ..Decision::default()
     });
@@ -101,8 +111,8 @@ fn a_giant_finding_hides_no_other() {
 
 #[test]
 fn a_report_that_passes_keeps_names_and_fixes_as_written() {
-    let warning = finding("a", Severity::Warning, "a.failover is renamed").code("to = a.failover");
-    let decision = Decision { findings: vec![warning], ..Decision::default() };
+    let warning = finding(Severity::Warning, "a.failover is renamed").code("to = a.failover");
+    let decision = Decision { findings: vec![found("a", warning)], ..Decision::default() };
     for format in [Format::Markdown, Format::Text] {
         let text = crate::report::render(&decision, &Venue::Command, format, false);
         assert!(

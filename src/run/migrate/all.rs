@@ -119,7 +119,7 @@ fn attempt<'a>(
             })
         };
         let request = MigrationRequest {
-            lint: file.options.clone(),
+            lint: file.filter.clone(),
             edit_refusal: Some(Box::new(edit_refusal)),
             ..MigrationRequest::default()
         };

@@ -40,7 +40,7 @@ pub struct Migrate<'a> {
 /// Returns whether all is rewritten. Use it inside [`eval::with_deep_stack`].
 pub fn migrate(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
     let (dir, reading) = (arguments.folder, &arguments.reading);
-    let options = arguments.policies.settings(dir)?.options.clone();
+    let filter = arguments.policies.settings(dir)?.filter.clone();
     let failed = |failure: Failure| anyhow!("{failure}");
     let (configuration, inputs) =
         Root::in_place(reading, Disk::around(dir), dir).map_err(failed)?;
@@ -49,7 +49,7 @@ pub fn migrate(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
         blocks: arguments.blocks.to_vec(),
         key: arguments.key.clone(),
         omits_moves: arguments.no_moved,
-        lint: options.clone(),
+        lint: filter.clone(),
         edit_refusal: Some(scope.edit_refusal()),
     };
     let migration = migrate::migrate(&configuration, &inputs, &request).map_err(failed)?;
@@ -73,7 +73,7 @@ pub fn migrate(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
             cli: Verification::program(reading.cli.as_deref(), configuration.dialect)?,
             folder: dir,
             variables: reading.cli_arguments()?,
-            ignore: options.ignore,
+            ignore: filter.ignore,
             secrets: SensitiveTexts::of(&configuration, &inputs),
         })
     });

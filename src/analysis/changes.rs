@@ -1,0 +1,79 @@
+//! A plan with its matching: what the rules on changes ask about.
+
+use super::matching::Matching;
+use crate::base::address::Address;
+use crate::base::pattern::Patterns;
+use crate::change::model::{Change, Plan};
+use crate::knowledge::naming::Role;
+use crate::knowledge::stateful;
+use crate::lang::load::PLAN_GUARD;
+
+/// Changes go by their numbers in the plan.
+pub struct Analysis<'a> {
+    pub plan: &'a Plan,
+    pub matching: Matching<'a>,
+    protect: &'a Patterns,
+}
+
+/// An object that something happens to.
+pub struct Affected<'a> {
+    pub address: &'a Address,
+    /// Where state has it, before any `moved` block.
+    pub stored: &'a Address,
+    /// What it was called, as far as that is known.
+    pub names: Vec<&'a str>,
+    /// It is destroyed, and does not merely go with another object whose name it carries.
+    pub is_lost: bool,
+}
+
+impl<'a> Affected<'a> {
+    pub fn nameless(address: &'a Address) -> Self {
+        Self { address, stored: address, names: Vec::new(), is_lost: false }
+    }
+}
+
+impl<'a> Analysis<'a> {
+    pub fn of(plan: &'a Plan, protect: &'a Patterns) -> Self {
+        Self { plan, matching: Matching::of(plan), protect }
+    }
+
+    pub fn change(&self, number: usize) -> &'a Change {
+        &self.plan.changes[number]
+    }
+
+    /// Nothing if the plan leaves it alone.
+    pub fn affected(&self, number: usize) -> Option<Affected<'a>> {
+        let change = self.change(number);
+        let is_displaced = self.matching.matches[number].is_some();
+        (change.alters() || change.importing || change.forced.is_some() || is_displaced).then(
+            || {
+                let names = self.matching.old_names(number);
+                let has_own_name = names.first().is_some_and(|&(role, _)| role >= Role::Label);
+                Affected {
+                    address: &change.address,
+                    stored: change.stored_address(),
+                    names: names.into_iter().map(|(_, name)| name).collect(),
+                    is_lost: change.destroys() && (has_own_name || self.holds_data(number)),
+                }
+            },
+        )
+    }
+
+    pub fn holds_data(&self, number: usize) -> bool {
+        let change = self.change(number);
+        let stored = |attribute: &str| self.plan.stored(change, attribute);
+        stateful::object_holds_data(&change.address, self.protect, stored)
+    }
+
+    /// Whether the object is destroyed, and no setting of its own keeps it.
+    pub fn loses(&self, number: usize) -> bool {
+        let change = self.change(number);
+        change.destroys() && change.address.resource_type() != PLAN_GUARD && !self.is_kept(number)
+    }
+
+    pub fn is_kept(&self, number: usize) -> bool {
+        let change = self.change(number);
+        let stored = |attribute: &str| self.plan.stored(change, attribute);
+        stateful::is_kept(change.address.resource_type(), stored)
+    }
+}

@@ -1,0 +1,12 @@
+//! Wording and plumbing that several rules use.
+
+pub mod allow_destroy;
+pub mod blocks;
+pub mod displacement;
+pub mod fingerprint;
+pub mod guard_fingerprint;
+pub mod ignore_comments;
+pub mod keeping;
+pub mod replacement;
+pub mod routes;
+pub mod scope;

@@ -1,0 +1,82 @@
+//! Two revisions of one file, each with its verdict.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::analysis::revisions::{Edition, Prediction};
+use crate::lang::eval::{Inputs, with_deep_stack};
+use crate::lang::load::{Configuration, Entry, Files, Overrides};
+use crate::policy::Policy;
+
+struct OneFile(String);
+
+impl Files for OneFile {
+    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+        Ok(vec![Entry { path: folder.join("main.tf"), is_folder: false }])
+    }
+
+    fn read(&self, file: &Path) -> io::Result<Vec<u8>> {
+        let text = file.ends_with("main.tf").then(|| self.0.replace("; ", "\n").into_bytes());
+        text.ok_or(io::ErrorKind::NotFound.into())
+    }
+}
+
+pub fn predicted(old: &str, new: &str, is_root: bool) -> Prediction {
+    with_deep_stack(|| {
+        let [old, new] = [old, new].map(|code| {
+            let overrides = Overrides { dialect: None, is_root };
+            Configuration::load(Arc::new(OneFile(code.into())), Path::new("."), overrides).unwrap()
+        });
+        Prediction::of([&old, &new].map(|code| Edition::new(code, Inputs::default()).unwrap()))
+            .unwrap()
+    })
+}
+
+/// Such as `index_shift t.u`.
+fn verdicts(old: &str, new: &str, is_root: bool) -> Vec<String> {
+    let findings = super::decided(Policy::default(), |unit| {
+        unit.judge_revisions(&predicted(old, new, is_root))
+    });
+    findings.iter().map(|finding| format!("{} {}", finding.rule.name, finding.subject)).collect()
+}
+
+fn counted(names: &str) -> String {
+    format!(
+        "locals {{ names = {names} }}; resource \"t\" \"u\" {{; count = length(local.names); name = local.names[count.index]; }}; "
+    )
+}
+
+#[test]
+fn a_list_may_grow_at_its_end_but_not_at_its_start() {
+    let old = counted(r#"["ann", "bob"]"#);
+    assert_eq!(verdicts(&old, &counted(r#"["ann", "bob", "cy"]"#), true), [""; 0]);
+    assert_eq!(verdicts(&old, &counted(r#"["cy", "ann", "bob"]"#), true), ["index_shift t.u"]);
+}
+
+#[test]
+fn a_rename_needs_its_moved_block() {
+    let old = counted(r#"["ann", "bob"]"#);
+    let new = old.replace("\"u\"", "\"v\"");
+    assert_eq!(verdicts(&old, &new, true), ["unmoved_rename t.u"]);
+    assert_eq!(verdicts(&old, &(new + "moved {; from = t.u; to = t.v; }; "), true), [""; 0]);
+}
+
+#[test]
+fn a_block_that_holds_data_may_not_just_go() {
+    let bucket = "resource \"aws_s3_bucket\" \"b\" { bucket = \"logs\" }; ";
+    assert_eq!(verdicts(bucket, "", true), ["stateful_destroy aws_s3_bucket.b"]);
+}
+
+#[test]
+fn new_keys_are_found_for_callers_although_the_default_is_empty() {
+    let module = |repetition: &str| {
+        format!(
+            "variable \"names\" {{; type = list(string); default = []; }}; resource \"t\" \"u\" {{; {repetition}; }}; "
+        )
+    };
+    let old = module("count = length(var.names); name = var.names[count.index]");
+    let new = module("for_each = toset(var.names); name = each.key");
+    assert_eq!(verdicts(&old, &new, false), ["changed_keys t.u"]);
+    assert_eq!(verdicts(&new, &new, false), [""; 0]);
+}
