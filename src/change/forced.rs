@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::action::Action;
 use crate::base::address::Address;
 use crate::base::words::visible;
 
@@ -10,8 +9,6 @@ pub struct Forced {
     pub reasons: Vec<Reason>,
     /// Otherwise it depends on what guard does not know, and the change keeps its action.
     pub is_certain: bool,
-    /// What its own values alone would make the change.
-    pub otherwise: Action,
 }
 
 pub enum Reason {
@@ -26,7 +23,6 @@ pub enum Reason {
         argument: &'static str,
         object: Address,
         is_new: bool,
-        former: Vec<Address>,
     },
     Trigger {
         object: Address,
@@ -38,15 +34,6 @@ impl Reason {
         match self {
             Self::Edit { argument, .. } | Self::Unknown { argument, .. } => Some(argument),
             Self::Trigger { .. } => None,
-        }
-    }
-
-    /// The other objects that it rests on, before the change and after it.
-    pub fn objects(&self) -> Vec<&Address> {
-        match self {
-            Self::Edit { .. } => Vec::new(),
-            Self::Unknown { object, former, .. } => former.iter().chain([object]).collect(),
-            Self::Trigger { object } => vec![object],
         }
     }
 }

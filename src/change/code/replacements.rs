@@ -59,11 +59,7 @@ pub fn find(
             .filter(|(own, _)| *own == chance)
             .map(|(_, reason)| reason)
             .collect();
-        change.forced = Some(Box::new(Forced {
-            reasons,
-            is_certain: chance == Chance::Certain,
-            otherwise: change.action,
-        }));
+        change.forced = Some(Box::new(Forced { reasons, is_certain: chance == Chance::Certain }));
         if dependents.is_empty() {
             continue;
         }
@@ -178,14 +174,13 @@ impl<'a> Search<'a> {
         new: Option<&ForcingValue>,
     ) -> Option<(Chance, Reason)> {
         let objects = new.map_or(&[][..], |value| &value.objects);
-        let former = old.map(|value| value.objects.clone()).unwrap_or_default();
         let is_new = |object: &Address| {
             !self.carried.contains_key(object)
                 && !self.old.inventory.is_uncertain(object)
                 && !self.new.inventory.is_uncertain(object)
         };
         // A new block for what a text named before is most often an import.
-        let may_be_imported = old.is_some() && former.is_empty();
+        let may_be_imported = old.is_some_and(|value| value.objects.is_empty());
         let fate = |object: &Address| {
             self.replaced.get(object).copied().or_else(|| {
                 is_new(object).then_some(Chance::Certain.at_most_maybe_if(may_be_imported))
@@ -198,7 +193,6 @@ impl<'a> Search<'a> {
                 argument: argument.path,
                 object: object.clone(),
                 is_new: is_new(object),
-                former,
             };
             return Some((forcing_values::of_unknown(argument, old, new?)?.min(fate), reason));
         }
