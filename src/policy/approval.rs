@@ -122,11 +122,14 @@ pub(super) fn toml_string(text: &str) -> String {
     Quoted(text).to_string().replace("$${", "${").replace("%%{", "%{")
 }
 
+/// An address, a root and a name.
+type Covered = (Vec<Step>, Option<String>, Option<String>);
+
 /// Those of one settings file. An object is looked up in them, however many there are.
 #[derive(Default)]
 pub struct Approvals {
-    /// By address, root and name, the one that holds longest.
-    entries: HashMap<(Vec<Step>, Option<String>, Option<String>), Approval>,
+    /// For each, the one that holds longest.
+    entries: HashMap<Covered, Approval>,
     /// For each entry, which steps of its address have a key.
     shapes: Vec<Vec<bool>>,
 }

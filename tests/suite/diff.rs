@@ -437,7 +437,7 @@ fn a_replacement_is_only_a_warning_under_a_major_version_that_was_not_asked() {
     workspace.write("new/.terraform.lock.hcl", lock("5.1.0"));
     diff().exits(1);
     workspace.write("new/.terraform.lock.hcl", lock("4.1.0"));
-    diff().exits(0).says("may be destroyed");
+    diff().exits(0).says("may be replaced");
 
     // Versions 5 and 6 answer differently about this argument.
     for (side, version) in [("old", "2.15"), ("new", "2.12")] {
@@ -449,7 +449,7 @@ fn a_replacement_is_only_a_warning_under_a_major_version_that_was_not_asked() {
     workspace.write("new/.terraform.lock.hcl", lock("6.1.0"));
     diff().exits(1);
     workspace.write("new/.terraform.lock.hcl", lock("5.1.0"));
-    diff().exits(0).says("may be destroyed");
+    diff().exits(0).says("may be replaced");
 }
 
 #[test]
@@ -462,7 +462,7 @@ fn a_value_that_moves_to_another_argument_is_only_a_warning() {
     };
     write("old", "number = false");
     let diff = ["diff", "new", "--old", "old"];
-    write("new", "numeric = false").guard(&diff).exits(0).says("may be destroyed");
+    write("new", "numeric = false").guard(&diff).exits(0).says("may be replaced");
     write("new", "number = false\nupper = false").guard(&diff).exits(1);
 }
 

@@ -5,14 +5,13 @@ use regex::Regex;
 use crate::support::repository;
 
 /// Each may use those before it.
-const CORE: [&str; 11] = [
+const CORE: [&str; 10] = [
     "base",
     "knowledge",
     "lang",
     "change",
     "analysis",
     "finding",
-    "judge",
     "rules",
     "policy",
     "fix",

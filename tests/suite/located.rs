@@ -133,20 +133,22 @@ fn github_is_given_paths_from_the_repositorys_root() {
 }
 
 #[test]
-fn every_rule_has_the_page_that_its_help_names() {
-    let definition = regex::Regex::new(r#"name: "(\w+)",\s+summary:"#).unwrap();
-    let (mut names, mut waiting) = (Vec::new(), vec![repository("src/judge")]);
-    while let Some(path) = waiting.pop() {
-        match std::fs::read_dir(&path) {
-            Ok(entries) => waiting.extend(entries.map(|entry| entry.unwrap().path())),
-            Err(_) => {
-                names.extend(definition.captures_iter(&read(path)).map(|found| found[1].to_owned()))
-            }
-        }
-    }
-    assert!(names.len() > 20, "{names:?}");
-    for name in names {
-        let page = read(repository(&format!("docs/rules/{name}.md")));
-        assert!(page.contains(&format!("# {name}")), "{name}");
-    }
+fn every_rule_has_one_file_and_one_page_of_its_name() {
+    let names = |folder: &str| -> std::collections::BTreeSet<String> {
+        let files =
+            std::fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
+        let is_a_rule = |file: &std::path::PathBuf| {
+            let name = file.file_stem().unwrap().to_str().unwrap();
+            file.is_file()
+                && [format!("name: \"{name}\","), format!("# {name}\n")]
+                    .iter()
+                    .any(|mark| read(file).contains(mark))
+        };
+        files
+            .filter(is_a_rule)
+            .map(|file| file.file_stem().unwrap().to_str().unwrap().to_owned())
+            .collect()
+    };
+    assert!(names("src/rules").len() > 20);
+    assert_eq!(names("src/rules"), names("docs/rules"));
 }

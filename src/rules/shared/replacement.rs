@@ -66,7 +66,17 @@ fn tell(message: &mut Message, mut chains: Vec<Chain>, is_predicted: bool) {
         )
     });
     for chain in chains.iter().take(MOST_TOLD) {
-        let is_in_the_table = is_predicted && chain.steps.len() == 1;
+        let mut is_in_the_table = is_predicted && chain.steps.len() == 1;
+        // A lone object that is itself the cause needs no second table.
+        if let ([Part::Table { rows, .. }], [[thing, fate]], 1) =
+            (&mut message.explanation[..], &chain.steps[..], chains.len())
+            && let [row] = &mut rows[..]
+            && let [address, _, why] = &mut row[..]
+            && address == thing
+            && !is_predicted
+        {
+            (*why, is_in_the_table) = (fate.clone(), true);
+        }
         message.explanation.extend(lead(chain).map(Part::Text));
         if !is_in_the_table && !chain.steps.is_empty() {
             message.explanation.push(Part::Table {

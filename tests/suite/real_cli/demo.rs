@@ -9,7 +9,7 @@ fn the_demo_saves_the_database_ends_with_one_destroy_and_leaves_home_alone() {
         .exits(0)
         .says("git::file://")
         .says(r#"resource "guard_plan" "this" {}"#)
-        .says("module.orders.terraform_data.database would be destroyed, with its data")
+        .says("module.orders.terraform_data.database would be replaced, with its data")
         .says("still listed, but destroyed and created again as [1]")
         .says("module.audit.terraform_data.bucket[\"bob\"] will be destroyed")
         .says("1 to destroy")
