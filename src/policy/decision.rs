@@ -14,7 +14,7 @@ use crate::analysis::between_states;
 use crate::base::failure::Failure;
 use crate::base::words::{listed, quoted};
 use crate::finding::{Finding, Subject};
-use crate::rules::moved_between_states;
+use crate::rules::{moved_between_states, unverifiable};
 
 #[derive(Clone, Default)]
 pub struct Decision {
@@ -22,6 +22,8 @@ pub struct Decision {
     /// What could not be judged.
     pub failures: Vec<Failure>,
     pub used: Used,
+    /// How many findings the settings and approvals have kept out.
+    pub hidden: usize,
     /// What was looked at, such as "3 modules".
     pub scope: String,
     /// The file to point at for a finding that has no location.
@@ -100,6 +102,7 @@ pub fn decide(units: impl IntoIterator<Item = Unit>) -> Decision {
             scope: unit.scope.clone(),
             is_complete: unit.failures.is_empty(),
         }));
+        decision.hidden += unit.hidden;
         decision.failures.append(&mut unit.failures);
         decision.used.entries.extend(std::mem::take(&mut unit.used.entries));
         decision.used.approvals.extend(std::mem::take(&mut unit.used.approvals));
@@ -141,7 +144,7 @@ fn link(units: &mut [Unit]) {
 /// Fingerprints come last, so that an approved finding still stands for those whose objects it names.
 fn unapproved(unit: &mut Unit) -> Vec<Reported> {
     let mut findings = std::mem::take(&mut unit.findings);
-    findings.retain(|finding| !unit.accepts(finding));
+    unit.hidden += findings.extract_if(.., |finding| unit.accepts(finding)).count();
     let ambiguous = Vec::from_iter(unit.used.entries.iter().filter(|(_, types)| types.len() > 1));
     let report = |finding: Finding| Reported {
         finding: ambiguous
@@ -170,6 +173,14 @@ fn with_ambiguity(finding: Finding, entry: &str, types: &BTreeSet<String>) -> Fi
 impl Decision {
     pub fn errors(&self) -> usize {
         self.findings.iter().filter(|finding| finding.is_error()).count()
+    }
+
+    /// The changes that guard could not judge, and let pass.
+    pub fn not_judged(&self) -> usize {
+        self.findings
+            .iter()
+            .filter(|finding| finding.rule == unverifiable::RULE && !finding.is_error())
+            .count()
     }
 
     pub fn has_passed(&self) -> bool {

@@ -34,6 +34,17 @@ impl Filter {
 pub struct Severities(BTreeMap<Rule, Option<Severity>>);
 
 impl Severities {
+    /// How strict it is, and its name. A rule's own findings may be errors or warnings.
+    pub fn level(&self, rule: Rule) -> (u8, &'static str) {
+        match self.0.get(&rule) {
+            Some(None) => (0, "off"),
+            None if rules::OFF_BY_DEFAULT.contains(&rule) => (0, "off"),
+            Some(Some(Severity::Warning)) => (1, "warning"),
+            None => (2, "default"),
+            Some(Some(Severity::Error)) => (3, "error"),
+        }
+    }
+
     pub fn set(&mut self, name: &str, level: &str, known: &[Rule]) -> Result<(), String> {
         let rule = Rule::named(name, known)?;
         let severity = match level.to_lowercase().as_str() {

@@ -1,6 +1,6 @@
 //! `.guard.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::anyhow;
 use serde::Deserialize;
@@ -9,6 +9,7 @@ use super::approval::Approval;
 use super::filter::Severities;
 use crate::base::address::Address;
 use crate::base::words::{quoted, visible};
+use crate::rules::loosened_settings::Loosening;
 
 pub const FILE: &str = ".guard.toml";
 
@@ -40,6 +41,37 @@ impl Settings {
             *entry = lasting_approval(entry)?.to_string();
         }
         Ok(settings)
+    }
+
+    /// How these let more pass than the `old` ones did, other than by approvals.
+    pub fn loosenings(&self, old: &Self) -> Vec<Loosening> {
+        let only_in = |ours: &[String], theirs: &[String]| {
+            let theirs = BTreeSet::from_iter(theirs);
+            Vec::from_iter(ours.iter().filter(|entry| !theirs.contains(entry)).cloned())
+        };
+        let mut all = Vec::new();
+        for (key, new, old) in
+            [("ignore", &self.ignore, &old.ignore), ("exclude", &self.exclude, &old.exclude)]
+        {
+            all.extend(only_in(new, old).into_iter().map(|entry| Loosening::Gains(key, entry)));
+        }
+        let [new_files, old_files] =
+            [self, old].map(|settings| settings.var_files.clone().unwrap_or_default());
+        for (key, new, old) in
+            [("protect", &self.protect, &old.protect), ("var_files", &new_files, &old_files)]
+        {
+            all.extend(only_in(old, new).into_iter().map(|entry| Loosening::Loses(key, entry)));
+        }
+        for rule in crate::rules::with_settings() {
+            let [new, old] = [self, old].map(|settings| settings.severities.level(rule));
+            all.extend((new.0 < old.0).then_some(Loosening::Lowers(rule.name, new.1)));
+        }
+        all.extend(
+            old.max_destroy
+                .filter(|&limit| self.max_destroy.is_none_or(|new| new > limit))
+                .map(|_| Loosening::RaisesLimit),
+        );
+        all
     }
 }
 

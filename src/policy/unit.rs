@@ -24,7 +24,7 @@ use crate::rules::on_changes::{self, Sees};
 use crate::rules::shared::allow_destroy::{self, Place};
 use crate::rules::shared::blocks;
 use crate::rules::shared::scope::Scope;
-use crate::rules::{self, DISPLACEMENTS, PLAIN_LOSSES, unmoved_rename};
+use crate::rules::{self, DISPLACEMENTS, OFF_BY_DEFAULT, PLAIN_LOSSES, unmoved_rename};
 
 #[derive(Default)]
 pub struct Unit {
@@ -38,6 +38,8 @@ pub struct Unit {
     /// What was looked at.
     pub scope: String,
     pub used: Used,
+    /// How many findings the settings and approvals have kept out.
+    pub hidden: usize,
     /// What another unit may explain.
     pub leftovers: Leftovers,
 }
@@ -65,9 +67,14 @@ impl Unit {
     /// Gives each finding its severity. An error that knows why objects go takes the place of the
     /// earlier findings that only know that they go, but only if it names every one of their objects.
     pub fn admit(&mut self, findings: impl IntoIterator<Item = Finding>) -> &[Finding] {
-        let admitted = Vec::from_iter(
-            findings.into_iter().filter_map(|finding| self.policy.filter.apply(finding)),
-        );
+        let mut admitted = Vec::new();
+        for finding in findings {
+            let is_on = !OFF_BY_DEFAULT.contains(&finding.rule);
+            match self.policy.filter.apply(finding) {
+                Some(finding) => admitted.push(finding),
+                None => self.hidden += usize::from(is_on),
+            }
+        }
         let knows_why = |finding: &&Finding| {
             finding.is_error() && !PLAIN_LOSSES.contains(&finding.rule) && !self.findings.is_empty()
         };
@@ -123,14 +130,41 @@ impl Unit {
         answers
     }
 
-    /// `code` runs only if there is a replacement to explain. Returns the old addresses of what is excused.
-    pub fn judge_plan<'a>(
+    /// `code` runs only if there is a replacement to explain.
+    pub fn judge_plan(&mut self, plan: &Plan, code: impl Fn() -> Option<Wiring> + Sync) {
+        self.judge(plan, |unit, analysis| unit.on_changes(analysis, &code).len());
+    }
+
+    /// Asks both questions: what happens with the values at hand, and what with a caller's.
+    pub fn judge_revisions(&mut self, prediction: &Prediction) {
+        self.judge(&prediction.plan, |unit, analysis| unit.on_revisions(analysis, prediction));
+    }
+
+    /// `rules` returns how many objects were excused. No rule has seen those, so to count the findings
+    /// that they would have had, the rules run once more with no settings.
+    fn judge(&mut self, plan: &Plan, rules: impl Fn(&mut Self, &Analysis<'_>) -> usize) {
+        let (options, earlier) = (self.policy.options.clone(), self.hidden);
+        let analysis = Analysis::of(plan, &options.protect);
+        if rules(self, &analysis) > 0 || self.hidden > earlier {
+            let mut bare = Self::new(Policy { options: options.clone(), ..Policy::default() });
+            rules(&mut bare, &analysis);
+            let key = |finding: &Finding| {
+                (finding.rule, finding.address().map(|address| address.with_key(Key::None)))
+            };
+            let shown: HashSet<_> = self.findings.iter().map(key).collect();
+            self.hidden = earlier
+                + bare.findings.iter().filter(|finding| !shown.contains(&key(finding))).count();
+        }
+    }
+
+    /// Returns the old addresses of what is excused.
+    fn on_changes<'a>(
         &mut self,
-        plan: &'a Plan,
+        analysis: &Analysis<'a>,
         code: impl Fn() -> Option<Wiring> + Sync,
     ) -> HashSet<&'a Address> {
         let Policy { options, filter, .. } = self.policy.clone();
-        let (analysis, numbers) = (Analysis::of(plan, &options.protect), 0..plan.changes.len());
+        let (plan, numbers) = (analysis.plan, 0..analysis.plan.changes.len());
         let mut approved = vec![Approved::Nothing; numbers.len()];
         if !self.excuses_nothing() {
             let affected =
@@ -149,7 +183,7 @@ impl Unit {
                 Sees::Any => approved[number] != Approved::Anything,
             };
             let scope = Scope {
-                analysis: &analysis,
+                analysis,
                 options: &options,
                 is_open: numbers.clone().map(is_open).collect(),
                 has_name: &|name| !filter.ignores(name),
@@ -167,7 +201,7 @@ impl Unit {
         }
         if self.plan.is_some() {
             self.leftovers =
-                Leftovers::of(&analysis, |number| approved[number] == Approved::Nothing);
+                Leftovers::of(analysis, |number| approved[number] == Approved::Nothing);
         }
         self.scope = on_changes::extent(plan);
         let excused =
@@ -175,9 +209,8 @@ impl Unit {
         excused.map(|(change, _)| change.stored_address()).collect()
     }
 
-    /// Asks both questions: what happens with the values at hand, and what with a caller's.
-    pub fn judge_revisions(&mut self, prediction: &Prediction) {
-        let mut closed = self.judge_plan(&prediction.plan, || None);
+    fn on_revisions<'a>(&mut self, analysis: &Analysis<'a>, prediction: &'a Prediction) -> usize {
+        let mut closed = self.on_changes(analysis, || None);
         if prediction.is_reusable {
             self.leftovers = Leftovers::default();
         }
@@ -195,7 +228,7 @@ impl Unit {
                 .filter(|(_, answer)| *answer != Approved::Nothing);
             closed.extend(excused.map(|(object, _)| object.address));
         }
-        let protect = self.policy.options.protect.clone();
+        let (protect, excused) = (self.policy.options.protect.clone(), closed.len());
         let comparison = Comparison::new(prediction, &protect, closed);
         let displaced =
             self.blocks(|finding| finding.is_error() && DISPLACEMENTS.contains(&finding.rule));
@@ -210,6 +243,7 @@ impl Unit {
                 blocks::locate(finding, comparison.old.outline, comparison.new.outline);
         }
         self.scope = blocks::extent(prediction);
+        excused
     }
 
     /// The whole blocks that some of the findings so far are about.

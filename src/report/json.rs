@@ -16,6 +16,8 @@ use crate::policy::{PlanSummary, Reported, RootName};
 struct Document<'a> {
     format_version: &'static str,
     findings: Vec<Entry<'a>>,
+    hidden: usize,
+    not_judged: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     failures: Vec<String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -78,6 +80,8 @@ pub fn render(decision: &Decision, venue: &Venue) -> String {
     pretty(&Document {
         format_version: "1.0",
         findings: decision.findings.iter().map(|finding| entry(finding, venue)).collect(),
+        hidden: decision.hidden,
+        not_judged: decision.not_judged(),
         plans: if decision.is_of_roots { &[] } else { &decision.plans },
         roots: decision
             .is_of_roots

@@ -6,7 +6,7 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Decision, Venue, screen};
+use super::{Decision, Venue, screen, summary};
 use crate::base::digest::Digest;
 use crate::base::words::{count, shown, visible};
 use crate::finding::Subject;
@@ -80,7 +80,11 @@ fn notifications(decision: &Decision) -> Value {
         let text = format!("Left out {}. --format json has them all.", count(left_out, "finding"));
         json!({ "level": "warning", "message": message(&text) })
     });
-    failures.chain(cut).collect()
+    let verdict = json!({ "level": "note", "message": message(&summary::verdict(decision)) });
+    failures
+        .chain(cut)
+        .chain((decision.hidden + decision.not_judged() > 0).then_some(verdict))
+        .collect()
 }
 
 /// GitHub refuses a result with no file, so one that has none points at its plan, or `subject`.

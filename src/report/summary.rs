@@ -16,7 +16,17 @@ pub fn verdict(decision: &Decision) -> String {
         _ => "Incomplete",
     };
     let tally = if tally.is_empty() { "no findings" } else { &tally };
-    format!("{word}: {tally}. Looked at {}.", decision.scope)
+    let unless_none =
+        |number: usize, words: String| if number == 0 { String::new() } else { words };
+    let not_judged = unless_none(
+        decision.not_judged(),
+        format!(", with {} not judged", words::count(decision.not_judged(), "change")),
+    );
+    let hidden = unless_none(
+        decision.hidden,
+        format!(" Settings and approvals hid {}.", words::count(decision.hidden, "finding")),
+    );
+    format!("{word}{not_judged}: {tally}.{hidden} Looked at {}.", decision.scope)
 }
 
 /// A line for each entry that let something through.

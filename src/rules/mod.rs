@@ -9,6 +9,7 @@ pub mod index_shift;
 pub mod invalid_key;
 pub mod keyed_splat;
 pub mod legacy_splat;
+pub mod loosened_settings;
 pub mod mass_destroy;
 pub mod missing_key;
 pub mod moved_between_states;

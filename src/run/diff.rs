@@ -61,6 +61,7 @@ impl Diff<'_> {
             Base::Revision(name) => {
                 let revision = Revision::open(folder, name)?;
                 let caution = revision.caution(name);
+                unit.admit(self.policies.loosened(&revision, folder));
                 (old_root(reading, Arc::new(revision), folder)?, caution)
             }
         };

@@ -21,7 +21,7 @@ use crate::host::disk::Disk;
 use crate::host::paths::Anchor;
 use crate::host::revision::Revision;
 use crate::lang::load::{Files, NO_FILES};
-use crate::policy::{self, Decision, RootName, Unit};
+use crate::policy::{self, Decision, RootName, Unit, settings};
 use crate::rules::state_left_behind;
 
 pub struct DiffAll<'a> {
@@ -103,7 +103,8 @@ impl<'a> DiffAll<'a> {
             unit.leftovers.environment.clone_from(&name.environment);
             unit
         });
-        let decision = policy::decide(self.failures.iter().cloned().map(Unit::failed).chain(units));
+        let failures = self.failures.iter().cloned().map(Unit::failed);
+        let decision = policy::decide(failures.chain([self.of_settings()]).chain(units));
         let judged = BTreeSet::from_iter(
             decision.plans.iter().flat_map(|plan| &plan.root).map(|name| &name.root),
         )
@@ -115,6 +116,20 @@ impl<'a> DiffAll<'a> {
             self.caution.as_deref().unwrap_or_default()
         );
         Decision { scope, subject: shown(&self.start.given), is_of_roots: true, ..decision }
+    }
+
+    /// Each changed file of settings that holds for some of the folder.
+    fn of_settings(&self) -> Unit {
+        let changed = self.revision.changed.iter().flat_map(|files| files.iter());
+        let folders =
+            changed.filter(|file| file.ends_with(settings::FILE)).filter_map(|file| file.parent());
+        let within = folders.filter(|folder| folder.starts_with(&self.start.real));
+        let folders = BTreeSet::from_iter(within.chain([&*self.start.real]));
+        let mut findings = Vec::from_iter(
+            folders.into_iter().filter_map(|folder| self.policies.loosened(&self.revision, folder)),
+        );
+        findings.dedup();
+        Unit { findings, ..Unit::default() }
     }
 
     fn name(&self, (root, environment): &(PathBuf, Environment)) -> RootName {

@@ -12,14 +12,19 @@ use jiff::civil::Date;
 use crate::base::address::Address;
 use crate::base::pattern::Patterns;
 use crate::base::words::{shown, visible};
+use crate::finding::Finding;
 use crate::host::exclude::Exclusions;
-use crate::host::paths::real;
+use crate::host::git;
+use crate::host::paths::{Anchor, real};
+use crate::host::revision::Revision;
 use crate::host::settings_file;
+use crate::lang::load::{Files, SourceFile};
 use crate::policy::approval::{Approvals, Terms};
 use crate::policy::list::{Audit, List, Naming};
 use crate::policy::settings::{self, Settings};
 use crate::policy::{Filter, Policy};
 use crate::rules::Options;
+use crate::rules::loosened_settings;
 
 /// What the command line adds to the settings.
 #[derive(Default)]
@@ -116,7 +121,31 @@ impl Policies {
             .clone())
     }
 
-    /// The same for a folder that may have been deleted.
+    /// Whether the settings of a folder, which may have been deleted, are looser than in the revision.
+    pub fn loosened(&self, revision: &Revision, folder: &Path) -> Option<Finding> {
+        let (new, folder) = (self.settings_above(folder).ok()?, real(folder));
+        let above = folder.ancestors().take_while(|above| above.starts_with(&revision.repository));
+        let mut candidates = match &self.flags.config {
+            Some(named) => vec![real(named)],
+            None => Vec::from_iter(above.map(|above| above.join(settings::FILE))),
+        };
+        candidates.retain(|file| file.starts_with(&revision.repository));
+        // A file that git ignores is no part of the change.
+        let is_untracked = |file: &Path| git::is_ignored(&revision.repository, file);
+        let old = candidates.iter().find_map(|file| {
+            Some((file, SourceFile::decode(file, &revision.read(file).ok()?).text))
+        });
+        let file = new.path.as_ref().or(old.as_ref().map(|(file, _)| *file)).map(|file| real(file));
+        let old = old.map_or(Ok(Settings::default()), |(_, text)| Settings::parse(&text)).ok()?;
+        let (file, loosenings) = (
+            file.filter(|file| file.starts_with(&revision.repository))?,
+            new.settings.loosenings(&old),
+        );
+        loosened_settings::of_file(&shown(&Anchor::new(Path::new(".")).spell(&file)), &loosenings)
+            .filter(|_| !is_untracked(&file))
+    }
+
+    /// For a folder that may have been deleted.
     pub fn settings_above(&self, folder: &Path) -> anyhow::Result<Arc<SettingsFile>> {
         self.settings(folder.ancestors().find(|above| above.is_dir()).unwrap_or(folder))
     }

@@ -1,8 +1,8 @@
 //! From two evaluations to the changes that a plan would hold.
 
 mod attributes;
-pub mod forcing_values;
 pub mod backend;
+pub mod forcing_values;
 pub mod inventory;
 pub mod leaves;
 pub mod moves;

@@ -166,3 +166,37 @@ fn a_first_approval_holds_only_for_its_root_where_two_have_the_same_names() {
     workspace.edit("prod/main.tf", "orders", "sales");
     assert_eq!(verdicts(&workspace, &[], 1), ["stateful_destroy prod"]);
 }
+
+#[test]
+fn a_change_that_loosens_its_settings_gets_a_warning_and_what_they_hide_is_counted() {
+    let workspace = estate();
+    let strict = "protect = ['aws_iam_user']\nmax_destroy = 5\n";
+    workspace.write(".guard.toml", strict).commit("");
+    workspace.edit("live/logs/main.tf", "[\"ann\", \"bob\"]", "[\"ann\"]");
+    let hiding = [
+        (".guard.toml", format!("{strict}ignore = ['module.m']"), "ignore  gains \"module.m\""),
+        (
+            ".guard.toml",
+            format!("{strict}[rules]\nstateful_destroy = 'off'"),
+            "stateful_destroy  becomes",
+        ),
+        ("live/logs/.guard.toml", format!("{strict}ignore = ['*']"), "live/logs/.guard.toml"),
+    ];
+    for (file, settings, words) in hiding {
+        workspace.write(".guard.toml", strict).write(file, settings);
+        for ran in [all(&workspace, &[]), workspace.guard(&["diff", "live/logs", "--base", "HEAD"])]
+        {
+            ran.exits(0)
+                .says("Passed: 1 warning. Settings and approvals hid 1 finding.")
+                .says(words);
+        }
+        assert_eq!(all(&workspace, &["--format", "json"]).json()["hidden"], 1);
+    }
+    undo(&workspace).write(".guard.toml", "allow = ['aws_s3_bucket.a']\nmax_destroy = 6");
+    all(&workspace, &[]).exits(0).says("loses \"aws_iam_user\"").says("max_destroy  rises");
+    workspace.write(
+        ".guard.toml",
+        format!("{strict}allow = ['aws_s3_bucket.a']\n[rules]\nlegacy_splat = 'warning'"),
+    );
+    all(&workspace, &[]).exits(0).says("no findings");
+}

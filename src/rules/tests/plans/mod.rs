@@ -36,7 +36,7 @@ pub fn change(address: &str, before: Value, mut after: Value) -> Value {
 pub fn judged(plan: Value, options: &Options) -> Vec<Finding> {
     let policy = Policy { options: options.clone(), ..Policy::default() };
     super::decided(policy, |unit| {
-        drop(unit.judge_plan(&read(plan.to_string().as_bytes()).unwrap(), || None))
+        unit.judge_plan(&read(plan.to_string().as_bytes()).unwrap(), || None)
     })
 }
 
