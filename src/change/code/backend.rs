@@ -66,6 +66,26 @@ impl Backend {
         })
     }
 
+    /// Equal for two roots that share a state. Nothing if the code leaves a part to `-backend-config`.
+    pub fn full_name(&self, folder: &std::path::Path) -> Option<String> {
+        let has = |name: &str| self.place.contains_key(name);
+        let is_full = match self.ty.as_str() {
+            "local" => {
+                let path = crate::base::paths::normalized(&folder.join(self.place.get("path")?));
+                return Some(path.to_string_lossy().into_owned());
+            }
+            "azurerm" => has("storage_account_name") && has("container_name") && has("key"),
+            "remote" => has("organization") && (has("name") || has("prefix")),
+            "consul" => has("path"),
+            "http" => has("address"),
+            "kubernetes" => has("secret_suffix"),
+            "pg" => has("schema_name"),
+            "s3" => has("bucket") && has("key"),
+            _ => has("bucket") && (has("key") || has("prefix")),
+        };
+        is_full.then(|| format!("{} {:?}", self.ty, PLACES.map(|name| self.place.get(name))))
+    }
+
     /// The arguments in which it names another state, or `type`. What only one side sets may come from
     /// `-backend-config` on the other.
     pub fn differences(&self, other: &Self) -> Vec<&'static str> {

@@ -152,6 +152,12 @@ fn automatic_files(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// The variables that a tfvars file sets. Nothing if the CLI would refuse it.
+pub fn names_in(files: &dyn Files, path: &Path) -> Option<Vec<String>> {
+    let values = values_in(&automatic_file(files, path).ok()?).ok()?.into_iter();
+    values.map(|(name, given)| matches!(given, Given::Value(Ok(_))).then_some(name)).collect()
+}
+
 fn automatic_file(files: &dyn Files, path: &Path) -> Result<SourceFile, Failure> {
     let bytes = files.read(path).map_err(|error| Failure::of(shown(path), error))?;
     Ok(SourceFile::decode(path, &bytes))

@@ -32,18 +32,21 @@ impl Dialect {
 }
 
 impl Module {
-    /// Whether it has a backend, a provider block, a lock file or a state.
-    pub fn looks_like_root(&self, files: &dyn Files) -> bool {
-        let has_backend = self.all(Kind::Terraform).any(|settings| {
+    pub fn has_backend(&self) -> bool {
+        self.all(Kind::Terraform).any(|settings| {
             ["backend", "cloud", "state_store"].iter().any(|name| {
                 settings.get(name).is_some() || settings.body.blocks_named(name).next().is_some()
             })
-        });
+        })
+    }
+
+    /// Whether it has a backend, a provider block, a lock file or a state.
+    pub fn looks_like_root(&self, files: &dyn Files) -> bool {
         let holds = |folder: &Path, names: &[&str]| {
             let entries = files.list(folder).unwrap_or_default();
             entries.iter().any(|entry| names.iter().any(|name| entry.path.ends_with(name)))
         };
-        has_backend
+        self.has_backend()
             || self.all(Kind::Provider).next().is_some()
             || holds(&self.folder, &ROOT_FILES)
             || holds(&data_folder(&self.folder), &["terraform.tfstate"])

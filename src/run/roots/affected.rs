@@ -175,13 +175,16 @@ fn reads_changed_data(
         })
 }
 
-/// By their names, or else by a renamed file. The first environments of a root continue its only set of values.
+/// By their names, or else by a renamed file. The first environments of a root continue its only set of
+/// values, unless that stays.
 fn paired(
     mut before: Vec<Environment>,
     after: Vec<Environment>,
     change: &Change,
 ) -> impl Iterator<Item = [Option<Environment>; 2]> {
-    let only = before.first().filter(|only| only.name.is_none()).cloned();
+    let is_nameless = |environment: &&Environment| environment.name.is_none();
+    let only = before.first().filter(is_nameless);
+    let only = only.filter(|_| !after.iter().any(|new| is_nameless(&new))).cloned();
     let names: BTreeSet<Option<String>> =
         after.iter().map(|environment| environment.name.clone()).collect();
     let mut pairs = Vec::new();
@@ -197,7 +200,8 @@ fn paired(
             .position(|old| old.name == new.name)
             .or_else(|| before.iter().position(is_renamed));
         // The last file may have been folded into the code.
-        let position = position.or((new.name.is_none() && before.len() == 1).then_some(0));
+        let position =
+            position.or((new.name.is_none() && names.len() == 1 && before.len() == 1).then_some(0));
         let old = position.map(|position| before.remove(position)).or(only.clone());
         // A file may come from where no pattern looked.
         let has_come = |file: &PathBuf| {

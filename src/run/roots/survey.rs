@@ -3,14 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
+
+use crate::base::words::shown;
+use crate::change::code::backend::Backend;
 use crate::host::disk::Disk;
 use crate::host::paths::{Anchor, real, repository_around};
 use crate::host::recorder::Recorder;
 use crate::host::{git, module_search};
 use crate::lang::eval::terragrunt;
-use crate::lang::load::{Dialect, Files, Module, holds_module, is_terraform_file};
+use crate::lang::load::{Dialect, Files, Kind, Module, holds_module, is_terraform_file};
 use crate::run::parallel;
 use crate::run::policies::Policies;
 use crate::run::root::UnitSource;
@@ -20,6 +24,9 @@ pub struct Survey {
     pub files: BTreeSet<PathBuf>,
     pub folders: BTreeMap<PathBuf, Folder>,
     pub roots: BTreeSet<PathBuf>,
+    pub contents: Arc<dyn Files>,
+    /// The files' paths, under each of their words.
+    by_word: OnceLock<HashMap<String, Vec<Arc<str>>>>,
 }
 
 impl Survey {
@@ -40,7 +47,7 @@ impl Survey {
 
     pub fn of_working(files: BTreeSet<PathBuf>, start: &Anchor) -> Self {
         let disk: Arc<dyn Files> = Arc::new(Disk::around(&start.given));
-        Self::new(files, |path| Folder::read(disk.clone(), &start.spell(path)))
+        Self::new(files, disk.clone(), |path| Folder::read(disk.clone(), &start.spell(path)))
     }
 
     /// As it was in a revision. Only the folders that have changed are read again.
@@ -52,7 +59,7 @@ impl Survey {
         start: &Anchor,
     ) -> Self {
         let touched: BTreeSet<&Path> = changed.iter().filter_map(|file| file.parent()).collect();
-        Self::new(files, |path| {
+        Self::new(files, revision.clone(), |path| {
             let same = self.folders.get(path).filter(|folder| {
                 !touched.contains(path) && !folder.files.iter().any(|file| changed.contains(file))
             });
@@ -60,7 +67,11 @@ impl Survey {
         })
     }
 
-    fn new(files: BTreeSet<PathBuf>, read: impl Fn(&Path) -> Folder + Sync) -> Self {
+    fn new(
+        files: BTreeSet<PathBuf>,
+        contents: Arc<dyn Files>,
+        read: impl Fn(&Path) -> Folder + Sync,
+    ) -> Self {
         let is_own = |folder: &&Path| !folder.iter().any(module_search::is_never_walked);
         let code =
             files.iter().filter(|file| is_terraform_file(file) || file.ends_with(terragrunt::FILE));
@@ -84,8 +95,13 @@ impl Survey {
                 folder.calls.iter().chain(&folder.pinned).cloned().chain(included(folder))
             })
             .collect();
-        let (called, others): (Vec<_>, Vec<_>) =
-            folders.iter().partition(|(path, _)| used.contains(*path));
+        // A unit's source often has an empty backend block, for Terragrunt to fill.
+        let units = folders.values().filter(|folder| folder.is_unit);
+        let sources =
+            BTreeSet::from_iter(units.flat_map(|unit| unit.calls.iter().chain(&unit.pinned)));
+        let (called, others): (Vec<_>, Vec<_>) = folders.iter().partition(|(path, folder)| {
+            used.contains(*path) && (!folder.has_backend || sources.contains(path))
+        });
         let marked = others.iter().filter(|(_, folder)| folder.looks_like_root);
         let [near_a_root, near_a_module] = [Vec::from_iter(marked.copied()), called]
             .map(|all| BTreeSet::from_iter(all.into_iter().flat_map(|(path, _)| path.ancestors())));
@@ -101,7 +117,22 @@ impl Survey {
             folder.may_be_root && (folder.looks_like_root || !is_unused(path))
         });
         let roots = roots.map(|(path, _)| path.to_path_buf()).collect();
-        Self { files, folders, roots }
+        Self { files, folders, roots, contents, by_word: OnceLock::new() }
+    }
+
+    /// Few paths, among which are all that have each of these words.
+    pub fn paths_with<'a>(&self, wanted: impl Iterator<Item = &'a str>) -> &[Arc<str>] {
+        let by_word = self.by_word.get_or_init(|| {
+            let mut by_word: HashMap<String, Vec<Arc<str>>> = HashMap::default();
+            for path in self.files.iter().map(|file| Arc::<str>::from(shown(file))) {
+                for word in words(&path) {
+                    by_word.entry(word.to_owned()).or_default().push(path.clone());
+                }
+            }
+            by_word
+        });
+        let lists = wanted.map(|word| by_word.get(word).map_or(&[][..], Vec::as_slice));
+        lists.min_by_key(|paths| paths.len()).unwrap_or_default()
     }
 
     /// The root and all the folders that it calls, also those that do not exist.
@@ -146,6 +177,11 @@ pub struct Folder {
     /// It has code, or a source. One that cannot be read counts, so that it is reported.
     pub may_be_root: bool,
     pub looks_like_root: bool,
+    pub has_backend: bool,
+    /// Its state, if the code names that in full.
+    pub state: Option<String>,
+    /// The variables that have no default.
+    pub required: Vec<String>,
 }
 
 impl Folder {
@@ -159,6 +195,10 @@ impl Folder {
             folder.calls = module.local_calls().into_iter().map(enter).collect();
             folder.reads_files = module.files.iter().any(|file| may_read_files(&file.text));
             folder.looks_like_root = module.looks_like_root(&*below);
+            folder.has_backend = module.has_backend();
+            folder.state = Backend::of(&module).and_then(|backend| backend.full_name(&real(path)));
+            let required = module.all(Kind::Variable).filter(|it| it.get("default").is_none());
+            folder.required = required.map(|variable| variable.name().to_owned()).collect();
         }
         if terragrunt::is_in(&*below, path) {
             let settings = terragrunt::read(&files, path);
@@ -173,6 +213,9 @@ impl Folder {
                     UnitSource::Pinned(source, _) => folder.pinned = Some(real(&source)),
                     _ => {}
                 }
+                let backend = settings.remote_state.as_ref().and_then(Backend::of_unit);
+                let state = backend.and_then(|backend| backend.full_name(&real(path)));
+                folder.state = state.or(folder.state.take());
                 folder.included = settings.included.iter().map(|file| real(file)).collect();
                 folder.files.extend(settings.var_files.iter().map(|(file, _)| real(file)));
             }
@@ -187,6 +230,10 @@ fn may_read_files(code: &str) -> bool {
     code.match_indices("file").any(|(at, _)| {
         code[at..].trim_start_matches(char::is_alphanumeric).trim_start().starts_with('(')
     })
+}
+
+pub fn words(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['/', '.', '-', '_'])
 }
 
 pub fn below<'a>(
