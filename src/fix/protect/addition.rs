@@ -19,7 +19,7 @@ pub struct Addition<'a> {
     pub module: &'a Module,
     /// New top-level blocks.
     pub blocks: Vec<String>,
-    gains_a_guard: bool,
+    needs_provider: bool,
     /// To existing code, by the number of the file.
     edits: BTreeMap<u32, Vec<Edit>>,
 }
@@ -29,7 +29,7 @@ impl<'a> Additions<'a> {
         let empty = || Addition {
             module,
             blocks: Vec::new(),
-            gains_a_guard: false,
+            needs_provider: false,
             edits: BTreeMap::new(),
         };
         self.0.entry(&module.folder).or_insert_with(empty)
@@ -52,8 +52,13 @@ impl<'a> Additions<'a> {
 
 impl<'a> Addition<'a> {
     pub fn guard(&mut self, block: String) {
-        self.gains_a_guard = true;
+        self.needs_provider = true;
         self.blocks.push(block);
+    }
+
+    /// For a guard that is there already.
+    pub fn require_provider(&mut self) {
+        self.needs_provider = true;
     }
 
     pub fn edit(&mut self, block: &Definition, edits: impl IntoIterator<Item = Edit>) {
@@ -69,7 +74,7 @@ impl<'a> Addition<'a> {
 
     fn files(&self, source: &str) -> Result<Vec<Rewritten>, String> {
         let (mut blocks, mut edits) = (self.blocks.clone(), self.edits.clone());
-        if self.gains_a_guard {
+        if self.needs_provider {
             match providers::requirement(self.module, source)? {
                 Requirement::Met => {}
                 Requirement::Block(block) => blocks.insert(0, block),

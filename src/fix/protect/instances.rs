@@ -31,6 +31,9 @@ pub fn add<'a>(
         () if !(request.is_inside)(&module.folder) => Some(Gap::Outside(shown(&module.folder))),
         () => (!request.writes).then_some(Gap::NotWritten),
     };
+    if obstacle.is_none() && !guarded.is_empty() {
+        additions.to(module).require_provider();
+    }
     let mut wanted = Vec::new();
     for block in module.all(Kind::Resource).filter(|block| !modules::is_guard(block)) {
         let addresses = evaluations.addresses(place, block);

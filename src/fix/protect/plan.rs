@@ -15,6 +15,7 @@ pub fn add(top: &mut Addition<'_>, request: &Request<'_>, scope: &Scope, coverag
     let (module, carried) = (top.module, request.retirement.mode);
     let lines = Vec::from_iter(carried.map(|mode| format!("mode = \"{mode}\"")));
     let present = module.plan_guards().next();
+    top.require_provider();
     match present {
         None if lines.is_empty() => top.guard(format!("{HEAD} {{}}\n")),
         None => top.guard(addition::block(HEAD, &lines)),

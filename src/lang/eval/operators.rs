@@ -142,7 +142,18 @@ impl Evaluator<'_> {
         };
         let (taken, other) = if holds { (then, otherwise) } else { (otherwise, then) };
         let value = self.expression(taken, scope)?.marked(condition.sensitive);
+        let makes_a_set =
+            matches!(&other.bare().kind, ExprKind::Call(call) if call.name.text == "toset");
         let other = self.for_its_type(other, scope)?;
+        // A list beside a set becomes one, whatever that set holds.
+        let is_open_set =
+            !other.is_wholly_known() && (makes_a_set || matches!(other.ty(), Type::Set(_)));
+        let value = match value.data {
+            Data::Tuple(_) if is_open_set => {
+                convert(&value, &Type::Set(Type::Dynamic.into())).unwrap_or(value)
+            }
+            _ => value,
+        };
         Ok(self.suited_to(value, &other)?.marked(other.sensitive))
     }
 

@@ -16,7 +16,7 @@ use crate::base::failure::Failure;
 use crate::base::words::{count, shown, visible};
 use crate::fix::protect::{self, Addition, GUARDS_FILE, Request, Retirement, providers};
 use crate::host::disk::Disk;
-use crate::host::paths::Anchor;
+use crate::host::paths::{Anchor, real, repository_around};
 use crate::host::rewrite::{self, FileChange};
 use crate::host::terminal::{note, print};
 use crate::lang::edit::files::Rewritten;
@@ -118,6 +118,15 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
     }
     let (mut files, mut coverage) =
         protect::settle(&configuration, &inputs, &request).map_err(failed)?;
+    let top = repository_around(&real_dir);
+    for file in
+        files.extract_if(.., |file| top.is_some_and(|top| !real(&file.path).starts_with(top)))
+    {
+        coverage.note(format!(
+            "{} is out of date, but lies outside the repository. Run protect there.",
+            shown(&file.path)
+        ));
+    }
     let changes_code = !files.is_empty();
     files.extend(settings::expire(&file, dir, &mut coverage));
     settings::extend(dir, lists, &mut files, &mut coverage)?;
