@@ -14,9 +14,11 @@ use crate::fix::migrate::{self, Migration, MigrationRequest};
 use crate::host::disk::Disk;
 use crate::host::paths::{Anchor, real};
 use crate::host::terminal::{note, print};
-use crate::lang::load::Dialect;
+use crate::lang::eval::inputs::is_automatic;
+use crate::lang::load::{Dialect, Kind};
 use crate::report::migration;
-use crate::run::roots::{Survey, environments};
+use crate::run::code::Reading;
+use crate::run::roots::{Environment, Survey, environments};
 
 /// From a folder that must stay as it is to the reason.
 type Excluded = BTreeMap<PathBuf, String>;
@@ -51,6 +53,25 @@ pub fn migrate_all(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
         excluded.extend(
             survey.used_by(other).into_iter().map(|folder| (folder.to_owned(), why.clone())),
         );
+    }
+    // Its moved blocks would apply in its callers too, and theirs would not apply in it.
+    let has_own_state =
+        |folder: &Path| survey.roots.contains(folder) || folder.join("terraform.tfstate").exists();
+    for root in &roots {
+        for called in survey
+            .used_by(root)
+            .into_iter()
+            .filter(|folder| folder != root && has_own_state(folder))
+        {
+            let why = format!(
+                "{} is a root, and {} also calls it, so no one set of moved blocks is sure to fit both",
+                shown(&start.spell(called)),
+                shown(&start.spell(root))
+            );
+            excluded.extend(
+                survey.used_by(called).into_iter().map(|folder| (folder.to_owned(), why.clone())),
+            );
+        }
     }
     // Each round excludes one folder at least, or is the last.
     let attempts = loop {
@@ -104,7 +125,13 @@ fn attempt<'a>(
 ) -> anyhow::Result<Attempt<'a>> {
     let (folder, file) = (start.spell(root), arguments.policies.settings(root)?);
     let mut attempt = Attempt { root, dialect: Dialect::default(), migrations: Vec::new() };
-    for environment in environments(survey, root, &file) {
+    let mut all = environments(survey, root, &file);
+    if all.iter().all(|environment| !environment.files.is_empty())
+        && can_stand_alone(&folder, &arguments.reading)
+    {
+        all.push(Environment::default());
+    }
+    for environment in all {
         let reading =
             arguments.reading.with_files(environment.files.iter().map(|file| start.spell(file)));
         let (scope, excluded) =
@@ -131,6 +158,21 @@ fn attempt<'a>(
         attempt.migrations.push(migrated.map_err(|failure| anyhow!("{failure}"))?);
     }
     Ok(attempt)
+}
+
+/// Whether the tfvars files that Terraform loads by itself leave no variable without a value. A state
+/// may then have been made with those alone, whatever other files lie around.
+fn can_stand_alone(folder: &Path, reading: &Reading) -> bool {
+    let Ok(code) = reading.load(std::sync::Arc::new(Disk::around(folder)), folder) else {
+        return false;
+    };
+    let entries = code.files.list(folder).unwrap_or_default();
+    entries.iter().any(|entry| is_automatic(&entry.path))
+        && reading.inputs(&code).is_ok_and(|inputs| {
+            code.root.module.all(Kind::Variable).all(|variable| {
+                variable.sets("default") || inputs.variables.contains_key(variable.name())
+            })
+        })
 }
 
 fn conflicts(attempts: &[Attempt<'_>], survey: &Survey) -> Excluded {
