@@ -17,7 +17,7 @@
 - id: guard-diff
   name: guard diff
   description: Stop a change that would destroy objects. Builds guard with Cargo.
-  entry: terraform-provider-guard diff --base HEAD
+  entry: terraform-provider-guard diff --pre-commit
   language: rust
   always_run: true
   pass_filenames: false
@@ -25,7 +25,7 @@
 - id: guard-diff-system
   name: guard diff
   description: Stop a change that would destroy objects. Uses the guard on PATH.
-  entry: terraform-provider-guard diff --base HEAD
+  entry: terraform-provider-guard diff --pre-commit
   language: system
   always_run: true
   pass_filenames: false

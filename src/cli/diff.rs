@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context as _;
+
 use super::{evaluation, flags};
-use crate::base::words::visible;
+use crate::base::words::{shown, visible};
 use crate::host::getter::Getter;
-use crate::host::terminal::print;
+use crate::host::pre_commit;
+use crate::host::terminal::{note, print};
 use crate::report::{Flag, Venue};
 use crate::run::code::Reading;
 use crate::run::diff::{Base, Diff};
@@ -27,11 +30,14 @@ pub struct Arguments {
     #[arg(default_value = ".")]
     dir: PathBuf,
     /// The git revision to compare with. With `...` after it, the commit where this branch left it
-    #[arg(long, value_name = "REV", required_unless_present = "old", conflicts_with = "old")]
+    #[arg(long, value_name = "REV", required_unless_present_any = ["old", "pre_commit"], conflicts_with = "old")]
     base: Option<String>,
     /// Another folder to compare with
     #[arg(long, value_name = "DIR")]
     old: Option<PathBuf>,
+    /// As a hook of pre-commit: leave out untracked files, and compare with the start of its range, or else HEAD
+    #[arg(long, conflicts_with = "old")]
+    pre_commit: bool,
     /// Judge every root under the folder that the change affects, in each of its environments
     #[arg(long, conflicts_with_all = ["old", "moved", "state_mv"])]
     all: bool,
@@ -52,6 +58,15 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { dir, verdict, .. } = arguments;
+    let mut revision = arguments.base.clone();
+    if arguments.pre_commit {
+        revision = revision.or(pre_commit::start(dir).with_context(|| shown(dir))?);
+        if revision.is_none() {
+            note("This is the first commit, so there is nothing to compare with.");
+            return Ok(ExitCode::SUCCESS);
+        }
+    }
+    let revision = revision.unwrap_or_default();
     let (policies, fix_files) = (&verdict.policies(), &verdict.fix_files());
     let getter =
         arguments.get.then(|| Getter::new(arguments.cli.as_deref()).map(Arc::new)).transpose()?;
@@ -61,8 +76,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         ..arguments.evaluation.reading(&arguments.cli)
     };
     if arguments.all {
-        let all =
-            DiffAll::new(dir, arguments.base.as_deref().unwrap_or_default(), &reading, policies)?;
+        let all = DiffAll::new(dir, &revision, &reading, policies)?;
         if arguments.list {
             print(&String::from_iter(all.list().iter().map(|root| visible(root) + "\n")))?;
             return all
@@ -77,7 +91,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let on_stderr = fix_files.take_stdout()?;
     let base = match &arguments.old {
         Some(folder) => Base::Folder(folder.clone()),
-        None => Base::Revision(arguments.base.clone().unwrap_or_default()),
+        None => Base::Revision(revision),
     };
     let diff = Diff { folder: dir, base, reading, policies, fix_files };
     verdict.output.finish(&diff.run()?, &Venue::Diff(diff.reading.invocation(dir)), on_stderr)

@@ -83,6 +83,9 @@ impl Files for Disk {
         let mut entries = Vec::new();
         for entry in fs::read_dir(self.confined(folder)?)? {
             let entry = entry?;
+            if super::pre_commit::hides(&entry.path()) {
+                continue;
+            }
             let kind = entry.file_type()?;
             let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
             entries.push(Entry { path: folder.join(entry.file_name()), is_folder });

@@ -136,6 +136,7 @@ pub fn working_files(repository: &Path) -> io::Result<Vec<(PathBuf, bool)>> {
         .iter()
         .filter_map(|line| line.split_once(' '))
         .map(|(tag, path)| (repository.join(path), tag != "?"))
+        .filter(|(path, _)| !super::pre_commit::hides(path))
         .collect())
 }
 

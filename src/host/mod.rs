@@ -10,6 +10,7 @@ pub mod new_file;
 pub mod parent;
 pub mod paths;
 pub mod plan_search;
+pub mod pre_commit;
 pub mod private_file;
 pub mod recorder;
 pub mod revision;

@@ -2,6 +2,7 @@
 
 mod downloads;
 mod fixes;
+mod hook;
 mod roots;
 mod terragrunt;
 
