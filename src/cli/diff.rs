@@ -68,13 +68,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
     let revision = revision.unwrap_or_default();
     let (policies, fix_files) = (&verdict.policies(), &verdict.fix_files());
+    crate::run::review::start(
+        arguments.old.as_ref().unwrap_or(dir).clone(),
+        arguments.base.clone(),
+    );
     let getter =
         arguments.get.then(|| Getter::new(arguments.cli.as_deref()).map(Arc::new)).transpose()?;
-    let reading = Reading {
-        getter,
-        is_strict: arguments.all,
-        ..arguments.evaluation.reading(&arguments.cli)
-    };
+    let reading =
+        Reading { getter, is_strict: true, ..arguments.evaluation.reading(&arguments.cli) };
     if arguments.all {
         let all = DiffAll::new(dir, &revision, &reading, policies)?;
         if arguments.list {

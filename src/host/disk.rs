@@ -7,8 +7,8 @@ use std::{fs, io};
 use foldhash::HashSet;
 
 use super::paths::{Anchor, real, repository_around};
-use crate::base::paths::data_folder;
-use crate::lang::eval::terragrunt;
+use crate::base::paths::{data_folder, normalized};
+use crate::lang::eval::{environment, terragrunt};
 use crate::lang::load::files::{MAX_FILE_BYTES, not_regular, outside, too_large};
 use crate::lang::load::{Entry, Files, is_terraform_file};
 
@@ -16,6 +16,8 @@ pub struct Disk {
     anchor: Anchor,
     /// Real paths of the folders that may be read, with all that is below them.
     inside: RwLock<HashSet<PathBuf>>,
+    /// No call and no link adds to them.
+    pub is_closed: bool,
 }
 
 impl Disk {
@@ -35,12 +37,15 @@ impl Disk {
         let mut inside = HashSet::from_iter([top]);
         // The user chooses TF_DATA_DIR, but a link named .terraform may come with the code.
         let data = data_folder(folder);
-        if std::env::var_os("TF_DATA_DIR").is_some_and(|chosen| !chosen.is_empty())
+        let is_closed = environment::is_under_review() && repository_around(&anchor.real).is_some();
+        if is_closed && data_folder(Path::new("")).is_relative() {
+            inside.insert(normalized(&data_folder(&anchor.real)));
+        } else if std::env::var_os("TF_DATA_DIR").is_some_and(|chosen| !chosen.is_empty())
             || data.join("modules/modules.json").is_file()
         {
             inside.insert(real(&data));
         }
-        Self { anchor, inside: RwLock::new(inside) }
+        Self { anchor, inside: RwLock::new(inside), is_closed }
     }
 
     /// Terraform has just read the same files. With no repository to show where the code ends,
@@ -61,7 +66,8 @@ impl Disk {
     }
 
     fn is_a_link_to_code(&self, path: &Path, real_path: &Path) -> bool {
-        is_terraform_file(path)
+        !self.is_closed
+            && is_terraform_file(path)
             && is_terraform_file(real_path)
             && path.parent().is_some_and(|folder| self.holds(&real(folder)))
     }
@@ -103,7 +109,8 @@ impl Files for Disk {
     }
 
     fn enter_module(&self, folder: &Path) -> io::Result<PathBuf> {
-        let real_folder = fs::canonicalize(folder)?;
+        let real_folder =
+            if self.is_closed { self.confined(folder)? } else { fs::canonicalize(folder)? };
         // Only a module counts, or a call could open any folder to `file()`.
         if !self.holds(&real_folder)
             && fs::read_dir(&real_folder)?.flatten().any(|entry| is_terraform_file(&entry.path()))

@@ -3,14 +3,17 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::disk::Disk;
+use super::interrupts::Interrupts;
+use super::paths::real;
 use crate::base::address::Quoted;
 use crate::base::paths::{data_folder, normalized};
 use crate::lang::load::{Dialect, Entry, Files};
@@ -23,6 +26,8 @@ type Download = Arc<OnceLock<Result<Vec<Record>, String>>>;
 pub struct Getter {
     cli: Option<PathBuf>,
     scratch: TempDir,
+    /// The processes that write there.
+    running: Arc<Mutex<BTreeSet<u32>>>,
     downloads: Mutex<HashMap<(String, String), Download>>,
 }
 
@@ -48,11 +53,15 @@ impl Getter {
         let cli = cli.map(|cli| {
             if cli.components().count() > 1 { std::path::absolute(cli) } else { Ok(cli.to_owned()) }
         });
-        Ok(Self {
-            cli: cli.transpose()?,
-            scratch: tempfile::tempdir()?,
-            downloads: Mutex::default(),
-        })
+        let interrupts = Interrupts::hold()?;
+        let (scratch, running) = (tempfile::tempdir()?, Arc::default());
+        let (folder, processes) = (scratch.path().to_owned(), Arc::clone(&running));
+        std::thread::spawn(move || clean_up_on(interrupts, &folder, &processes));
+        Ok(Self { cli: cli.transpose()?, scratch, running, downloads: Mutex::default() })
+    }
+
+    pub fn holds(&self, file: &Path) -> bool {
+        real(file).starts_with(real(self.scratch.path()))
     }
 
     /// The module first, and then those in it, as if the call had this key.
@@ -89,7 +98,12 @@ impl Getter {
             std::fs::write(folder.join("main.tf"), caller(source, version, &complaints))?;
             let output = self.run(&folder, dialect)?;
             complaints = String::from_utf8_lossy(&output.stderr).into_owned();
-            if output.status.success() {
+            // A unit's source is a root module, and so may import. The download is whole all the same.
+            let mut errors =
+                complaints.lines().filter(|line| line.starts_with("Error: ")).peekable();
+            if output.status.success()
+                || (errors.peek().is_some() && errors.all(|line| line.contains("import")))
+            {
                 let Manifest { mut modules } = serde_json::from_slice(&std::fs::read(
                     folder.join(".terraform/modules/modules.json"),
                 )?)?;
@@ -116,7 +130,16 @@ impl Getter {
             ["TF_DATA_DIR", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
                 .iter()
                 .for_each(|name| _ = command.env_remove(name));
-            command.output().map_err(|error| {
+            let running = || self.running.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut processes = running();
+            let started = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
+            processes.extend(started.iter().map(Child::id));
+            drop(processes);
+            let output = started.and_then(|child| {
+                let process = child.id();
+                (child.wait_with_output(), running().remove(&process)).0
+            });
+            output.map_err(|error| {
                 io::Error::other(format!(
                     "{} could not be run ({error}). Name the program with --cli",
                     program.display()
@@ -142,13 +165,25 @@ impl Getter {
             normalized(&data_folder(root).join("modules/modules.json")),
             serde_json::to_vec(&Manifest { modules }).unwrap_or_default(),
         );
-        Arc::new(WithDownloads {
-            below,
-            manifest,
-            scratch: self.scratch.path().to_owned(),
-            disk: Disk::around(self.scratch.path()),
-        })
+        let mut disk = Disk::around(self.scratch.path());
+        disk.is_closed = true;
+        Arc::new(WithDownloads { below, manifest, scratch: real(self.scratch.path()), disk })
     }
+}
+
+fn clean_up_on(mut interrupts: Interrupts, scratch: &Path, running: &Mutex<BTreeSet<u32>>) {
+    const TIME_TO_STOP: Duration = Duration::from_millis(300);
+    let forever = || loop {
+        std::thread::park();
+    };
+    interrupts.during::<()>(forever, |signal| {
+        // The lock is kept, so that no download starts or reports its end.
+        let processes = running.lock().unwrap_or_else(PoisonError::into_inner);
+        processes.iter().for_each(|&process| signal.pass_to(process));
+        std::thread::sleep(TIME_TO_STOP);
+        std::fs::remove_dir_all(scratch).ok();
+        std::process::exit(2)
+    });
 }
 
 /// A root with one call. Even `get` wants each argument and provider that the module requires.
@@ -194,7 +229,7 @@ struct WithDownloads {
 
 impl WithDownloads {
     fn holder(&self, path: &Path) -> &dyn Files {
-        if path.starts_with(&self.scratch) { &self.disk } else { &*self.below }
+        if real(path).starts_with(&self.scratch) { &self.disk } else { &*self.below }
     }
 }
 

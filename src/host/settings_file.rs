@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::paths::{Anchor, real, unit_of};
+use super::paths::{Anchor, real, repository_around, unit_of};
 use crate::base::words::shown;
+use crate::lang::eval::environment::is_under_review;
+use crate::lang::load::files::outside;
 
 /// The nearest file of this name at or above `folder` within its repository.
 pub fn nearest(name: &str, folder: &Path) -> Option<PathBuf> {
@@ -20,6 +22,14 @@ pub fn nearest(name: &str, folder: &Path) -> Option<PathBuf> {
 pub fn read(file: &Path) -> io::Result<String> {
     if file.is_symlink() && !file.exists() {
         return Err(io::Error::other("this is a link to a file that does not exist"));
+    }
+    let folder = real(file.parent().unwrap_or(file));
+    let leads_out = |top: &Path| {
+        !real(file).strip_prefix(top).is_ok_and(|inner| inner.iter().all(|name| name != ".git"))
+    };
+    // An error would quote a line of whatever the link names.
+    if is_under_review() && file.is_symlink() && repository_around(&folder).is_some_and(leads_out) {
+        return Err(outside());
     }
     Ok(encoding_rs::UTF_8.decode(&fs::read(file)?).0.into_owned())
 }

@@ -200,6 +200,26 @@ pub fn out_of_reach(why: &str) -> Finding {
         .text(format!("guard cannot read its code: {why}."))
 }
 
+/// In place of an error whose words may hold the values of these variables of the environment.
+pub fn withheld(error: &Finding, names: &std::collections::BTreeSet<String>) -> Finding {
+    let block = error.address().map(|address| address.without_keys());
+    let what = block.as_ref().map_or("This change".to_owned(), ToString::to_string);
+    let finding = Finding::error(error.rule, format!("{what} fails with the values of the environment"))
+        .identified_by([&what])
+        .beyond_approval()
+        .text(format!(
+            "{}. The details depend on {}, and guard prints no value of the environment.",
+            error.rule.summary,
+            listed(names.iter().map(|name| visible(name))),
+        ))
+        .remedy("Run diff on your own machine with the values in --var, to see the objects, the fix and the approval.");
+    let finding = Finding { location: error.location.clone(), ..finding };
+    match &block {
+        Some(block) => finding.about(block),
+        None => finding.about(Subject::Everything),
+    }
+}
+
 pub fn of_lint(argument: &str) -> Finding {
     Finding::error(RULE, format!("guard_lint cannot run while {argument} is unknown"))
         .text("Write it without any attribute of a resource that is yet to be applied.")

@@ -102,6 +102,7 @@ pub(super) fn compare(
             let after = after?;
             let prediction = Prediction::of([before.map_err(in_old_revision)?, after])?;
             unit.judge_revisions(&prediction);
+            super::review::judge_withheld([&old, &new], unit);
             prediction.plan
         }
     };
@@ -111,6 +112,9 @@ pub(super) fn compare(
             .zip(new.0.backend())
             .and_then(|(old, new)| state_left_behind::moved(&old, &new)),
     );
+    if let Some(getter) = &new.1.getter {
+        new.0.locate_outside(getter, folder, &mut unit.findings);
+    }
     if let Some(settings) = &new.0.unit {
         advise_on_source(&mut unit.findings, &UnitSource::of(settings, folder));
     }

@@ -116,6 +116,7 @@ fn why_unknown(symbol: &Symbol) -> String {
     let origins = symbol.origins.iter().map(|origin| match origin {
         Origin::Variable(name) => format!("var.{name} has no value"),
         Origin::Workspace => "terraform.workspace is not set".to_owned(),
+        Origin::Environment(name) => format!("the environment variable {name} is not set"),
         Origin::Data(reference) => format!("a provider reads {reference}"),
         Origin::Computed if symbol.term.objects().is_empty() => {
             "a provider computes a value".to_owned()

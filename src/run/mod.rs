@@ -16,6 +16,7 @@ pub mod planner;
 pub mod policies;
 pub mod protect;
 pub mod repository_paths;
+pub mod review;
 mod root;
 mod roots;
 pub mod wrapper;

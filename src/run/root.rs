@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::code::Reading;
 use crate::base::address::is_local_source;
-use crate::base::failure::Failure;
+use crate::base::failure::{Failure, Location};
 use crate::base::paths::normalized;
 use crate::base::words::shown;
 use crate::change::code::backend::Backend;
+use crate::finding::Finding;
 use crate::host::disk::Disk;
+use crate::host::getter::Getter;
 use crate::host::paths::{Anchor, real, repository_around};
 use crate::host::revision::Revision;
 use crate::host::terminal::note;
@@ -166,6 +168,30 @@ impl Root {
         let root = Self { configuration, unit: unit_in(reading, &files, folder)?, missing: None };
         let inputs = root.inputs(reading)?;
         Ok((root.configuration, inputs))
+    }
+
+    /// The same code, with the unit's files evaluated anew.
+    pub fn read_again(&self) -> Result<Self, Failure> {
+        let place = self.unit.as_ref().and_then(|unit| unit.place.as_ref());
+        let unit = place.map(|(files, folder)| terragrunt::read(files, folder)).transpose()?;
+        Ok(Self { configuration: self.configuration.clone(), unit, missing: None })
+    }
+
+    /// No reader of a report has the downloads, so a place in one gives way to what asks for it.
+    pub fn locate_outside(&self, getter: &Getter, folder: &Path, findings: &mut [Finding]) {
+        let module = &self.configuration.root.module;
+        let is_downloaded = |place: &Location| getter.holds(Path::new(&place.file));
+        for finding in findings {
+            if finding.location.as_ref().is_some_and(is_downloaded) {
+                let call = finding.address().and_then(|address| {
+                    let span = module.definition(&address.steps().first()?.block)?.span;
+                    Some(module.file(span)?.location(span))
+                });
+                let file = shown(&folder.join(terragrunt::FILE));
+                let unit = self.unit.as_ref().map(|_| Location { file, line: 1 });
+                finding.location = call.filter(|place| !is_downloaded(place)).or(unit);
+            }
+        }
     }
 
     pub fn inputs(&self, reading: &Reading) -> Result<Inputs, Failure> {

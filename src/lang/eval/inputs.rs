@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::{Constraint, Error, Evaluator, Inputs, Type, Value, constant};
+use super::{Constraint, Error, Evaluator, Inputs, Type, Value, constant, environment};
 use crate::base::failure::Failure;
 use crate::base::paths::data_folder;
 use crate::base::words::{quoted, shown};
@@ -57,7 +57,12 @@ pub fn read(configuration: &Configuration, assignments: &[Assignment]) -> Result
             None => continue,
             Some(Given::Value(value)) => value?,
             Some(Given::Text { source, text }) => {
-                from_text(variable, &text).map_err(|cause| Failure::of(source, cause))?
+                let value =
+                    from_text(variable, &text).map_err(|cause| Failure::of(&source, cause))?;
+                match source.starts_with("TF_VAR_") {
+                    true => environment::screened(&source, value),
+                    false => value,
+                }
             }
         };
         inputs.variables.insert(variable.name().to_owned(), value);

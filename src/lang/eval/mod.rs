@@ -5,6 +5,7 @@ mod calls;
 mod constraint;
 pub mod convert;
 mod doubts;
+pub mod environment;
 pub mod equality;
 mod evaluator;
 mod expansion;

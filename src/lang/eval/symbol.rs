@@ -32,6 +32,8 @@ pub enum Origin {
     /// A variable of the root module that has no value.
     Variable(String),
     Workspace,
+    /// A variable of the environment that is not set, or is withheld.
+    Environment(String),
     /// A data source's attribute, by its whole reference.
     Data(String),
     /// An attribute that a provider computes, and so is unknown on a first apply.

@@ -15,6 +15,7 @@ use crate::lang::syntax::{Body, Comment, Expr, Name, Span};
 pub const PLAN_GUARD: &str = "guard_plan";
 
 /// A root module and all that it calls.
+#[derive(Clone)]
 pub struct Configuration {
     pub root: Arc<Node>,
     pub files: Arc<dyn Files>,

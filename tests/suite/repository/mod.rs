@@ -3,6 +3,7 @@
 mod downloads;
 mod fixes;
 mod hook;
+mod leaks;
 mod roots;
 mod terragrunt;
 

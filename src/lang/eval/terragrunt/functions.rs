@@ -7,7 +7,7 @@ use crate::base::paths::{normalized, way};
 use crate::base::words::{quoted, shown};
 use crate::knowledge::secrecy;
 use crate::lang::eval::evaluator::Extension;
-use crate::lang::eval::{Error, Value};
+use crate::lang::eval::{Error, Value, environment};
 
 impl Extension for Reader<'_> {
     fn call(&self, name: &str, arguments: &[Value]) -> Option<Result<Value, Error>> {
@@ -65,7 +65,9 @@ impl Extension for Reader<'_> {
                 let Ok(text) = std::env::var(first?) else {
                     return arguments.get(1).cloned().map(Ok);
                 };
-                return secrecy::may_show_variable(first?, &text).then(|| Ok(Value::string(&text)));
+                return (environment::is_under_review()
+                    || secrecy::may_show_variable(first?, &text))
+                .then_some(Ok(environment::screened(first?, Value::string(&text))));
             }
             _ => return None,
         };

@@ -21,5 +21,6 @@ pub fn is_in(files: &dyn Files, folder: &Path) -> bool {
 
 /// With all that it includes. Use it inside [`super::with_deep_stack`].
 pub fn read(files: &Arc<dyn Files>, folder: &Path) -> Result<Settings, Failure> {
-    reader::Reader::new(files, folder).settings(&folder.join(FILE))
+    let settings = reader::Reader::new(files, folder).settings(&folder.join(FILE))?;
+    Ok(Settings { place: Some((files.clone(), folder.to_owned())), ..settings })
 }

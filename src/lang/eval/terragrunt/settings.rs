@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::lang::eval::{Data, Fields, Symbol, Type, Value};
+use crate::lang::load::Files;
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -15,6 +17,8 @@ pub struct Settings {
     /// From `extra_arguments`, each with whether it must exist.
     pub var_files: Vec<(PathBuf, bool)>,
     pub included: Vec<PathBuf>,
+    /// What it was read from.
+    pub place: Option<(Arc<dyn Files>, PathBuf)>,
     pub(super) locals: Fields,
 }
 
