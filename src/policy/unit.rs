@@ -82,7 +82,8 @@ impl Unit {
             admitted.iter().filter(knows_why).flat_map(Finding::lost).cloned().collect();
         self.findings.retain(|earlier| match earlier.is_error() {
             _ if PLAIN_LOSSES.contains(&earlier.rule) => {
-                !earlier.lost().all(|object| named.covers(object))
+                earlier.lost().next().is_none()
+                    || !earlier.lost().all(|object| named.covers(object))
             }
             false if earlier.rule == unmoved_rename::RULE => {
                 !earlier.address().is_some_and(|block| named.covers(block))
