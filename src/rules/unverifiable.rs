@@ -220,6 +220,15 @@ pub fn withheld(error: &Finding, names: &std::collections::BTreeSet<String>) -> 
     }
 }
 
+pub fn missing_output(reader: &str, source: &super::shared::upstream::Source<'_>) -> Finding {
+    let (name, reader) = (source.name(), crate::base::words::visible(reader));
+    Finding::warning(RULE, format!("{reader} still reads {name}, which this change removes"))
+        .about(Subject::Everything)
+        .identified_by([&name])
+        .text(format!("Once that root is applied, every plan of {reader} fails."))
+        .remedy("Keep the output until no root reads it.")
+}
+
 pub fn of_lint(argument: &str) -> Finding {
     Finding::error(RULE, format!("guard_lint cannot run while {argument} is unknown"))
         .text("Write it without any attribute of a resource that is yet to be applied.")

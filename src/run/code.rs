@@ -23,6 +23,8 @@ pub struct Reading {
     pub is_strict: bool,
     /// With `--get`.
     pub getter: Option<Arc<Getter>>,
+    /// What is known of other roots' outputs.
+    pub states: Option<Arc<dyn eval::States>>,
 }
 
 impl Reading {
@@ -41,7 +43,10 @@ impl Reading {
     }
 
     pub fn inputs(&self, configuration: &Configuration) -> Result<Inputs, Failure> {
-        inputs::read(configuration, &self.assignments)
+        Ok(Inputs {
+            states: self.states.clone(),
+            ..inputs::read(configuration, &self.assignments)?
+        })
     }
 
     /// These flags, for advice that repeats them.

@@ -8,7 +8,6 @@ use anyhow::{Context as _, anyhow, ensure};
 
 use super::code::Reading;
 use super::diff::{compare, old_root, out_of_reach};
-use super::parallel;
 use super::policies::Policies;
 use super::root::Root;
 use super::roots::{self, Change, Environment, Survey, Target};
@@ -17,6 +16,7 @@ use crate::base::failure::Failure;
 use crate::base::words::{count, shown};
 use crate::change::code::inventory::Inventory;
 use crate::change::code::outline::Outline;
+use crate::change::model::Plan;
 use crate::host::disk::Disk;
 use crate::host::paths::Anchor;
 use crate::host::revision::Revision;
@@ -25,12 +25,14 @@ use crate::policy::{self, Decision, RootName, Unit, settings};
 use crate::rules::state_left_behind;
 
 pub struct DiffAll<'a> {
-    start: Anchor,
-    revision: Revision,
+    pub(super) start: Anchor,
+    pub(super) revision: Revision,
     caution: Option<String>,
-    reading: &'a Reading,
-    policies: &'a Policies,
-    targets: Vec<Target>,
+    pub(super) reading: &'a Reading,
+    pub(super) policies: &'a Policies,
+    pub(super) targets: Vec<Target>,
+    /// Of the working files.
+    pub(super) survey: Survey,
     roots: usize,
     /// Of the settings. The roots are judged all the same.
     pub failures: Vec<Failure>,
@@ -71,38 +73,48 @@ impl<'a> DiffAll<'a> {
             reading,
             policies,
             targets,
+            survey: new,
         })
     }
 
     /// Those that can still be planned.
     pub fn list(&self) -> BTreeSet<String> {
-        self.targets
+        let planned = self.targets.iter().filter_map(|target| target.new.as_ref());
+        let mut roots = BTreeSet::from_iter(planned.map(|place| self.name(place).root));
+        // Only a judgment tells whether an output changes.
+        if !self.possible_readers().is_empty() {
+            let deleted = self.targets.iter().filter(|target| target.new.is_none());
+            let deleted = BTreeSet::from_iter(
+                deleted.filter_map(|target| Some(self.name(target.old.as_ref()?).root)),
+            );
+            let judged = self.units().into_iter().filter_map(|unit| Some(unit.root?.root));
+            roots.extend(judged.filter(|root| !deleted.contains(root)));
+        }
+        roots
+    }
+
+    /// Each side has its own reading.
+    pub(super) fn unit(&self, target: &Target, readings: [&Reading; 2]) -> (Unit, Plan) {
+        let name = target
+            .new
             .iter()
-            .filter_map(|target| Some(self.name(target.new.as_ref()?).root))
-            .collect()
+            .chain(&target.old)
+            .map(|side| self.name(side))
+            .next()
+            .unwrap_or_default();
+        let named =
+            |unit: Unit| Unit { plan: Some(name.to_string()), root: Some(name.clone()), ..unit };
+        let mut unit = named(Unit::default());
+        let plan = match self.judge(target, readings, &mut unit) {
+            Ok(plan) => plan,
+            Err(failure) => return (named(Unit::failed(in_root(failure, &name))), Plan::default()),
+        };
+        unit.leftovers.environment.clone_from(&name.environment);
+        (unit, plan)
     }
 
     pub fn run(&self) -> Decision {
-        let units = parallel::map("Judging roots", &self.targets, |target| {
-            let name = target
-                .new
-                .iter()
-                .chain(&target.old)
-                .map(|side| self.name(side))
-                .next()
-                .unwrap_or_default();
-            let named = |unit: Unit| Unit {
-                plan: Some(name.to_string()),
-                root: Some(name.clone()),
-                ..unit
-            };
-            let mut unit = named(Unit::default());
-            if let Err(failure) = self.judge(target, &mut unit) {
-                return named(Unit::failed(in_root(failure, &name)));
-            }
-            unit.leftovers.environment.clone_from(&name.environment);
-            unit
-        });
+        let units = self.units();
         let failures = self.failures.iter().cloned().map(Unit::failed);
         let decision = policy::decide(failures.chain([self.of_settings()]).chain(units));
         let judged = BTreeSet::from_iter(
@@ -132,19 +144,26 @@ impl<'a> DiffAll<'a> {
         Unit { findings, ..Unit::default() }
     }
 
-    fn name(&self, (root, environment): &(PathBuf, Environment)) -> RootName {
+    pub(super) fn name(&self, (root, environment): &(PathBuf, Environment)) -> RootName {
         RootName { root: shown(&self.start.way_to(root)), environment: environment.name.clone() }
     }
 
-    fn judge(&self, Target { old, new }: &Target, unit: &mut Unit) -> Result<(), Failure> {
-        let open = |(root, environment): &(PathBuf, Environment)| {
+    fn judge(
+        &self,
+        Target { old, new }: &Target,
+        readings: [&Reading; 2],
+        unit: &mut Unit,
+    ) -> Result<Plan, Failure> {
+        let open = |(root, environment): &(PathBuf, Environment), reading: &Reading| {
             (
                 self.start.spell(root),
-                self.reading
-                    .with_files(environment.files.iter().map(|file| self.start.spell(file))),
+                reading.with_files(environment.files.iter().map(|file| self.start.spell(file))),
             )
         };
-        let (old, new) = (old.as_ref().map(open), new.as_ref().map(open));
+        let (old, new) = (
+            old.as_ref().map(|old| open(old, readings[0])),
+            new.as_ref().map(|new| open(new, readings[1])),
+        );
         let folder =
             new.iter().chain(&old).map(|(folder, _)| folder.clone()).next().unwrap_or_default();
         let file = self
@@ -168,9 +187,11 @@ impl<'a> DiffAll<'a> {
         let Some(after) = after else {
             let has_others =
                 before.0.unit.is_none() && Root::exists(&Disk::around(&folder), &folder);
-            return deleted(&before, has_others, unit).map_err(in_old_revision);
+            return deleted(&before, has_others, unit)
+                .map(|()| Plan::default())
+                .map_err(in_old_revision);
         };
-        compare(before, after, &folder, unit).map(drop)
+        compare(before, after, &folder, unit)
     }
 }
 

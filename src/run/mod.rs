@@ -1,5 +1,6 @@
 //! Takes units through the pipeline, for the commands and for the provider.
 
+mod across_states;
 pub mod check;
 pub mod code;
 pub mod diff;

@@ -218,7 +218,10 @@ fn unit_in(
     files: &Arc<dyn Files>,
     folder: &Path,
 ) -> Result<Option<Settings>, Failure> {
-    match terragrunt::is_in(&**files, folder).then(|| terragrunt::read(files, folder)).transpose() {
+    match terragrunt::is_in(&**files, folder)
+        .then(|| terragrunt::read_with(files, folder, reading.states.as_deref()))
+        .transpose()
+    {
         Err(failure) if load::holds_module(&**files, folder) && !reading.is_strict => {
             note(format!(
                 "warning: the code is read without Terragrunt's inputs, because of {failure}"

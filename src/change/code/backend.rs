@@ -66,6 +66,56 @@ impl Backend {
         })
     }
 
+    /// From the arguments of a `terraform_remote_state`. Nothing if a part of its place is unknown.
+    pub fn of_reader(arguments: &eval::Fields) -> Option<Self> {
+        let mut place = BTreeMap::new();
+        if let Some(config) = arguments.get("config").filter(|config| !config.is_null()) {
+            let config = config.fields()?;
+            let workspaces = config.get("workspaces").and_then(Value::fields);
+            for (name, value) in config.iter().chain(workspaces.into_iter().flatten()) {
+                if PLACES.contains(&&**name) && !value.is_null() {
+                    place.insert(name.to_string(), value.as_str()?.to_owned());
+                }
+            }
+        }
+        Some(Self { ty: arguments.get("backend")?.as_str()?.to_owned(), place })
+    }
+
+    /// Of a root that names none.
+    pub fn local() -> Self {
+        Self { ty: "local".to_owned(), place: BTreeMap::new() }
+    }
+
+    /// The full name of one workspace's state, however that is spelled.
+    pub fn state(&self, folder: &std::path::Path, workspace: &str) -> Option<String> {
+        let (mut place, is_default) = (self.place.clone(), workspace == "default");
+        let (name, value) = match self.ty.as_str() {
+            "local" if is_default => {
+                ("path", place.remove("path").unwrap_or("terraform.tfstate".into()))
+            }
+            "local" => {
+                let all = place.remove("workspace_dir").unwrap_or("terraform.tfstate.d".into());
+                ("path", format!("{all}/{workspace}/terraform.tfstate"))
+            }
+            "s3" => {
+                let prefix = place.remove("workspace_key_prefix").unwrap_or("env:".into());
+                let key = place.remove("key")?;
+                ("key", if is_default { key } else { format!("{prefix}/{workspace}/{key}") })
+            }
+            "remote" => {
+                place.entry("hostname".into()).or_insert("app.terraform.io".into());
+                let prefixed = place.remove("prefix").map(|prefix| prefix + workspace);
+                ("name", place.remove("name").or(prefixed)?)
+            }
+            "gcs" => {
+                ("prefix", format!("{}/{workspace}", place.remove("prefix")?.trim_matches('/')))
+            }
+            _ => return Some(format!("{} {workspace}", self.full_name(folder)?)),
+        };
+        place.insert(name.to_owned(), value);
+        Self { ty: self.ty.clone(), place }.full_name(folder)
+    }
+
     /// Equal for two roots that share a state. Nothing if the code leaves a part to `-backend-config`.
     pub fn full_name(&self, folder: &std::path::Path) -> Option<String> {
         let has = |name: &str| self.place.contains_key(name);

@@ -7,6 +7,7 @@ pub mod inventory;
 pub mod leaves;
 pub mod moves;
 pub mod outline;
+pub mod outputs;
 pub mod predict;
 mod replacements;
 #[cfg(test)]

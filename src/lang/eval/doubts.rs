@@ -29,8 +29,12 @@ impl Doubts {
     /// What reading an argument of a resource or a data source gives.
     pub(super) fn read(&mut self, object: &Symbol, name: &str, argument: Value) -> Value {
         let ty = object.term.resource_type().unwrap_or_default();
-        // This built-in resource marks nothing.
-        if ty == "terraform_data" { argument } else { self.doubted(ty, &[name], argument) }
+        // This built-in resource marks nothing, and another root's outputs come with their marks.
+        if ty == "terraform_data" || (ty, name) == ("terraform_remote_state", "outputs") {
+            argument
+        } else {
+            self.doubted(ty, &[name], argument)
+        }
     }
 
     fn doubted(&mut self, ty: &str, path: &[&str], value: Value) -> Value {

@@ -17,6 +17,7 @@ pub struct Inputs {
     pub workspace: Option<String>,
     /// Where each object that has moved was before. Its symbols keep that name.
     pub former: BTreeMap<Address, Address>,
+    pub states: Option<std::sync::Arc<dyn super::States>>,
 }
 
 #[derive(Default)]

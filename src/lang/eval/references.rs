@@ -191,6 +191,15 @@ impl<'a> Evaluator<'a> {
                 known.insert(name.clone(), Value::from(object.attribute(name)).marked(true));
             }
         }
+        if block.address.starts_with("data.terraform_remote_state.")
+            && let Some(outputs) =
+                self.inputs.states.as_ref().and_then(|states| states.of_backend(arguments))
+        {
+            known.insert(
+                "outputs".into(),
+                super::states::with_defaults(outputs, arguments.get("defaults")),
+            );
+        }
         object.known = Some(known.into());
         Ok(object.into())
     }

@@ -10,3 +10,4 @@ pub mod keeping;
 pub mod replacement;
 pub mod routes;
 pub mod scope;
+pub mod upstream;

@@ -14,11 +14,9 @@ use crate::fix::migrate::{self, Migration, MigrationRequest};
 use crate::host::disk::Disk;
 use crate::host::paths::{Anchor, real};
 use crate::host::terminal::{note, print};
-use crate::lang::eval::inputs::is_automatic;
-use crate::lang::load::{Dialect, Kind};
+use crate::lang::load::Dialect;
 use crate::report::migration;
-use crate::run::code::Reading;
-use crate::run::roots::{Environment, Survey, environments};
+use crate::run::roots::{Survey, environments};
 
 /// From a folder that must stay as it is to the reason.
 type Excluded = BTreeMap<PathBuf, String>;
@@ -125,13 +123,7 @@ fn attempt<'a>(
 ) -> anyhow::Result<Attempt<'a>> {
     let (folder, file) = (start.spell(root), arguments.policies.settings(root)?);
     let mut attempt = Attempt { root, dialect: Dialect::default(), migrations: Vec::new() };
-    let mut all = environments(survey, root, &file);
-    if all.iter().all(|environment| !environment.files.is_empty())
-        && can_stand_alone(&folder, &arguments.reading)
-    {
-        all.push(Environment::default());
-    }
-    for environment in all {
+    for environment in environments(survey, root, &file) {
         let reading =
             arguments.reading.with_files(environment.files.iter().map(|file| start.spell(file)));
         let (scope, excluded) =
@@ -158,21 +150,6 @@ fn attempt<'a>(
         attempt.migrations.push(migrated.map_err(|failure| anyhow!("{failure}"))?);
     }
     Ok(attempt)
-}
-
-/// Whether the tfvars files that Terraform loads by itself leave no variable without a value. A state
-/// may then have been made with those alone, whatever other files lie around.
-fn can_stand_alone(folder: &Path, reading: &Reading) -> bool {
-    let Ok(code) = reading.load(std::sync::Arc::new(Disk::around(folder)), folder) else {
-        return false;
-    };
-    let entries = code.files.list(folder).unwrap_or_default();
-    entries.iter().any(|entry| is_automatic(&entry.path))
-        && reading.inputs(&code).is_ok_and(|inputs| {
-            code.root.module.all(Kind::Variable).all(|variable| {
-                variable.sets("default") || inputs.variables.contains_key(variable.name())
-            })
-        })
 }
 
 fn conflicts(attempts: &[Attempt<'_>], survey: &Survey) -> Excluded {

@@ -173,6 +173,8 @@ pub struct Folder {
     pub included: Vec<PathBuf>,
     /// It may call a function that reads other files.
     pub reads_files: bool,
+    /// It may read the outputs of another root.
+    pub reads_states: bool,
     pub is_unit: bool,
     /// It has code, or a source. One that cannot be read counts, so that it is reported.
     pub may_be_root: bool,
@@ -194,6 +196,9 @@ impl Folder {
             let enter = |called: PathBuf| real(&below.enter_module(&called).unwrap_or(called));
             folder.calls = module.local_calls().into_iter().map(enter).collect();
             folder.reads_files = module.files.iter().any(|file| may_read_files(&file.text));
+            folder.reads_states = module
+                .all(Kind::Data)
+                .any(|data| data.address.starts_with("data.terraform_remote_state."));
             folder.looks_like_root = module.looks_like_root(&*below);
             folder.has_backend = module.has_backend();
             folder.state = Backend::of(&module).and_then(|backend| backend.full_name(&real(path)));
@@ -216,6 +221,7 @@ impl Folder {
                 let backend = settings.remote_state.as_ref().and_then(Backend::of_unit);
                 let state = backend.and_then(|backend| backend.full_name(&real(path)));
                 folder.state = state.or(folder.state.take());
+                folder.reads_states |= !settings.dependencies.is_empty();
                 folder.included = settings.included.iter().map(|file| real(file)).collect();
                 folder.files.extend(settings.var_files.iter().map(|(file, _)| real(file)));
             }

@@ -5,6 +5,7 @@ mod fixes;
 mod hook;
 mod leaks;
 mod roots;
+mod states;
 mod terragrunt;
 
 use crate::support::{Ran, Workspace};

@@ -1,5 +1,6 @@
 //! Evaluates a `terragrunt.hcl`. It runs nothing: what only a run can tell is a symbol.
 
+mod dependencies;
 mod functions;
 mod reader;
 mod settings;
@@ -21,6 +22,17 @@ pub fn is_in(files: &dyn Files, folder: &Path) -> bool {
 
 /// With all that it includes. Use it inside [`super::with_deep_stack`].
 pub fn read(files: &Arc<dyn Files>, folder: &Path) -> Result<Settings, Failure> {
-    let settings = reader::Reader::new(files, folder).settings(&folder.join(FILE))?;
+    read_with(files, folder, None)
+}
+
+/// The same, with what is known of other units' outputs.
+pub fn read_with(
+    files: &Arc<dyn Files>,
+    folder: &Path,
+    states: Option<&dyn super::States>,
+) -> Result<Settings, Failure> {
+    let mut reader = reader::Reader::new(files, folder);
+    reader.states = states;
+    let settings = reader.settings(&folder.join(FILE))?;
     Ok(Settings { place: Some((files.clone(), folder.to_owned())), ..settings })
 }

@@ -26,6 +26,7 @@ pub struct Reader<'a> {
     pub folder: PathBuf,
     /// The folders of the included files, by their labels.
     pub parents: Vec<(String, PathBuf)>,
+    pub states: Option<&'a dyn crate::lang::eval::States>,
     /// The unit's folder as the user wrote it, for messages.
     written: &'a Path,
     files_read: Rc<Cell<usize>>,
@@ -39,6 +40,7 @@ impl<'a> Reader<'a> {
             folder: unit.clone(),
             unit,
             parents: Vec::new(),
+            states: None,
             written: folder,
             files_read: Rc::default(),
         }
@@ -99,9 +101,10 @@ impl<'a> Reader<'a> {
             "include",
             exposed.get("").cloned().unwrap_or_else(|| Value::object(exposed.clone())),
         );
+        let inherited = parents.iter().flat_map(|(_, parent, _)| parent.dependencies.clone());
         let own = Settings {
             included: parents.iter().map(|(path, ..)| path.clone()).collect(),
-            ..evaluation.settings(&body, &self.unit)?
+            ..evaluation.settings(&body, self, inherited.collect())?
         };
         let merged = parents.into_iter().rev().filter(|(.., strategy)| strategy != "no_merge");
         Ok(merged.fold(own, |child, (_, parent, strategy)| {
@@ -129,8 +132,26 @@ impl<'e> Evaluation<'e> {
         Self { evaluator, scope, file }
     }
 
-    fn settings(&mut self, body: &Body, unit: &Path) -> Result<Settings, Failure> {
-        let mut settings = Settings { locals: self.locals(body)?, ..Settings::default() };
+    fn settings(
+        &mut self,
+        body: &Body,
+        reader: &Reader<'_>,
+        dependencies: Fields,
+    ) -> Result<Settings, Failure> {
+        let unit = &reader.unit;
+        let mut settings =
+            Settings { locals: self.locals(body)?, dependencies, ..Settings::default() };
+        for block in body.blocks_named("dependency") {
+            let (label, arguments) =
+                (block.labels.first(), Value::object(self.fields(&block.body)?));
+            settings
+                .dependencies
+                .extend(label.map(|label| (label.text.as_str().into(), arguments)));
+        }
+        if let Some(states) = reader.states {
+            let known = super::dependencies::value(&settings.dependencies, unit, states);
+            self.scope = self.scope.with("dependency", known);
+        }
         settings.inputs = body
             .get("inputs")
             .map(|inputs| self.value(inputs))

@@ -16,6 +16,8 @@ pub struct Settings {
     pub remote_state: Option<Value>,
     /// From `extra_arguments`, each with whether it must exist.
     pub var_files: Vec<(PathBuf, bool)>,
+    /// The arguments of each `dependency`, by its label.
+    pub dependencies: Fields,
     pub included: Vec<PathBuf>,
     /// What it was read from.
     pub place: Option<(Arc<dyn Files>, PathBuf)>,
