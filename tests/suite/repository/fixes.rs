@@ -60,3 +60,30 @@ mod tools {
         }
     }
 }
+
+#[test]
+fn a_root_that_another_calls_stays_as_it_is() {
+    let workspace = two_roots();
+    workspace.write("shared/backend.tf", "terraform {\nbackend \"local\" {}\n}");
+    workspace.write("shared/terraform.tfvars", "names = [\"dan\"]").commit("");
+    workspace.guard(&["migrate", "--all", "--write"]).exits(1);
+    assert_eq!(workspace.shell("git status --short").stdout, "");
+}
+
+#[test]
+fn protect_adds_a_missing_provider_and_stays_in_the_repository() {
+    let workspace = Workspace::empty();
+    let stale = "resource \"guard_instances\" \"g\" {\naddress = \"terraform_data.gone\"\nids = terraform_data.gone.id\n}\n";
+    let code = r#"
+        provider "aws" {}
+        module "m" { source = "../outside" }
+        data "aws_subnets" "all" {}
+        resource "guard_plan" "this" {}
+        resource "terraform_data" "a" { for_each = true ? [] : toset(data.aws_subnets.all.ids) }
+    "#;
+    workspace.write("outside/main.tf", stale).write("own/main.tf", code).commit("own");
+    let said = workspace.guard(&["protect", "own", "--write"]).exits(0).stdout;
+    assert!(said.contains("outside") && !said.contains("error"), "{said}");
+    assert_eq!(read(workspace.path("outside/main.tf")), stale);
+    assert!(read(workspace.path("own/guards.tf")).contains("required_providers"));
+}

@@ -42,7 +42,7 @@ fn rezone(workspace: &Workspace) -> &Workspace {
 fn the_message_names_the_output_the_reader_and_the_object() {
     let app = reading("network", "") + &volume(&format!("{READ}.zone"));
     let workspace = pair(&(backend("local", "") + ZONE), &app);
-    insta::assert_snapshot!(all(rezone(&workspace), &[]).exits(1).stdout);
+    insta::assert_snapshot!(crate::support::undated(&all(rezone(&workspace), &[]).exits(1).stdout));
     assert_eq!(all(&workspace, &["--list"]).stdout, "app\nnetwork\n");
 }
 
