@@ -25,7 +25,7 @@ pub fn moved(old: &Backend, new: &Backend) -> Option<Finding> {
     (!what.is_empty()).then(|| finding.identified_by([&what]))
 }
 
-/// `what` is "root" or "environment".
+/// `what` is "root", "unit" or "environment".
 pub fn deleted(what: &str, mut objects: Vec<&Address>, options: &Options) -> Option<Finding> {
     let holds_data = |address: &Address| stateful::holds_data(address, &options.protect);
     objects.sort_by_key(|address| !holds_data(address));
@@ -34,6 +34,9 @@ pub fn deleted(what: &str, mut objects: Vec<&Address>, options: &Options) -> Opt
         .about(Subject::Everything)
         .identified_by(objects.iter().map(ToString::to_string))
         .table(&objects, |address| vec![address.to_string(), if holds_data(address) { "holds data" } else { "" }.to_owned()])
-        .remedy("Deleting the code destroys nothing, and leaves these unmanaged. Destroy them first, or import them elsewhere.");
+        .remedy(match what {
+            "unit" => "Terragrunt destroys these if it runs with a git filter and --filter-allow-destroy, and otherwise leaves them unmanaged. Import those that must stay elsewhere, and destroy the rest first.",
+            _ => "Deleting the code destroys nothing, and leaves these unmanaged. Destroy them first, or import them elsewhere.",
+        });
     Some(finding)
 }

@@ -200,6 +200,25 @@ pub fn out_of_reach(why: &str) -> Finding {
         .text(format!("guard cannot read its code: {why}."))
 }
 
+/// Its subject is the variable, so that a run on many units can say it once.
+pub fn lacks_variable(name: &str) -> Finding {
+    let name = visible(name);
+    Finding::warning(RULE, format!("Cannot verify the units whose source depends on {name}"))
+        .about(Subject::Named(format!("${name}")))
+        .text("That variable of the environment is not set, or has a value that the old revision spells out nowhere and that may be a secret.")
+        .remedy(format!("Set {name} as for a plan."))
+}
+
+pub fn of_unit(changes: Vec<String>) -> Option<Finding> {
+    (!changes.is_empty()).then(|| {
+        Finding::warning(RULE, "Cannot verify a part of the change to this unit")
+            .about(Subject::Everything)
+            .identified_by(&changes)
+            .text(format!("Only a run of Terragrunt can tell the value of {}.", listed(changes)))
+            .remedy("Plan the unit, and run check on the plan.")
+    })
+}
+
 /// In place of an error whose words may hold the values of these variables of the environment.
 pub fn withheld(error: &Finding, names: &std::collections::BTreeSet<String>) -> Finding {
     let block = error.address().map(|address| address.without_keys());

@@ -92,7 +92,7 @@ pub(super) fn compare(
     unit: &mut Unit,
 ) -> Result<Plan, Failure> {
     let plan = match new.0.missing.or(old.0.missing) {
-        Some(why) => out_of_reach(why, unit),
+        Some(why) => out_of_reach(why, if new.0.missing.is_some() { &new.0 } else { &old.0 }, unit),
         None => {
             // A copy of the old code may lack the lock file or the state that marks a root.
             old.0.configuration.is_root = new.0.configuration.is_root;
@@ -103,6 +103,7 @@ pub(super) fn compare(
             let prediction = Prediction::of([before.map_err(in_old_revision)?, after])?;
             unit.judge_revisions(&prediction);
             super::review::judge_withheld([&old, &new], unit);
+            unit.admit(unverifiable::of_unit(new.0.unknown_changes(&old.0)));
             prediction.plan
         }
     };
@@ -122,8 +123,10 @@ pub(super) fn compare(
 }
 
 /// For a Terragrunt unit whose code is not at hand.
-pub(super) fn out_of_reach(why: &str, unit: &mut Unit) -> Plan {
-    unit.admit([unverifiable::out_of_reach(why)]);
+pub(super) fn out_of_reach(why: &str, root: &Root, unit: &mut Unit) -> Plan {
+    let lacking = root.lacking();
+    unit.admit(lacking.iter().map(|name| unverifiable::lacks_variable(name)));
+    unit.admit(lacking.is_empty().then(|| unverifiable::out_of_reach(why)));
     unit.scope = "no code".to_owned();
     Plan::default()
 }

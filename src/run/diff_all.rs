@@ -116,7 +116,8 @@ impl<'a> DiffAll<'a> {
     pub fn run(&self) -> Decision {
         let units = self.units();
         let failures = self.failures.iter().cloned().map(Unit::failed);
-        let decision = policy::decide(failures.chain([self.of_settings()]).chain(units));
+        let mut decision = policy::decide(failures.chain([self.of_settings()]).chain(units));
+        super::review::name_variables_once(&mut decision.findings);
         let judged = BTreeSet::from_iter(
             decision.plans.iter().flat_map(|plan| &plan.root).map(|name| &name.root),
         )
@@ -201,7 +202,7 @@ fn deleted(
     unit: &mut Unit,
 ) -> Result<(), Failure> {
     if let Some(why) = root.missing {
-        out_of_reach(why, unit);
+        out_of_reach(why, root, unit);
         return Ok(());
     }
     let inventory = Inventory::evaluate(
@@ -209,7 +210,8 @@ fn deleted(
         &Outline::of(&root.configuration)?,
         &root.inputs(reading)?,
     )?;
-    let what = if has_other_environments { "environment" } else { "root" };
+    let whole = if root.unit.is_some() { "unit" } else { "root" };
+    let what = if has_other_environments { "environment" } else { whole };
     let objects =
         inventory.objects.keys().filter(|address| !unit.policy.filter.ignores(address)).collect();
     unit.admit(state_left_behind::deleted(what, objects, &unit.policy.options));

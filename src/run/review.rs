@@ -7,11 +7,12 @@ use super::code::Reading;
 use super::root::Root;
 use crate::analysis::revisions::{Edition, Prediction};
 use crate::base::words::shown;
+use crate::finding::Subject;
 use crate::host::disk::Disk;
 use crate::host::revision::Revision;
-use crate::lang::eval::{Origin, Value, environment};
+use crate::lang::eval::environment;
 use crate::lang::load::Files;
-use crate::policy::Unit;
+use crate::policy::{Reported, Unit};
 use crate::rules::unverifiable;
 
 /// The old side is a revision, or else the folder itself.
@@ -27,7 +28,7 @@ pub fn start(folder: PathBuf, revision: Option<String>) {
 /// The names of all files, and what the code, its data and the pipelines say.
 fn text_of(files: &dyn Files, top: &Path) -> String {
     const KINDS: [&str; 7] = ["tf", "tofu", "hcl", "tfvars", "json", "yaml", "yml"];
-    let (mut text, mut pending, mut seen) = (String::new(), vec![top.to_owned()], BTreeSet::new());
+    let (mut text, mut pending, mut seen) = (shown(top), vec![top.to_owned()], BTreeSet::new());
     while let Some(folder) = pending.pop() {
         for entry in files.list(&folder).unwrap_or_default() {
             let name = entry.path.file_name().unwrap_or_default().to_string_lossy();
@@ -47,13 +48,16 @@ fn text_of(files: &dyn Files, top: &Path) -> String {
 pub(super) fn judge_withheld(sides: [&(Root, &Reading); 2], unit: &mut Unit) {
     let mut names = BTreeSet::new();
     for inputs in sides.iter().filter_map(|(root, reading)| root.inputs(reading).ok()) {
-        inputs.variables.values().for_each(|value| add_withheld(value, &mut names));
+        names.extend(inputs.variables.values().flat_map(environment::lacking));
     }
+    let units = sides.iter().flat_map(|(root, _)| &root.unit);
+    names.extend(units.flat_map(|unit| environment::lacking(&unit.extra_values())));
+    names.retain(|name| std::env::var_os(name).is_some());
     if names.is_empty() {
         return;
     }
     let [before, after] = sides.map(|(root, reading)| {
-        let inputs = environment::revealed(|| root.read_again()?.inputs(reading))?;
+        let inputs = environment::revealed(|| root.read_again(reading)?.inputs(reading))?;
         Edition::new(&root.configuration, inputs)
     });
     let Ok(prediction) = before.and_then(|before| Prediction::of([before, after?])) else { return };
@@ -67,11 +71,16 @@ pub(super) fn judge_withheld(sides: [&(Root, &Reading); 2], unit: &mut Unit) {
     unit.admit(whole.findings.iter().map(|finding| unverifiable::withheld(finding, &names)));
 }
 
-fn add_withheld(value: &Value, names: &mut BTreeSet<String>) {
-    for origin in value.as_symbol().iter().flat_map(|symbol| &symbol.origins) {
-        if let Origin::Environment(name) = origin {
-            names.insert(name.clone());
+/// Says once for the run which variable the units' sources lack.
+pub(super) fn name_variables_once(findings: &mut Vec<Reported>) {
+    let mut named = BTreeSet::new();
+    findings.retain_mut(|reported| match &reported.finding.subject {
+        Subject::Named(name)
+            if reported.finding.rule == unverifiable::RULE && name.starts_with('$') =>
+        {
+            (reported.plan, reported.root) = (None, None);
+            named.insert(name.clone())
         }
-    }
-    value.children().for_each(|child| add_withheld(child, names));
+        _ => true,
+    });
 }

@@ -1,5 +1,6 @@
 //! One side of a root module, or of a Terragrunt unit, with the modules that `--get` downloads.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,8 +17,8 @@ use crate::host::paths::{Anchor, real, repository_around};
 use crate::host::revision::Revision;
 use crate::host::terminal::note;
 use crate::lang::eval::terragrunt::{self, Settings};
-use crate::lang::eval::{self, Inputs, inputs};
-use crate::lang::load::{self, Callee, Configuration, Dialect, Files, UnitFiles};
+use crate::lang::eval::{self, Inputs, environment, inputs};
+use crate::lang::load::{self, Callee, Configuration, Dialect, Files, Kind, UnitFiles};
 
 pub struct Root {
     pub configuration: Configuration,
@@ -50,12 +51,15 @@ impl UnitSource {
                 argument("version=").unwrap_or_default(),
             );
         }
-        let path =
-            place.strip_prefix("git::").map_or(place, |rest| rest.trim_start_matches("file://"));
+        let path = place.trim_start_matches("git::").trim_start_matches("file://");
         let anchor = Anchor::new(unit);
         let folder = real(&unit.join(path));
-        let is_local =
-            is_local_source(path) || [".", ".."].contains(&path) || Path::new(path).is_absolute();
+        // Unlike a module's, it needs no `./`: it is local unless it starts with a scheme or a host.
+        let start = path.split('/').next().unwrap_or_default();
+        let is_local = start.starts_with('.')
+            || !start.contains([':', '.'])
+            || Path::new(path).is_absolute()
+            || unit.join(start).is_dir();
         match argument("ref=") {
             _ if !is_local
                 || repository_around(&anchor.real).is_some_and(|top| !folder.starts_with(top)) =>
@@ -170,10 +174,29 @@ impl Root {
         Ok((root.configuration, inputs))
     }
 
+    /// The variables of the environment for want of which a unit's source is unknown.
+    pub fn lacking(&self) -> BTreeSet<String> {
+        self.unit.iter().flat_map(|unit| &unit.source).flat_map(environment::lacking).collect()
+    }
+
+    /// What a change to a unit does that only a run of Terragrunt can tell.
+    pub fn unknown_changes(&self, old: &Self) -> Vec<String> {
+        let variables = self.configuration.root.module.all(Kind::Variable);
+        let kept = variables.filter(|variable| {
+            old.configuration.root.module.definition(&variable.address).is_some()
+        });
+        let units = self.unit.as_ref().zip(old.unit.as_ref());
+        units.map_or(Vec::new(), |(new, old)| {
+            new.unknown_changes(old, kept.map(|variable| variable.name()))
+        })
+    }
+
     /// The same code, with the unit's files evaluated anew.
-    pub fn read_again(&self) -> Result<Self, Failure> {
+    pub fn read_again(&self, reading: &Reading) -> Result<Self, Failure> {
         let place = self.unit.as_ref().and_then(|unit| unit.place.as_ref());
-        let unit = place.map(|(files, folder)| terragrunt::read(files, folder)).transpose()?;
+        let unit = place
+            .map(|(files, folder)| terragrunt::read_with(files, folder, reading.states.as_deref()))
+            .transpose()?;
         Ok(Self { configuration: self.configuration.clone(), unit, missing: None })
     }
 
@@ -196,11 +219,9 @@ impl Root {
 
     pub fn inputs(&self, reading: &Reading) -> Result<Inputs, Failure> {
         let Some(unit) = &self.unit else { return reading.inputs(&self.configuration) };
-        let named = unit.var_files.iter().filter(|(path, is_required)| {
-            *is_required || self.configuration.files.read(path).is_ok()
-        });
-        let mut inputs =
-            reading.with_files(named.map(|(path, _)| path.clone())).inputs(&self.configuration)?;
+        let assignments = [unit.assignments(&self.configuration), reading.assignments.clone()];
+        let mut inputs = Reading { assignments: assignments.concat(), ..reading.clone() }
+            .inputs(&self.configuration)?;
         inputs::add_passed(&mut inputs, &self.configuration, |name| unit.input(name));
         Ok(inputs)
     }

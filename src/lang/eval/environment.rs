@@ -4,6 +4,7 @@
 //! hide. So it gets only what the old revision already spells out, and a symbol for the rest.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::sync::{LazyLock, OnceLock};
 
 use super::{Data, Origin, Symbol, Value};
@@ -38,11 +39,20 @@ pub fn revealed<T>(work: impl FnOnce() -> T) -> T {
 /// The value of the variable `name`, or a symbol in its place.
 pub(super) fn screened(name: &str, value: Value) -> Value {
     match PUBLISHED.get().filter(|_| !IS_REVEALED.get()) {
-        Some(text) if secrecy::is_secret_name(name) || !is_published(&value, text) => {
-            Symbol::new(format!("${name}"), Origin::Environment(name.to_owned())).into()
-        }
+        Some(text) if secrecy::is_secret_name(name) || !is_published(&value, text) => unknown(name),
         _ => value,
     }
+}
+
+pub(super) fn unknown(name: &str) -> Value {
+    Symbol::new(format!("${name}"), Origin::Environment(name.to_owned())).into()
+}
+
+/// The variables that are unset or withheld, and that the value depends on.
+pub fn lacking(value: &Value) -> BTreeSet<String> {
+    let origins = Symbol::standing_for(value).origins.clone().into_iter();
+    let name = |origin| if let Origin::Environment(name) = origin { Some(name) } else { None };
+    origins.filter_map(name).collect()
 }
 
 fn is_published(value: &Value, published: &Published) -> bool {

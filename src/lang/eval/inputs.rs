@@ -205,6 +205,15 @@ fn values_in(file: &SourceFile) -> Result<Vec<(String, Given)>, Failure> {
     Ok(values.collect())
 }
 
+/// All that a tfvars file sets.
+pub(super) fn as_object(file: &SourceFile) -> Result<Value, Failure> {
+    let fields = values_in(file)?.into_iter().filter_map(|(name, given)| match given {
+        Given::Value(value) => Some(value.map(|value| (name.into(), value))),
+        Given::Text { .. } => None,
+    });
+    Ok(Value::object(fields.collect::<Result<Vec<_>, _>>()?))
+}
+
 /// The parser's own words are not passed on, as they may quote the value.
 fn from_text(variable: &Definition, text: &str) -> Result<Value, String> {
     let is_expression = Constraint::of(variable).is_ok_and(|constraint| {

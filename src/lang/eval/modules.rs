@@ -138,8 +138,11 @@ impl<'a> Evaluator<'a> {
                 cleaned(&Path::new(&*parent.folder).join(source.replace('\\', "/")))
             }
             _ => {
-                let root = cleaned(&self.module(Self::ROOT).node.module.folder);
-                let own = cleaned(&node.module.folder);
+                // Only one of the two may be relative, as with a download by `--get`.
+                let [root, own] = [self.module(Self::ROOT).node, node].map(|node| {
+                    let folder = &node.module.folder;
+                    cleaned(&std::path::absolute(folder).unwrap_or_else(|_| folder.clone()))
+                });
                 let shared =
                     root.iter().zip(&own).take_while(|(left, right)| left == right).count();
                 let up = root.iter().skip(shared).map(|_| "..".to_owned());

@@ -214,7 +214,7 @@ impl<'a> Version<'a> {
     }
 }
 
-fn meets(version: &str, constraint: &str) -> bool {
+pub fn meets(version: &str, constraint: &str) -> bool {
     let mut conditions = constraint.split(',').filter(|condition| !condition.trim().is_empty());
     let version = Version::parse(version);
     conditions

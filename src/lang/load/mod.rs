@@ -17,6 +17,7 @@ mod unit_files;
 
 pub use calls::{Computed, Overrides};
 pub use definitions::ESCAPE;
+pub use downloads::meets;
 pub use files::{Entry, Files};
 pub use graph::{CallGraph, GraphModule, dependencies_first};
 pub use lifecycle::{Lifecycle, Trigger};

@@ -223,7 +223,8 @@ impl Folder {
                 folder.state = state.or(folder.state.take());
                 folder.reads_states |= !settings.dependencies.is_empty();
                 folder.included = settings.included.iter().map(|file| real(file)).collect();
-                folder.files.extend(settings.var_files.iter().map(|(file, _)| real(file)));
+                // The recorder sees the var files that this looks for.
+                settings.assignments(&crate::lang::load::Configuration::empty(files.clone(), path));
             }
         }
         folder.files.extend(recorder.take().files);

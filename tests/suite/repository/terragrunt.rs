@@ -122,6 +122,45 @@ fn a_broken_file_of_settings_is_named_and_never_passes() {
     }
 }
 
+#[test]
+fn plain_diff_fails_on_a_broken_unit() {
+    let workspace = Workspace::empty();
+    workspace.write("unit/main.tf", USERS).write("unit/terragrunt.hcl", NAMES).commit("");
+    workspace.write("unit/terragrunt.hcl", "inputs = {");
+    workspace.guard(&["diff", "unit", "--base", "HEAD"]).exits(2);
+}
+
+#[test]
+fn a_change_that_only_a_run_can_follow_is_no_bare_pass() {
+    let workspace = Workspace::empty();
+    let generate = r#"generate "g" {
+        path     = "g.tf"
+        contents = "${run_cmd("a")} one"
+    }"#;
+    workspace.write("unit/main.tf", USERS).write("unit/secret.json", "one");
+    for (unit, file) in [
+        (generate, "unit/terragrunt.hcl"),
+        (r#"inputs = { names = [run_cmd("one")] }"#, "unit/terragrunt.hcl"),
+        (r#"inputs = jsondecode(sops_decrypt_file("secret.json"))"#, "unit/secret.json"),
+    ] {
+        workspace.write("unit/terragrunt.hcl", unit).commit("").edit(file, "one", "two");
+        all(&workspace, &[]).exits(0).says("Only a run of Terragrunt");
+    }
+}
+
+#[test]
+fn a_variable_that_the_sources_lack_is_named_once() {
+    let workspace = Workspace::empty();
+    for unit in ["a", "b"] {
+        let include = r#"include { path = find_in_parent_folders("root.hcl") }"#;
+        workspace.write(&format!("{unit}/terragrunt.hcl"), include);
+    }
+    let source = r#"terraform { source = "../${get_env("STAGE")}/one" }"#;
+    workspace.write("root.hcl", source).commit("").edit("root.hcl", "one", "two");
+    assert_eq!(verdicts(&workspace, &[], 0), ["unverifiable"]);
+    all(&workspace, &[]).says("depends on STAGE");
+}
+
 mod tools {
     use super::*;
 
@@ -176,6 +215,57 @@ mod tools {
             .exits(0);
             assert_eq!(ours.stdout, terragrunt(&["state", "list"]), "{}", ours.stderr);
         }
+    }
+
+    #[test]
+    fn functions_features_and_extra_arguments_give_what_terragrunt_gives() {
+        let workspace = Workspace::empty();
+        let names = ["calls", "flag", "pair", "exported", "replaced", "found"];
+        let variables = names.map(|name| format!("variable \"{name}\" {{ default = \"\" }}\n"));
+        let keys = names.map(|name| format!("\"{name} ${{var.{name}}}\"")).join(", ");
+        let resource =
+            format!("resource \"terraform_data\" \"all\" {{ for_each = toset([{keys}]) }}");
+        workspace.write("unit/code/main.tf", variables.concat() + &resource);
+        workspace.write("unit/code/in_source.tfvars", "found = \"source\"");
+        workspace.write("shared/terragrunt.hcl", "locals { word = \"shared\" }");
+        workspace.write("some.tfvars", "b = [1, true]\na = { c = null }");
+        workspace.write("unit/terragrunt.values.hcl", "size = 3");
+        let parent = r#"
+            feature "inherited" { default = "parent" }
+            feature "own" { default = "parent" }
+            terraform {
+              extra_arguments "same" {
+                commands  = get_terraform_commands_that_need_vars()
+                arguments = ["-var=replaced=parent"]
+              }
+            }"#;
+        let unit = r#"
+            include "root" { path = find_in_parent_folders("root.hcl") }
+            feature "own" { default = "child" }
+            terraform {
+              source = "code"
+              extra_arguments "same" {
+                commands  = ["plan", "apply"]
+                arguments = ["-var", "pair=a=b", "-var-file", "in_source.tfvars"]
+                env_vars  = { TF_VAR_exported = "exported" }
+              }
+            }
+            inputs = {
+              exported = "input"
+              flag     = "${feature.inherited.value} ${feature.own.value}"
+              calls = [
+                get_platform(), get_terragrunt_source_cli_flag(), values.size,
+                get_terraform_commands_that_need_vars(), get_terraform_commands_that_need_input(),
+                get_terraform_commands_that_need_locking(), get_terraform_commands_that_need_parallelism(),
+                read_tfvars_file("../some.tfvars"), read_terragrunt_config("../shared").locals.word,
+                mark_as_read("../some.tfvars"), get_path_from_repo_root(), get_path_to_repo_root(),
+                [for wanted in [">= 1.2, < 2", "~> 1.1.0", "!= 1.2.3"] : constraint_check("1.2.3", wanted)],
+              ]
+            }"#;
+        workspace.write("root.hcl", parent).write("unit/terragrunt.hcl", unit).commit("");
+        terragrunt(&workspace, "unit", &["apply", "-auto-approve"]);
+        let ours = workspace.guard(&["instances", "unit"]).exits(0);
+        assert_eq!(ours.stdout, terragrunt(&workspace, "unit", &["state", "list"]));
     }
 
     #[test]

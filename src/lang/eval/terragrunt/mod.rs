@@ -1,6 +1,7 @@
 //! Evaluates a `terragrunt.hcl`. It runs nothing: what only a run can tell is a symbol.
 
 mod dependencies;
+mod extra_arguments;
 mod functions;
 mod reader;
 mod settings;
@@ -13,6 +14,8 @@ use crate::lang::load::Files;
 pub use settings::Settings;
 
 pub const FILE: &str = "terragrunt.hcl";
+/// It is merged over the unit's own file.
+const AUTOINCLUDE: &str = "terragrunt.autoinclude.hcl";
 
 pub fn is_in(files: &dyn Files, folder: &Path) -> bool {
     files.list(folder).is_ok_and(|entries| {
@@ -33,6 +36,11 @@ pub fn read_with(
 ) -> Result<Settings, Failure> {
     let mut reader = reader::Reader::new(files, folder);
     reader.states = states;
-    let settings = reader.settings(&folder.join(FILE))?;
+    let mut settings = reader.settings(&folder.join(FILE))?;
+    if let Ok(file) = reader.file(&folder.join(AUTOINCLUDE)) {
+        let included = std::mem::take(&mut settings.included);
+        let above = reader.settings_in(&file, &folder.join(AUTOINCLUDE))?;
+        settings = Settings { included, ..above.over(settings, false) };
+    }
     Ok(Settings { place: Some((files.clone(), folder.to_owned())), ..settings })
 }

@@ -10,7 +10,9 @@ use crate::base::failure::Failure;
 use crate::base::paths::{normalized, way};
 use crate::base::words::shown;
 use crate::lang::eval::scope::Scope;
-use crate::lang::eval::{Error, Evaluator, Fields, Inputs, Origin, Symbol, Value};
+use crate::lang::eval::{
+    Error, Evaluator, Fields, Inputs, Origin, Symbol, Value, environment, inputs,
+};
 use crate::lang::load::{Configuration, Files, SourceFile, references_in};
 use crate::lang::syntax::{self, Attribute, Body, Expr, ExprKind};
 
@@ -78,9 +80,11 @@ impl<'a> Reader<'a> {
                 include.labels.first().map_or(String::new(), |label| label.text.to_string());
             let fields = Evaluation::new(self, &place, file).fields(&include.body)?;
             let unknown = || {
+                let lacking = fields.get("path").into_iter().flat_map(environment::lacking);
+                let why = String::from_iter(lacking.map(|name| format!(", as it lacks ${name}")));
                 file.failure(
                     include.span.range().start,
-                    "guard cannot tell which file this includes".to_owned(),
+                    format!("guard cannot tell which file this includes{why}"),
                 )
             };
             let path = normalized(
@@ -101,10 +105,14 @@ impl<'a> Reader<'a> {
             "include",
             exposed.get("").cloned().unwrap_or_else(|| Value::object(exposed.clone())),
         );
+        if let Ok(values) = self.file(&self.folder.join("terragrunt.values.hcl")) {
+            evaluation.scope = evaluation.scope.with("values", inputs::as_object(&values)?);
+        }
+        let features = parents.iter().flat_map(|(_, parent, _)| parent.features.clone()).collect();
         let inherited = parents.iter().flat_map(|(_, parent, _)| parent.dependencies.clone());
         let own = Settings {
             included: parents.iter().map(|(path, ..)| path.clone()).collect(),
-            ..evaluation.settings(&body, self, inherited.collect())?
+            ..evaluation.settings(&body, self, inherited.collect(), features)?
         };
         let merged = parents.into_iter().rev().filter(|(.., strategy)| strategy != "no_merge");
         Ok(merged.fold(own, |child, (_, parent, strategy)| {
@@ -137,10 +145,20 @@ impl<'e> Evaluation<'e> {
         body: &Body,
         reader: &Reader<'_>,
         dependencies: Fields,
+        mut features: Fields,
     ) -> Result<Settings, Failure> {
+        for block in body.blocks_named("feature") {
+            let flag = block.labels.first().zip(self.fields(&block.body)?.remove("default"));
+            features.extend(flag.map(|(label, default)| {
+                (label.text.as_str().into(), Value::object([("value".into(), default)]))
+            }));
+        }
+        if !features.is_empty() {
+            self.scope = self.scope.with("feature", Value::object(features.clone()));
+        }
         let unit = &reader.unit;
         let mut settings =
-            Settings { locals: self.locals(body)?, dependencies, ..Settings::default() };
+            Settings { locals: self.locals(body)?, dependencies, features, ..Settings::default() };
         for block in body.blocks_named("dependency") {
             let (label, arguments) =
                 (block.labels.first(), Value::object(self.fields(&block.body)?));
@@ -180,7 +198,10 @@ impl<'e> Evaluation<'e> {
                         .remove("source")
                         .filter(|source| !source.is_null());
                     for extra in block.body.blocks_named("extra_arguments") {
-                        settings.var_files.extend(var_files(&self.fields(&extra.body)?, unit));
+                        let label = extra.labels.first().map(|label| label.text.to_string());
+                        settings
+                            .extra_arguments
+                            .push((label.unwrap_or_default(), self.fields(&extra.body)?));
                     }
                 }
                 _ => {}
@@ -240,26 +261,4 @@ impl<'e> Evaluation<'e> {
             }
         }
     }
-}
-
-fn var_files(extra: &Fields, unit: &Path) -> Vec<(PathBuf, bool)> {
-    let texts = |name: &str| {
-        extra
-            .get(name)
-            .and_then(Value::elements)
-            .unwrap_or_default()
-            .iter()
-            .filter_map(Value::as_str)
-    };
-    let is_for_a_plan = extra.get("commands").and_then(Value::elements).is_none()
-        || texts("commands").any(|command| command == "plan");
-    let required = texts("arguments")
-        .filter_map(|argument| argument.strip_prefix("-var-file="))
-        .chain(texts("required_var_files"));
-    let all = required
-        .map(|path| (path, true))
-        .chain(texts("optional_var_files").map(|path| (path, false)));
-    all.filter(|_| is_for_a_plan)
-        .map(|(path, is_required)| (normalized(&unit.join(path)), is_required))
-        .collect()
 }

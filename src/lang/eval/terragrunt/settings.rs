@@ -1,10 +1,11 @@
 //! What a unit's files say, and how an included one merges with its child.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::lang::eval::{Data, Fields, Symbol, Type, Value};
+use crate::base::words::quoted;
+use crate::lang::eval::{Data, Fields, Symbol, Term, Type, Value};
 use crate::lang::load::Files;
 
 #[derive(Clone, Default)]
@@ -14,10 +15,12 @@ pub struct Settings {
     /// By their labels: each has `path`, `contents` and the like.
     pub generate: Fields,
     pub remote_state: Option<Value>,
-    /// From `extra_arguments`, each with whether it must exist.
-    pub var_files: Vec<(PathBuf, bool)>,
     /// The arguments of each `dependency`, by its label.
     pub dependencies: Fields,
+    /// With their labels, in their order.
+    pub(super) extra_arguments: Vec<(String, Fields)>,
+    /// By their names: each has a `value`.
+    pub(super) features: Fields,
     pub included: Vec<PathBuf>,
     /// What it was read from.
     pub place: Option<(Arc<dyn Files>, PathBuf)>,
@@ -32,12 +35,19 @@ impl Settings {
             }
             (parent, child) => child.or(parent),
         };
+        let mut extra_arguments = parent.extra_arguments;
+        for extra in self.extra_arguments {
+            match extra_arguments.iter_mut().find(|(label, _)| *label == extra.0) {
+                Some(replaced) => *replaced = extra,
+                None => extra_arguments.push(extra),
+            }
+        }
         Self {
             source: self.source.or(parent.source),
             inputs,
             generate: parent.generate.into_iter().chain(self.generate).collect(),
             remote_state: self.remote_state.or(parent.remote_state),
-            var_files: [parent.var_files, self.var_files].concat(),
+            extra_arguments,
             ..self
         }
     }
@@ -60,6 +70,9 @@ impl Settings {
 
     /// What it passes for a variable, if anything.
     pub fn input(&self, name: &str) -> Option<Value> {
+        if let Some(exported) = self.exported(name) {
+            return Some(exported.clone());
+        }
         let inputs = self.inputs.as_ref()?;
         let Some(unknown) = inputs.as_symbol() else {
             return inputs.fields()?.get(name).cloned();
@@ -73,6 +86,28 @@ impl Settings {
         )
     }
 
+    /// In words, what differs from the old settings in a part that only a run can tell.
+    pub fn unknown_changes<'a>(
+        &self,
+        old: &Self,
+        variables: impl Iterator<Item = &'a str>,
+    ) -> Vec<String> {
+        let differs = |sides: [Option<Value>; 2]| {
+            let [old, new] = sides.map(|side| side.iter().flat_map(symbols_in).collect::<Vec<_>>());
+            old != new
+        };
+        let labels = BTreeSet::from_iter(old.generate.keys().chain(self.generate.keys()));
+        let blocks = labels
+            .into_iter()
+            .filter(|label| differs([old, self].map(|side| side.generate.get(*label).cloned())))
+            .map(|label| format!("the generate block {}", quoted(label)));
+        let inputs = variables
+            .filter(|name| differs([old, self].map(|side| side.input(name))))
+            .map(|name| format!("the input {}", quoted(name)));
+        let extra = differs([old, self].map(|side| Some(side.extra_values())));
+        inputs.chain(blocks).chain(extra.then(|| "extra_arguments".to_owned())).collect()
+    }
+
     /// By their names, those whose text is known. Each says whether it gives way to a file that exists.
     pub fn generated(&self) -> BTreeMap<&str, (&str, bool)> {
         let blocks = self
@@ -82,14 +117,24 @@ impl Settings {
             .filter(|block| block.get("disable").and_then(Value::as_bool) != Some(true));
         let files = blocks.filter_map(|block| {
             let text = |name: &str| block.get(name)?.as_str();
-            Some((text("path")?, (text("contents")?, text("if_exists") == Some("skip"))))
+            Some((
+                text("path")?.trim_start_matches("./"),
+                (text("contents")?, text("if_exists") == Some("skip")),
+            ))
         });
         files.collect()
     }
 }
 
+fn symbols_in(value: &Value) -> Vec<Term> {
+    match value.as_symbol() {
+        Some(symbol) => vec![symbol.term.clone()],
+        None => value.children().flat_map(symbols_in).collect(),
+    }
+}
+
 /// Maps merge so many levels down. Below the first, lists join too.
-fn merged(parent: &Value, child: &Value, levels: usize) -> Value {
+pub(super) fn merged(parent: &Value, child: &Value, levels: usize) -> Value {
     match (&parent.data, &child.data) {
         _ if levels == 0 => child.clone(),
         (Data::Map(_, ours) | Data::Object(ours), Data::Map(_, theirs) | Data::Object(theirs)) => {
