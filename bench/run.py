@@ -25,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[Path, Path], Iterator[Figure]]] = {
     "plans": check.many_plans,
     "diff": diff.against_plan,
     "repository": repository.against_a_loop,
+    "estates": repository.growth,
     "growth": diff.growth,
     "memory": diff.memory,
     "migrate": migrate.against_plan,

@@ -149,6 +149,7 @@ pub fn changes(repository: &Path, tree: &GitObject) -> io::Result<Vec<[Option<Pa
         "--no-ext-diff",
         "--no-textconv",
         "--no-relative",
+        "--ignore-submodules=untracked",
         "--name-status",
         "-M",
         "-z",

@@ -5,6 +5,7 @@ pub mod exclude;
 pub mod getter;
 pub mod git;
 pub mod interrupts;
+pub mod listed;
 pub mod module_search;
 pub mod new_file;
 pub mod parent;

@@ -1,9 +1,12 @@
 //! Where paths really lead.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::base::paths::{normalized, way};
+
+pub const MOST_LINKS: usize = 40;
 
 pub fn repository_around(real_folder: &Path) -> Option<&Path> {
     real_folder.ancestors().find(|above| above.join(".git").exists())
@@ -18,9 +21,34 @@ pub fn real(path: &Path) -> PathBuf {
     normalized(&resolved.unwrap_or(absolute))
 }
 
+/// The real path of each folder, link and file that is passed on the way to these.
+pub fn trails<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> BTreeSet<PathBuf> {
+    let mut targets: BTreeMap<PathBuf, Option<PathBuf>> = BTreeMap::new();
+    let here = std::cell::LazyCell::new(|| real(Path::new(".")));
+    for path in paths {
+        let (mut reached, mut rest, mut links) = (here.clone(), path.clone(), 0);
+        while let Some(component) = rest.components().next().filter(|_| links <= MOST_LINKS) {
+            let mut after = PathBuf::from_iter(rest.components().skip(1));
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir => drop(reached.pop()),
+                _ => {
+                    reached.push(component);
+                    let known = targets.entry(reached.clone());
+                    if let Some(target) = known.or_insert_with(|| fs::read_link(&reached).ok()) {
+                        (after, links) = (target.join(after), links + 1);
+                        reached.pop();
+                    }
+                }
+            }
+            rest = after;
+        }
+    }
+    targets.into_keys().collect()
+}
+
 /// False for a pipe, and for a path such as `/dev/stdin` that means another file to each process.
 pub fn can_be_read_twice(file: &Path) -> bool {
-    const MOST_LINKS: usize = 40;
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let mut links = std::iter::successors(Some(file.to_owned()), follow).take(MOST_LINKS);
     let is_a_descriptor = |path: PathBuf| {

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::paths::real;
+use super::paths::{real, trails};
 use crate::lang::load::{Entry, Files};
 
 pub struct Recorder {
@@ -13,11 +13,22 @@ pub struct Recorder {
     asked: Mutex<Asked>,
 }
 
-/// Real paths.
+/// The paths as they were given.
 #[derive(Default)]
 pub struct Asked {
-    pub files: BTreeSet<PathBuf>,
-    pub folders: BTreeSet<PathBuf>,
+    pub paths: BTreeSet<PathBuf>,
+    listed: BTreeSet<PathBuf>,
+}
+
+impl Asked {
+    /// Real paths, with each folder and link on the way to them.
+    pub fn passed(&self) -> BTreeSet<PathBuf> {
+        trails(self.paths.iter().chain(&self.listed))
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = PathBuf> {
+        self.listed.iter().map(|folder| real(folder))
+    }
 }
 
 impl Recorder {
@@ -27,32 +38,32 @@ impl Recorder {
 
     /// Since the last call.
     pub fn take(&self) -> Asked {
-        std::mem::take(&mut self.asked.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.asked())
+    }
+
+    fn asked(&self) -> MutexGuard<'_, Asked> {
+        self.asked.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Files for Recorder {
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
-        self.asked.lock().unwrap_or_else(PoisonError::into_inner).folders.insert(real(folder));
+        self.asked().listed.insert(folder.to_owned());
         self.below.list(folder)
     }
 
     fn read(&self, file: &Path) -> io::Result<Vec<u8>> {
-        let link =
-            file.parent().zip(file.file_name()).map(|(folder, name)| real(folder).join(name));
-        self.asked
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .files
-            .extend(link.into_iter().chain([real(file)]));
+        self.asked().paths.insert(file.to_owned());
         self.below.read(file)
     }
 
     fn read_named(&self, file: &Path) -> io::Result<Vec<u8>> {
+        self.asked().paths.insert(file.to_owned());
         self.below.read_named(file)
     }
 
     fn enter_module(&self, folder: &Path) -> io::Result<PathBuf> {
+        self.asked().paths.insert(folder.to_owned());
         self.below.enter_module(folder)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::disk::Disk;
 use super::git::{self, Git, GitObject, LineEnds, ObjectKind};
-use super::paths::{Anchor, real, repository_around};
+use super::paths::{Anchor, MOST_LINKS, real, repository_around};
 use crate::base::failure::Failure;
 use crate::base::paths::{data_folder, normalized};
 use crate::base::words::{quoted, shown, visible};
@@ -15,7 +15,6 @@ use crate::lang::load::detect::ROOT_FILES;
 use crate::lang::load::files::{not_regular, outside};
 use crate::lang::load::{Entry, Files};
 
-const MOST_LINKS: usize = 40;
 const SINCE_BRANCHING: &str = "...";
 const DEEPEN: &str =
     "run `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub's checkout action.";
@@ -45,24 +44,37 @@ impl Revision {
     pub fn open(folder: &Path, revision: &str) -> Result<Self, Failure> {
         let failure = |cause: String| Failure::of(shown(folder), cause);
         let instead = "or compare with another folder by --old";
-        let anchor = Anchor::new(folder);
+        let (anchor, is_since_branching) =
+            (Anchor::new(folder), revision.contains(SINCE_BRANCHING));
         let repository = repository_around(&anchor.real).map(Path::to_owned).ok_or_else(|| {
             failure(format!("it is not in a git repository. Run guard in a clone, {instead}."))
         })?;
         let mut git = Git::start(&repository).map_err(|error| {
             failure(format!("git could not be started ({error}). Install it, {instead}."))
         })?;
-        let named = revision.strip_suffix(SINCE_BRANCHING);
-        let top = git
-            .top_of(named.unwrap_or(revision))
-            .ok_or_else(|| failure(unknown(&repository, named.unwrap_or(revision))))?;
+        // As for git, a side that is left out is HEAD.
+        let range = revision.split_once(SINCE_BRANCHING).or_else(|| revision.split_once(".."));
+        let [revision, end] = range.map_or([revision, "HEAD"], |(start, end)| {
+            [start, end].map(|side| if side.is_empty() { "HEAD" } else { side })
+        });
+        if end != "HEAD"
+            && git
+                .top_of(end)
+                .is_none_or(|end| git.top_of("HEAD").is_none_or(|head| head.id != end.id))
+        {
+            return Err(failure(format!(
+                "the new side is always the working files, so a range must end at HEAD. Check out {} first.",
+                quoted(end)
+            )));
+        }
+        let top = git.top_of(revision).ok_or_else(|| failure(unknown(&repository, revision)))?;
         let unrelated = |named| {
             failure(format!(
                 "git finds no commit that {} and HEAD share. If the clone is shallow, {DEEPEN}",
                 quoted(named)
             ))
         };
-        let base = named.map(|named| {
+        let base = is_since_branching.then_some(revision).map(|named| {
             git::merge_base(&repository, named)
                 .and_then(|commit| git.top_of(&commit))
                 .ok_or_else(|| unrelated(named))
@@ -83,7 +95,9 @@ impl Revision {
 
     /// For the summary, if commits of the revision itself would look undone.
     pub fn caution(&self, name: &str) -> Option<String> {
-        let is_behind = !name.ends_with(SINCE_BRANCHING) && git::is_ahead(&self.repository, name);
+        let is_from_tip = !name.contains(SINCE_BRANCHING);
+        let name = name.split("..").next().unwrap_or(name);
+        let is_behind = is_from_tip && git::is_ahead(&self.repository, name);
         is_behind.then(|| format!(". This branch is behind {0}, whose newer changes count as undone: `--base {0}...` leaves those out", visible(name)))
     }
 

@@ -8,6 +8,7 @@ use crate::analysis::remembered::by_id::Known;
 use crate::analysis::remembered::comparison::{self, label};
 use crate::analysis::revisions::comparison::Comparison;
 use crate::base::address::Key;
+use crate::base::failure::{Failure, Location};
 use crate::base::words::{by_number, count, listed, listed_quoted, visible};
 use crate::change::code::outline::Code;
 use crate::change::model::Action;
@@ -246,6 +247,38 @@ pub fn missing_output(reader: &str, source: &super::shared::upstream::Source<'_>
         .identified_by([&name])
         .text(format!("Once that root is applied, every plan of {reader} fails."))
         .remedy("Keep the output until no root reads it.")
+}
+
+/// The changed files, links and submodules of one folder that no root read.
+pub fn unreached(folder: &str, files: &[String]) -> Finding {
+    let what = if let [only] = files { only } else { folder };
+    let finding = Finding::warning(RULE, format!("Cannot verify the change to {}", visible(what)))
+        .about(Subject::Named(what.to_owned()))
+        .identified_by(files)
+        .text("guard found no root whose old and new side it could compare through:")
+        .table(files, |file| vec![visible(file)])
+        .remedy("Plan the roots that use it. If it holds a root's values, add it to var_files in .guard.toml. If nothing is applied from it, add it to exclude.");
+    Finding {
+        location: files.first().map(|file| Location { file: file.clone(), line: 1 }),
+        ..finding
+    }
+}
+
+pub fn broken_base(failure: &Failure) -> Finding {
+    Finding::warning(RULE, "Cannot verify this change, since the old code cannot be read")
+        .about(Subject::Everything)
+        .identified_by([&failure.file])
+        .text(format!("In the old revision, {failure}"))
+        .remedy("Compare with the last revision that was applied, by --base.")
+}
+
+/// For a tfvars file that the change leaves as it is.
+pub fn unreadable_values(failure: &Failure) -> Finding {
+    Finding::warning(RULE, format!("Cannot verify this change with {}", visible(&failure.file)))
+        .about(Subject::Everything)
+        .identified_by([&failure.file])
+        .text(failure.to_string())
+        .remedy("If it is a template, give it another ending, or name the real files in var_files in .guard.toml.")
 }
 
 pub fn of_lint(argument: &str) -> Finding {

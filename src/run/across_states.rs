@@ -142,16 +142,16 @@ impl DiffAll<'_> {
     /// Those that may read a state, by the text of their code.
     pub(super) fn possible_readers(&self) -> Vec<&Path> {
         let reads = |folder: &&Path| {
-            self.survey.folders.get(*folder).is_some_and(|folder| folder.reads_states)
+            self.sides.new.folders.get(*folder).is_some_and(|folder| folder.reads_states)
         };
-        let mut roots = self.survey.wanted(&self.start, self.policies).unwrap_or_default();
-        roots.retain(|root| self.survey.used_by(root).iter().any(reads));
+        let mut roots = self.sides.new.wanted(&self.sides.start, self.policies).unwrap_or_default();
+        roots.retain(|root| self.sides.new.used_by(root).iter().any(reads));
         roots
     }
 
     fn environments(&self, root: &Path) -> Vec<Environment> {
         let file = self.policies.settings(root);
-        file.map(|file| environments(&self.survey, root, &file)).unwrap_or_default()
+        file.map(|file| environments(&self.sides.new, root, &file)).unwrap_or_default()
     }
 
     fn readers(&self) -> Vec<Reader> {
@@ -198,11 +198,11 @@ impl DiffAll<'_> {
         reading: &Reading,
         is_old: bool,
     ) -> Result<(Root, Reading), Failure> {
-        let folder = self.start.spell(root);
+        let folder = self.sides.start.spell(root);
         let reading =
-            reading.with_files(environment.files.iter().map(|file| self.start.spell(file)));
+            reading.with_files(environment.files.iter().map(|file| self.sides.start.spell(file)));
         let root = match is_old {
-            true => Root::load(&reading, Arc::new(self.revision.for_root(&folder)), &folder),
+            true => Root::load(&reading, Arc::new(self.sides.revision.for_root(&folder)), &folder),
             false => Root::load(&reading, Arc::new(Disk::around(&folder)), &folder),
         };
         Ok((root?, reading))

@@ -54,18 +54,18 @@ impl Diff<'_> {
         let Self { folder, reading, .. } = self;
         let new = Root::load(reading, Arc::new(Disk::around(folder)), folder)?;
         let (old, caution) = match &self.base {
-            Base::Folder(old) => (
-                Root::load(reading, Arc::new(Disk::around(old)), old).map_err(in_old_revision)?,
-                None,
-            ),
+            Base::Folder(old) => (readable(reading, Arc::new(Disk::around(old)), old, unit)?, None),
             Base::Revision(name) => {
                 let revision = Revision::open(folder, name)?;
                 let caution = revision.caution(name);
                 unit.admit(self.policies.loosened(&revision, folder));
-                (old_root(reading, Arc::new(revision), folder)?, caution)
+                (old_root(reading, Arc::new(revision), folder, unit)?, caution)
             }
         };
-        reading.check_declared(&[&old.configuration, &new.configuration])?;
+        if let Some(old) = &old {
+            reading.check_declared(&[&old.configuration, &new.configuration])?;
+        }
+        let old = old.unwrap_or_else(|| Root::empty(new.configuration.files.clone(), folder));
         let plan = compare((old, reading), (new, reading), folder, unit)?;
         unit.scope.extend(caution);
         Ok(plan)
@@ -77,10 +77,29 @@ pub(super) fn old_root(
     reading: &Reading,
     files: Arc<dyn Files>,
     folder: &Path,
-) -> Result<Root, Failure> {
+    unit: &mut Unit,
+) -> Result<Option<Root>, Failure> {
     match Root::exists(&*files, folder) {
-        true => Root::load(reading, files, folder).map_err(in_old_revision),
-        false => Ok(Root::empty(files, folder)),
+        true => readable(reading, files, folder, unit),
+        false => Ok(Some(Root::empty(files, folder))),
+    }
+}
+
+/// Nothing, and a warning, if the old side does not parse: the change that mends it must be able to pass.
+fn readable(
+    reading: &Reading,
+    files: Arc<dyn Files>,
+    folder: &Path,
+    unit: &mut Unit,
+) -> Result<Option<Root>, Failure> {
+    let root = Root::load(reading, files, folder);
+    let bad_values = root.as_ref().ok().and_then(|root| root.inputs(reading).err());
+    match root.as_ref().err().or(bad_values.as_ref()) {
+        Some(failure) if failure.position.is_some() => {
+            unit.admit([unverifiable::broken_base(failure)]);
+            Ok(None)
+        }
+        _ => root.map(Some).map_err(in_old_revision),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context as _, anyhow, ensure};
 
@@ -10,7 +10,7 @@ use super::code::Reading;
 use super::diff::{compare, old_root, out_of_reach};
 use super::policies::Policies;
 use super::root::Root;
-use super::roots::{self, Change, Environment, Survey, Target};
+use super::roots::{self, Change, Environment, Reached, Sides, Survey, Target};
 use crate::analysis::revisions::in_old_revision;
 use crate::base::failure::Failure;
 use crate::base::words::{count, shown};
@@ -18,21 +18,21 @@ use crate::change::code::inventory::Inventory;
 use crate::change::code::outline::Outline;
 use crate::change::model::Plan;
 use crate::host::disk::Disk;
-use crate::host::paths::Anchor;
+use crate::host::paths::{Anchor, trails};
+use crate::host::recorder::Recorder;
 use crate::host::revision::Revision;
-use crate::lang::load::{Files, NO_FILES};
+use crate::lang::eval::inputs::Assignment;
+use crate::lang::load::{Files, NO_FILES, tfvars_name};
 use crate::policy::{self, Decision, RootName, Unit, settings};
-use crate::rules::state_left_behind;
+use crate::rules::{state_left_behind, unverifiable};
 
 pub struct DiffAll<'a> {
-    pub(super) start: Anchor,
-    pub(super) revision: Revision,
+    pub(super) sides: Sides,
+    reached: Mutex<Reached>,
     caution: Option<String>,
     pub(super) reading: &'a Reading,
     pub(super) policies: &'a Policies,
     pub(super) targets: Vec<Target>,
-    /// Of the working files.
-    pub(super) survey: Survey,
     roots: usize,
     /// Of the settings. The roots are judged all the same.
     pub failures: Vec<Failure>,
@@ -51,11 +51,11 @@ impl<'a> DiffAll<'a> {
             Revision::open(folder, base).map_err(|failure| anyhow!("{failure}"))?,
         );
         let (change, caution) = rayon::join(|| Change::since(&revision), || revision.caution(base));
-        let change = change.with_context(|| shown(folder))?;
+        let (change, [old_files, new_files]) = change.with_context(|| shown(folder))?;
         revision.changed = Some(Arc::new(change.files.clone()));
-        let new = Survey::of_working(change.new_files.clone(), &start);
+        let new = Survey::of_working(new_files, &start);
         let files: Arc<dyn Files> = Arc::new(revision.for_root(folder));
-        let old = new.before(change.old_files.clone(), &change.files, &files, &start);
+        let old = new.before(old_files, &change, &files, &start);
         ensure!(
             [&old, &new]
                 .iter()
@@ -63,17 +63,19 @@ impl<'a> DiffAll<'a> {
             "{}: {NO_FILES}",
             shown(folder)
         );
-        let targets = roots::affected([&old, &new], &change, &start, reading, policies)?;
+        let sides = Sides { start, revision, change, old, new };
+        let Sides { start, old, new, .. } = &sides;
+        let roots = new.wanted_with_settings(start, policies)?;
+        let targets = roots::affected(&sides, &roots, reading, policies)?;
         Ok(Self {
-            failures: roots::idle_patterns([&old, &new], &start, policies)?,
-            roots: new.wanted(&start, policies)?.len(),
-            start,
-            revision,
+            failures: roots::idle_patterns([old, new], &roots, start),
+            roots: roots.len(),
+            sides,
             caution,
             reading,
             policies,
             targets,
-            survey: new,
+            reached: Mutex::default(),
         })
     }
 
@@ -105,18 +107,41 @@ impl<'a> DiffAll<'a> {
         let named =
             |unit: Unit| Unit { plan: Some(name.to_string()), root: Some(name.clone()), ..unit };
         let mut unit = named(Unit::default());
-        let plan = match self.judge(target, readings, &mut unit) {
-            Ok(plan) => plan,
-            Err(failure) => return (named(Unit::failed(in_root(failure, &name))), Plan::default()),
-        };
-        unit.leftovers.environment.clone_from(&name.environment);
-        (unit, plan)
+        let mut recorders = [None, None];
+        let outcome = self.judge(target, readings, &mut unit, &mut recorders);
+        let read = self
+            .sides
+            .changes_among(recorders.map(|side| side.map(|it| it.take()).unwrap_or_default()));
+        let mut reached = self.reached.lock().unwrap_or_else(PoisonError::into_inner);
+        reached.files.extend(read);
+        if !matches!(outcome, Ok((_, true))) {
+            reached
+                .unread_roots
+                .extend(target.old.iter().chain(&target.new).map(|(root, _)| root.clone()));
+        }
+        match outcome {
+            Ok((plan, _)) => {
+                unit.leftovers.environment.clone_from(&name.environment);
+                return (unit, plan);
+            }
+            Err(failure) if self.is_untouched_tfvars(&failure) => {
+                unit.findings.clear();
+                unit.admit([unverifiable::unreadable_values(&failure)]);
+                unit.scope = Unit::NOTHING.to_owned();
+            }
+            Err(failure) => unit = named(Unit::failed(in_root(failure, &name))),
+        }
+        (unit, Plan::default())
     }
 
     pub fn run(&self) -> Decision {
         let units = self.units();
-        let failures = self.failures.iter().cloned().map(Unit::failed);
-        let mut decision = policy::decide(failures.chain([self.of_settings()]).chain(units));
+        let others = self.unreached().unwrap_or_else(|error| {
+            vec![Unit::failed(Failure::of(shown(&self.sides.start.given), format!("{error:#}")))]
+        });
+        let failed = self.failures.iter().cloned().map(Unit::failed);
+        let mut decision =
+            policy::decide(failed.chain([self.of_settings()]).chain(units).chain(others));
         super::review::name_variables_once(&mut decision.findings);
         let judged = BTreeSet::from_iter(
             decision.plans.iter().flat_map(|plan| &plan.root).map(|name| &name.root),
@@ -128,37 +153,69 @@ impl<'a> DiffAll<'a> {
             self.roots.max(judged),
             self.caution.as_deref().unwrap_or_default()
         );
-        Decision { scope, subject: shown(&self.start.given), is_of_roots: true, ..decision }
+        Decision { scope, subject: shown(&self.sides.start.given), is_of_roots: true, ..decision }
     }
 
     /// Each changed file of settings that holds for some of the folder.
     fn of_settings(&self) -> Unit {
-        let changed = self.revision.changed.iter().flat_map(|files| files.iter());
+        let changed = self.sides.change.files.iter();
         let folders =
             changed.filter(|file| file.ends_with(settings::FILE)).filter_map(|file| file.parent());
-        let within = folders.filter(|folder| folder.starts_with(&self.start.real));
-        let folders = BTreeSet::from_iter(within.chain([&*self.start.real]));
+        let within = folders.filter(|folder| folder.starts_with(&self.sides.start.real));
+        let folders = BTreeSet::from_iter(within.chain([&*self.sides.start.real]));
         let mut findings = Vec::from_iter(
-            folders.into_iter().filter_map(|folder| self.policies.loosened(&self.revision, folder)),
+            folders
+                .into_iter()
+                .filter_map(|folder| self.policies.loosened(&self.sides.revision, folder)),
         );
         findings.dedup();
         Unit { findings, ..Unit::default() }
     }
 
-    pub(super) fn name(&self, (root, environment): &(PathBuf, Environment)) -> RootName {
-        RootName { root: shown(&self.start.way_to(root)), environment: environment.name.clone() }
+    /// Once the roots are judged.
+    fn unreached(&self) -> anyhow::Result<Vec<Unit>> {
+        let reached = self.reached.lock().unwrap_or_else(PoisonError::into_inner);
+        let unit = |(folder, files): (&Path, Vec<&Path>)| {
+            let settings = self.policies.settings_above(folder)?;
+            let mut unit = Unit::new(self.policies.of_one_of_many(&settings, folder));
+            let files =
+                Vec::from_iter(files.iter().map(|file| shown(&self.sides.start.spell(file))));
+            unit.admit([unverifiable::unreached(&shown(&self.sides.start.spell(folder)), &files)]);
+            Ok(unit)
+        };
+        self.sides.unreached(&reached, self.policies)?.into_iter().map(unit).collect()
     }
 
+    /// Such as a template, or a file that is encrypted. One that the user named is no such thing.
+    fn is_untouched_tfvars(&self, failure: &Failure) -> bool {
+        let file = PathBuf::from(&failure.file);
+        let is_named = |given: &Assignment| matches!(given, Assignment::File(path) if shown(path) == failure.file);
+        failure.position.is_some()
+            && tfvars_name(&file).is_some()
+            && !self.reading.assignments.iter().any(is_named)
+            && trails([&file]).is_disjoint(&self.sides.change.files)
+    }
+
+    pub(super) fn name(&self, (root, environment): &(PathBuf, Environment)) -> RootName {
+        RootName {
+            root: shown(&self.sides.start.way_to(root)),
+            environment: environment.name.clone(),
+        }
+    }
+
+    /// With whether all its code could be read. If not, a finding says so.
     fn judge(
         &self,
         Target { old, new }: &Target,
         readings: [&Reading; 2],
         unit: &mut Unit,
-    ) -> Result<Plan, Failure> {
+        [old_reads, new_reads]: &mut [Option<Arc<Recorder>>; 2],
+    ) -> Result<(Plan, bool), Failure> {
         let open = |(root, environment): &(PathBuf, Environment), reading: &Reading| {
             (
-                self.start.spell(root),
-                reading.with_files(environment.files.iter().map(|file| self.start.spell(file))),
+                self.sides.start.spell(root),
+                reading
+                    .with_files(environment.files.iter().map(|file| self.sides.start.spell(file))),
             )
         };
         let (old, new) = (
@@ -172,7 +229,8 @@ impl<'a> DiffAll<'a> {
             .settings_above(&folder)
             .map_err(|error| Failure::of(shown(&folder), format!("{error:#}")))?;
         unit.policy = self.policies.of_one_of_many(&file, &folder);
-        let disk: Arc<dyn Files> = Arc::new(Disk::around(&folder));
+        let disk: Arc<dyn Files> =
+            new_reads.insert(Recorder::over(Arc::new(Disk::around(&folder)))).clone();
         let after = new
             .as_ref()
             .map(|(_, reading)| {
@@ -181,18 +239,22 @@ impl<'a> DiffAll<'a> {
             .transpose()?;
         let before = match &old {
             Some((former, reading)) => {
-                (old_root(reading, Arc::new(self.revision.for_root(former)), former)?, reading)
+                let files = Recorder::over(Arc::new(self.sides.revision.for_root(former)));
+                (old_root(reading, old_reads.insert(files).clone(), former, unit)?, reading)
             }
-            None => (Root::empty(disk, &folder), self.reading),
+            None => (Some(Root::empty(disk.clone(), &folder)), self.reading),
         };
+        let is_whole = before.0.as_ref().is_some_and(|root| root.missing.is_none())
+            && after.as_ref().is_none_or(|(root, _)| root.missing.is_none());
+        let before = (before.0.unwrap_or_else(|| Root::empty(disk, &folder)), before.1);
         let Some(after) = after else {
             let has_others =
                 before.0.unit.is_none() && Root::exists(&Disk::around(&folder), &folder);
             return deleted(&before, has_others, unit)
-                .map(|()| Plan::default())
+                .map(|()| (Plan::default(), is_whole))
                 .map_err(in_old_revision);
         };
-        compare(before, after, &folder, unit)
+        compare(before, after, &folder, unit).map(|plan| (plan, is_whole))
     }
 }
 

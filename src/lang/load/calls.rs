@@ -311,6 +311,10 @@ impl Module {
         self.called_folders(|| &none).map(|(_, folder)| folder).collect()
     }
 
+    pub fn computes_a_source(&self) -> bool {
+        self.all(Kind::Module).any(|call| plain_argument(call, "source", self).is_none())
+    }
+
     /// For each call whose source needs no evaluation, its position among the definitions and its folder.
     pub(super) fn called_folders<'a>(
         &'a self,

@@ -6,19 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::environments::{Environment, environments};
-use super::survey::{Survey, below};
-use crate::host::disk::Disk;
+use super::reach::Sides;
 use crate::host::git;
-use crate::host::paths::{Anchor, real};
-use crate::host::recorder::Recorder;
 use crate::host::revision::Revision;
-use crate::lang::eval::{self, inputs};
-use crate::lang::load::detect::LOCK_FILE;
-use crate::lang::load::is_terraform_file;
 use crate::run::code::Reading;
 use crate::run::parallel;
-use crate::run::policies::Policies;
-use crate::run::root::Root;
+use crate::run::policies::{Policies, SettingsFile};
 
 /// One root in one environment. A side is absent where that is new, or deleted.
 pub struct Target {
@@ -26,29 +19,33 @@ pub struct Target {
     pub new: Option<(PathBuf, Environment)>,
 }
 
+/// Among `roots`, and those that are gone.
 pub fn affected(
-    [old, new]: [&Survey; 2],
-    change: &Change,
-    start: &Anchor,
+    sides: &Sides,
+    roots: &[(&Path, Arc<SettingsFile>)],
     reading: &Reading,
     policies: &Policies,
 ) -> anyhow::Result<Vec<Target>> {
-    let (roots, mut pairs) = (new.wanted(start, policies)?, Vec::new());
-    let mut gone: BTreeSet<&Path> = old
-        .wanted(start, policies)?
-        .into_iter()
-        .filter(|root| !new.roots.contains(*root))
+    let (Sides { old, new, change, start, .. }, mut pairs) = (sides, Vec::new());
+    let mut gone = BTreeSet::new();
+    for root in old.roots.difference(&new.roots).filter(|root| root.starts_with(&start.real)) {
+        let is_excluded = policies.settings_above(root)?.exclusions.cover_folder(root);
+        gone.extend((!is_excluded).then_some(root.as_path()));
+    }
+    let by_state: BTreeMap<&String, &Path> = (gone.iter())
+        .filter_map(|&root| Some((old.folders.get(root)?.state.as_ref()?, root)))
         .collect();
-    for root in roots {
-        let file = policies.settings(root)?;
+    let same_state = |root: &Path| by_state.get(new.folders.get(root)?.state.as_ref()?).copied();
+    // What git takes for a rename is weaker evidence than a state.
+    let claimed = BTreeSet::from_iter(roots.iter().filter_map(|(root, _)| same_state(root)));
+    for &(root, ref file) in roots {
         // A module that has lost its last caller was no root before, and has no state.
-        let former = old
-            .roots
-            .get(root)
-            .map(PathBuf::as_path)
-            .or_else(|| gone.take(renamed_from(root, change)?));
-        let before = former.map_or(Vec::new(), |former| environments(old, former, &file));
-        pairs.push((root, former, before, environments(new, root, &file)));
+        let former = old.roots.get(root).map(PathBuf::as_path).or_else(|| {
+            let renamed = || renamed_from(root, change).filter(|from| !claimed.contains(from));
+            gone.take(same_state(root).or_else(renamed)?)
+        });
+        let before = former.map_or(Vec::new(), |former| environments(old, former, file));
+        pairs.push((root, former, before, environments(new, root, file)));
     }
     let is_affected = parallel::map(
         "Finding what the change affects",
@@ -57,14 +54,7 @@ pub fn affected(
             let has_state = former.is_some()
                 || new.folders.get(*root).is_some_and(|folder| folder.looks_like_root)
                 || !old.folders.contains_key(*root);
-            let mut files = before.iter().chain(after).flat_map(|environment| &environment.files);
-            has_state
-                && (*former != Some(root)
-                    || files.any(|file| {
-                        change.files.contains(file) || change.files.contains(&real(file))
-                    })
-                    || [old, new].iter().any(|survey| has_changed_code(survey, root, change))
-                    || reads_changed_data(new, root, after, change, start, reading))
+            has_state && (*former != Some(root) || sides.reaches(root, [before, after], reading))
         },
     );
     let mut targets = Vec::new();
@@ -74,7 +64,7 @@ pub fn affected(
         let side = |root: Option<&Path>, environment: Option<Environment>| {
             root.map(Path::to_owned).zip(environment)
         };
-        targets.extend(paired(before, after, change).map(|[before, after]| Target {
+        targets.extend(paired(before, after, sides).map(|[before, after]| Target {
             old: side(former, before),
             new: side(Some(root), after),
         }));
@@ -113,75 +103,13 @@ fn renamed_from<'a>(root: &Path, change: &'a Change) -> Option<&'a Path> {
     sources.into_iter().max_by_key(|(_, files)| *files).map(|(folder, _)| folder)
 }
 
-fn has_changed_code(survey: &Survey, root: &Path, change: &Change) -> bool {
-    let is_input = |file: &&PathBuf| {
-        file.parent() == Some(root) && (inputs::is_automatic(file) || file.ends_with(LOCK_FILE))
-    };
-    let is_changed = |file: &PathBuf| change.files.contains(file);
-    below(&survey.files, root)
-        .filter(is_input)
-        .any(|file| is_changed(file) || is_changed(&real(file)))
-        || survey.used_by(root).into_iter().any(|path| {
-            below(&change.files, path)
-                .any(|file| file.parent() == Some(path) && is_terraform_file(file))
-                || survey
-                    .folders
-                    .get(path)
-                    .is_some_and(|folder| folder.files.iter().any(is_changed))
-        })
-}
-
-/// Only an evaluation tells which files the code reads, so it is made only where that may matter.
-fn reads_changed_data(
-    survey: &Survey,
-    root: &Path,
-    environments: &[Environment],
-    change: &Change,
-    start: &Anchor,
-    reading: &Reading,
-) -> bool {
-    let data = || change.files.iter().filter(|file| !is_terraform_file(file));
-    let may_read = || {
-        survey
-            .used_by(root)
-            .iter()
-            .any(|path| survey.folders.get(*path).is_some_and(|folder| folder.reads_files))
-    };
-    let reads = |environment: &Environment| {
-        let (folder, reading) = (
-            start.spell(root),
-            Reading {
-                getter: None,
-                ..reading.with_files(environment.files.iter().map(|file| start.spell(file)))
-            },
-        );
-        let recorder = Recorder::over(Arc::new(Disk::around(&folder)));
-        let root = Root::load(&reading, recorder.clone(), &folder).ok()?;
-        let inputs = root.inputs(&reading).ok()?;
-        recorder.take();
-        eval::expand(&root.configuration, &inputs).ok()?;
-        let asked = recorder.take();
-        let is_listed = |file: &PathBuf| {
-            change.old_files.contains(file) != change.new_files.contains(file)
-                && file.ancestors().any(|above| asked.folders.contains(above))
-        };
-        Some(data().any(|file| asked.files.contains(file) || is_listed(file)))
-    };
-    // One that cannot be read is affected only by what is below it.
-    data().next().is_some()
-        && may_read()
-        && environments.iter().any(|environment| {
-            reads(environment).unwrap_or_else(|| data().any(|file| file.starts_with(root)))
-        })
-}
-
 /// By their names, or else by a renamed file. The first environments of a root continue its only set of
 /// values, unless that stays.
 fn paired(
     mut before: Vec<Environment>,
     after: Vec<Environment>,
-    change: &Change,
-) -> impl Iterator<Item = [Option<Environment>; 2]> {
+    Sides { change, old: survey, .. }: &Sides,
+) -> impl Iterator<Item = [Option<Environment>; 2]> + use<> {
     let is_nameless = |environment: &&Environment| environment.name.is_none();
     let only = before.first().filter(is_nameless);
     let only = only.filter(|_| !after.iter().any(|new| is_nameless(&new))).cloned();
@@ -214,7 +142,7 @@ fn paired(
             .files
             .iter()
             .map(|file| change.renames.get(file).unwrap_or(file))
-            .filter(|file| change.old_files.contains(*file));
+            .filter(|file| survey.files.contains(*file));
         let traced = new
             .files
             .iter()
@@ -232,14 +160,17 @@ fn paired(
 pub struct Change {
     /// On either side.
     pub files: BTreeSet<PathBuf>,
-    pub old_files: BTreeSet<PathBuf>,
-    pub new_files: BTreeSet<PathBuf>,
+    /// The folders that gain or lose a file.
+    pub relisted: BTreeSet<PathBuf>,
+    pub has_deletions: bool,
+    folders: BTreeSet<PathBuf>,
     /// From a file's new path to its old one.
     pub renames: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Change {
-    pub fn since(revision: &Revision) -> io::Result<Self> {
+    /// With all the old files, and all the new ones.
+    pub fn since(revision: &Revision) -> io::Result<(Self, [BTreeSet<PathBuf>; 2])> {
         let (listed, changes) = rayon::join(
             || git::working_files(&revision.repository),
             || git::changes(&revision.repository, &revision.top),
@@ -253,18 +184,32 @@ impl Change {
         );
         let side = |at: usize| changes.iter().filter_map(move |paths| paths[at].clone());
         let files: BTreeSet<PathBuf> = side(0).chain(side(1)).collect();
-        let same =
-            || listed.iter().map(|(path, _)| path.clone()).filter(|path| !files.contains(path));
+        let mut old = BTreeSet::from_iter(listed.into_iter().map(|(path, _)| path));
+        for file in &files {
+            old.remove(file);
+        }
+        let mut new = old.clone();
+        old.extend(side(0));
+        new.extend(side(1));
         let renames = changes
             .iter()
             .filter(|[old, new]| old != new)
             .filter_map(|[old, new]| new.clone().zip(old.clone()))
             .collect();
-        Ok(Self {
-            old_files: same().chain(side(0)).collect(),
-            new_files: same().chain(side(1)).collect(),
+        let folder_of = |file: &PathBuf| file.parent().map(Path::to_owned);
+        let one_sided = files.iter().filter(|file| old.contains(*file) != new.contains(*file));
+        let change = Self {
+            relisted: one_sided.filter_map(folder_of).collect(),
+            has_deletions: files.iter().any(|file| !new.contains(file)),
+            folders: files.iter().filter_map(folder_of).collect(),
             renames,
             files,
-        })
+        };
+        Ok((change, [old, new]))
+    }
+
+    /// Whether it changes a file in the folder, or one of the other paths.
+    pub fn touches(&self, folder: &Path, others: &[PathBuf]) -> bool {
+        self.folders.contains(folder) || others.iter().any(|path| self.files.contains(path))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::survey::{Survey, below, words};
 use crate::base::failure::Failure;
@@ -10,7 +11,7 @@ use crate::base::words::{quoted, shown};
 use crate::host::paths::{Anchor, real};
 use crate::lang::eval::inputs::{is_automatic, names_in};
 use crate::lang::load::tfvars_name;
-use crate::run::policies::{Policies, SettingsFile};
+use crate::run::policies::SettingsFile;
 
 const ENV: &str = "{env}";
 
@@ -24,7 +25,7 @@ pub struct Environment {
 /// There is always one at least.
 pub fn environments(survey: &Survey, root: &Path, file: &SettingsFile) -> Vec<Environment> {
     let found = match &file.settings.var_files {
-        _ if survey.folders.get(root).is_some_and(|folder| folder.is_unit) => Vec::new(),
+        _ if survey.is_unit(root) => Vec::new(),
         Some(patterns) => by_patterns(
             survey,
             &Vec::from_iter(patterns.iter().map(|pattern| filled(pattern, root, file))),
@@ -44,25 +45,21 @@ pub fn environments(survey: &Survey, root: &Path, file: &SettingsFile) -> Vec<En
 /// root with its defaults.
 pub fn idle_patterns(
     surveys: [&Survey; 2],
+    roots: &[(&Path, Arc<SettingsFile>)],
     start: &Anchor,
-    policies: &Policies,
-) -> anyhow::Result<Vec<Failure>> {
-    let files = surveys[1]
-        .wanted(start, policies)?
-        .into_iter()
-        .map(|root| policies.settings(root).map(|file| (file.path.clone(), file)));
+) -> Vec<Failure> {
     let mut failures = Vec::new();
-    for (path, file) in files.collect::<anyhow::Result<BTreeMap<_, _>>>()? {
+    for (path, file) in BTreeMap::from_iter(roots.iter().map(|(_, file)| (&file.path, file))) {
         let is_idle = |pattern: &&String| {
             let mut found = surveys.iter().flat_map(|survey| {
                 survey
                     .roots
                     .iter()
-                    .flat_map(|root| by_patterns(survey, &[filled(pattern, root, &file)]))
+                    .flat_map(|root| by_patterns(survey, &[filled(pattern, root, file)]))
             });
             found.all(|environment| environment.files.is_empty())
         };
-        let name = shown(&start.spell(&real(&path.unwrap_or_default())));
+        let name = shown(&start.spell(&real(&path.clone().unwrap_or_default())));
         let failure = |pattern: &String| {
             Failure::of(
                 &name,
@@ -74,7 +71,7 @@ pub fn idle_patterns(
         };
         failures.extend(file.settings.var_files.iter().flatten().filter(is_idle).map(failure));
     }
-    Ok(failures)
+    failures
 }
 
 /// Whether the root is also applied with none of these files. It is, if it has a tfvars file that loads by

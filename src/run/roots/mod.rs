@@ -2,8 +2,10 @@
 
 mod affected;
 mod environments;
+mod reach;
 mod survey;
 
 pub use affected::{Change, Target, affected};
 pub use environments::{Environment, environments, idle_patterns};
+pub use reach::{Reached, Sides};
 pub use survey::Survey;

@@ -7,16 +7,19 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::affected::Change;
 use crate::base::words::shown;
 use crate::change::code::backend::Backend;
 use crate::host::disk::Disk;
+use crate::host::listed::Listed;
 use crate::host::paths::{Anchor, real, repository_around};
 use crate::host::recorder::Recorder;
 use crate::host::{git, module_search};
+use crate::lang::eval::inputs::is_automatic;
 use crate::lang::eval::terragrunt;
 use crate::lang::load::{Dialect, Files, Kind, Module, holds_module, is_terraform_file};
 use crate::run::parallel;
-use crate::run::policies::Policies;
+use crate::run::policies::{Policies, SettingsFile};
 use crate::run::root::UnitSource;
 
 /// Of the whole repository, since a module's callers may lie anywhere in it.
@@ -47,23 +50,25 @@ impl Survey {
 
     pub fn of_working(files: BTreeSet<PathBuf>, start: &Anchor) -> Self {
         let disk: Arc<dyn Files> = Arc::new(Disk::around(&start.given));
-        Self::new(files, disk.clone(), |path| Folder::read(disk.clone(), &start.spell(path)))
+        Self::new(files, disk.clone(), |path| {
+            let (recorder, given) = (Recorder::over(disk.clone()), start.spell(path));
+            let folder = Folder::read(&Listed::before(recorder.clone(), &given), &given, path);
+            Folder { passed: Vec::from_iter(recorder.take().passed()), ..folder }
+        })
     }
 
     /// As it was in a revision. Only the folders that have changed are read again.
     pub fn before(
         &self,
         files: BTreeSet<PathBuf>,
-        changed: &BTreeSet<PathBuf>,
+        change: &Change,
         revision: &Arc<dyn Files>,
         start: &Anchor,
     ) -> Self {
-        let touched: BTreeSet<&Path> = changed.iter().filter_map(|file| file.parent()).collect();
         Self::new(files, revision.clone(), |path| {
-            let same = self.folders.get(path).filter(|folder| {
-                !touched.contains(path) && !folder.files.iter().any(|file| changed.contains(file))
-            });
-            same.cloned().unwrap_or_else(|| Folder::read(revision.clone(), &start.spell(path)))
+            let same =
+                self.folders.get(path).filter(|folder| !change.touches(path, &folder.passed));
+            same.cloned().unwrap_or_else(|| Folder::read(revision, &start.spell(path), path))
         })
     }
 
@@ -135,6 +140,10 @@ impl Survey {
         lists.min_by_key(|paths| paths.len()).unwrap_or_default()
     }
 
+    pub fn is_unit(&self, path: &Path) -> bool {
+        self.folders.get(path).is_some_and(|folder| folder.is_unit)
+    }
+
     /// The root and all the folders that it calls, also those that do not exist.
     pub fn used_by<'a>(&'a self, root: &'a Path) -> BTreeSet<&'a Path> {
         let (mut used, mut pending) = (BTreeSet::new(), vec![root]);
@@ -153,10 +162,18 @@ impl Survey {
 
     /// Those under the folder that the user named, unless the settings exclude them.
     pub fn wanted(&self, start: &Anchor, policies: &Policies) -> anyhow::Result<Vec<&Path>> {
+        Ok(self.wanted_with_settings(start, policies)?.into_iter().map(|(root, _)| root).collect())
+    }
+
+    pub fn wanted_with_settings(
+        &self,
+        start: &Anchor,
+        policies: &Policies,
+    ) -> anyhow::Result<Vec<(&Path, Arc<SettingsFile>)>> {
         let mut wanted = Vec::new();
         for root in self.roots.iter().filter(|root| root.starts_with(&start.real)) {
-            let is_excluded = policies.settings_above(root)?.exclusions.cover_folder(root);
-            wanted.extend((!is_excluded).then_some(root.as_path()));
+            let file = policies.settings_above(root)?;
+            wanted.extend((!file.exclusions.cover_folder(root)).then_some((root.as_path(), file)));
         }
         Ok(wanted)
     }
@@ -168,11 +185,11 @@ pub struct Folder {
     pub calls: Vec<PathBuf>,
     /// A unit's source, where it is read from another revision.
     pub pinned: Option<PathBuf>,
-    /// Its code and its Terragrunt settings, through any links.
-    pub files: Vec<PathBuf>,
+    /// What reading it led through or to, besides its own regular files.
+    pub passed: Vec<PathBuf>,
     pub included: Vec<PathBuf>,
-    /// It may call a function that reads other files.
-    pub reads_files: bool,
+    /// Only an evaluation tells all that it reads.
+    pub computes_paths: bool,
     /// It may read the outputs of another root.
     pub reads_states: bool,
     pub is_unit: bool,
@@ -187,53 +204,54 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn read(below: Arc<dyn Files>, path: &Path) -> Self {
-        let recorder = Recorder::over(below.clone());
-        let (files, mut folder): (Arc<dyn Files>, _) = (recorder.clone(), Self::default());
-        let code = Module::load(&*files, path, Dialect::of(&*below, path));
-        folder.may_be_root = code.is_ok() || holds_module(&*below, path);
+    fn read(files: &Arc<dyn Files>, path: &Path, real_path: &Path) -> Self {
+        let mut folder = Self::default();
+        // These may be links.
+        for entry in files.list(path).iter().flatten().filter(|entry| is_automatic(&entry.path)) {
+            files.read(&entry.path).ok();
+        }
+        let code = Module::load(&**files, path, Dialect::of(&**files, path));
+        folder.may_be_root = code.is_ok() || holds_module(&**files, path);
         if let Ok((module, _)) = code {
-            let enter = |called: PathBuf| real(&below.enter_module(&called).unwrap_or(called));
+            let enter = |called: PathBuf| real(&files.enter_module(&called).unwrap_or(called));
             folder.calls = module.local_calls().into_iter().map(enter).collect();
-            folder.reads_files = module.files.iter().any(|file| may_read_files(&file.text));
             folder.reads_states = module
                 .all(Kind::Data)
                 .any(|data| data.address.starts_with("data.terraform_remote_state."));
-            folder.looks_like_root = module.looks_like_root(&*below);
+            folder.computes_paths = module.computes_a_source()
+                || module.files.iter().any(|file| may_read_files(&file.text));
+            folder.looks_like_root = module.looks_like_root(&**files);
             folder.has_backend = module.has_backend();
-            folder.state = Backend::of(&module).and_then(|backend| backend.full_name(&real(path)));
+            folder.state = Backend::of(&module).and_then(|backend| backend.full_name(real_path));
             let required = module.all(Kind::Variable).filter(|it| it.get("default").is_none());
             folder.required = required.map(|variable| variable.name().to_owned()).collect();
         }
-        if terragrunt::is_in(&*below, path) {
-            let settings = terragrunt::read(&files, path);
+        if terragrunt::is_in(&**files, path) {
+            let settings = terragrunt::read(files, path);
             folder.may_be_root |=
                 settings.as_ref().map_or(true, |settings| settings.source.is_some());
-            (folder.is_unit, folder.looks_like_root) = (true, true);
+            (folder.is_unit, folder.looks_like_root, folder.computes_paths) = (true, true, true);
             for settings in settings.iter() {
                 match UnitSource::of(settings, path) {
                     UnitSource::Folder(source) => folder
                         .calls
-                        .extend(Some(real(&source)).filter(|source| *source != real(path))),
+                        .extend(Some(real(&source)).filter(|source| source != real_path)),
                     UnitSource::Pinned(source, _) => folder.pinned = Some(real(&source)),
                     _ => {}
                 }
                 let backend = settings.remote_state.as_ref().and_then(Backend::of_unit);
-                let state = backend.and_then(|backend| backend.full_name(&real(path)));
+                let state = backend.and_then(|backend| backend.full_name(real_path));
                 folder.state = state.or(folder.state.take());
                 folder.reads_states |= !settings.dependencies.is_empty();
                 folder.included = settings.included.iter().map(|file| real(file)).collect();
-                // The recorder sees the var files that this looks for.
-                settings.assignments(&crate::lang::load::Configuration::empty(files.clone(), path));
             }
         }
-        folder.files.extend(recorder.take().files);
         folder
     }
 }
 
 /// All those functions have `file` in their names.
-fn may_read_files(code: &str) -> bool {
+pub fn may_read_files(code: &str) -> bool {
     code.match_indices("file").any(|(at, _)| {
         code[at..].trim_start_matches(char::is_alphanumeric).trim_start().starts_with('(')
     })

@@ -4,6 +4,7 @@ mod downloads;
 mod fixes;
 mod hook;
 mod leaks;
+mod reach;
 mod roots;
 mod states;
 mod terragrunt;

@@ -141,7 +141,10 @@ fn three_dots_leave_out_what_the_base_has_gained() {
     for flags in [&["--all"][..], &["live/dns"]] {
         let diff = |base: &str| workspace.guard(&[&["diff", "--base", base], flags].concat());
         diff("newer").exits(1).says("behind newer");
+        diff("newer..HEAD").exits(1).says("behind newer,");
         diff("newer...").exits(0);
+        diff("newer...HEAD").exits(0);
+        diff("HEAD...newer").exits(2).says("must end at HEAD");
     }
 }
 

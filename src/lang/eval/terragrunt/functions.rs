@@ -136,11 +136,15 @@ impl Reader<'_> {
         self.files.read(path).is_ok() || self.files.list(path).is_ok()
     }
 
-    /// Nothing above the repository can be listed.
+    /// What lies above the repository is refused. A listing would cost as much as the folder has units.
     fn top(&self) -> Option<PathBuf> {
         self.unit
             .ancestors()
-            .take_while(|above| self.files.list(above).is_ok())
+            .take_while(|above| {
+                self.files
+                    .read(above)
+                    .is_err_and(|error| error.kind() != std::io::ErrorKind::PermissionDenied)
+            })
             .last()
             .map(Path::to_owned)
     }
