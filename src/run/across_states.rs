@@ -42,13 +42,15 @@ struct Writer {
 /// By the names of their states, and then by their own.
 type Writers = BTreeMap<String, BTreeMap<String, Arc<Writer>>>;
 
+/// Whether an output, by its root and name, has its new value.
+type IsNew = dyn Fn(&str, &str) -> bool + Send + Sync;
+
 /// What one side of a reader gets.
 struct View {
     folder: PathBuf,
     /// By the names of their states.
     writers: BTreeMap<String, Arc<Writer>>,
-    /// Whether an output, by its root and name, has its new value.
-    is_new: Box<dyn Fn(&str, &str) -> bool + Send + Sync>,
+    is_new: Box<IsNew>,
     asked: Mutex<BTreeSet<String>>,
 }
 
