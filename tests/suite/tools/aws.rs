@@ -107,7 +107,7 @@ fn a_table_in_a_downloaded_module_and_a_bucket_in_a_local_one_are_saved() {
         .edit("main.tf", "shop", "sales")
         .plan_with(&["-replace=module.archive.aws_s3_bucket.audit[2]"], &[])
         .is_refused_by(&["stateful_destroy"])
-        .says("module.archive.aws_s3_bucket.audit[2] would be destroyed");
+        .says("module.archive.aws_s3_bucket.audit[2] would be replaced");
 
     let table_approval = workspace
         .edit("main.tf", "\"id\"", "\"customer\"")
