@@ -12,6 +12,8 @@ from .schema import Object, Path, value_at
 class Outcome(Enum):
     REPLACED = "replaced"
     UPDATED = "updated"
+    # The provider asked the cloud, whose answer may have made it a replacement.
+    DOUBTFUL = "doubtful"
     IGNORED = "ignored"
     REFUSED = "refused"
 
@@ -58,6 +60,7 @@ class Editor:
         try:
             update = self.planner.update(before, after)
             forcing = update.forcing
+            asked_cloud = update.calls and update.calls > self.planner.update(before, before).calls
             if forcing - {edit.path for edit in edits}:
                 # A made-up state can force a replacement with no edit at all.
                 unprovoked = self.planner.update(before, before).forcing
@@ -70,6 +73,11 @@ class Editor:
                 self.fatal.add(edits[0].path)
             self.loners.add(edits[0].path)
             return [Answer(edits[0], Outcome.REFUSED, str(refusal))]
+        if asked_cloud and len(edits) > 1:
+            return self._in_halves(edits)
+        if asked_cloud and not forcing:
+            self.loners.add(edits[0].path)
+            return [Answer(edits[0], Outcome.DOUBTFUL)]
         if len(edits) == 1:
             return [_answer(edits[0], update, bool(forcing))]
         return self._attribute(edits, update, forcing)

@@ -32,7 +32,7 @@ def _attribute(answers: list[Answer], evidence: Evidence) -> list[str]:
     for name, group in (("add", _noticed(adds) or adds), ("drop", _noticed(drops) or drops)):
         if main != "sometimes" and not _explains(main, group, evidence.default):
             words.append(f"{name}={_frequency(group)}")
-    return [*words, *evidence.flags] if evidence.has(Outcome.REPLACED) else []
+    return [*words, *evidence.flags] if evidence.may_force() else []
 
 
 def _block(answers: list[Answer], computed: bool, forces_inside: bool) -> list[str]:
@@ -70,6 +70,8 @@ def _noticed(answers: list[Answer]) -> list[Answer]:
 
 
 def _frequency(answers: list[Answer]) -> str:
+    if any(answer.outcome is Outcome.DOUBTFUL for answer in answers):
+        return "sometimes"
     replaced = [answer.outcome is Outcome.REPLACED for answer in answers]
     return "never" if not any(replaced) else "always" if all(replaced) else "sometimes"
 
@@ -82,7 +84,8 @@ def _effect(changes: list[Answer]) -> str:
 
 def _explains(effect: str, answers: list[Answer], default: object) -> bool:
     return all(
-        _predict(effect, answer, default) == (answer.outcome is Outcome.REPLACED)
+        answer.outcome is not Outcome.DOUBTFUL
+        and _predict(effect, answer, default) == (answer.outcome is Outcome.REPLACED)
         for answer in answers
     )
 

@@ -10,7 +10,7 @@ VALUES: dict[str, list[object]] = {
     "aws_elasticache_cluster.engine_version": ["4.0.10", "5.0.6"],
     "aws_elasticache_serverless_cache.engine": ["redis", "valkey", "memcached"],
     "aws_elasticache_serverless_cache.major_engine_version": ["7", "8"],
-    "aws_elasticsearch_domain.elasticsearch_version": ["7.9", "7.10"],
+    "aws_elasticsearch_domain.elasticsearch_version": ["7.9", "7.10", "7.4"],
     "aws_lightsail_instance.availability_zone": ["ca-west-1a", "ca-west-1b"],
     "aws_opensearch_domain.engine_version": ["OpenSearch_2.11", "OpenSearch_2.13"],
     "azurerm_cosmosdb_account.capabilities.name": ["EnableAggregationPipeline", "EnableServerless"],

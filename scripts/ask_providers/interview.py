@@ -8,7 +8,7 @@ from itertools import permutations, zip_longest
 
 from . import hints
 from .edits import Answer, Edit, Editor, Outcome
-from .planner import MOST_CRASHES, Planner
+from .planner import AZURE_ID, MOST_CRASHES, Planner
 from .plugin import Plugin, Refused, is_unknown
 from .providers import CONFIGURED
 from .repair import repair
@@ -39,6 +39,9 @@ class Evidence:
     def has(self, outcome: Outcome) -> bool:
         return any(answer.outcome is outcome for answer in self.answers)
 
+    def may_force(self) -> bool:
+        return self.has(Outcome.REPLACED) or self.has(Outcome.DOUBTFUL)
+
 
 class Interview:
     """A thorough one tries more values, and also asks about each argument alone."""
@@ -55,6 +58,10 @@ class Interview:
         for index, settings in enumerate(hints.SETTINGS.get(self.kind, [{}])):
             base = repair(self.planner, self.samples, self.samples.required(()) | settings)
             self.editor = Editor(self.planner, self.samples, base)
+            if self.thorough:
+                # Such an argument shapes the made-up id, and with it the answers about the others.
+                values = self.samples.values
+                self.editor.loners |= {p for p in values if str(values[p][0]).startswith(AZURE_ID)}
             self._ask_changes()
             if index == 0:
                 self._ask_defaults()
@@ -76,7 +83,7 @@ class Interview:
             self._record(self.editor.ask([edit for edit in one_each if edit]))
 
     def _forcing(self) -> list[Path]:
-        return [path for path in self.samples.values if self.evidence[path].has(Outcome.REPLACED)]
+        return [path for path in self.samples.values if self.evidence[path].may_force()]
 
     def _relevant(self) -> set[Path]:
         """What is worth more questions: the arguments that force, and the blocks around them."""
@@ -115,7 +122,7 @@ class Interview:
             if self.thorough or evidence.has(Outcome.IGNORED):
                 both_ways = self.thorough and evidence.has(Outcome.REPLACED)
                 self._record(self.editor.ask_singly(edits[: 2 if both_ways else 1]))
-            answered = evidence.has(Outcome.REPLACED) or evidence.has(Outcome.UPDATED)
+            answered = evidence.may_force() or evidence.has(Outcome.UPDATED)
             if not answered and self.samples.arguments[path].primitive == "string":
                 # Texts that are not JSON may all count as equal.
                 old, new = (self.samples.wrap(path, text) for text in JSON)

@@ -1,6 +1,7 @@
 """Stands in for every cloud and proxy.
 
-It lets azurerm sign in, describes a DynamoDB table as empty, and refuses all else at once.
+It lets azurerm sign in, describes a DynamoDB table as empty, names the versions that a search
+domain can be upgraded to, and refuses all else at once.
 """
 
 import base64
@@ -15,6 +16,9 @@ NOBODY = "00000000-0000-0000-0000-000000000000"
 
 
 class Handler(BaseHTTPRequestHandler):
+    # A process asks one provider one question at a time, so one count serves.
+    refusals = 0
+
     def answer(self) -> None:
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, body = 403, dict[str, object](error={"code": "Refused", "message": "refused"})
@@ -24,6 +28,13 @@ class Handler(BaseHTTPRequestHandler):
             status, body = 200, _azure_token()
         elif self.headers.get("X-Amz-Target", "").endswith(".DescribeTable"):
             status, body = 200, {"Table": {}}
+        elif "/compatibleVersions" in self.path:
+            # The provider asks this with no edit too, so a count of its calls shows nothing.
+            upgrades = [{"TargetVersions": ["7.10", "OpenSearch_2.13"]}]
+            keys = ("CompatibleVersions", "CompatibleElasticsearchVersions")
+            status, body = 200, dict.fromkeys(keys, upgrades)
+        else:
+            Handler.refusals += 1
         encoded = json.dumps(body).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")

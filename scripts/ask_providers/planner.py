@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from . import hints
+from .loopback import Handler
 from .plugin import Crashed, Plugin, Refused, Steps, is_unknown
 from .schema import Argument, Block, Object, Path, collect, complete, objects
 
 # Starting a provider again is slow.
 MOST_CRASHES = 10
+AZURE_ID = "/subscriptions/"
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,8 @@ class Update:
     prior: Object
     planned: Object
     forcing: frozenset[Path]
+    # How often the provider called the cloud in vain.
+    calls: int = 0
 
 
 class Planner:
@@ -56,7 +60,9 @@ class Planner:
         return self._applied(self.states[repr(config)])
 
     def _applied(self, state: Object) -> Object:
-        identity = {"id": state["id"] or "made-up"} if "id" in state else {}
+        # A provider may parse the id. In Azure, it continues that of the object's parent.
+        parents = (f"{value}/" for value in state.values() if str(value).startswith(AZURE_ID))
+        identity = {"id": state["id"] or f"{next(parents, '')}made-up"} if "id" in state else {}
         return state | identity | hints.STATE.get(self.kind, {})
 
     def update(self, before: Object, after: Object) -> Update:
@@ -72,6 +78,7 @@ class Planner:
 
     def _update(self, before: Object, after: Object) -> Update:
         prior = self._state(before)
+        refusals = Handler.refusals
         planned, replace_paths, _ = self._plan(prior, after)
         # The old SDK adds `id` to any other path.
         forcing = frozenset(
@@ -79,7 +86,7 @@ class Planner:
             for steps in replace_paths
             if steps != ("id",) and _changes(_follow(prior, steps), _follow(planned, steps))
         )
-        return Update(prior, planned, forcing)
+        return Update(prior, planned, forcing, Handler.refusals - refusals)
 
 
 def _settle(block: Block, planned: Object, legacy_sdk: bool) -> Object:

@@ -42,7 +42,7 @@ def _ask_type(plugin: Plugin, kind: str, thorough: bool, verbose: bool) -> Itera
 
 
 def _arguments(block: Block, evidence: dict[Path, Evidence]) -> list[str]:
-    forcing = [path for path, own in evidence.items() if own.has(Outcome.REPLACED)]
+    forcing = [path for path, own in evidence.items() if own.may_force()]
     around = {path[:length] for path in forcing for length in range(1, len(path))}
     lines = []
     for path, argument in walk(block):
@@ -55,7 +55,7 @@ def _arguments(block: Block, evidence: dict[Path, Evidence]) -> list[str]:
 def _note_gaps(kind: str, evidence: dict[Path, Evidence]) -> None:
     """Names the arguments that need a hint."""
     for path, own in evidence.items():
-        if own.answers and not (own.has(Outcome.REPLACED) or own.has(Outcome.UPDATED)):
+        if own.answers and not (own.may_force() or own.has(Outcome.UPDATED)):
             _note(f"{kind}.{'.'.join(path)} has no answer: {own.answers[0].refusal or 'ignored'}")
 
 

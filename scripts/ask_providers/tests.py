@@ -130,6 +130,15 @@ class Questions(TestCase):
         planner = FakePlanner(lambda _before, _after: [("zone",)])
         self.assertEqual(outcomes(planner, "note"), [UPDATED])
 
+    def test_an_edit_about_which_the_provider_asks_the_cloud_is_a_doubt(self) -> None:
+        class Asking(FakePlanner):
+            def update(self, before: Object, after: Object) -> Update:
+                calls = 1 + (before.get("zone") != after.get("zone"))
+                return Update(before, after, frozenset(), calls)
+
+        answers = outcomes(Asking(lambda _before, _after: []), "zone", "note")
+        self.assertEqual(answers, [Outcome.DOUBTFUL, UPDATED])
+
     def test_repair_sets_what_the_complaint_names(self) -> None:
         def forcing(config: Object, _: Object) -> list[Path]:
             if "zone" not in config:

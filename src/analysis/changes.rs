@@ -5,7 +5,7 @@ use crate::base::address::Address;
 use crate::base::pattern::Patterns;
 use crate::change::model::{Change, Plan};
 use crate::knowledge::naming::Role;
-use crate::knowledge::stateful;
+use crate::knowledge::{module_sources, stateful};
 use crate::lang::load::PLAN_GUARD;
 
 /// Changes go by their numbers in the plan.
@@ -44,25 +44,30 @@ impl<'a> Analysis<'a> {
     /// Nothing if the plan leaves it alone.
     pub fn affected(&self, number: usize) -> Option<Affected<'a>> {
         let change = self.change(number);
+        let is_in_doubt = change.forced.is_some() || !change.gaps.is_empty();
         let is_displaced = self.matching.matches[number].is_some();
-        (change.alters() || change.importing || change.forced.is_some() || is_displaced).then(
-            || {
-                let names = self.matching.old_names(number);
-                let has_own_name = names.first().is_some_and(|&(role, _)| role >= Role::Label);
-                Affected {
-                    address: &change.address,
-                    stored: change.stored_address(),
-                    names: names.into_iter().map(|(_, name)| name).collect(),
-                    is_lost: change.destroys() && (has_own_name || self.holds_data(number)),
-                }
-            },
-        )
+        (change.alters() || change.importing || is_in_doubt || is_displaced).then(|| {
+            let names = self.matching.old_names(number);
+            let has_own_name = names.first().is_some_and(|&(role, _)| role >= Role::Label);
+            Affected {
+                address: &change.address,
+                stored: change.stored_address(),
+                names: names.into_iter().map(|(_, name)| name).collect(),
+                is_lost: change.destroys() && (has_own_name || self.holds_data(number)),
+            }
+        })
     }
 
     pub fn holds_data(&self, number: usize) -> bool {
         let change = self.change(number);
         let stored = |attribute: &str| self.plan.stored(change, attribute);
         stateful::object_holds_data(&change.address, self.protect, stored)
+            || (change.is_call() && module_sources::names_a_store(self.plan.text(change.ty)))
+    }
+
+    /// Whether an edit of it that guard cannot judge is worth saying. A module may hold anything.
+    pub fn is_at_stake(&self, number: usize) -> bool {
+        self.change(number).is_call() || (self.holds_data(number) && !self.is_kept(number))
     }
 
     /// Whether the object is destroyed, and no setting of its own keeps it.

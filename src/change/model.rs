@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 pub use super::action::Action;
 use super::attributes::{Attributes, Sides};
-use super::forced::Forced;
+use super::forced::{Forced, Gap};
 use super::history::History;
 pub use super::texts::SEPARATOR;
 use super::texts::{Renumbering, Text, Texts};
@@ -88,6 +88,8 @@ pub struct Change {
     pub forcing: Box<[Text]>,
     /// Only in a predicted plan.
     pub forced: Option<Box<Forced>>,
+    /// Only in a predicted plan.
+    pub gaps: Vec<Gap>,
     /// Only for the types whose values [are kept](super::attributes::are_kept).
     pub attributes: Option<Attributes>,
 }
@@ -202,6 +204,7 @@ impl Change {
             unknown: Arc::default(),
             forcing: Box::default(),
             forced: None,
+            gaps: Vec::new(),
             attributes: None,
         }
     }
@@ -238,6 +241,11 @@ impl Change {
     /// Whether the code asks for an object here.
     pub fn is_declared(&self) -> bool {
         !self.deposed && !matches!(self.action, Action::Delete | Action::Forget)
+    }
+
+    /// In a predicted plan, a call of a module that is not on disk. Its `ty` is the source.
+    pub fn is_call(&self) -> bool {
+        self.address.resource_type() == "module"
     }
 
     pub fn destroys(&self) -> bool {

@@ -3,6 +3,7 @@
 pub mod firewall;
 pub mod forcing;
 pub mod ids;
+pub mod module_sources;
 pub mod naming;
 pub mod secrecy;
 pub mod stateful;

@@ -235,13 +235,20 @@ pub enum Kin {
     SameNoun,
 }
 
+/// A type with one of these words manages other objects than its namesake without.
+const KINDS: [&str; 8] =
+    ["private", "public", "ecrpublic", "internal", "external", "global", "region", "regional"];
+
 pub fn kin(one: &str, other: &str) -> Option<Kin> {
     let mut types = [one, other].map(|ty| unversioned(ty).split('_').collect::<Vec<_>>());
     types.sort_by_key(Vec::len);
     let [short, long] = types;
     let (noun, other_noun) = (short.last()?, long.last()?);
     let mut words = long.iter();
-    if short.first() != long.first() || !(noun.ends_with(other_noun) || other_noun.ends_with(noun))
+    let are_apart = KINDS.iter().any(|kind| short.contains(kind) != long.contains(kind));
+    if are_apart
+        || short.first() != long.first()
+        || !(noun.ends_with(other_noun) || other_noun.ends_with(noun))
     {
         None
     } else if short == long {

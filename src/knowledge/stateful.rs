@@ -17,6 +17,10 @@ pub fn is_listed(resource_type: &str) -> bool {
     TYPES.contains(resource_type)
 }
 
+pub fn types() -> impl Iterator<Item = &'static str> {
+    TYPES.iter().copied()
+}
+
 /// `protect` adds types, or addresses.
 pub fn holds_data(address: &Address, protect: &Patterns) -> bool {
     TYPES.contains(address.resource_type()) || is_protected(address, protect)

@@ -44,6 +44,7 @@ pub const CHECKS: &[Check] = &[
     Check { find: mass_destroy::over_the_limit, sees: Sees::Unapproved, explains: false },
     Check { find: stateful_destroy::find, sees: Sees::Unexplained, explains: true },
     Check { find: needless_replacement::find, sees: Sees::Unexplained, explains: true },
+    Check { find: unverifiable::find_gaps, sees: Sees::Unexplained, explains: false },
     Check { find: open_ingress::find, sees: Sees::Any, explains: false },
     Check { find: unverifiable::find_deferred, sees: Sees::Any, explains: false },
     Check { find: guard_removed::find, sees: Sees::Any, explains: false },

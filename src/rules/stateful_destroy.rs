@@ -90,6 +90,9 @@ fn why(change: &Change) -> String {
     }
     match (change.action, change.reason) {
         _ if change.deposed => "deposed by an earlier replacement, and now destroyed",
+        _ if change.is_call() => {
+            "no longer in the code; the module is not on disk, but its source names a store"
+        }
         (Action::Replace, _) => "replaced",
         (_, Some(_)) => "no longer in the code",
         _ => "destroyed",

@@ -11,6 +11,7 @@ use crate::base::address::Key;
 use crate::base::failure::{Failure, Location};
 use crate::base::words::{by_number, count, listed, listed_quoted, visible};
 use crate::change::code::outline::Code;
+use crate::change::forced::Gap;
 use crate::change::model::Action;
 use crate::change::model::Deferred;
 use crate::finding::rule::Rule;
@@ -84,6 +85,42 @@ fn unknown_names(scope: &Scope<'_>) -> Vec<Flagged> {
         Some(Flagged::about(finding.about(&address), hidden))
     };
     group(changed, |number| scope.change(number).block).values().filter_map(hit).collect()
+}
+
+/// The edits of objects at stake whose effect the code does not show. Each is said once for its
+/// block, and a provider's once for all that it serves.
+pub fn find_gaps(scope: &Scope<'_>) -> Vec<Flagged> {
+    let open = scope.changes().filter(|&number| {
+        let change = scope.change(number);
+        !change.gaps.is_empty()
+            && change.forced.is_none()
+            && scope.matching.matches[number].is_none()
+            && scope.is_at_stake(number)
+    });
+    let causes = group(open, |number| match &scope.change(number).gaps[..] {
+        [Gap::ProviderSetting { provider, .. }] => Err(provider),
+        _ => Ok(scope.change(number).block),
+    });
+    let flag = |(cause, objects): (Result<_, &String>, Vec<usize>)| {
+        let first = scope.change(objects[0]);
+        let address =
+            if objects.len() == 1 { first.address.clone() } else { first.address.without_keys() };
+        let what = cause
+            .map_or_else(|name| format!("provider {}", visible(name)), |_| address.to_string());
+        let finding = Finding::warning(RULE, format!("Cannot verify the change to {what}"))
+            .text("The code does not show whether this loses anything:")
+            .table(&objects, |&number| {
+                let change = scope.change(number);
+                let gaps = Vec::from_iter(change.gaps.iter().map(Gap::to_string));
+                vec![change.address.to_string(), gaps.join("; ")]
+            })
+            .remedy(match first.gaps.last() {
+                Some(Gap::Inputs(_)) => "Run diff again with --get, which downloads the module.",
+                _ => "Read the plan before you apply it, or run check on it.",
+            });
+        Flagged::about(finding.about(&address), objects)
+    };
+    causes.into_iter().map(flag).collect()
 }
 
 /// A change that is left for a later plan has no settled values, so no rule can judge it.

@@ -11,7 +11,7 @@ use crate::base::address::{Address, AddressSet};
 use crate::base::pattern::Patterns;
 use crate::change::code::inventory::Side;
 use crate::change::code::leaves::{Leaf, LeafKind};
-use crate::knowledge::stateful;
+use crate::knowledge::{module_sources, stateful};
 
 pub struct Comparison<'a> {
     pub old: Side<'a>,
@@ -70,7 +70,9 @@ impl<'a> Comparison<'a> {
                 |leaf: &&Leaf| matches!(leaf.kind, LeafKind::Known | LeafKind::Symbol(_));
             leaves.iter().find(|leaf| leaf.path == name).filter(is_readable).map(|leaf| &leaf.text)
         };
-        stateful::object_holds_data(object, self.protect, stored)
+        let call = self.old.outline.code(object).and_then(|code| code.call.as_ref());
+        (stateful::object_holds_data(object, self.protect, stored)
+            || call.is_some_and(|call| module_sources::names_a_store(&call.source)))
             && !stateful::is_kept(object.resource_type(), stored)
     }
 

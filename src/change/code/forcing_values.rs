@@ -12,6 +12,7 @@ use crate::knowledge::naming::{self, Role};
 use crate::lang::eval::{Data, Doubts, Fields, Symbol, Value};
 
 const LONGEST_SHOWN: usize = 120;
+const LONGEST_TEMPLATE: usize = 400;
 /// Thousands of instances may share a larger value. It counts as unknown.
 const MOST_VALUES: usize = 500;
 
@@ -30,6 +31,62 @@ pub struct ForcingValue {
     /// It may be null, or not use those objects after all.
     pub is_uncertain: bool,
     pub is_secret: bool,
+    /// If it is one text.
+    pub template: Option<Template>,
+}
+
+/// A text, as its known pieces and the unknown parts between them.
+#[derive(Clone, PartialEq)]
+pub struct Template {
+    pieces: Vec<String>,
+    holes: Vec<String>,
+}
+
+impl Template {
+    fn of(value: &Value, argument: &Argument) -> Option<Self> {
+        let (mut pieces, mut holes) = (vec![String::new()], Vec::new());
+        match &value.data {
+            // JSON has many spellings.
+            Data::String(text) if text.len() <= LONGEST_TEMPLATE && !text.contains(['{', '[']) => {
+                pieces = vec![argument.normalized(text)];
+            }
+            // Where only what follows the last slash counts, an unknown part may hide the rest.
+            Data::Symbol(symbol) if argument.normalized("a/b") != "b" => {
+                for part in symbol.term.parts() {
+                    match part.as_text() {
+                        Some(text) if text.contains(['{', '[']) => return None,
+                        Some(text) => *pieces.last_mut()? += &argument.normalized(text),
+                        None => {
+                            holes.push(part.with_addresses(&part.objects()));
+                            pieces.push(String::new());
+                        }
+                    }
+                }
+            }
+            _ => return None,
+        }
+        Some(Self { pieces, holes })
+    }
+
+    /// Whether the two differ whatever their unknown parts are.
+    fn always_differs(&self, other: &Self) -> bool {
+        let clash = |one: &Self, other: &Self| {
+            let length = |text: &Self| text.pieces.iter().map(String::len).sum::<usize>();
+            let uses =
+                |text: &Self, hole: &String| text.holes.iter().filter(|own| *own == hole).count();
+            let is_longer = length(one) > length(other)
+                && other.holes.iter().all(|hole| uses(one, hole) >= uses(other, hole));
+            let lacks_a_piece = other.holes.is_empty()
+                && one.pieces.iter().any(|piece| !other.pieces[0].contains(piece));
+            is_longer || lacks_a_piece
+        };
+        let starts = self.pieces.first().zip(other.pieces.first());
+        let ends = self.pieces.last().zip(other.pieces.last());
+        starts.is_some_and(|(own, other)| !own.starts_with(other) && !other.starts_with(own))
+            || ends.is_some_and(|(own, other)| !own.ends_with(other) && !other.ends_with(own))
+            || clash(self, other)
+            || clash(other, self)
+    }
 }
 
 pub struct ForcingReader<'a> {
@@ -95,7 +152,17 @@ impl ForcingReader<'_> {
             _ => None,
         };
         let unknown = (!unknown.is_empty()).then(|| hash(&unknown));
-        Some(ForcingValue { path, known, unknown, shown, objects, is_uncertain, is_secret })
+        let template = if let [only] = found[..] { Template::of(only, argument) } else { None };
+        Some(ForcingValue {
+            path,
+            known,
+            unknown,
+            shown,
+            objects,
+            is_uncertain,
+            is_secret,
+            template,
+        })
     }
 
     /// As JSON. The keys of a map, and a URL, may hold a secret.
@@ -254,6 +321,38 @@ impl Chance {
     }
 }
 
+/// Nothing if the code does not tell.
+fn differ(old: &ForcingValue, new: &ForcingValue, objects: &[&Address]) -> Option<bool> {
+    let has_same_objects = old.objects.iter().eq(objects.iter().copied());
+    // Two objects have two ids, but may share any other attribute, and a text may normalize an id.
+    let is_comparable = old.unknown == new.unknown
+        && (has_same_objects
+            || (old.unknown.is_none() && old.objects.is_empty() == objects.is_empty()));
+    if is_comparable {
+        return Some(!(old.known == new.known && has_same_objects));
+    }
+    old.template.as_ref()?.always_differs(new.template.as_ref()?).then_some(true)
+}
+
+/// Whether the argument is written in another way, and only its unknown values could say if that forces.
+pub fn is_undecided(
+    argument: &Argument,
+    old: Option<&ForcingValue>,
+    new: Option<&ForcingValue>,
+    objects: &[&Address],
+) -> bool {
+    match (old, new) {
+        (Some(old), Some(new)) => {
+            argument.change != Effect::Never && differ(old, new, objects).is_none()
+        }
+        (None, Some(new)) => argument.add != Effect::Never && new.is_uncertain,
+        (Some(old), None) => {
+            argument.drop != Effect::Never && !argument.is_computed() && old.is_uncertain
+        }
+        (None, None) => false,
+    }
+}
+
 /// `objects` are the new value's, at their old addresses. What the code does not tell is no edit.
 pub fn of_values(
     argument: &Argument,
@@ -263,15 +362,7 @@ pub fn of_values(
 ) -> Option<Chance> {
     let is_surely_set = |value: &&ForcingValue| !value.is_uncertain;
     let (effect, is_a_guess) = match (old, new) {
-        (Some(old), Some(new)) => {
-            let has_same_objects = old.objects.iter().eq(objects.iter().copied());
-            // Two objects have two ids, but may share any other attribute, and a text may normalize an id.
-            let is_comparable = old.unknown == new.unknown
-                && (has_same_objects
-                    || (old.unknown.is_none() && old.objects.is_empty() == objects.is_empty()));
-            (is_comparable && !(old.known == new.known && has_same_objects))
-                .then_some((argument.change, false))?
-        }
+        (Some(old), Some(new)) => differ(old, new, objects)?.then_some((argument.change, false))?,
         (None, new) => {
             let is_zero =
                 matches!(new.filter(is_surely_set)?.shown.as_deref(), Some("false" | "0"));

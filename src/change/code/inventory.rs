@@ -11,7 +11,7 @@ use crate::base::address::{Address, Key};
 use crate::base::failure::Failure;
 use crate::base::value::Value;
 use crate::change::attributes;
-use crate::lang::eval::{self, Expansion, Inputs, Origin, Repeat};
+use crate::lang::eval::{self, Expansion, Inputs, Origin, Providers, Repeat};
 use crate::lang::load::{Configuration, Kind};
 
 const MOST_LEAVES: usize = 500_000;
@@ -25,6 +25,8 @@ pub struct Inventory {
     pub values: HashMap<Address, Value>,
     /// Only for the objects that have any.
     pub forcing_values: HashMap<Address, Vec<ForcingValue>>,
+    /// By the block, in its module instance.
+    pub providers: HashMap<Address, Providers>,
     /// The blocks whose keys are unknown, each in its module instance. One instance stands for all:
     /// `[0]` under `count`, and [`Key::Unknown`] under `for_each`.
     pub open: BTreeMap<Address, UnknownKeys>,
@@ -63,6 +65,7 @@ impl Inventory {
             if code.call.as_ref().is_some_and(|call| call.is_loaded) {
                 continue;
             }
+            inventory.providers.insert(stand_in(&block.address), block.providers.clone());
             for instance in &block.instances {
                 let fields = instance.arguments.iter().map(|(name, value)| (&**name, value));
                 let address = stand_in(&block.address.with_key(instance.key.clone()));

@@ -3,6 +3,7 @@
 mod attributes;
 pub mod backend;
 pub mod forcing_values;
+mod gaps;
 pub mod inventory;
 pub mod leaves;
 pub mod moves;

@@ -43,7 +43,7 @@ pub struct Code {
     pub location: Option<Location>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Call {
     pub source: String,
     pub version: String,

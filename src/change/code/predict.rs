@@ -8,7 +8,7 @@ use super::inventory::Side;
 use super::leaves::{Leaf, LeafKind};
 use super::moves::Mover;
 use super::outline::{Call, Code, Outline};
-use super::{attributes, replacements};
+use super::{attributes, gaps, replacements};
 use crate::base::address::Address;
 use crate::change::model::{Action, Block, Change, Plan, RemovedGuard, SEPARATOR, Values};
 use crate::change::texts::Text;
@@ -16,7 +16,7 @@ use crate::change::wiring::link_blocks;
 use crate::knowledge::naming;
 use crate::knowledge::secrecy::Secrets;
 use crate::lang::eval::Repeat;
-use crate::lang::load::{Configuration, Lifecycle};
+use crate::lang::load::{Configuration, Dialect, Lifecycle};
 
 pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
     let mover = Mover::new(new);
@@ -100,6 +100,18 @@ impl<'a> Predictor<'a> {
         };
 
         let mut change = Change::bare(address.clone(), action, &mut self.plan.texts);
+        if let (Action::NoOp | Action::Update, Some(stored)) = (action, stored) {
+            change.gaps = gaps::of_provider(self.old, self.new, stored, address);
+        }
+        if let (Action::Update, Some(before), Some(after)) = (action, &before, after) {
+            let sides = || [before, after].map(|leaves| entries(leaves).collect());
+            // A new source or version has a finding of its own.
+            let [old, new] = [(self.old, stored.unwrap_or(address)), (self.new, address)]
+                .map(|(side, address)| side.outline.code(address)?.call.as_ref());
+            if old == new || stored != Some(address) {
+                change.gaps.extend(gaps::of_update(address, sides));
+            }
+        }
         // Calls that are not on disk are of one type if they have one source.
         let code = self.new.outline.code(address).or_else(|| self.old.outline.code(stored?));
         if let Some(call) = code.and_then(|code| code.call.as_ref()) {
@@ -162,7 +174,15 @@ impl<'a> Predictor<'a> {
         };
         let is_uncertain =
             || self.new.inventory.is_uncertain(address) || self.old.inventory.is_uncertain(stored);
-        if self.new.outline.removal(address) == Some(false) && !fits {
+        // OpenTofu keeps `destroy = false` in the state, where it outlasts the block.
+        let is_remembered = || {
+            self.new.outline.dialect == Dialect::OpenTofu
+                && self.new.outline.code(address).is_none()
+                && self.old.outline.code(stored).is_some_and(|code| code.lifecycle.forgets)
+        };
+        if !fits
+            && self.new.outline.removal(address).map_or_else(is_remembered, |destroys| !destroys)
+        {
             Action::Forget
         } else if fits && (is_uncertain() || is_in_a_closed_call()) {
             // What the code does not tell counts as unchanged.

@@ -8,9 +8,10 @@ use super::forcing_values::{self, Chance, ForcingValue};
 use super::inventory::Side;
 use super::leaves::{Leaf, LeafKind};
 use crate::base::address::{Address, Key};
-use crate::change::forced::{Forced, Reason};
-use crate::change::model::{Action, Change, argument, is_within};
+use crate::change::forced::{Forced, Gap, Reason};
+use crate::change::model::{Action, Change, SEPARATOR, argument, is_within};
 use crate::knowledge::forcing::{self, Argument};
+use crate::knowledge::naming::{self, Role};
 use crate::lang::load::Trigger;
 
 /// `carried` leads from each object's new address to its old one.
@@ -52,7 +53,7 @@ pub fn find(
     // A chance only rises, and so wakes the dependents at most twice.
     while let Some(number) = pending.pop() {
         let change = &mut changes[number];
-        let reasons = search.reasons(&change.address);
+        let reasons = search.reasons(&change.address, &mut change.gaps);
         let Some(chance) = reasons.iter().map(|(chance, _)| *chance).max() else { continue };
         let reasons = reasons
             .into_iter()
@@ -105,7 +106,7 @@ impl<'a> Search<'a> {
         code.into_iter().flat_map(|code| &code.lifecycle.triggers).filter_map(target)
     }
 
-    fn reasons(&self, address: &Address) -> Vec<(Chance, Reason)> {
+    fn reasons(&self, address: &Address, gaps: &mut Vec<Gap>) -> Vec<(Chance, Reason)> {
         let triggered = self.triggers(address).filter_map(|(object, attribute)| {
             let is_set = |name: &str| {
                 self.new.outline.code(&object).is_some_and(|code| code.arguments.contains(name))
@@ -115,10 +116,34 @@ impl<'a> Search<'a> {
             let updated = self.fired.get(&(object.clone(), attribute)).copied().flatten();
             Some((replaced.max(updated)?, Reason::Trigger { object }))
         });
-        self.of_arguments(address).into_iter().chain(triggered).collect()
+        let own = self.of_arguments(address, gaps).into_iter().chain(self.of_store(address));
+        own.chain(triggered).collect()
     }
 
-    fn of_arguments(&self, address: &Address) -> Vec<(Chance, Reason)> {
+    /// `store.replace` has a new stored value replace a `terraform_data`. With a `version`, only
+    /// a new version stores one.
+    fn of_store(&self, address: &Address) -> Option<(Chance, Reason)> {
+        (address.resource_type() == "terraform_data").then_some(())?;
+        let old = self.old.inventory.objects.get(*self.carried.get(address)?)?;
+        let new = self.new.inventory.objects.get(address)?;
+        let at = |leaves: &'a [Leaf], path: &str| {
+            let path = path.replace('.', &SEPARATOR.to_string());
+            Vec::from_iter(leaves.iter().filter(|leaf| is_within(&leaf.path, &path)))
+        };
+        let switch = *at(new, "store.replace").first()?;
+        let argument =
+            if at(new, "store.version").is_empty() { "store.input" } else { "store.version" };
+        let [old, new] = [old, new].map(|leaves| at(leaves, argument));
+        let entry = |leaf: &&'a Leaf| (&leaf.path, &leaf.text);
+        let is_same = old.iter().map(entry).eq(new.iter().map(entry))
+            || self.new.outline.code(address)?.lifecycle.ignores(argument.split('.'));
+        let is_in_doubt =
+            old.iter().chain(&new).chain([&switch]).any(|leaf| leaf.kind != LeafKind::Known);
+        let reason = Reason::Edit { argument, is_block: false, values: None };
+        (!is_same).then_some((Chance::Certain.at_most_maybe_if(is_in_doubt), reason))
+    }
+
+    fn of_arguments(&self, address: &Address, gaps: &mut Vec<Gap>) -> Vec<(Chance, Reason)> {
         let ((old, new), ty) = (self.forcing_values(address), address.resource_type());
         let is_untouched = old == new && new.iter().all(|value| value.objects.is_empty());
         let table = forcing::of(ty).filter(|_| !is_untouched);
@@ -128,8 +153,11 @@ impl<'a> Search<'a> {
         let other_major = self.new.outline.other_majors.get(forcing::provider_of(ty));
         let may_differ = |argument: &Argument| {
             let locked = other_major.map(|major| forcing::of_earlier(ty, major));
-            locked
-                .is_some_and(|table| table.is_none_or(|table| !table.arguments.contains(argument)))
+            locked.is_some_and(|table| match table {
+                Some(table) => !table.arguments.contains(argument),
+                // An object's name and its place are its id, whatever the version.
+                None => !matches!(naming::role(ty, &[argument.path]), Role::Name | Role::Scope),
+            })
         };
         let (mut found, mut settled) = (Vec::new(), Vec::new());
         for argument in table.forcing() {
@@ -159,7 +187,7 @@ impl<'a> Search<'a> {
             {
                 settled.push(argument.path);
             }
-            let reason = self.of_argument(argument, old, new);
+            let reason = self.of_argument(argument, old, new, gaps);
             found.extend(
                 reason.map(|(chance, reason)| (chance.at_most_maybe_if(is_in_doubt), reason)),
             );
@@ -172,6 +200,7 @@ impl<'a> Search<'a> {
         argument: &Argument,
         old: Option<&ForcingValue>,
         new: Option<&ForcingValue>,
+        gaps: &mut Vec<Gap>,
     ) -> Option<(Chance, Reason)> {
         let objects = new.map_or(&[][..], |value| &value.objects);
         let is_new = |object: &Address| {
@@ -201,6 +230,10 @@ impl<'a> Search<'a> {
             .map(|object| self.carried.get(object).copied())
             .collect::<Option<Vec<_>>>()?;
         stored.sort();
+        let gap = Gap::Unknown(argument.path.split('.').next()?);
+        if forcing_values::is_undecided(argument, old, new, &stored) && !gaps.contains(&gap) {
+            gaps.push(gap);
+        }
         let is_secret = old.into_iter().chain(new).any(|value| value.is_secret);
         let unset = argument.default.unwrap_or(if argument.is_block() { "0" } else { "unset" });
         let shown = |value: Option<&ForcingValue>| {

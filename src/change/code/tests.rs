@@ -57,6 +57,40 @@ fn an_edit_is_judged_as_the_provider_compares_it() {
             r#"bucket changes from "${var.v}-a" to "${var.v}-b""#,
         ),
         ("aws_s3_bucket", r#"bucket = «var.v|var.w»"#, ""),
+        (
+            "aws_s3_bucket",
+            r#"bucket = "logs«|-${var.v}»""#,
+            r#"bucket changes from "logs" to "logs-${var.v}""#,
+        ),
+        ("aws_s3_bucket", r#"bucket = "logs-«a|${var.v}»""#, ""),
+        (
+            "aws_s3_bucket",
+            r#"bucket = "«a-${var.v}|b-${var.w}»""#,
+            r#"bucket changes from "a-${var.v}" to "b-${var.w}""#,
+        ),
+        (
+            "aws_s3_bucket",
+            r#"bucket = "«a|b»-${var.no}""#,
+            r#"bucket changes from "a-${var.no}" to "b-${var.no}""#,
+        ),
+        (
+            "aws_s3_bucket",
+            r#"bucket = assumenotnull("«a|b»")"#,
+            r#"bucket changes from "a" to "b""#,
+        ),
+        (
+            "aws_opensearch_domain",
+            r#"engine_version = "«a|b»""#,
+            r#"maybe engine_version changes from "a" to "b""#,
+        ),
+        (
+            "azurerm_storage_share",
+            r#"storage_account_id = "«a|b»""#,
+            r#"storage_account_id changes from "a" to "b""#,
+        ),
+        ("terraform_data", "store {;input = «1|2»;replace = true;}", "store.input changes"),
+        ("terraform_data", "store {;input = «1|2»;version = 1;replace = true;}", ""),
+        ("terraform_data", "store {;input = «1|2»;}", ""),
         ("aws_s3_bucket", r#"bucket = «"a"|var.w»"#, ""),
         ("aws_s3_bucket", r#"bucket = sensitive("«a|b»")"#, "bucket changes"),
         ("aws_s3_bucket", r#"bucket = "«a|b»";lifecycle { ignore_changes = [bucket] }"#, ""),
@@ -97,6 +131,8 @@ fn a_replacement_follows_the_computed_attributes_of_other_objects() {
     let follows = "bucket comes from random_id.a, which is replaced";
     assert_eq!(bucket(r#""${var.v}-${lower(random_id.a.hex)}""#), follows);
     assert_eq!(bucket("var.v ? random_id.a.hex : null"), format!("maybe {follows}"));
+    let by_workspace = r#"terraform.workspace == "x" ? random_id.a.hex : "b""#;
+    assert_eq!(bucket(by_workspace), format!("maybe {follows}"));
     assert_eq!(bucket("random_id.a.prefix"), "");
     assert_eq!(bucket("random_id.b.hex"), "");
 

@@ -68,6 +68,10 @@ pub fn of_earlier(resource_type: &str, major_version: &str) -> Option<&'static T
     EARLIER.iter().find(|provider| provider.heading().is_some_and(is_meant))?.table(resource_type)
 }
 
+pub fn types() -> impl Iterator<Item = &'static str> {
+    PROVIDERS.iter().flat_map(|provider| provider.types().keys().copied())
+}
+
 pub fn major(version: &str) -> &str {
     version.split('.').next().unwrap_or_default()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Doubts, Fields, Symbol, Value};
+use super::{Doubts, Fields, Providers, Symbol, Value};
 use crate::base::address::{Address, Key};
 use crate::base::failure::Failure;
 use crate::lang::load::{Definition, Node};
@@ -41,6 +41,7 @@ pub struct Expanded<'a> {
     /// Why the keys are unknown. There is then one instance, under [`Key::Unknown`].
     pub unknown_keys: Option<Rc<Symbol>>,
     pub instances: Vec<Instance>,
+    pub providers: Providers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

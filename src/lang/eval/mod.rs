@@ -19,6 +19,7 @@ mod number;
 mod operators;
 #[cfg(test)]
 pub mod oracle;
+mod providers;
 mod references;
 mod scope;
 mod sources;
@@ -36,6 +37,7 @@ pub use evaluator::{Error, Evaluator, constant, expand};
 pub use expansion::{Expanded, Expansion, Inputs, Instance, Repeat};
 pub use limits::with_deep_stack;
 pub use number::Number;
+pub use providers::{Provider, Providers};
 pub use scope::{Binding, ModuleId};
 pub use sources::load;
 pub use states::{Output, States};

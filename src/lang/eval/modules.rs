@@ -2,14 +2,15 @@
 
 use std::path::{Component, Path};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::constraint::Declaration;
 use super::scope::{Binding, ModuleId, Scope};
 use super::{
-    Constraint, Error, Evaluator, Expanded, Expansion, Fields, Instance, Origin, Repeat, Symbol,
-    Value, constant,
+    Constraint, Error, Evaluator, Expanded, Expansion, Fields, Instance, Origin, Provider, Repeat,
+    Symbol, Value, constant,
 };
 use crate::base::address::{Address, Key, Step, is_local_source};
 use crate::lang::load::{Definition, Kind, Node};
@@ -47,6 +48,7 @@ pub(super) struct ModuleInstance<'a> {
     pub repetitions: Slots<Rc<Repetition>>,
     pub arguments: Slots<Rc<[Rc<Fields>]>>,
     pub(super) inputs: HashMap<*const Expr, Value>,
+    pub providers: HashMap<String, Arc<Provider>>,
 }
 
 impl<'a> ModuleInstance<'a> {
@@ -61,6 +63,7 @@ impl<'a> ModuleInstance<'a> {
             repetitions: Slots::default(),
             arguments: Slots::default(),
             inputs: HashMap::default(),
+            providers: HashMap::default(),
         }
     }
 
@@ -262,6 +265,7 @@ impl<'a> Evaluator<'a> {
         let arguments = self.arguments(module, definition)?;
         let instances = repetition.instances.iter().zip(arguments.iter());
         expansion.blocks.push(Expanded {
+            providers: self.providers(module, definition)?,
             address: self.module(module).address_of(definition)?,
             node: self.module(module).node,
             definition,

@@ -35,6 +35,7 @@ impl<'a> Evaluator<'a> {
         }
         let refused = || Error::Invalid(format!("`{first}` cannot be used here"));
         let module = scope.module.ok_or_else(refused)?;
+        let name_span = steps.first().map(|step| step.span);
         let first = if first == "resource" { take_name(&mut steps, first)? } else { first };
         let mut address = [first, take_name(&mut steps, first)?].join(".");
         if matches!(first, "data" | "ephemeral") {
@@ -49,7 +50,20 @@ impl<'a> Evaluator<'a> {
             }
             _ => self.bound(&address, scope).or_else(|| self.built_in(&address, module)),
         };
-        Ok((found.ok_or_else(|| Error::Invalid(format!("`{address}` is not declared")))?, steps))
+        let cause = || format!("`{address}` is not declared");
+        match (found, name_span) {
+            (Some(value), _) => Ok((value, steps)),
+            // A wrapper may write the declaration, so the text around the variable still counts.
+            (None, Some(span)) if first == "var" && !self.trail.is_attempt => {
+                self.recovering(span, scope, |_| Err::<(), _>(Error::Invalid(cause())))?.ok();
+                let failed = Symbol::failed(&address, Origin::Other(cause()));
+                Ok((
+                    Symbol { term: failed.term.clone().shown_as(&address), ..failed }.into(),
+                    steps,
+                ))
+            }
+            _ => Err(Error::Invalid(cause())),
+        }
     }
 
     fn bound(&mut self, name: &str, scope: &Scope) -> Option<Value> {
@@ -202,23 +216,6 @@ impl<'a> Evaluator<'a> {
         }
         object.known = Some(known.into());
         Ok(object.into())
-    }
-
-    /// The provider configuration that reads a data source, as the root module names it.
-    fn provider_of(&self, mut module: ModuleId, block: &Definition) -> String {
-        let implied = block.labels.first().and_then(|label| label.text.split('_').next());
-        let mut provider =
-            block.get("provider").map_or(implied.unwrap_or_default().into(), dotted_name);
-        while let Some((call, scope)) = &self.module(module).caller {
-            if let Some(ExprKind::Object(passed)) = call.get("providers").map(|passed| &passed.kind)
-                && let Some((_, outer)) =
-                    passed.iter().find(|(own, _)| dotted_name(own) == provider)
-            {
-                provider = dotted_name(outer);
-            }
-            module = scope.module.unwrap_or(Self::ROOT);
-        }
-        provider
     }
 
     pub(super) fn access(
@@ -403,19 +400,5 @@ fn survives_any_schema(value: &Value) -> bool {
         Data::List(..) | Data::Tuple(_) | Data::Set(..) => false,
         Data::Map(_, fields) | Data::Object(fields) => fields.values().all(is_text),
         _ => true,
-    }
-}
-
-/// A reference such as `aws.west`, bare or quoted, without its indexes.
-fn dotted_name(expr: &Expr) -> String {
-    match &expr.bare().kind {
-        ExprKind::Variable(name) | ExprKind::String(name) => name.to_string(),
-        ExprKind::Access(access) => {
-            access.steps.iter().fold(dotted_name(&access.base), |start, step| match &step.kind {
-                StepKind::Attribute(name) => format!("{start}.{name}"),
-                _ => start,
-            })
-        }
-        _ => String::new(),
     }
 }

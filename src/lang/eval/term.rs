@@ -221,9 +221,17 @@ impl Term {
         found
     }
 
-    /// Whether a variable or a data source may play a part in it.
+    /// Whether a variable, the workspace or a data source may play a part in it.
     pub fn may_use_inputs(&self) -> bool {
-        self.any(&mut |node| matches!(node, Node::Variable(_) | Node::Opaque { .. }))
+        self.any(&mut |node| {
+            matches!(
+                node,
+                Node::Variable(_)
+                    | Node::Reference(_)
+                    | Node::DataSource { .. }
+                    | Node::Opaque { .. }
+            )
+        })
     }
 
     /// Whether its label may quote a text, and does not just refer to values.

@@ -137,7 +137,7 @@ impl<'a> Builder<'a> {
         let position = identity.as_ref().and_then(|identity| positions.get(identity));
         let address = &definition.address;
         match position.and_then(|&position| definitions.get_mut(position)) {
-            Some(base) if self.is_overriding => apply_override(base, definition),
+            Some(base) if self.is_overriding => apply_override(base, definition, self.dialect),
             Some(first) => {
                 let file = self.files.get(first.header.file as usize);
                 let place = file.map(|file| file.location(first.header));
@@ -163,7 +163,7 @@ impl<'a> Builder<'a> {
 }
 
 /// Applies a block of an override file to the block that it names.
-fn apply_override(base: &mut Definition, mut overrides: Definition) {
+fn apply_override(base: &mut Definition, mut overrides: Definition, dialect: Dialect) {
     if base.kind == Kind::Variable {
         base.declarations.extend((!base.is_overridden).then(|| base.body.clone()));
         base.declarations.push(overrides.body.clone());
@@ -171,7 +171,7 @@ fn apply_override(base: &mut Definition, mut overrides: Definition) {
     base.is_overridden = true;
     if matches!(base.kind, Kind::Resource | Kind::Data | Kind::Ephemeral | Kind::Module) {
         for block in overrides.body.blocks.iter_mut().filter(|block| block.ty() == "lifecycle") {
-            block.body.attributes.retain(overrides_lifecycle);
+            block.body.attributes.retain(|setting| overrides_lifecycle(setting, dialect));
         }
         for keyword in ["lifecycle", ESCAPE] {
             merge_nested(keyword, &mut base.body, &mut overrides.body);
@@ -180,9 +180,13 @@ fn apply_override(base: &mut Definition, mut overrides: Definition) {
     replace(&mut base.body, overrides.body);
 }
 
-/// Terraform takes an empty list here for one that is not set, and OpenTofu passes over `enabled`.
-fn overrides_lifecycle(Attribute { name, value }: &Attribute) -> bool {
-    name.text != "enabled" && !matches!(&value.kind, ExprKind::Tuple(all) if all.is_empty())
+/// Terraform takes an empty list here for one that is not set. Some settings are never merged.
+fn overrides_lifecycle(Attribute { name, value }: &Attribute, dialect: Dialect) -> bool {
+    match name.text.as_str() {
+        "enabled" | "replace_triggered_by" => false,
+        "destroy" => dialect == Dialect::OpenTofu,
+        _ => !matches!(&value.kind, ExprKind::Tuple(all) if all.is_empty()),
+    }
 }
 
 /// For the nested blocks that are merged argument by argument.

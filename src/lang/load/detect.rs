@@ -53,7 +53,7 @@ impl Module {
     }
 }
 
-/// Each provider in the lock file, by its type's name, with its version.
+/// Each provider in the lock file, by the prefix of its resource types, with its version.
 pub fn locked_versions(files: &dyn Files, folder: &Path) -> Vec<(String, String)> {
     let path = folder.join(LOCK_FILE);
     let text =
@@ -62,7 +62,7 @@ pub fn locked_versions(files: &dyn Files, folder: &Path) -> Vec<(String, String)
         syntax::parse_native(&text, 0).map(|parsed| parsed.body.blocks).unwrap_or_default();
     let locked = |block: &Block| {
         Some((
-            block.labels.first()?.text.rsplit('/').next()?.to_owned(),
+            block.labels.first()?.text.rsplit('/').next()?.trim_end_matches("-beta").to_owned(),
             block.body.get("version")?.as_str()?.to_owned(),
         ))
     };

@@ -80,3 +80,40 @@ fn new_keys_are_found_for_callers_although_the_default_is_empty() {
     assert_eq!(verdicts(&old, &new, false), ["changed_keys t.u"]);
     assert_eq!(verdicts(&new, &new, false), [""; 0]);
 }
+
+#[test]
+fn an_edit_that_the_code_cannot_judge_is_said_once_if_something_is_at_stake() {
+    let providers = r#"variable "v" {}; provider "aws" {; region = "R1"; max_retries = 7; }; provider "aws" {; alias = "us"; region = "R2"; }; provider "aws" {; alias = "twin"; region = "R1"; max_retries = 7; }; "#;
+    let queue = r#"resource "aws_sqs_queue" "x" {; name = "q"; provider = aws; }; "#;
+    let role = r#"resource "aws_iam_role" "x" { name = "q" }; "#;
+    let database =
+        r#"resource "mysql_database" "x" {; name = "n"; charset = "c1"; comment = "t1"; }; "#;
+    let call = r#"module "m" {; source = "a/vpc/aws"; version = "1.0"; cidr = "c1"; vpc_tags = { a = "t1" }; providers = { aws = aws }; }; "#;
+    let two = format!("{queue}{}", queue.replace("\"x\"", "\"y\"").replace("\"q\"", "\"r\""));
+    for (code, from, to, expected) in [
+        (queue, "\"q\"", "var.v", "aws_sqs_queue.x"),
+        (role, "\"q\"", "var.v", ""),
+        (queue, "= aws;", "= aws.us;", "aws_sqs_queue.x"),
+        (queue, "= aws;", "= aws.twin;", ""),
+        (&two, "R1", "R3", "aws_sqs_queue.x"),
+        (queue, "= 7", "= 8", ""),
+        (database, "c1", "c2", "mysql_database.x"),
+        (database, "t1", "t2", ""),
+        (call, "c1", "c2", "module.m"),
+        (call, "t1", "t2", ""),
+        (call, "= aws }", "= aws.us }", "module.m"),
+        (call, "1.0\"; cidr = \"c1", "2.0\"; cidr = \"c2", "module.m"),
+    ] {
+        let old = format!("{providers}{code}");
+        let expected =
+            Vec::from_iter((!expected.is_empty()).then(|| format!("unverifiable {expected}")));
+        assert_eq!(verdicts(&old, &old.replace(from, to), true), expected, "{code}: {to}");
+    }
+}
+
+#[test]
+fn a_module_that_is_not_on_disk_is_judged_by_its_source() {
+    let call = |name| format!("module \"m\" {{ source = \"acme/{name}/aws\" }}; ");
+    assert_eq!(verdicts(&call("rds"), "", true), ["stateful_destroy module.m"]);
+    assert_eq!(verdicts(&call("vpc"), "", true), ["removed_block module.m"]);
+}

@@ -37,7 +37,23 @@ pub fn is_unstable(name: &str) -> bool {
 
 /// Whether guard knows it, and so that its arguments are values.
 pub fn exists(name: &str) -> bool {
-    table::find(name).is_some() || is_unstable(name) || text::exists(name)
+    table::find(name).is_some()
+        || is_unstable(name)
+        || assumption(name).is_some()
+        || text::exists(name)
+}
+
+/// OpenTofu's `assume` functions give their first argument. This is what they convert it with.
+fn assumption(name: &str) -> Option<Option<&'static str>> {
+    let rest = name.strip_prefix("assume")?;
+    Some(match rest.strip_suffix("min").or(rest.strip_suffix("max")).unwrap_or(rest) {
+        "notnull" | "equal" => None,
+        "stringprefix" => Some("tostring"),
+        "listlength" => Some("tolist"),
+        "setlength" => Some("toset"),
+        "maplength" => Some("tomap"),
+        _ => return None,
+    })
 }
 
 fn plain_name(name: &str) -> &str {
@@ -49,6 +65,14 @@ pub fn call(name: &str, arguments: &[Value], host: &mut dyn Host) -> Result<Valu
     let name = plain_name(name);
     if let Some(signature) = table::find(name) {
         return signature.call(arguments, host);
+    } else if let (Some(conversion), [first, rest @ ..]) = (assumption(name), arguments) {
+        return match (conversion, rest) {
+            (Some(conversion), _) => call(conversion, std::slice::from_ref(first), host),
+            (None, [equal]) if !first.is_wholly_known() => {
+                Ok(equal.clone().marked(first.holds_a_secret()))
+            }
+            (None, _) => Ok(first.clone()),
+        };
     } else if is_unstable(name) {
         return Ok(unknowable(name, arguments, Type::String, Origin::Unstable(name.into())));
     }
