@@ -22,6 +22,10 @@ VALUES: dict[str, list[object]] = {
     "azurerm_postgresql_flexible_server.storage_tier": ["P30", "P40"],
     "azurerm_redis_cache.capacity": [1, 2],
     "azurerm_redis_cache.sku_name": ["Basic", "Standard"],
+    "azurerm_storage_share.storage_account_id": [
+        f"/subscriptions/a/resourceGroups/a/providers/Microsoft.Storage/storageAccounts/{name}"
+        for name in ("alpha", "bravo")
+    ],
     "google_bigquery_table.schema": [
         '[{"name":"a","type":"STRING"}]',
         '[{"name":"a","type":"STRING"},{"name":"b","type":"STRING"}]',

@@ -56,14 +56,14 @@ impl Uses {
         // A product such as `s3` has many types of settings around its store. A plain word such as
         // `storage` turns up elsewhere too, and needs a larger share.
         let is_product = first.is_one_in(14) && 4 * first.all >= 3 * anywhere.all;
-        let is_service = first.is_one_in(7) && 2 * first.all >= anywhere.all;
+        let is_service = first.is_one_in(9) && 2 * first.all >= anywhere.all;
         let is_noun = last.with_data >= 3 && 4 * last.with_data >= 3 * last.all;
         is_product || is_service || is_noun
     }
 
     /// Such as `policy`.
     fn name_an_accessory(&self) -> bool {
-        self.anywhere.all >= 5 && !self.anywhere.is_one_in(20) && !self.name_a_store()
+        self.anywhere.all >= 4 && !self.anywhere.is_one_in(20) && !self.name_a_store()
     }
 }
 

@@ -117,3 +117,10 @@ fn a_module_that_is_not_on_disk_is_judged_by_its_source() {
     assert_eq!(verdicts(&call("rds"), "", true), ["stateful_destroy module.m"]);
     assert_eq!(verdicts(&call("vpc"), "", true), ["removed_block module.m"]);
 }
+
+#[test]
+fn a_private_object_is_not_its_public_namesake() {
+    let old = r#"resource "azurerm_private_dns_a_record" "a" {; name = "a"; zone_name = "example.test"; records = ["10.0.0.4"]; }; "#;
+    let found = verdicts(old, &old.replace("private_", ""), true);
+    assert_eq!(found, ["removed_block azurerm_private_dns_a_record.a"]);
+}
