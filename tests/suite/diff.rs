@@ -257,7 +257,8 @@ fn a_switch_is_tried_with_the_constants_that_the_code_compares_with() {
 
 #[test]
 fn a_call_that_is_not_on_disk_and_loses_an_instance_is_reported() {
-    let call = |repeat: &str| format!("module \"db\" {{; source = \"acme/app/aws\"; {repeat}; }}; ");
+    let call =
+        |repeat: &str| format!("module \"db\" {{; source = \"acme/app/aws\"; {repeat}; }}; ");
     for (old, new) in [
         ("", "count = 0"),
         ("count = 1", "count = 0"),
