@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value as Json;
+
 use super::address::Address;
 
 /// `==` compares the form. [`Value::equals`] tells whether two values are the same.
@@ -32,6 +34,40 @@ pub enum Value {
 impl Value {
     pub fn object(members: impl IntoIterator<Item = (String, Self)>) -> Self {
         Self::Object(members.into_iter().filter(|(_, member)| *member != Self::Null).collect())
+    }
+
+    /// A text that is an object or a list in JSON.
+    pub fn from_json(text: &str, is_sensitive: bool) -> Option<Self> {
+        fn convert(json: Json, is_sensitive: bool) -> Value {
+            let value = match json {
+                Json::Null => Value::Null,
+                Json::Bool(flag) => Value::Bool(flag),
+                Json::Number(number) => Value::Number(number),
+                Json::String(text) => Value::String(text),
+                Json::Array(all) => {
+                    Value::List(all.into_iter().map(|each| convert(each, is_sensitive)).collect())
+                }
+                Json::Object(all) => Value::object(
+                    all.into_iter().map(|(key, each)| (key, convert(each, is_sensitive))),
+                ),
+            };
+            value.sensitive_if(is_sensitive)
+        }
+        let json =
+            text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok());
+        Some(convert(json??, is_sensitive))
+    }
+
+    /// Whether it is anything but null, `false`, `0` or empty. Another object's attribute is taken to be.
+    pub fn is_set(&self) -> Option<bool> {
+        match self.unmarked() {
+            Self::Symbol { objects, .. } if !objects.is_empty() => Some(true),
+            Self::Unknown | Self::Symbol { .. } => None,
+            Self::List(elements) => Some(!elements.is_empty()),
+            // A block counts even with no arguments.
+            Self::Object(_) => Some(true),
+            other => Some(other.text().is_some_and(|text| !["", "0", "false"].contains(&&*text))),
+        }
     }
 
     pub fn sensitive_if(self, is_sensitive: bool) -> Self {

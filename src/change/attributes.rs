@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::base::value::Value;
-use crate::knowledge::firewall;
+use crate::knowledge::{facts, firewall};
 
 /// A side on which the object does not exist is null.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub enum Attributes {
 
 /// Whether some rule reads the values of this type. Those of all types would fill the memory.
 pub fn are_kept(resource_type: &str) -> bool {
-    firewall::layout_of(resource_type).is_some()
+    facts::of(resource_type).reads_values || firewall::layout_of(resource_type).is_some()
 }
 
 #[derive(Deserialize)]

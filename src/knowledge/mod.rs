@@ -1,5 +1,7 @@
 //! All that guard knows of providers.
 
+pub mod condition;
+pub mod facts;
 pub mod firewall;
 pub mod forcing;
 pub mod ids;
