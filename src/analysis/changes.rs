@@ -1,9 +1,12 @@
 //! A plan with its matching: what the rules on changes ask about.
 
+use std::sync::OnceLock;
+
 use super::matching::Matching;
 use crate::base::address::Address;
 use crate::base::pattern::Patterns;
 use crate::change::model::{Change, Plan};
+use crate::knowledge::facts::{self, Stake};
 use crate::knowledge::naming::Role;
 use crate::knowledge::{module_sources, stateful};
 use crate::lang::load::PLAN_GUARD;
@@ -13,6 +16,7 @@ pub struct Analysis<'a> {
     pub plan: &'a Plan,
     pub matching: Matching<'a>,
     protect: &'a Patterns,
+    stakes: Vec<OnceLock<Stake>>,
 }
 
 /// An object that something happens to.
@@ -34,7 +38,8 @@ impl<'a> Affected<'a> {
 
 impl<'a> Analysis<'a> {
     pub fn of(plan: &'a Plan, protect: &'a Patterns) -> Self {
-        Self { plan, matching: Matching::of(plan), protect }
+        let stakes = vec![OnceLock::new(); plan.changes.len()];
+        Self { plan, matching: Matching::of(plan), protect, stakes }
     }
 
     pub fn change(&self, number: usize) -> &'a Change {
@@ -58,7 +63,23 @@ impl<'a> Analysis<'a> {
         })
     }
 
+    /// What would be lost with the object, as state has it. A new one goes by its planned values.
+    pub fn stake(&self, number: usize) -> Stake {
+        *self.stakes[number].get_or_init(|| {
+            let facts = facts::of(self.change(number).address.resource_type());
+            if self.is_a_store(number) {
+                Stake::Data
+            } else {
+                Some(facts.stake).filter(|stake| *stake != Stake::Data).unwrap_or_default()
+            }
+        })
+    }
+
     pub fn holds_data(&self, number: usize) -> bool {
+        self.stake(number) == Stake::Data
+    }
+
+    fn is_a_store(&self, number: usize) -> bool {
         let change = self.change(number);
         let stored = |attribute: &str| self.plan.stored(change, attribute);
         stateful::object_holds_data(&change.address, self.protect, stored)
