@@ -7,6 +7,7 @@ pub mod displacements;
 pub mod keys;
 pub mod matching;
 pub mod merge;
+pub mod ownership;
 pub mod positions;
 pub mod remembered;
 pub mod revisions;

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::action::Action;
 use super::attributes::Attributes;
+use super::model::Change;
 use crate::base::address::Address;
 
 #[derive(Default)]
@@ -16,8 +17,13 @@ pub struct History {
     pub used: HashMap<String, HashSet<String>>,
 }
 
+impl History {
+    pub fn drift_of(&self, change: &Change) -> Option<&Drift> {
+        self.drift.get(&change.address).filter(|_| !change.deposed)
+    }
+}
+
 /// What happened to an object outside Terraform. One that has vanished is a delete.
-#[cfg_attr(not(test), expect(dead_code, reason = "no rule reads the action or the values yet"))]
 pub struct Drift {
     pub action: Action,
     /// From what the state had to what the provider found.

@@ -90,7 +90,7 @@ pub struct Change {
     pub forced: Option<Box<Forced>>,
     /// Only in a predicted plan.
     pub gaps: Vec<Gap>,
-    /// Only for the types whose values [are kept](super::attributes::are_kept).
+    /// Only for a planned update, and the types whose values [are kept](super::attributes::are_kept).
     pub attributes: Option<Attributes>,
 }
 

@@ -37,6 +37,7 @@ pub mod unstable_key;
 pub mod unused_approval;
 pub mod unverifiable;
 pub mod value_shift;
+pub mod vanished_object;
 pub mod wrong_move;
 
 use crate::analysis::displacements::Kind;
@@ -70,6 +71,7 @@ pub fn with_settings() -> Vec<Rule> {
         unused_approval::RULE,
         unverifiable::RULE,
         value_shift::RULE,
+        vanished_object::RULE,
     ];
     [&DISPLACEMENTS[..], &PLAIN_LOSSES, &others, &on_code::rules()].concat()
 }

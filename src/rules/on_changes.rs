@@ -40,6 +40,8 @@ pub const CHECKS: &[Check] = &[
     Check { find: doubts, sees: Sees::Unapproved, explains: false },
     Check { find: unverifiable::find, sees: Sees::Unapproved, explains: false },
     Check { find: shared_object::find, sees: Sees::Unexplained, explains: true },
+    Check { find: shared_object::find_in_lists, sees: Sees::Unexplained, explains: true },
+    Check { find: vanished_object::find, sees: Sees::Unapproved, explains: false },
     Check { find: mass_destroy::find, sees: Sees::Unapproved, explains: true },
     Check { find: mass_destroy::over_the_limit, sees: Sees::Unapproved, explains: false },
     Check { find: stateful_destroy::find, sees: Sees::Unexplained, explains: true },

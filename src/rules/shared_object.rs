@@ -4,7 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::shared::scope::{Flagged, Scope};
 use crate::analysis::matching::group;
-use crate::base::words::shell_word;
+use crate::analysis::ownership;
+use crate::base::value::Value;
+use crate::base::words::{bare, listed, shell_word};
 use crate::change::model::{Action, Change, Plan, SEPARATOR, Values};
 use crate::change::texts::Text;
 use crate::finding::Finding;
@@ -55,6 +57,26 @@ pub fn find(scope: &Scope<'_>) -> Vec<Flagged> {
     by_block(destroys)
         .map(|pairs| destroyed(scope, &pairs))
         .chain(by_block(writes).map(|pairs| overwritten(scope, &pairs)))
+        .collect()
+}
+
+/// Where one address owns a list, and others own some of its elements.
+pub fn find_in_lists(scope: &Scope<'_>) -> Vec<Flagged> {
+    let block = |number: usize| scope.change(number).block;
+    let parts = ownership::dropped_parts(scope, scope.changes());
+    let told: HashSet<usize> = parts.iter().map(|(number, _)| *number).collect();
+    let members = scope.changes().filter(|number| !told.contains(number)).filter_map(|number| {
+        let members = ownership::stripped(scope.plan, scope.change(number));
+        (!members.is_empty()).then_some((number, members))
+    });
+    let members = Vec::from_iter(members);
+    let members = group(&members, |(number, _)| block(*number)).into_values();
+    let parts = group(parts, |(number, _)| number).into_values();
+    let takeovers = group(ownership::takeovers(scope, scope.changes()), block).into_values();
+    parts
+        .map(|pairs| dropped(scope, &pairs))
+        .chain(members.map(|lists| stripped(scope, &lists)))
+        .chain(takeovers.map(|lists| taken_over(scope, lists)))
         .collect()
 }
 
@@ -245,7 +267,7 @@ fn listing(
 ) -> (Finding, Vec<usize>) {
     let (address, subject) = scope.subject(pairs[0].0, pairs.len());
     let row = |&(number, other): &(usize, &Change)| {
-        let id = scope.plan.printable_id(other).map(crate::base::words::bare).unwrap_or_default();
+        let id = scope.plan.printable_id(other).map(bare).unwrap_or_default();
         let change = scope.change(number);
         vec![
             change.address.to_string(),
@@ -300,4 +322,45 @@ fn overwritten(scope: &Scope<'_>, pairs: &[(usize, &Change)]) -> Flagged {
             .remedy("Merge the two into one block, or give the new one another name."),
     };
     Flagged::losing(finding, changes)
+}
+
+fn dropped(scope: &Scope<'_>, pairs: &[(usize, &Change)]) -> Flagged {
+    let (number, keeper) = pairs[0];
+    let owner = &scope.change(number).address;
+    let title = format!("Updating {owner} would delete what {} keeps", keeper.address);
+    let finding = Finding::error(RULE, title)
+        .about(owner)
+        .table(pairs, |(_, part)| vec![part.address.to_string(), "deleted by the update".to_owned()])
+        .text("Its nested blocks stand for the whole list, so it deletes each element that they lack. The plan shows no loss for the address that keeps one.")
+        .remedy("Declare the elements in one way only. To keep them for now, put the list under ignore_changes, which also ignores your own edits of it.");
+    Flagged::losing(finding, vec![number])
+}
+
+const SHARE_THE_LIST: &str = "Add the other members to the code, or use a resource that manages one member and leaves the rest alone.";
+
+fn stripped(scope: &Scope<'_>, lists: &[&(usize, Vec<(&str, Value)>)]) -> Flagged {
+    let (address, subject) = scope.subject(lists[0].0, lists.len());
+    let name = |(argument, member): &(&str, Value)| {
+        let name = [member, member.get("name")].into_iter().filter(|name| !name.is_sensitive());
+        let name = name.filter_map(Value::text).find(|name| !scope.plan.secrets.are_in(name));
+        format!("{} from {argument}", name.map_or("an element".to_owned(), |name| bare(&name)))
+    };
+    let finding = Finding::warning(RULE, format!("{subject} would remove members that others added"))
+        .about(&address)
+        .table(lists, |(number, members)| {
+            vec![scope.change(*number).address.to_string(), listed(members.iter().map(name))]
+        })
+        .text("It owns the whole list, and these were added outside this block.")
+        .remedy(SHARE_THE_LIST);
+    Flagged::losing(finding, lists.iter().map(|(number, _)| *number).collect())
+}
+
+fn taken_over(scope: &Scope<'_>, lists: Vec<usize>) -> Flagged {
+    let (address, subject) = scope.subject(lists[0], lists.len());
+    let finding = Finding::warning(RULE, format!("Creating {subject} may remove members that others added"))
+        .about(&address)
+        .text("It owns a whole list of an object that exists already, and removes every member that it does not name. The plan cannot show those.")
+        .remedy("Import it first, so that the plan shows who would be removed.")
+        .text(SHARE_THE_LIST);
+    Flagged::losing(finding, lists)
 }

@@ -60,10 +60,12 @@ impl Changes {
             collect_secrets(&written.change, &mut self.secrets);
         }
         if let Some(address) = managed(&written.address).map_err(|cause| cause.at(start))? {
-            let attributes = attributes::are_kept(address.resource_type())
-                .then(|| Attributes::Planned(json.into()));
             let change =
                 read(&written, address, &mut self.plan.texts).map_err(|cause| cause.at(start))?;
+            // An update of any type may drop a part that another address keeps.
+            let is_read = change.action == Action::Update
+                || attributes::are_kept(change.address.resource_type());
+            let attributes = is_read.then(|| Attributes::Planned(json.into()));
             self.plan.changes.push(Change { attributes, ..change });
         } else if let (Ok(address), true) =
             (written.address.parse(), written.change.actions == ["read"])
