@@ -34,18 +34,21 @@ def sections(entry: dict[str, Any], address: str) -> list[str]:
     return [NAME.sub(rf'\1-{NUMBER}"', text or "") for text in texts]
 
 
-def write_plan(path: Path, changes: int, flat: bool) -> None:
-    if generator := os.environ.get("GUARD_BENCH_GENERATOR"):
-        subprocess.run([generator, path, str(changes), *(["--flat"] if flat else [])], check=True)
+def write_plan(path: Path, changes: int, shape: str) -> None:
+    if (generator := os.environ.get("GUARD_BENCH_GENERATOR")) and shape != "updates":
+        flags = ["--flat"] if shape == "flat" else []
+        subprocess.run([generator, path, str(changes), *flags], check=True)
         return
-    if flat:
+    if shape == "flat":
         old, new = (
             {entry["index"]: entry for entry in entries(MIXED[2])}[key] for key in (0, "orders")
         )
         block = "aws_s3_bucket.archive"
         unit = [sections(old, f"{block}[{NUMBER}]"), sections(new, f'{block}["{NUMBER}"]')]
     else:
-        mixed = (entry for fixture in MIXED for entry in entries(fixture))
+        mixed = [entry for fixture in MIXED for entry in entries(fixture)]
+        if shape == "updates":
+            mixed = json.loads((ROOT / "bench/updates.json").read_text())
         unit = [sections(entry, f"module.m{NUMBER}.{entry['address']}") for entry in mixed]
     templates = (",".join(filter(None, column)) for column in zip(*unit, strict=True))
     copies = range(changes // len(unit))
@@ -62,9 +65,9 @@ def write_plan(path: Path, changes: int, flat: bool) -> None:
 
 def against_jq(guard: Path, scratch: Path) -> Iterator[Figure]:
     small, large = scratch / "small.json", scratch / "large.json"
-    for shape in ("mixed", "flat"):
-        write_plan(small, 5_000, shape == "flat")
-        write_plan(large, 50_000, shape == "flat")
+    for shape in ("mixed", "flat", "updates"):
+        write_plan(small, 5_000, shape)
+        write_plan(large, 50_000, shape)
         tenth, ours = (
             Command([guard, "check", plan], scratch, exit_code=1) for plan in (small, large)
         )
@@ -80,8 +83,8 @@ def against_jq(guard: Path, scratch: Path) -> Iterator[Figure]:
 def many_plans(guard: Path, scratch: Path) -> Iterator[Figure]:
     """Each small plan has names of its own, as the units of one estate do."""
     large, unit = scratch / "large.json", scratch / "unit.json"
-    write_plan(large, 50_000, flat=False)
-    write_plan(unit, 250, flat=False)
+    write_plan(large, 50_000, "mixed")
+    write_plan(unit, 250, "mixed")
     for number in range(200):
         folder = scratch / "units" / str(number)
         folder.mkdir(parents=True)

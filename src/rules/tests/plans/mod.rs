@@ -1,5 +1,6 @@
 //! Small plans of invented types, each with its verdict.
 
+mod drift;
 mod firewall;
 mod properties;
 mod stateful;

@@ -98,3 +98,21 @@ fn an_approval_lets_that_change_through_and_no_other() {
     workspace.apply_plan().is_silent();
     with(r#"["cy"]"#, "[]").gets(&both);
 }
+
+#[test]
+fn a_vanished_object_is_refused_until_it_is_restored_or_approved() {
+    let protect = "protect = ['local_file']\n";
+    let file = |name: &str| {
+        format!("resource \"local_file\" \"{name}\" {{\nfilename = \"orders\"\ncontent = \"x\"\n}}\n")
+    };
+    let workspace = crate::support::Workspace::with_providers(&["local=2.9.0"]);
+    workspace.write("guard.tf", super::BLOCK).write(".guard.toml", protect);
+    workspace.write("main.tf", file("a")).init().apply_unjudged();
+    let moved = "moved {\nfrom = local_file.a\nto = local_file.b\n}\n";
+    std::fs::remove_file(workspace.write("main.tf", file("b") + moved).path("orders")).unwrap();
+    let refusal = workspace.gets(&["vanished_object local_file.b"]);
+    workspace.write("orders", "x").plan().is_silent();
+    std::fs::remove_file(workspace.path("orders")).unwrap();
+    workspace.approve_all(protect, &refusal).plan().is_silent();
+    workspace.apply_plan().is_silent();
+}
