@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::matching::Matching;
+use super::updates::{self, Update};
 use crate::base::address::Address;
 use crate::base::pattern::Patterns;
 use crate::change::model::{Change, Plan};
@@ -15,6 +16,7 @@ use crate::lang::load::PLAN_GUARD;
 pub struct Analysis<'a> {
     pub plan: &'a Plan,
     pub matching: Matching<'a>,
+    updates: OnceLock<Vec<Update>>,
     protect: &'a Patterns,
     stakes: Vec<OnceLock<Stake>>,
 }
@@ -39,11 +41,16 @@ impl<'a> Affected<'a> {
 impl<'a> Analysis<'a> {
     pub fn of(plan: &'a Plan, protect: &'a Patterns) -> Self {
         let stakes = vec![OnceLock::new(); plan.changes.len()];
-        Self { plan, matching: Matching::of(plan), protect, stakes }
+        Self { plan, matching: Matching::of(plan), updates: OnceLock::new(), protect, stakes }
     }
 
     pub fn change(&self, number: usize) -> &'a Change {
         &self.plan.changes[number]
+    }
+
+    /// In the order of their numbers.
+    pub fn updates(&self) -> &[Update] {
+        self.updates.get_or_init(|| updates::find(self))
     }
 
     /// Nothing if the plan leaves it alone.
@@ -51,16 +58,20 @@ impl<'a> Analysis<'a> {
         let change = self.change(number);
         let is_in_doubt = change.forced.is_some() || !change.gaps.is_empty();
         let is_displaced = self.matching.matches[number].is_some();
-        (change.alters() || change.importing || is_in_doubt || is_displaced).then(|| {
-            let names = self.matching.old_names(number);
-            let has_own_name = names.first().is_some_and(|&(role, _)| role >= Role::Label);
-            Affected {
-                address: &change.address,
-                stored: change.stored_address(),
-                names: names.into_iter().map(|(_, name)| name).collect(),
-                is_lost: change.destroys() && (has_own_name || self.holds_data(number)),
-            }
-        })
+        // In the code, a step between `false` and unset is no update, though it may do harm.
+        let does_harm = || self.updates().binary_search_by_key(&number, |each| each.number).is_ok();
+        (change.alters() || change.importing || is_in_doubt || is_displaced || does_harm()).then(
+            || {
+                let names = self.matching.old_names(number);
+                let has_own_name = names.first().is_some_and(|&(role, _)| role >= Role::Label);
+                Affected {
+                    address: &change.address,
+                    stored: change.stored_address(),
+                    names: names.into_iter().map(|(_, name)| name).collect(),
+                    is_lost: change.destroys() && (has_own_name || self.holds_data(number)),
+                }
+            },
+        )
     }
 
     /// What would be lost with the object, as state has it. A new one goes by its planned values.

@@ -1,9 +1,11 @@
 //! Facts about changes and code, for the rules to judge. Nothing here makes a finding.
 
+pub mod attachments;
 pub mod between_states;
 pub mod causes;
 pub mod changes;
 pub mod displacements;
+pub mod expiry;
 pub mod keys;
 pub mod matching;
 pub mod merge;
@@ -11,3 +13,4 @@ pub mod ownership;
 pub mod positions;
 pub mod remembered;
 pub mod revisions;
+pub mod updates;

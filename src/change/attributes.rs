@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 use crate::base::value::Value;
 use crate::knowledge::{facts, firewall};
@@ -39,7 +40,38 @@ struct Body {
     after_sensitive: Json,
 }
 
+/// An entry whose arguments are left as text.
+#[derive(Deserialize)]
+struct Skimmed<'a> {
+    #[serde(borrow)]
+    change: SkimmedSides<'a>,
+}
+
+#[derive(Deserialize)]
+struct SkimmedSides<'a> {
+    #[serde(borrow)]
+    before: foldhash::HashMap<&'a str, &'a RawValue>,
+    #[serde(borrow)]
+    after: foldhash::HashMap<&'a str, &'a RawValue>,
+}
+
 impl Attributes {
+    /// Much quicker than [`Self::sides`]. The flat values would miss two rules that trade their ages.
+    pub fn may_differ_in(&self, arguments: &[&str]) -> bool {
+        match self {
+            Self::Predicted(sides) => {
+                arguments.iter().any(|name| sides.before.get(name) != sides.after.get(name))
+            }
+            Self::Planned(json) => serde_json::from_str(json).map_or(true, |Skimmed { change }| {
+                arguments.iter().any(|name| {
+                    let [before, after] =
+                        [&change.before, &change.after].map(|side| side.get(name));
+                    before.map(|json| json.get()) != after.map(|json| json.get())
+                })
+            }),
+        }
+    }
+
     /// Each call builds the values anew.
     pub fn sides(&self) -> Sides {
         match self {

@@ -30,7 +30,7 @@ pub struct Plan {
     /// It was worked out from the code. It has no real ids, and an update may be a replacement.
     pub is_predicted: bool,
     pub history: History,
-    /// Empty unless something is replaced.
+    /// Empty unless a finding may need it.
     pub wiring: Wiring,
     /// The values of the root module's variables that are one text or number. A predicted plan has
     /// only the names of those that change.

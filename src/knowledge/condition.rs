@@ -184,6 +184,15 @@ impl Condition {
         any(self.0.iter().map(all))
     }
 
+    /// Those in brackets too.
+    pub fn all_paths(&self) -> Vec<&Path> {
+        let inner = self.0.iter().flatten().flat_map(|test| match &test.wanted {
+            Wanted::Element(condition) => condition.all_paths(),
+            _ => Vec::new(),
+        });
+        self.paths().chain(inner).collect()
+    }
+
     /// The paths that it starts from.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.0.iter().flatten().map(|test| &test.path)

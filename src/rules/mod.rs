@@ -10,6 +10,7 @@ pub mod invalid_key;
 pub mod keyed_splat;
 pub mod legacy_splat;
 pub mod loosened_settings;
+pub mod lossy_update;
 pub mod mass_destroy;
 pub mod missing_key;
 pub mod moved_between_states;
@@ -23,6 +24,7 @@ pub mod positional_key;
 pub mod positional_reference;
 pub mod positional_value;
 pub mod removed_block;
+pub mod safeguard_removed;
 pub mod shared;
 pub mod shared_object;
 pub mod state_left_behind;
@@ -61,11 +63,13 @@ pub fn with_settings() -> Vec<Rule> {
         changed_keys::RULE,
         dropped_move::RULE,
         guard_removed::RULE,
+        lossy_update::RULE,
         moved_between_states::RULE,
         needless_replacement::RULE,
         not_a_refactor::RULE,
         open_ingress::RULE,
         removed_block::RULE,
+        safeguard_removed::RULE,
         shared_object::RULE,
         state_left_behind::RULE,
         unused_approval::RULE,

@@ -47,6 +47,8 @@ pub const CHECKS: &[Check] = &[
     Check { find: stateful_destroy::find, sees: Sees::Unexplained, explains: true },
     Check { find: needless_replacement::find, sees: Sees::Unexplained, explains: true },
     Check { find: unverifiable::find_gaps, sees: Sees::Unexplained, explains: false },
+    Check { find: lossy_update::find, sees: Sees::Unexplained, explains: false },
+    Check { find: safeguard_removed::find, sees: Sees::Unexplained, explains: false },
     Check { find: open_ingress::find, sees: Sees::Any, explains: false },
     Check { find: unverifiable::find_deferred, sees: Sees::Any, explains: false },
     Check { find: guard_removed::find, sees: Sees::Any, explains: false },

@@ -345,13 +345,14 @@ fn stripped(scope: &Scope<'_>, lists: &[&(usize, Vec<(&str, Value)>)]) -> Flagge
         let name = name.filter_map(Value::text).find(|name| !scope.plan.secrets.are_in(name));
         format!("{} from {argument}", name.map_or("an element".to_owned(), |name| bare(&name)))
     };
-    let finding = Finding::warning(RULE, format!("{subject} would remove members that others added"))
-        .about(&address)
-        .table(lists, |(number, members)| {
-            vec![scope.change(*number).address.to_string(), listed(members.iter().map(name))]
-        })
-        .text("It owns the whole list, and these were added outside this block.")
-        .remedy(SHARE_THE_LIST);
+    let finding =
+        Finding::warning(RULE, format!("{subject} would remove members that others added"))
+            .about(&address)
+            .table(lists, |(number, members)| {
+                vec![scope.change(*number).address.to_string(), listed(members.iter().map(name))]
+            })
+            .text("It owns the whole list, and these were added outside this block.")
+            .remedy(SHARE_THE_LIST);
     Flagged::losing(finding, lists.iter().map(|(number, _)| *number).collect())
 }
 

@@ -5,6 +5,7 @@ pub mod blocks;
 pub mod displacement;
 pub mod fingerprint;
 pub mod guard_fingerprint;
+pub mod harms;
 pub mod ignore_comments;
 pub mod keeping;
 pub mod replacement;
