@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use jiff::Span;
 use jiff::civil::Date;
 use wildmatch::WildMatch;
@@ -20,6 +21,8 @@ pub enum Age {
     /// So many are kept.
     Count(i64),
     On(Date),
+    /// It is not set, and stays what the cloud has.
+    Same,
     Unknown,
 }
 
@@ -50,7 +53,12 @@ pub fn rules(entries: &'static [Expiry], object: &Value) -> Vec<ExpiryRule> {
             .collect(),
         None => Vec::from_iter(ExpiryRule::of(entry, object, object)),
     };
-    entries.iter().flat_map(of_entry).collect()
+    let mut rules = Vec::from_iter(entries.iter().flat_map(of_entry));
+    // Two arguments may spell one age, and then the one that is set tells it.
+    let set: HashSet<&str> =
+        rules.iter().filter(|rule| rule.age != Age::Same).map(|rule| rule.what).collect();
+    rules.retain(|rule| rule.age != Age::Same || !set.contains(rule.what));
+    rules
 }
 
 /// A provider may leave an element of nulls where a block was.
@@ -83,14 +91,14 @@ impl ExpiryRule {
             value.text().is_some_and(|text| text == "*" || text.eq_ignore_ascii_case("any"))
         };
         filters.retain(|_, filter: &mut Filter| !filter.alternatives.iter().any(is_all));
-        let is_certain = is_on.is_some() && age != Age::Unknown && !element.is_unknown();
+        let is_certain = is_on.is_some() && age < Age::Same && !element.is_unknown();
         Some(Self { what: &entry.what, age, path, is_sensitive, is_certain, filters })
     }
 
     /// What is unknown is given the benefit of the doubt, here and below.
     pub fn deletes_no_later(&self, new: &Self) -> bool {
         match (self.age, new.age) {
-            (Age::Any | Age::Unknown, _) => true,
+            (Age::Any | Age::Same | Age::Unknown, _) => true,
             (old, new) => {
                 std::mem::discriminant(&old) == std::mem::discriminant(&new) && old <= new
             }
@@ -141,6 +149,7 @@ fn age(
     }
     let age = match entry.unset.as_ref().map(text) {
         _ if is_unknown => Age::Unknown,
+        Some(unset) if !says_forever && unset == "same" => Age::Same,
         Some(unset) if !says_forever && unset != "forever" && !is_forever(&unset) => {
             parse(&unset, entry.unit)
         }

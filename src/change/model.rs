@@ -248,6 +248,11 @@ impl Change {
         self.address.resource_type() == "module"
     }
 
+    /// Whether a finding on its values may have to name the default of a module's variable.
+    pub fn may_use_a_default(&self) -> bool {
+        self.alters() && self.attributes.is_some() && !self.address.module().is_empty()
+    }
+
     pub fn destroys(&self) -> bool {
         matches!(self.action, Action::Delete | Action::Replace)
     }

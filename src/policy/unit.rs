@@ -235,6 +235,7 @@ impl Unit {
             self.blocks(|finding| finding.is_error() && DISPLACEMENTS.contains(&finding.rule));
         let lost = self.blocks(|finding| {
             PLAIN_LOSSES.contains(&finding.rule)
+                || finding.rule == rules::safeguard_removed::RULE
                 || (finding.rule == unmoved_rename::RULE && !finding.is_error())
         });
         self.admit(rules::on_blocks(&comparison, &displaced, &lost));

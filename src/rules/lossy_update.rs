@@ -57,7 +57,7 @@ fn describe(scope: &Scope<'_>, harm: &Harm) -> Option<[String; 2]> {
                 Age::Milliseconds(_) => format!(" older than {}", amount(rule)),
                 Age::Count(_) => format!(" beyond the newest {}", amount(rule)),
                 Age::On(_) => format!(" from {} on", amount(rule)),
-                Age::Any | Age::Unknown => String::new(),
+                Age::Any | Age::Same | Age::Unknown => String::new(),
             };
             [format!("{}{when}", rule.what), only + &old]
         }
@@ -86,6 +86,6 @@ fn amount(rule: &ExpiryRule) -> String {
         }
         Age::Count(number) => number.to_string(),
         Age::On(date) => date.to_string(),
-        Age::Any | Age::Unknown => String::new(),
+        Age::Any | Age::Same | Age::Unknown => String::new(),
     }
 }

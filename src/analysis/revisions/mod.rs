@@ -39,7 +39,7 @@ impl Prediction {
         let mut plan = predict::plan(old.side(&before), new.side(&after));
         plan.side_effects.removed_guard =
             predict::removed_guard(old.configuration, new.configuration);
-        if plan.changes.iter().any(|change| change.forced.is_some()) {
+        if plan.changes.iter().any(|change| change.forced.is_some() || change.may_use_a_default()) {
             plan.wiring = Wiring::of(new.configuration);
             plan.variables =
                 new.changed_variables(&old).map(|name| (name.to_owned(), String::new())).collect();

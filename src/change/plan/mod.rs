@@ -159,12 +159,11 @@ impl Document {
         }
         plan.aliased = self.configuration.aliased();
         self.history.add_to(&mut plan, self.stored.as_deref().unwrap_or_default());
-        let needs_wiring = |change: &super::model::Change| {
-            let may_use_a_default =
-                change.attributes.is_some() && !change.address.module().is_empty();
-            change.action == Action::Replace || (change.alters() && may_use_a_default)
-        };
-        if plan.changes.iter().any(needs_wiring) {
+        if plan
+            .changes
+            .iter()
+            .any(|change| change.action == Action::Replace || change.may_use_a_default())
+        {
             plan.wiring = self.configuration.wiring();
             let plain = |(name, leaves): (&String, &Leaves)| {
                 Some((name.clone(), leaves.iter().find(|(path, _)| *path == "value")?.1.to_owned()))

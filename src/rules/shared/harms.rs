@@ -17,11 +17,10 @@ pub fn flag(
     start: impl Fn(&str, &str, bool) -> Finding,
 ) -> Vec<Flagged> {
     let open = scope.updates().iter().filter(|update| scope.has(update.number));
-    let harms = open.flat_map(|update| {
-        let described = |(harm, path)| Some((update, describe(harm)?, path));
-        update.harms.iter().map(|(harm, path)| (harm, path.as_str())).filter_map(described)
-    });
-    let harms = Vec::from_iter(harms);
+    let all = open.flat_map(|update| update.harms.iter().map(move |harm| (update, harm)));
+    let harms = Vec::from_iter(
+        all.filter_map(|(update, (harm, path))| Some((update, describe(harm)?, &**path))),
+    );
     let blocks = group(&harms, |(update, ..)| {
         let change = scope.change(update.number);
         (change.address.module(), change.block, update.is_certain)
