@@ -3,13 +3,13 @@
 use std::sync::OnceLock;
 
 use super::matching::Matching;
+use super::stakes::Stakes;
 use super::updates::{self, Update};
 use crate::base::address::Address;
 use crate::base::pattern::Patterns;
 use crate::change::model::{Change, Plan};
-use crate::knowledge::facts::{self, Stake};
+use crate::knowledge::facts::Stake;
 use crate::knowledge::naming::Role;
-use crate::knowledge::{module_sources, stateful};
 use crate::lang::load::PLAN_GUARD;
 
 /// Changes go by their numbers in the plan.
@@ -17,8 +17,8 @@ pub struct Analysis<'a> {
     pub plan: &'a Plan,
     pub matching: Matching<'a>,
     updates: OnceLock<Vec<Update>>,
-    protect: &'a Patterns,
-    stakes: Vec<OnceLock<Stake>>,
+    pub(super) protect: &'a Patterns,
+    pub(super) stakes: Stakes,
 }
 
 /// An object that something happens to.
@@ -40,7 +40,7 @@ impl<'a> Affected<'a> {
 
 impl<'a> Analysis<'a> {
     pub fn of(plan: &'a Plan, protect: &'a Patterns) -> Self {
-        let stakes = vec![OnceLock::new(); plan.changes.len()];
+        let stakes = Stakes::new(plan.changes.len());
         Self { plan, matching: Matching::of(plan), updates: OnceLock::new(), protect, stakes }
     }
 
@@ -74,32 +74,24 @@ impl<'a> Analysis<'a> {
         )
     }
 
-    /// What would be lost with the object, as state has it. A new one goes by its planned values.
     pub fn stake(&self, number: usize) -> Stake {
-        *self.stakes[number].get_or_init(|| {
-            let facts = facts::of(self.change(number).address.resource_type());
-            if self.is_a_store(number) {
-                Stake::Data
-            } else {
-                Some(facts.stake).filter(|stake| *stake != Stake::Data).unwrap_or_default()
-            }
-        })
+        self.assessment(number).stake
     }
 
+    /// Beyond doubt.
     pub fn holds_data(&self, number: usize) -> bool {
-        self.stake(number) == Stake::Data
+        self.assessment(number).holds_data()
     }
 
-    fn is_a_store(&self, number: usize) -> bool {
-        let change = self.change(number);
-        let stored = |attribute: &str| self.plan.stored(change, attribute);
-        stateful::object_holds_data(&change.address, self.protect, stored)
-            || (change.is_call() && module_sources::names_a_store(self.plan.text(change.ty)))
+    /// Whether nobody would stop a plan for any of these.
+    pub fn are_minor(&self, changes: &[usize]) -> bool {
+        !changes.is_empty() && changes.iter().all(|&number| self.stake(number) == Stake::Minor)
     }
 
     /// Whether an edit of it that guard cannot judge is worth saying. A module may hold anything.
     pub fn is_at_stake(&self, number: usize) -> bool {
-        self.change(number).is_call() || (self.holds_data(number) && !self.is_kept(number))
+        self.change(number).is_call()
+            || (self.stake(number) >= Stake::Critical && !self.is_kept(number))
     }
 
     /// Whether the object is destroyed, and no setting of its own keeps it.
@@ -109,8 +101,6 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn is_kept(&self, number: usize) -> bool {
-        let change = self.change(number);
-        let stored = |attribute: &str| self.plan.stored(change, attribute);
-        stateful::is_kept(change.address.resource_type(), stored)
+        self.assessment(number).is_kept
     }
 }

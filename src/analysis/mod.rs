@@ -13,4 +13,5 @@ pub mod ownership;
 pub mod positions;
 pub mod remembered;
 pub mod revisions;
+pub mod stakes;
 pub mod updates;

@@ -37,6 +37,8 @@ pub struct Plan {
     pub variables: HashMap<String, String>,
     /// The providers that have several configurations.
     pub aliased: HashSet<String>,
+    /// The paths under `ignore_changes` in either revision. Only in a predicted plan, for the objects whose values are kept.
+    pub ignored: HashMap<Address, Vec<Vec<String>>>,
     /// What to call the values that stand for something unknown.
     pub labels: HashMap<Text, Box<str>>,
 }

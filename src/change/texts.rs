@@ -46,7 +46,16 @@ impl Texts {
     }
 
     pub fn digest(&mut self, value: impl std::hash::Hash) -> Text {
-        self.of(&format!("{DIGEST}{:x}", FixedState::default().hash_one(value)))
+        self.of(&Self::digest_text(value))
+    }
+
+    fn digest_text(value: impl std::hash::Hash) -> String {
+        format!("{DIGEST}{:x}", FixedState::default().hash_one(value))
+    }
+
+    /// What [`Self::of_value`] gave for it.
+    pub fn find_value(&self, text: &str) -> Option<Text> {
+        if Self::keeps(text) { self.find(text) } else { self.find(&Self::digest_text(text)) }
     }
 
     /// The same in any order, and in any plan.

@@ -42,6 +42,7 @@ pub struct Facts {
     pub attaches: Option<Path>,
     pub members: Vec<Path>,
     pub value: Vec<Path>,
+    pub bound_to: Option<Path>,
     pub contains: Option<toml::Value>,
     pub wraps: Option<Wraps>,
     /// Some key asks for its values.
@@ -115,7 +116,8 @@ pub struct Loss {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Wraps {
-    pub path: Path,
+    #[serde(deserialize_with = "one_or_many")]
+    pub path: Vec<Path>,
     pub types: BTreeMap<String, String>,
 }
 
@@ -132,6 +134,12 @@ fn file(provider: &str) -> Option<&'static toml::Table> {
     static TABLES: [OnceLock<toml::Table>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
     let number = FILES.iter().position(|(name, _)| *name == provider)?;
     Some(TABLES[number].get_or_init(|| FILES[number].1.parse().unwrap_or_default()))
+}
+
+/// The types and wildcards in every file's `data`.
+pub fn stores() -> impl Iterator<Item = &'static str> {
+    let lists = FILES.iter().filter_map(|(provider, _)| file(provider)?.get("data")?.as_array());
+    lists.flatten().filter_map(toml::Value::as_str)
 }
 
 pub fn knows_provider(resource_type: &str) -> bool {

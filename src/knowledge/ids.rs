@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use super::stateful;
+use super::stakes;
 
 /// Types whose `id` changes in place or does not exist, each with an attribute that is stable.
 const STABLE_IDS: [(&str, &str); 24] = [
@@ -100,7 +100,7 @@ pub fn of(ty: &str, sets: impl Fn(&str) -> bool) -> Option<Id> {
     if WITHOUT_ID.contains(ty) {
         return None;
     }
-    let is_certain = SURVEYED_PROVIDERS.contains(&provider) || stateful::is_listed(ty);
+    let is_certain = SURVEYED_PROVIDERS.contains(&provider) || stakes::is_listed(ty);
     let caveat = if REWRITTEN_BY_AZURERM_5.contains(&ty) {
         Some("azurerm 5 rewrites this id: apply that upgrade with mode = \"warn\".")
     } else {

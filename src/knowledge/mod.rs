@@ -8,4 +8,4 @@ pub mod ids;
 pub mod module_sources;
 pub mod naming;
 pub mod secrecy;
-pub mod stateful;
+pub mod stakes;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{forcing, stateful};
+use super::{facts, forcing};
 
 /// Of some types, how many there are and how many hold data.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +24,7 @@ struct Uses {
 /// Only a table lists all of a provider's types, and so shows how common a word is.
 static WORDS: LazyLock<HashMap<&str, Uses>> = LazyLock::new(|| {
     let mut uses: HashMap<&str, Uses> = HashMap::default();
+    let stores: HashSet<&str> = facts::stores().collect();
     for ty in forcing::types() {
         let words = Vec::from_iter(ty.split('_').skip(1));
         for (at, word) in words.iter().enumerate() {
@@ -31,7 +32,7 @@ static WORDS: LazyLock<HashMap<&str, Uses>> = LazyLock::new(|| {
             let places = [(first, at == 0), (last, at + 1 == words.len()), (anywhere, true)];
             for (share, _) in places.into_iter().filter(|(_, is_there)| *is_there) {
                 share.all += 1;
-                share.with_data += usize::from(stateful::is_listed(ty));
+                share.with_data += usize::from(stores.contains(ty));
             }
         }
     }
@@ -40,7 +41,7 @@ static WORDS: LazyLock<HashMap<&str, Uses>> = LazyLock::new(|| {
 
 /// Such as `keyvault`: the types of several words, without their provider and their underscores.
 static PHRASES: LazyLock<HashSet<String>> = LazyLock::new(|| {
-    let names = stateful::types().filter_map(|ty| Some(ty.split_once('_')?.1));
+    let names = facts::stores().filter_map(|ty| Some(ty.split_once('_')?.1));
     names.filter(|name| name.contains('_')).map(|name| name.replace('_', "")).collect()
 });
 
@@ -70,7 +71,7 @@ impl Uses {
 /// Only the module's own name counts, and not its host, its owner or the repository around it.
 pub fn names_a_store(source: &str) -> bool {
     let path = source.split('?').next().unwrap_or_default().to_lowercase();
-    let is_provider = |word: &str| stateful::types().any(|ty| forcing::provider_of(ty) == word);
+    let is_provider = |word: &str| facts::stores().any(|ty| forcing::provider_of(ty) == word);
     let mut segments = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/').peekable();
     // A registry's address ends with the provider.
     segments.next_if(|last| !path.contains("//") && is_provider(last));

@@ -229,8 +229,8 @@ impl Unit {
                 .filter(|(_, answer)| *answer != Approved::Nothing);
             closed.extend(excused.map(|(object, _)| object.address));
         }
-        let (protect, excused) = (self.policy.options.protect.clone(), closed.len());
-        let comparison = Comparison::new(prediction, &protect, closed);
+        let excused = closed.len();
+        let comparison = Comparison::new(prediction, analysis, closed);
         let displaced =
             self.blocks(|finding| finding.is_error() && DISPLACEMENTS.contains(&finding.rule));
         let lost = self.blocks(|finding| {

@@ -135,13 +135,15 @@ fn collections(scope: &Scope<'_>) -> Vec<Flagged> {
             continue;
         }
         let title = format!("{address} would be emptied: all {} go", count(keys.len(), "instance"));
-        hits.push(hit(
+        let is_minor = scope.are_minor(&lost);
+        let flagged = hit(
             scope,
             Subject::At(address),
             title,
             "A collection that comes out empty is often a missing variable or a failed look-up.",
             lost,
-        ));
+        );
+        hits.push(Flagged { finding: flagged.finding.only_warning_if(is_minor), ..flagged });
     }
     hits
 }

@@ -2,6 +2,7 @@
 //! and one revision. The other orders are here.
 
 pub mod changed_keys;
+pub mod critical_destroy;
 pub mod destroy;
 pub mod dropped_move;
 pub mod guard_removed;
@@ -23,6 +24,7 @@ pub mod positional_count;
 pub mod positional_key;
 pub mod positional_reference;
 pub mod positional_value;
+pub mod protected_destroy;
 pub mod removed_block;
 pub mod safeguard_removed;
 pub mod shared;
@@ -47,15 +49,16 @@ use crate::analysis::keys::{Expectation, Missing};
 use crate::analysis::remembered;
 use crate::analysis::revisions::comparison::Comparison;
 use crate::base::address::{Address, AddressSet};
-use crate::finding::Finding;
 use crate::finding::rule::Rule;
+use crate::finding::{Finding, Severity};
 pub use shared::scope::Options;
 
 pub const OFF_BY_DEFAULT: [Rule; 2] = [unchecked_switch::RULE, legacy_splat::RULE];
 /// The object is still wanted, at another address.
 pub const DISPLACEMENTS: [Rule; 3] = [index_shift::RULE, unmoved_rename::RULE, wrong_move::RULE];
 /// They know that objects go, and not why.
-pub const PLAIN_LOSSES: [Rule; 2] = [stateful_destroy::RULE, mass_destroy::RULE];
+pub const PLAIN_LOSSES: [Rule; 4] =
+    [stateful_destroy::RULE, critical_destroy::RULE, protected_destroy::RULE, mass_destroy::RULE];
 
 /// Those whose severity `.guard.toml` may set.
 pub fn with_settings() -> Vec<Rule> {
@@ -92,9 +95,13 @@ pub fn on_blocks(
         stateful_destroy::of_removed_block(comparison, &removal)
             .or_else(|| removed_block::of_block(comparison, &removal))
     };
-    let mut findings = Vec::new();
+    let mut findings: Vec<Finding> = Vec::new();
     for site in comparison.sites(displaced) {
-        let (renamed, gone) = site.renamed_and_gone(displaced);
+        let is_minor = comparison.is_minor(&site);
+        if is_minor && site.objects().all(|object| reported.covers(&object.from)) {
+            continue;
+        }
+        let ((renamed, gone), earlier) = (site.renamed_and_gone(displaced), findings.len());
         if let Some(finding) = wrong_move::of_block(comparison, &site) {
             findings.push(finding);
         } else if renamed.is_empty() {
@@ -107,6 +114,9 @@ pub fn on_blocks(
             findings.extend(unmoved_rename::of_block(comparison, &site, displaced));
             findings
                 .extend(gone.into_iter().filter_map(|(block, objects)| removed(&block, objects)));
+        }
+        if is_minor {
+            findings[earlier..].iter_mut().for_each(|finding| finding.severity = Severity::Warning);
         }
     }
     findings

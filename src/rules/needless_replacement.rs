@@ -7,6 +7,7 @@ use crate::analysis::matching::group;
 use crate::change::model::Action;
 use crate::finding::rule::Rule;
 use crate::finding::{Finding, Severity};
+use crate::knowledge::facts::Stake;
 
 pub const RULE: Rule = Rule {
     name: "needless_replacement",
@@ -20,29 +21,8 @@ pub fn find(scope: &Scope<'_>) -> Vec<Flagged> {
         return Vec::new();
     }
     let mut tracer = Tracer::new(scope, None);
-    let replaced = scope.changes().filter(|&number| {
-        scope.change(number).action == Action::Replace
-            && scope.loses(number)
-            && !scope.holds_data(number)
-    });
-    let severity = |chain: &Chain| match &chain.start {
-        Start::Read(hold) if !chain.is_meant => {
-            Some(if hold.reads_something_new { Severity::Warning } else { Severity::Error })
-        }
-        _ => None,
-    };
-    let judged = replaced.filter_map(|number| {
-        Some((
-            number,
-            tracer
-                .chains(number)
-                .iter()
-                .map(severity)
-                .collect::<Option<Vec<_>>>()?
-                .into_iter()
-                .max()?,
-        ))
-    });
+    let judged =
+        scope.changes().filter_map(|number| Some((number, severity(scope, &mut tracer, number)?)));
     let blocks = group(judged, |(number, severity)| {
         (scope.change(number).address.module(), scope.change(number).block, severity)
     });
@@ -53,6 +33,20 @@ pub fn find(scope: &Scope<'_>) -> Vec<Flagged> {
         Flagged::losing(causes.explain(facts.finding(scope), &facts.objects), facts.objects)
     };
     blocks.into_iter().map(flag).collect()
+}
+
+pub fn severity(scope: &Scope<'_>, tracer: &mut Tracer<'_, '_>, number: usize) -> Option<Severity> {
+    let is_replaced = scope.change(number).action == Action::Replace && scope.loses(number);
+    if !is_replaced || scope.holds_data(number) || scope.stake(number) == Stake::Minor {
+        return None;
+    }
+    let severity = |chain: &Chain| match &chain.start {
+        Start::Read(hold) if !chain.is_meant => {
+            Some(if hold.reads_something_new { Severity::Warning } else { Severity::Error })
+        }
+        _ => None,
+    };
+    tracer.chains(number).iter().map(severity).collect::<Option<Vec<_>>>()?.into_iter().max()
 }
 
 /// Of one block in one module instance.

@@ -44,8 +44,10 @@ pub const CHECKS: &[Check] = &[
     Check { find: vanished_object::find, sees: Sees::Unapproved, explains: false },
     Check { find: mass_destroy::find, sees: Sees::Unapproved, explains: true },
     Check { find: mass_destroy::over_the_limit, sees: Sees::Unapproved, explains: false },
+    Check { find: protected_destroy::find, sees: Sees::Unexplained, explains: true },
     Check { find: stateful_destroy::find, sees: Sees::Unexplained, explains: true },
     Check { find: needless_replacement::find, sees: Sees::Unexplained, explains: true },
+    Check { find: critical_destroy::find, sees: Sees::Unexplained, explains: true },
     Check { find: unverifiable::find_gaps, sees: Sees::Unexplained, explains: false },
     Check { find: lossy_update::find, sees: Sees::Unexplained, explains: false },
     Check { find: safeguard_removed::find, sees: Sees::Unexplained, explains: false },
@@ -64,7 +66,9 @@ impl Check {
             if are_lost && finding.causes.is_empty() {
                 finding.causes = causes.chains(&changes).iter().map(Chain::cause).collect();
             }
-            finding
+            let is_a_shift =
+                DISPLACEMENTS.contains(&finding.rule) || finding.rule == value_shift::RULE;
+            finding.only_warning_if(is_a_shift && scope.are_minor(&changes))
         };
         flagged.into_iter().map(traced).collect()
     }

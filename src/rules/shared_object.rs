@@ -12,7 +12,7 @@ use crate::change::texts::Text;
 use crate::finding::Finding;
 use crate::finding::rule::Rule;
 use crate::knowledge::naming::{self, Role};
-use crate::knowledge::{forcing, ids, stateful};
+use crate::knowledge::{forcing, ids, stakes};
 
 pub const RULE: Rule = Rule {
     name: "shared_object",
@@ -194,9 +194,10 @@ impl<'a> Comparer<'_, 'a> {
         let victim_of = |number: usize| {
             let new = &self.plan.changes[number];
             // Many modules may each switch on one service, if none of them switches it off.
-            let planned =
-                |name: &str| Some(self.plan.text(new.after.get(self.plan.texts.find(name)?)?));
-            if stateful::is_kept(new.address.resource_type(), planned) {
+            if new
+                .sides()
+                .is_some_and(|sides| stakes::is_kept(new.address.resource_type(), &sides.after))
+            {
                 return None;
             }
             let own = new

@@ -6,7 +6,7 @@ use crate::base::words::{count, listed};
 use crate::change::code::backend::Backend;
 use crate::finding::rule::Rule;
 use crate::finding::{Finding, Subject};
-use crate::knowledge::stateful;
+use crate::knowledge::stakes;
 
 pub const RULE: Rule = Rule {
     name: "state_left_behind",
@@ -27,7 +27,7 @@ pub fn moved(old: &Backend, new: &Backend) -> Option<Finding> {
 
 /// `what` is "root", "unit" or "environment".
 pub fn deleted(what: &str, mut objects: Vec<&Address>, options: &Options) -> Option<Finding> {
-    let holds_data = |address: &Address| stateful::holds_data(address, &options.protect);
+    let holds_data = |address: &Address| stakes::holds_data(address, &options.protect);
     objects.sort_by_key(|address| !holds_data(address));
     objects.first()?;
     let finding = Finding::warning(RULE, format!("This {what} is deleted, and its state may still hold {}", count(objects.len(), "object")))

@@ -10,7 +10,7 @@ use crate::base::pattern::Patterns;
 use crate::change::model::{Action, Change, Values, argument};
 use crate::change::texts::Text;
 use crate::knowledge::naming::{self, Kin, Role};
-use crate::knowledge::stateful;
+use crate::knowledge::stakes;
 
 /// What an object and a slot must have in common.
 #[derive(Clone, Copy, PartialEq)]
@@ -418,5 +418,5 @@ fn may_be_rotated(object: &Change, slot: &Change) -> bool {
     let (from, to) = (object.stored_address(), &slot.address);
     naming::is_credential(from.resource_type())
         && (from.module(), from.key()) == (to.module(), to.key())
-        && !stateful::holds_data(from, &Patterns::default())
+        && !stakes::holds_data(from, &Patterns::default())
 }

@@ -7,18 +7,20 @@ use foldhash::HashSet;
 use super::Prediction;
 use super::successor::Successors;
 use super::trial::{Break, Caller, Misfit, Trial};
+use crate::analysis::changes::Analysis;
 use crate::base::address::{Address, AddressSet};
-use crate::base::pattern::Patterns;
+use crate::base::value::Value;
 use crate::change::code::inventory::Side;
-use crate::change::code::leaves::{Leaf, LeafKind};
-use crate::knowledge::{module_sources, stateful};
+use crate::knowledge::facts::Stake;
+use crate::knowledge::module_sources;
+use crate::knowledge::stakes::{self, Assessment};
 
 pub struct Comparison<'a> {
     pub old: Side<'a>,
     pub new: Side<'a>,
     pub trials: &'a [Trial],
     pub is_reusable: bool,
-    protect: &'a Patterns,
+    analysis: &'a Analysis<'a>,
     /// The old addresses of the objects to leave out.
     closed: HashSet<&'a Address>,
     successors: Successors<'a>,
@@ -48,7 +50,7 @@ pub struct SwitchedOff<'a> {
 impl<'a> Comparison<'a> {
     pub fn new(
         prediction: &'a Prediction,
-        protect: &'a Patterns,
+        analysis: &'a Analysis<'a>,
         closed: HashSet<&'a Address>,
     ) -> Self {
         let ([old, new], Prediction { trials, is_reusable, .. }) = (prediction.sides(), prediction);
@@ -57,23 +59,32 @@ impl<'a> Comparison<'a> {
             new,
             trials,
             is_reusable: *is_reusable,
-            protect,
+            analysis,
             closed,
             successors: Successors::new(old, new),
         }
     }
 
-    /// Whether destroying the object with these arguments would lose data.
-    fn loses_data(&self, object: &Address, leaves: &[Leaf]) -> bool {
-        let stored = |name: &str| {
-            let is_readable =
-                |leaf: &&Leaf| matches!(leaf.kind, LeafKind::Known | LeafKind::Symbol(_));
-            leaves.iter().find(|leaf| leaf.path == name).filter(is_readable).map(|leaf| &leaf.text)
-        };
+    /// For an object that only other values have.
+    fn assess(&self, object: &Address, values: &Value) -> Assessment {
+        let mut found = stakes::assess(object.resource_type(), values);
         let call = self.old.outline.code(object).and_then(|code| code.call.as_ref());
-        (stateful::object_holds_data(object, self.protect, stored)
-            || call.is_some_and(|call| module_sources::names_a_store(&call.source)))
-            && !stateful::is_kept(object.resource_type(), stored)
+        if call.is_some_and(|call| module_sources::names_a_store(&call.source)) {
+            found.stake = Stake::Data;
+        }
+        stakes::protecting(object, self.analysis.protect, found)
+    }
+
+    fn assessment(&self, object: &Break) -> Assessment {
+        let at_hand = self.analysis.matching.change_at(&object.landed);
+        match at_hand.filter(|&number| self.analysis.change(number).is_stored()) {
+            Some(number) => self.analysis.assessment(number),
+            None => self.assess(&object.from, &Value::Unknown),
+        }
+    }
+
+    pub fn is_minor(&self, site: &Site<'_>) -> bool {
+        site.objects().all(|object| self.assessment(object).stake == Stake::Minor)
     }
 
     /// Those with an object outside `displaced`.
@@ -106,20 +117,20 @@ impl<'a> Comparison<'a> {
         {
             return None;
         }
-        let loses_data = |object: &&Address| {
-            self.loses_data(
-                object,
-                self.old.inventory.objects.get(object).map_or(&[][..], Vec::as_slice),
-            )
+        let is_routine = |object: &&Break| match self.assessment(object).stake {
+            Stake::Routine => !self.is_reusable,
+            stake => stake == Stake::Minor,
         };
+        if gone.iter().all(is_routine) && self.successors.of(block).is_none() {
+            return None;
+        }
         let landed = &gone.first()?.landed;
         Some(Removal {
             block,
             with_data: gone
                 .iter()
-                .map(|object| &object.from)
-                .filter(loses_data)
-                .map(Address::without_keys)
+                .filter(|object| loses_data(self.assessment(object)))
+                .map(|object| object.from.without_keys())
                 .collect(),
             is_announced: self.new.outline.removal(landed).is_some(),
             successor: self.successors.of(block),
@@ -144,7 +155,7 @@ impl<'a> Comparison<'a> {
                         None
                     }
                     Caller::Sample { is_rewritten: false, assignments }
-                        if self.loses_data(object, &dropped.leaves) =>
+                        if loses_data(self.assess(object, &dropped.values)) =>
                     {
                         Some(assignments.as_str())
                     }
@@ -164,6 +175,11 @@ impl<'a> Comparison<'a> {
         }
         found.into_values().map(|(_, facts)| facts).collect()
     }
+}
+
+/// What a group holds is judged by itself.
+fn loses_data(found: Assessment) -> bool {
+    found.holds_data() && !found.is_kept && !found.only_contains
 }
 
 /// An old block or module call, and what goes wrong there in each trial.

@@ -8,8 +8,8 @@ use foldhash::HashSet;
 use crate::analysis::matching::Matching;
 use crate::analysis::merge::Merger;
 use crate::base::address::{Address, Key, Move};
+use crate::base::value::Value;
 use crate::change::code::inventory::Side;
-use crate::change::code::leaves::Leaf;
 use crate::change::code::predict;
 use crate::change::model::{Action, Plan};
 use crate::lang::eval::Origin;
@@ -41,7 +41,7 @@ pub struct Trial {
 /// An object that its block no longer asks for, under any key.
 pub struct Dropped {
     pub address: Address,
-    pub leaves: Vec<Leaf>,
+    pub values: Value,
 }
 
 /// An object that is not kept at its address.
@@ -119,8 +119,8 @@ impl Trial {
                 && found.is_none()
                 && new.outline.code(landed).is_some()
             {
-                let leaves = old.inventory.objects.get(from).cloned().unwrap_or_default();
-                trial.dropped.push(Dropped { address: from.clone(), leaves });
+                let values = old.inventory.values.get(from).cloned().unwrap_or_default();
+                trial.dropped.push(Dropped { address: from.clone(), values });
             }
             if !is_uncertain {
                 trial.tried.extend(from.without_keys().prefixes());

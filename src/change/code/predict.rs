@@ -38,6 +38,11 @@ pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
     predictor.apply_replacements();
     for change in &mut predictor.plan.changes {
         change.attributes = attributes::of(change, [old, new], &carried);
+        let codes = [old.outline.code(change.stored_address()), new.outline.code(&change.address)];
+        let ignored = codes.into_iter().flatten().flat_map(|code| &code.lifecycle.ignored);
+        if change.attributes.is_some() && ignored.clone().next().is_some() {
+            predictor.plan.ignored.insert(change.address.clone(), ignored.cloned().collect());
+        }
     }
     let changed_outputs = predictor.changed_outputs();
     let mut plan =

@@ -17,7 +17,7 @@ use crate::base::address::Address;
 use crate::base::failure::Failure;
 use crate::base::pattern::Patterns;
 use crate::base::words::{listed, shown};
-use crate::knowledge::stateful;
+use crate::knowledge::stakes;
 use crate::lang::edit::files::{self, Rewritten};
 use crate::lang::eval::{self, Inputs, Symbol};
 use crate::lang::load::{Configuration, Kind, Module};
@@ -53,7 +53,7 @@ impl Scope {
 
     fn holds(&self, block: &Address) -> bool {
         let spellings = [block.clone(), block.without_keys()];
-        spellings.iter().any(|spelled| stateful::holds_data(spelled, &self.protect))
+        spellings.iter().any(|spelled| stakes::holds_data(spelled, &self.protect))
             && !spellings.iter().any(|spelled| self.ignore.cover(&spelled.to_string()))
     }
 }

@@ -8,6 +8,7 @@ pub mod guard_fingerprint;
 pub mod harms;
 pub mod ignore_comments;
 pub mod keeping;
+pub mod losses;
 pub mod replacement;
 pub mod routes;
 pub mod scope;

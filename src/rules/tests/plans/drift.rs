@@ -40,7 +40,9 @@ fn a_dropped_block_is_shared_only_with_a_part_of_the_same_owner() {
         check(vec![update, kept("c_subnet.s", part)], expected);
     };
     let part = json!({ "id": "s-1", "name": "data", "network": "net-1", "cidr": "a", "via": "b" });
-    for element in [json!({ "id": "s-1" }), json!({ "name": "data" }), json!({ "range": "a", "via": "b" })] {
+    for element in
+        [json!({ "id": "s-1" }), json!({ "name": "data" }), json!({ "range": "a", "via": "b" })]
+    {
         beside(element, part.clone(), &["shared_object"]);
     }
     beside(json!({ "id": "s-2", "name": "data" }), part.clone(), &[]);

@@ -103,7 +103,9 @@ fn an_approval_lets_that_change_through_and_no_other() {
 fn a_vanished_object_is_refused_until_it_is_restored_or_approved() {
     let protect = "protect = ['local_file']\n";
     let file = |name: &str| {
-        format!("resource \"local_file\" \"{name}\" {{\nfilename = \"orders\"\ncontent = \"x\"\n}}\n")
+        format!(
+            "resource \"local_file\" \"{name}\" {{\nfilename = \"orders\"\ncontent = \"x\"\n}}\n"
+        )
     };
     let workspace = crate::support::Workspace::with_providers(&["local=2.9.0"]);
     workspace.write("guard.tf", super::BLOCK).write(".guard.toml", protect);
