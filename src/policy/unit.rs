@@ -236,7 +236,7 @@ impl Unit {
         let lost = self.blocks(|finding| {
             PLAIN_LOSSES.contains(&finding.rule)
                 || finding.rule == rules::safeguard_removed::RULE
-                || (finding.rule == unmoved_rename::RULE && !finding.is_error())
+                || (DISPLACEMENTS.contains(&finding.rule) && !finding.is_error())
         });
         self.admit(rules::on_blocks(&comparison, &displaced, &lost));
         self.admit(rules::on_other_blocks(&comparison, &self.blocks(|_| true)));
