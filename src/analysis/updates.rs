@@ -67,10 +67,7 @@ pub fn find(analysis: &Analysis<'_>) -> Vec<Update> {
     let plan = analysis.plan;
     let edits = edits(plan);
     let mut surroundings: HashMap<&Owner, Surroundings<'_>> = HashMap::default();
-    for edit in edits
-        .iter()
-        .filter(|edit| plan.is_predicted || edit.facts.attaches.is_some() || !edit.stays())
-    {
+    for edit in edits.iter().filter(|edit| plan.is_predicted || is_settings(edit.facts)) {
         if let Some(owner) = edit.owners[0].as_ref().filter(|_| !edit.stays()) {
             surroundings.entry(owner).or_default().former.push(edit);
         }
@@ -186,17 +183,22 @@ impl Edit {
     ) -> Vec<(Harm, String)> {
         let (facts, Sides { before, after }) = (self.facts, &self.sides);
         let change = &plan.changes[self.number];
+        let is_imported = |change: &Change| {
+            change.action == Action::Create
+                && plan.configuration(change).is_some_and(|block| block.is_imported)
+        };
         let lasts = |owner: &&Owner| match owner {
             Owner::Managed(number) => {
                 let owner = &plan.changes[*number];
-                owner.is_stored() && !owner.destroys()
+                (owner.is_stored() || is_imported(owner)) && !owner.destroys()
             }
             Owner::Outside(_) => true,
             Owner::Unknown => false,
         };
         let [left, joined] = self.owners.each_ref().map(|owner| owner.as_ref().filter(lasts));
         let mut harms = Vec::new();
-        if let Some(owner) = joined {
+        // Only a plan shows what imported settings were.
+        if let Some(owner) = joined.filter(|_| !is_imported(change)) {
             let former = surroundings.get(owner).map_or(&[][..], |around| &around.former);
             let mut earlier = Vec::from_iter(
                 former

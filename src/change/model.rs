@@ -119,6 +119,8 @@ pub struct Block {
     pub counted_by: Option<Box<str>>,
     /// For a module call, whether its code is fetched, and so is not the reader's to edit.
     pub is_downloaded: bool,
+    /// In a predicted plan, an `import` block names it, so what seems new may exist.
+    pub is_imported: bool,
     /// Which configuration of its provider a resource has.
     pub provider: Option<Box<str>>,
 }

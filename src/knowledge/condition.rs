@@ -50,9 +50,16 @@ impl Path {
     pub fn values_in<'a>(&self, element: &'a Value, object: &'a Value) -> Vec<Cow<'a, Value>> {
         let (start, path) =
             self.0.strip_prefix('/').map_or((element, &*self.0), |path| (object, path));
-        path.split_terminator('.').fold(vec![Cow::Borrowed(start)], |found, key| {
-            found.into_iter().flat_map(|value| inside(value, Some(key))).collect()
-        })
+        let (mut found, mut rest) = (vec![Cow::Borrowed(start)], path);
+        while !rest.is_empty() {
+            // The last key may have dots of its own, as Kafka's `retention.ms` has.
+            let is_one_key =
+                found.iter().any(|value| !value.is_unknown() && *value.get(rest) != Value::Null);
+            let (key, inner) = rest.split_once('.').filter(|_| !is_one_key).unwrap_or((rest, ""));
+            found = found.into_iter().flat_map(|value| inside(value, Some(key))).collect();
+            rest = inner;
+        }
+        found
     }
 
     /// The same, where a string at the end may be a list in JSON.

@@ -546,3 +546,34 @@ fn a_port_that_the_code_newly_opens_to_the_world() {
     let secret = compare(&group(""), &group(&inline("sensitive(2222)", world)), &[]);
     assert!(secret.stdout.contains("a sensitive port") && !secret.stdout.contains("2222"));
 }
+
+#[test]
+fn a_step_from_unset_to_false_is_reported_and_can_be_approved() {
+    let code = |line| {
+        format!("resource \"google_sql_database_instance\" \"d\" {{\nname = \"d\"\n{line}\n}}\n")
+    };
+    let workspace = Workspace::empty();
+    workspace
+        .write("old/main.tf", code(""))
+        .write("new/main.tf", code("deletion_protection = false"));
+    let diff = || workspace.guard(&["diff", "new", "--old=old", "--format=json"]).each("rule");
+    assert_eq!(diff(), ["safeguard_removed"]);
+    let approval = "[[approval]]\naddress = 'google_sql_database_instance.d'\nuntil = 2999-01-01\nreason = 'meant'\n";
+    workspace.write("new/.guard.toml", approval);
+    assert_eq!(diff(), [""; 0]);
+}
+
+#[test]
+fn new_settings_are_lossy_unless_imported_or_on_a_new_object() {
+    let bucket = "resource \"aws_s3_bucket\" \"b\" { bucket = \"files\" }; ";
+    let expiry = "resource \"aws_s3_bucket_lifecycle_configuration\" \"l\" {; bucket = aws_s3_bucket.b.id; \
+                  rule {; status = \"Enabled\"; expiration { days = 1 }; }; }; ";
+    let address = "aws_s3_bucket_lifecycle_configuration.l";
+    let imported = format!("{bucket}{expiry}import {{; to = {address}; id = \"files\"; }}; ");
+    assert_eq!(
+        verdicts(bucket, &format!("{bucket}{expiry}")),
+        [format!("error lossy_update {address}")]
+    );
+    assert_eq!(verdicts(bucket, &imported), [""; 0]);
+    assert_eq!(verdicts("locals {}", &format!("{bucket}{expiry}")), [""; 0]);
+}

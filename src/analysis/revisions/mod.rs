@@ -37,6 +37,9 @@ impl Prediction {
         let (after, before) = (after?, before.map_err(in_old_revision)?);
         let callers = callers::trials(&old, &new)?;
         let mut plan = predict::plan(old.side(&before), new.side(&after));
+        for block in new.configuration.root.module.imported_blocks() {
+            plan.blocks.entry(block.to_string()).and_modify(|block| block.is_imported = true);
+        }
         plan.side_effects.removed_guard =
             predict::removed_guard(old.configuration, new.configuration);
         if plan.changes.iter().any(|change| change.forced.is_some() || change.may_use_a_default()) {

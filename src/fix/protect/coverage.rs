@@ -8,8 +8,7 @@ use crate::base::address::{Address, Key};
 use crate::base::pattern::Patterns;
 use crate::base::words::{count, shell_quoted, visible, wrapped};
 use crate::lang::eval::{Expanded, Expansion};
-use crate::lang::load::{Callee, Kind, Module, references_in};
-use crate::lang::syntax::{self, Expr};
+use crate::lang::load::{Callee, Kind, Module};
 
 const MOST_ROWS: usize = 10;
 const WIDTH: usize = 96;
@@ -86,9 +85,8 @@ impl Coverage {
 
     /// The code does not tell whether an import has been applied. `guard_plan` sees that plan too.
     pub(super) fn leave_out_imports(&mut self, root: &Module) {
-        let targets = root.all(Kind::Import).filter_map(|import| block_named_by(import.get("to")?));
         let is_left = |block: &Address| self.by_plan.is_none() && self.blocks.contains_key(block);
-        for block in Vec::from_iter(targets.filter(is_left)) {
+        for block in Vec::from_iter(root.imported_blocks().filter(is_left)) {
             self.by_instances.remove(&block);
             self.lacks(&Gap::Imported, &[block]);
         }
@@ -201,16 +199,6 @@ impl Display for Coverage {
         }
         Ok(())
     }
-}
-
-/// The `to` of an `import` block, whose keys may be any expression.
-fn block_named_by(target: &Expr) -> Option<Address> {
-    let reference = references_in(target).into_iter().next()?;
-    let names = reference.rest.iter().filter_map(|step| match &step.kind {
-        syntax::StepKind::Attribute(name) => Some(format!(".{name}")),
-        _ => None,
-    });
-    format!("{}{}", reference.address, String::from_iter(names)).parse().ok()
 }
 
 fn is_resource(block: &Expanded<'_>) -> bool {

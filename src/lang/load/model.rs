@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Files, SourceFile};
+use super::{Files, SourceFile, references_in};
 use crate::base::address::{Address, Key, Move, Step};
 use crate::base::failure::Failure;
 use crate::base::words::shown;
-use crate::lang::syntax::{Body, Comment, Expr, Name, Span};
+use crate::lang::syntax::{Body, Comment, Expr, Name, Span, StepKind};
 
 pub const PLAN_GUARD: &str = "guard_plan";
 
@@ -161,6 +161,18 @@ impl Module {
 
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Definition> {
         self.definitions.iter().filter(move |definition| definition.kind == kind)
+    }
+
+    /// Without their keys, which may be any expression.
+    pub fn imported_blocks(&self) -> impl Iterator<Item = Address> {
+        self.all(Kind::Import).filter_map(|import| {
+            let reference = references_in(import.get("to")?).into_iter().next()?;
+            let names = reference.rest.iter().filter_map(|step| match &step.kind {
+                StepKind::Attribute(name) => Some(format!(".{name}")),
+                _ => None,
+            });
+            format!("{}{}", reference.address, String::from_iter(names)).parse().ok()
+        })
     }
 
     pub fn plan_guards(&self) -> impl Iterator<Item = &Definition> {

@@ -218,6 +218,25 @@ fn drift_and_a_shared_object_are_mended_by_what_check_prints() {
         .changes(&[]);
 }
 
+#[test]
+fn guard_plan_refuses_a_shorter_retention_from_a_modules_default_until_it_is_approved() {
+    let workspace = Workspace::with_mirrors(std::slice::from_ref(&MIRROR));
+    let moto = Moto::start(&workspace);
+    let logs = "variable \"days\" { default = 365 }\nresource \"aws_cloudwatch_log_group\" \"audit\" {\n\
+                name = \"audit\"\nretention_in_days = var.days\n}\n";
+    let main = "resource \"guard_plan\" \"this\" {}\nmodule \"logs\" { source = \"./logs\" }\n";
+    workspace.edit("providers.tf", "endpoints {", "endpoints {\nlogs = var.endpoint");
+    workspace.write("logs/main.tf", logs).write("main.tf", main).init().apply().is_silent();
+
+    let approval = (workspace.edit("logs/main.tf", "365", "7").plan())
+        .is_refused_by(&["lossy_update"])
+        .says("events older than 7 days, kept for 365 days until now")
+        .says("the default of the variable `days`, which module.logs does not set")
+        .paste("[[approval]]");
+    workspace.write(".guard.toml", approval).apply().is_silent();
+    moto.call(&workspace, "logs", "describe_log_groups()").says("'retentionInDays': 7");
+}
+
 /// An s3 backend that locks. Terraform 1.5 has other arguments, and locks only in DynamoDB.
 fn locking_backend(workspace: &Workspace, moto: &Moto) -> String {
     let endpoint = &moto.endpoint;

@@ -4,6 +4,7 @@ mod drift;
 mod firewall;
 mod properties;
 mod stateful;
+mod updates;
 
 use serde_json::{Value, json};
 
