@@ -9,6 +9,9 @@ use crate::base::words::listed;
 use crate::change::model::Action;
 use crate::finding::Finding;
 
+/// A harm in words, with the path of the argument behind it.
+type Described<'a> = (&'a Update, [String; 2], &'a str);
+
 /// `describe` words the harms that are the rule's: what goes, and more about it. `start` makes a
 /// finding from its subject, all that goes, and whether that is certain.
 pub fn flag(
@@ -25,7 +28,7 @@ pub fn flag(
         let change = scope.change(update.number);
         (change.address.module(), change.block, update.is_certain)
     });
-    let flag = |((.., is_certain), harms): ((_, _, bool), Vec<&(&Update, [String; 2], &str)>)| {
+    let flag = |((.., is_certain), harms): ((_, _, bool), Vec<&Described<'_>>)| {
         let mut numbers = Vec::from_iter(harms.iter().map(|(update, ..)| update.number));
         numbers.dedup();
         let (address, subject) = scope.subject(numbers[0], numbers.len());
