@@ -147,7 +147,11 @@ impl Test {
                 .iter()
                 .map(|inner| condition.holds_in(inner, object))),
             Wanted::Set => value.is_set(),
-            Wanted::OneOf(_) if value.is_unknown() => None,
+            Wanted::OneOf(patterns) if value.is_unknown() => {
+                let is_computed = *value.unmarked() == Value::Unknown;
+                (is_computed && patterns.iter().any(|pattern| pattern.pattern() == "unknown"))
+                    .then_some(true)
+            }
             Wanted::OneOf(patterns) => Some(
                 value
                     .text()
@@ -208,7 +212,7 @@ impl Condition {
 
 #[test]
 fn a_condition_reads_lists_json_and_unknown_values() {
-    let json = r#"{"off": false, "days": 0, "tier": "Hot", "disk": [{"keep": true}, {"size": 1}], "policy": "{\"rules\": [{\"tag\": \"any\"}]}"}"#;
+    let json = r#"{"off": false, "days": 0, "tier": "Hot", "map": {"a.b": 1}, "disk": [{"keep": true}, {"size": 1}], "policy": "{\"rules\": [{\"tag\": \"any\"}]}"}"#;
     let Some(Value::Object(mut members)) = Value::from_json(json, false) else { panic!() };
     members.insert("later".to_owned(), Value::Unknown);
     for (text, expected) in [
@@ -220,6 +224,7 @@ fn a_condition_reads_lists_json_and_unknown_values() {
         ("!disk[keep & size]", Some(true)),
         ("policy.rules.tag = any & policy[rules[tag]]", Some(true)),
         ("later.inner = 1", None),
+        ("later = unknown & map.a.b = 1", Some(true)),
         ("later & off", Some(false)),
         ("later , tier", Some(true)),
     ] {
