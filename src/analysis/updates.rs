@@ -138,14 +138,19 @@ fn edits(plan: &Plan) -> Vec<Edit> {
     let edit = |(number, change): (usize, &Change)| {
         let (facts, arguments) = types.get(&change.ty)?.as_ref()?;
         let attributes = change.attributes.as_ref().filter(|_| !change.deposed)?;
-        let matters = match change.action {
-            Action::Untargeted => false,
-            Action::NoOp if !plan.is_predicted => false,
-            Action::NoOp | Action::Update => attributes.may_differ_in(arguments),
-            _ => is_settings(facts),
+        let differ = |Sides { before, after }: &Sides| {
+            arguments.iter().any(|name| before.get(name) != after.get(name))
+        };
+        let sides = match change.action {
+            Action::Untargeted => None,
+            Action::NoOp if !plan.is_predicted => None,
+            Action::NoOp | Action::Update => {
+                Some(attributes.sides_with(&|name| arguments.contains(&name))).filter(differ)
+            }
+            _ => is_settings(facts).then(|| attributes.sides()),
         };
         let owners = [(); 2].map(|()| Some(Owner::Managed(number)));
-        matters.then(|| Edit { number, facts, sides: attributes.sides(), owners })
+        Some(Edit { number, facts, sides: sides?, owners })
     };
     let mut edits: Vec<Edit> = plan.changes.par_iter().enumerate().filter_map(edit).collect();
     let owners = LazyLock::new(|| Owners::of(plan));

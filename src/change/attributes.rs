@@ -1,8 +1,11 @@
 //! An object's whole value before and after a change.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+
 use serde::Deserialize;
-use serde_json::Value as Json;
-use serde_json::value::RawValue;
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::base::value::Value;
 use crate::knowledge::{facts, firewall};
@@ -25,105 +28,159 @@ pub fn are_kept(resource_type: &str) -> bool {
     facts::of(resource_type).reads_values || firewall::layout_of(resource_type).is_some()
 }
 
-#[derive(Deserialize)]
-struct Entry {
-    change: Body,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Body {
-    before: Json,
-    after: Json,
-    after_unknown: Json,
-    before_sensitive: Json,
-    after_sensitive: Json,
-}
-
-/// An entry whose arguments are left as text.
-#[derive(Deserialize)]
-struct Skimmed<'a> {
-    #[serde(borrow)]
-    change: SkimmedSides<'a>,
-}
-
-#[derive(Deserialize)]
-struct SkimmedSides<'a> {
-    #[serde(borrow)]
-    before: foldhash::HashMap<&'a str, &'a RawValue>,
-    #[serde(borrow)]
-    after: foldhash::HashMap<&'a str, &'a RawValue>,
-}
-
 impl Attributes {
-    /// Much quicker than [`Self::sides`]. The flat values would miss two rules that trade their ages.
-    pub fn may_differ_in(&self, arguments: &[&str]) -> bool {
-        match self {
-            Self::Predicted(sides) => {
-                arguments.iter().any(|name| sides.before.get(name) != sides.after.get(name))
-            }
-            Self::Planned(json) => serde_json::from_str(json).map_or(true, |Skimmed { change }| {
-                arguments.iter().any(|name| {
-                    let [before, after] =
-                        [&change.before, &change.after].map(|side| side.get(name));
-                    before.map(|json| json.get()) != after.map(|json| json.get())
-                })
-            }),
-        }
-    }
-
     /// Each call builds the values anew.
     pub fn sides(&self) -> Sides {
-        match self {
-            Self::Predicted(sides) => Sides::clone(sides),
-            Self::Planned(json) => match serde_json::from_str(json) {
-                Ok(Entry { change }) => {
-                    let marks = [&change.before_sensitive, &change.after_sensitive];
-                    Sides {
-                        before: decode(change.before, &Json::Null, marks),
-                        after: decode(change.after, &change.after_unknown, marks),
-                    }
-                }
-                Err(_) => Sides { before: Value::Unknown, after: Value::Unknown },
-            },
+        self.sides_with(&|_| true)
+    }
+
+    /// The same in less time, since it may leave out each argument that is not wanted.
+    pub fn sides_with(&self, is_wanted: &dyn Fn(&str) -> bool) -> Sides {
+        let json = match self {
+            Self::Predicted(sides) => return Sides::clone(sides),
+            Self::Planned(json) => &mut serde_json::Deserializer::from_str(json),
+        };
+        let mut entry = Reader { depth: 0, reads_marks: false, is_wanted }.deserialize(json);
+        let Ok(Value::Object(change)) = entry.as_mut().map(|entry| member(entry, "change")) else {
+            return Sides { before: Value::Unknown, after: Value::Unknown };
+        };
+        let [mut before, mut after, unknown, marks @ ..] =
+            PARTS.map(|part| change.remove(part).unwrap_or_default());
+        set_unknown(&mut after, &unknown);
+        // As in Terraform's own output, a mark on either side hides both.
+        for marks in &marks {
+            hide(&mut before, marks);
+            hide(&mut after, marks);
         }
+        Sides { before, after }
     }
 }
 
-/// As in Terraform's own output, a mark on either side hides both.
-fn decode(json: Json, unknown: &Json, marks: [&Json; 2]) -> Value {
-    fn inner(marks: &Json, index: impl serde_json::value::Index) -> &Json {
-        if *marks == true { marks } else { &marks[index] }
+const PARTS: [&str; 5] = ["before", "after", "after_unknown", "before_sensitive", "after_sensitive"];
+
+/// Adds it if it is missing.
+fn member<'a>(value: &'a mut Value, key: &str) -> &'a mut Value {
+    if *value == Value::Null {
+        *value = Value::Object(BTreeMap::new());
     }
-    // What is unknown may be missing from the value itself.
-    let json = match (json, unknown) {
-        (Json::Null, Json::Array(all)) if !all.is_empty() => Json::Array(Vec::new()),
-        (Json::Null, Json::Object(all)) if !all.is_empty() => Json::Object(Default::default()),
-        (json, _) => json,
-    };
-    let value = match json {
-        _ if *unknown == true => Value::Unknown,
-        Json::Null => Value::Null,
-        Json::Bool(flag) => Value::Bool(flag),
-        Json::Number(number) => Value::Number(number),
-        Json::String(text) => Value::String(text),
-        Json::Array(mut elements) => {
-            elements.resize(elements.len().max(unknown.as_array().map_or(0, Vec::len)), Json::Null);
-            let element =
-                |(at, element)| decode(element, &unknown[at], marks.map(|marks| inner(marks, at)));
-            Value::List((0_usize..).zip(elements).map(element).collect())
+    match value {
+        Value::Object(members) => members.entry(key.to_owned()).or_default(),
+        other => other,
+    }
+}
+
+/// What is unknown may be missing from the value itself.
+fn set_unknown(value: &mut Value, marks: &Value) {
+    match (marks, &mut *value) {
+        (Value::Bool(true), _) => *value = Value::Unknown,
+        (Value::Object(marks), _) => {
+            marks.iter().for_each(|(key, marks)| set_unknown(member(value, key), marks))
         }
-        Json::Object(mut members) => {
-            for key in unknown.as_object().into_iter().flat_map(|unknown| unknown.keys()) {
-                members.entry(key).or_insert(Json::Null);
+        (Value::List(_), Value::Null) => {
+            *value = Value::List(Vec::new());
+            set_unknown(value, marks);
+        }
+        (Value::List(marks), Value::List(elements)) => {
+            elements.resize(elements.len().max(marks.len()), Value::Null);
+            elements.iter_mut().zip(marks).for_each(|(element, marks)| set_unknown(element, marks));
+        }
+        _ => {}
+    }
+}
+
+fn hide(value: &mut Value, marks: &Value) {
+    if *marks == Value::Null || value.is_sensitive() {
+        return;
+    }
+    let is_whole = *marks == Value::Bool(true);
+    for (at, (key, inner)) in value.children_mut().into_iter().enumerate() {
+        match (marks, key) {
+            _ if is_whole => hide(inner, marks),
+            (Value::List(marks), None) => hide(inner, marks.get(at).unwrap_or(&Value::Null)),
+            (_, key) => hide(inner, marks.get(key.unwrap_or_default())),
+        }
+    }
+    *value = std::mem::take(value).sensitive_if(is_whole);
+}
+
+/// Reads an entry with no other tree on the way. Of the marks it keeps only what leads to a `true`.
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    depth: usize,
+    reads_marks: bool,
+    is_wanted: &'a dyn Fn(&str) -> bool,
+}
+
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'de> DeserializeSeed<'de> for Reader<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Reader<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Value, E> {
+        Ok(if flag || !self.reads_marks { Value::Bool(flag) } else { Value::Null })
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Value, E> {
+        Ok(Value::Number(number.into()))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Value, E> {
+        Ok(Value::Number(number.into()))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
+        Ok(serde_json::Number::from_f64(number).map_or(Value::Unknown, Value::Number))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(Value::String(text.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        let mut elements = Vec::new();
+        while let Some(element) = items.next_element_seed(Self { depth: self.depth + 1, ..self })? {
+            elements.push(element);
+        }
+        let is_void = self.reads_marks && elements.iter().all(|mark| *mark == Value::Null);
+        Ok(if is_void { Value::Null } else { Value::List(elements) })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let mut members = BTreeMap::new();
+        while let Some(Key(key)) = entries.next_key()? {
+            let (is_read, reads_marks) = match self.depth {
+                0 => (key == "change", false),
+                1 => (PARTS.contains(&&*key), PARTS[2..].contains(&&*key)),
+                depth => (depth > 2 || (self.is_wanted)(&key), self.reads_marks),
+            };
+            if !is_read {
+                entries.next_value::<IgnoredAny>()?;
+                continue;
             }
-            Value::object(members.into_iter().map(|(key, member)| {
-                let member = decode(member, &unknown[&key], marks.map(|marks| inner(marks, &key)));
-                (key, member)
-            }))
+            match entries.next_value_seed(Self { depth: self.depth + 1, reads_marks, ..self })? {
+                Value::Null => {}
+                member => drop(members.insert(key.into_owned(), member)),
+            }
         }
-    };
-    value.sensitive_if(marks.iter().any(|mark| **mark == true))
+        Ok(if self.reads_marks && members.is_empty() { Value::Null } else { Value::Object(members) })
+    }
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ impl Secrets {
             .map(|secret| secret.as_bytes())
             .filter(|secret| secret.len() >= Self::SHORTEST_PART);
         let parts = AhoCorasick::builder().ascii_case_insensitive(true).build(parts)?;
-        Ok(Self { whole, parts: Some(parts) })
+        Ok(Self { whole, parts: (parts.patterns_len() > 0).then_some(parts) })
     }
 
     /// Texts that may be no secrets at all, and so do not hide the names that they are part of.

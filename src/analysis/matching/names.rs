@@ -27,20 +27,22 @@ impl<'a> Matching<'a> {
     /// known and may be shown stands for one.
     pub fn old_names(&self, number: usize) -> Vec<(Role, &'a str)> {
         let change = self.change(number);
-        let known = change.before.0.iter().filter_map(|&(path, value)| {
-            let is_a_symbol = self.plan.is_predicted && self.plan.text(value).contains("${");
-            let text = self
-                .plan
-                .printable(value)
-                .filter(|text| !is_a_symbol && !naming::is_quantity(text))?;
-            Some((self.role(change, path), self.is_set(change, path), self.plan.text(path), text))
-        });
-        let mut known: Vec<_> = known.filter(|(role, ..)| *role != Role::Scope).collect();
-        known.sort_by_key(|&(role, is_set, path, _)| {
-            (role < Role::Label, !is_set, std::cmp::Reverse(role), path)
-        });
-        let has_name = known.first().is_some_and(|(role, ..)| *role >= Role::Label);
-        known.retain(|(role, ..)| !has_name || *role >= Role::Label);
+        let with_role = |is_wanted: fn(Role) -> bool| {
+            Vec::from_iter(change.before.0.iter().filter_map(|&(path, value)| {
+                let role = Some(self.role(change, path)).filter(|role| is_wanted(*role))?;
+                let is_a_symbol = self.plan.is_predicted && self.plan.text(value).contains("${");
+                let text = self
+                    .plan
+                    .printable(value)
+                    .filter(|text| !is_a_symbol && !naming::is_quantity(text))?;
+                Some((role, self.is_set(change, path), self.plan.text(path), text))
+            }))
+        };
+        let mut known = with_role(|role| role >= Role::Label);
+        if known.is_empty() {
+            known = with_role(|role| role < Role::Scope);
+        }
+        known.sort_by_key(|&(role, is_set, path, _)| (!is_set, std::cmp::Reverse(role), path));
         known.into_iter().map(|(role, _, _, text)| (role, text)).collect()
     }
 
