@@ -56,7 +56,8 @@ impl Attributes {
     }
 }
 
-const PARTS: [&str; 5] = ["before", "after", "after_unknown", "before_sensitive", "after_sensitive"];
+const PARTS: [&str; 5] =
+    ["before", "after", "after_unknown", "before_sensitive", "after_sensitive"];
 
 /// Adds it if it is missing.
 fn member<'a>(value: &'a mut Value, key: &str) -> &'a mut Value {
@@ -179,7 +180,11 @@ impl<'de> Visitor<'de> for Reader<'_> {
                 member => drop(members.insert(key.into_owned(), member)),
             }
         }
-        Ok(if self.reads_marks && members.is_empty() { Value::Null } else { Value::Object(members) })
+        Ok(if self.reads_marks && members.is_empty() {
+            Value::Null
+        } else {
+            Value::Object(members)
+        })
     }
 }
 
