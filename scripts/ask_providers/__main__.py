@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from .builtin import ask_cli
 from .loopback import Loopback
-from .providers import CLOUDS, ROOT, VERSIONS, environment, provider_of, start
+from .providers import ROOT, VERSIONS, environment, provider_of, start
 from .table import ask_plugin
 
 HEADER = "# Written by scripts/forcing from the provider's own answers. Do not edit it."
@@ -62,7 +62,7 @@ def main() -> None:
     if unknown := sorted(set(options.providers) - set(VERSIONS)):
         parser.error(f"no such provider: {', '.join(unknown)}")
     write_one = partial(write, pattern=options.types, verbose=options.verbose)
-    with ProcessPoolExecutor(len(CLOUDS) + 1) as pool:
+    with ProcessPoolExecutor(4) as pool:
         list(pool.map(write_one, options.providers or VERSIONS))
 
 

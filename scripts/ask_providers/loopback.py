@@ -72,15 +72,15 @@ def _azure_token() -> dict[str, object]:
 
 class Loopback:
     def __init__(self, folder: Path) -> None:
-        self.certificate, key = folder / "certificate.pem", folder / "key.pem"
+        self.certificate, self.key = folder / "certificate.pem", folder / "key.pem"
         request = (
             "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=loopback"
             " -addext subjectAltName=IP:127.0.0.1"
         )
-        files = ["-keyout", str(key), "-out", str(self.certificate)]
+        files = ["-keyout", str(self.key), "-out", str(self.certificate)]
         subprocess.run(request.split() + files, check=True, capture_output=True)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(self.certificate, key)
+        context.load_cert_chain(self.certificate, self.key)
         self.url = f"http://{_serve(None)}"
         self.tls_host = _serve(context)
 

@@ -1,4 +1,4 @@
-"""A running provider, and the calls of plugin protocol 5."""
+"""A running provider, and the calls of plugin protocols 5 and 6."""
 
 import subprocess
 import threading
@@ -16,7 +16,12 @@ Steps = tuple[str | int, ...]
 
 HANDSHAKE = {
     "TF_PLUGIN_MAGIC_COOKIE": "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
-    "PLUGIN_PROTOCOL_VERSIONS": "5",
+    "PLUGIN_PROTOCOL_VERSIONS": "5,6",
+}
+RENAMED_IN_6 = {
+    "GetSchema": "GetProviderSchema",
+    "Configure": "ConfigureProvider",
+    "ValidateResourceTypeConfig": "ValidateResourceConfig",
 }
 # Logging and collecting garbage would take most of the time.
 SPEED = {"GOGC": "400", "GOMAXPROCS": "1"} | {
@@ -66,7 +71,7 @@ class Plugin:
             stderr=subprocess.DEVNULL,
         )
         assert self.process.stdout
-        socket = self.process.stdout.readline().decode().split("|")[3]
+        _, self.protocol, _, socket, *_ = self.process.stdout.readline().decode().split("|")
         options = [("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0)]
         self.channel = grpc.insecure_channel(f"unix:{socket}", options)
         threading.Thread(target=self._discard_output, daemon=True).start()
@@ -83,7 +88,9 @@ class Plugin:
         self.channel.close()
 
     def _call(self, method: str, fields: dict[int, bytes]) -> Message:
-        call = self.channel.unary_unary(f"/tfplugin5.Provider/{method}")
+        if self.protocol == "6":
+            method = RENAMED_IN_6.get(method, method)
+        call = self.channel.unary_unary(f"/tfplugin{self.protocol}.Provider/{method}")
         return Message(call(encode(fields), timeout=PATIENCE_SECONDS))
 
     def _ask(self, method: str, fields: dict[int, bytes]) -> Message:

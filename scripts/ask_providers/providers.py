@@ -8,13 +8,18 @@ from .plugin import Plugin
 from .schema import Block, Object
 
 ROOT = Path(__file__).resolve().parents[2]
-# By the name of its table. An earlier major version is asked only about the types that hold data.
+# By the name of its table.
 VERSIONS = {
     "aws": "6.46.0",
     "google": "7.33.0",
     "azurerm": "4.74.0",
     "aws-5": "5.100.0",
     "google-6": "6.49.2",
+    "github": "5.45.0",
+    "kubernetes": "3.1.0",
+    "oci": "8.3.0",
+    "postgresql": "1.26.0",
+    "vault": "5.9.0",
     "random": "3.9.0",
     "null": "3.3.0",
     "local": "2.9.0",
@@ -22,7 +27,9 @@ VERSIONS = {
     "time": "0.14.0",
     "terraform": "1.15.5",
 }
-CLOUDS = ("aws", "google", "azurerm")
+# Any other is asked thoroughly about every type.
+LARGE = ("aws", "google", "azurerm", "kubernetes", "vault")
+ONLY_AT_STAKE = ("aws-5", "google-6", "oci")
 
 # Unusual values, so that a default which comes from the provider's configuration stands out.
 AWS_REGION = "ca-west-1"
@@ -92,5 +99,28 @@ def _configuration(name: str, settings: Block, loopback: Loopback) -> Object:
             "resource_provider_registrations": "none",
             **dict.fromkeys(("subscription_id", "tenant_id", "client_id"), NOBODY),
             **dict.fromkeys(("use_cli", "use_msi", "use_oidc", "use_aks_workload_identity"), False),
+        }
+    if name == "github":
+        return {"base_url": f"{loopback.url}/"}
+    if name == "kubernetes":
+        return {"host": loopback.url}
+    if name == "oci":
+        return {
+            "auth": "ApiKey",
+            "region": "us-ashburn-1",
+            "private_key_path": str(loopback.key),
+            "disable_auto_retries": True,
+            **dict.fromkeys(("tenancy_ocid", "user_ocid", "fingerprint"), "dummy"),
+        }
+    if name == "postgresql":
+        host, port = loopback.tls_host.split(":")
+        return {"host": host, "port": int(port), "expected_version": "17.0.0", "connect_timeout": 1}
+    if name == "vault":
+        return {
+            "address": loopback.url,
+            "token": "dummy",
+            "max_retries": 0,
+            "skip_child_token": True,
+            "vault_version_override": "1.21.0",
         }
     return {}

@@ -10,6 +10,7 @@ from .wire import Message
 
 Path = tuple[str, ...]
 Object = dict[str, Any]
+NESTING = {2: "list", 3: "set", 4: "map"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def read_block(data: bytes) -> Block:
     message = Message(data)
     block = {attribute.text(1): _attribute(attribute) for attribute in message.messages(2)}
     for nested in message.messages(3):
-        collection = {2: "list", 3: "set", 4: "map"}.get(nested.number(3), "")
+        collection = NESTING.get(nested.number(3), "")
         block[nested.text(1)] = Argument(
             collection=collection,
             inner=read_block(nested.chunk(2)),
@@ -48,14 +49,19 @@ def read_block(data: bytes) -> Block:
 
 
 def _attribute(message: Message) -> Argument:
-    return _typed(
-        json.loads(message.chunk(2)),
-        required=bool(message.number(4)),
-        settable=bool(message.number(4) or message.number(5)),
-        computed=bool(message.number(6)),
-        sensitive=bool(message.number(7)),
-        write_only=bool(message.number(10)),
-    )
+    flags = {
+        "required": bool(message.number(4)),
+        "settable": bool(message.number(4) or message.number(5)),
+        "computed": bool(message.number(6)),
+        "sensitive": bool(message.number(7)),
+        # Protocol 6 has moved this to field 11, and put nested attributes in its place.
+        "write_only": bool(message.number(10) or message.number(11)),
+    }
+    if not message.chunk(10):
+        return _typed(json.loads(message.chunk(2)), **flags)
+    nested = Message(message.chunk(10))
+    inner = {member.text(1): _attribute(member) for member in nested.messages(1)}
+    return Argument(NESTING.get(nested.number(3), ""), "", dict(sorted(inner.items())), **flags)
 
 
 def _typed(kind: str | list[Any], **flags: bool) -> Argument:

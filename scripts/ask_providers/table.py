@@ -2,25 +2,34 @@
 
 import re
 import sys
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 
 from .edits import Outcome
 from .effects import describe
 from .interview import Evidence, Interview
 from .plugin import Plugin, Refused
-from .providers import CLOUDS, ROOT, provider_of
+from .providers import LARGE, ONLY_AT_STAKE, ROOT, provider_of
 from .schema import Block, Path, walk
 
 
 def ask_plugin(name: str, plugin: Plugin, pattern: str, verbose: bool) -> dict[str, list[str]]:
-    # Only a type that holds data can give an error, so those get the most questions.
-    stateful = set((ROOT / "src/knowledge/stateful.txt").read_text().splitlines())
-    kinds = plugin.types.keys() if name == provider_of(name) else plugin.types.keys() & stateful
+    # Only a type at stake can give an error, so those get the most questions.
+    at_stake = _at_stake(provider_of(name), plugin.types)
+    kinds = at_stake if name in ONLY_AT_STAKE else set(plugin.types)
     return {
-        kind: list(_ask_type(plugin, kind, kind in stateful or name not in CLOUDS, verbose))
+        kind: list(_ask_type(plugin, kind, kind in at_stake or name not in LARGE, verbose))
         for kind in sorted(kinds)
         if re.fullmatch(pattern, kind)
     }
+
+
+def _at_stake(provider: str, kinds: Iterable[str]) -> set[str]:
+    facts = tomllib.loads((ROOT / f"src/knowledge/providers/{provider}.toml").read_text())
+    names = [name for stake in ("data", "critical", "routine") for name in facts.get(stake, [])]
+    names += [name for name, keys in facts.items() if isinstance(keys, dict) and "stakes" in keys]
+    return {kind for kind in kinds if any(fnmatchcase(kind, name) for name in names)}
 
 
 def _ask_type(plugin: Plugin, kind: str, thorough: bool, verbose: bool) -> Iterator[str]:

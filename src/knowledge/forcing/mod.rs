@@ -5,21 +5,8 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-static PROVIDERS: [Provider; 9] = [
-    Provider::new(include_str!("aws.txt")),
-    Provider::new(include_str!("azurerm.txt")),
-    Provider::new(include_str!("google.txt")),
-    Provider::new(include_str!("local.txt")),
-    Provider::new(include_str!("null.txt")),
-    Provider::new(include_str!("random.txt")),
-    Provider::new(include_str!("terraform.txt")),
-    Provider::new(include_str!("time.txt")),
-    Provider::new(include_str!("tls.txt")),
-];
-
-/// Of earlier major versions, and only for the types that hold data.
-static EARLIER: [Provider; 2] =
-    [Provider::new(include_str!("aws-5.txt")), Provider::new(include_str!("google-6.txt"))];
+/// Each file's stem and text. An earlier major version has a stem such as `aws-5`.
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/forcing.rs"));
 
 /// Only what a run asks for is read, to keep the start quick.
 struct Provider {
@@ -63,13 +50,13 @@ pub fn of(resource_type: &str) -> Option<&'static Table> {
 
 /// Nothing unless that earlier major version was asked about the type.
 pub fn of_earlier(resource_type: &str, major_version: &str) -> Option<&'static Table> {
-    let is_meant =
-        |(name, version)| name == provider_of(resource_type) && major(version) == major_version;
-    EARLIER.iter().find(|provider| provider.heading().is_some_and(is_meant))?.table(resource_type)
+    provider(&format!("{}-{major_version}", provider_of(resource_type)))?.table(resource_type)
 }
 
+/// Of the three large clouds, whose tables name every type.
 pub fn types() -> impl Iterator<Item = &'static str> {
-    PROVIDERS.iter().flat_map(|provider| provider.types().keys().copied())
+    let clouds = ["aws", "azurerm", "google"].into_iter().filter_map(provider);
+    clouds.flat_map(|provider| provider.types().keys().copied())
 }
 
 pub fn major(version: &str) -> &str {
@@ -85,19 +72,14 @@ pub fn version(provider_name: &str) -> Option<&'static str> {
     Some(provider(provider_name)?.heading()?.1)
 }
 
-fn provider(name: &str) -> Option<&'static Provider> {
-    static BY_NAME: OnceLock<HashMap<&str, &Provider>> = OnceLock::new();
-    let by_name = || {
-        PROVIDERS.iter().filter_map(|provider| Some((provider.heading()?.0, provider))).collect()
-    };
-    BY_NAME.get_or_init(by_name).get(name).copied()
+fn provider(stem: &str) -> Option<&'static Provider> {
+    static PROVIDERS: [OnceLock<Provider>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
+    let number = FILES.iter().position(|(name, _)| *name == stem)?;
+    let new = || Provider { text: FILES[number].1, types: OnceLock::new() };
+    Some(PROVIDERS[number].get_or_init(new))
 }
 
 impl Provider {
-    const fn new(text: &'static str) -> Self {
-        Self { text, types: OnceLock::new() }
-    }
-
     fn heading(&self) -> Option<(&'static str, &'static str)> {
         self.text.lines().find_map(|line| line.strip_prefix("provider "))?.split_once(' ')
     }
@@ -211,7 +193,7 @@ impl Effect {
 
 #[test]
 fn every_line_of_every_table_is_read() {
-    for provider in PROVIDERS.iter().chain(&EARLIER) {
+    for provider in FILES.iter().map(|(stem, _)| provider(stem).unwrap()) {
         let tables = Vec::from_iter(provider.types().keys().map(|ty| provider.table(ty).unwrap()));
         let arguments = Vec::from_iter(tables.iter().flat_map(|table| &table.arguments));
         let lines = provider.text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
