@@ -27,8 +27,9 @@ VERSIONS = {
     "time": "0.14.0",
     "terraform": "1.15.5",
 }
+CLOUDS = ("aws", "google", "azurerm")
 # Any other is asked thoroughly about every type.
-LARGE = ("aws", "google", "azurerm", "kubernetes", "vault")
+LARGE = (*CLOUDS, "kubernetes", "vault")
 ONLY_AT_STAKE = ("aws-5", "google-6", "oci")
 
 # Unusual values, so that a default which comes from the provider's configuration stands out.
