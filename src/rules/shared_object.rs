@@ -149,6 +149,8 @@ impl<'a> Comparer<'_, 'a> {
             let keys = Vec::from_iter(self.plan.text(path).split(SEPARATOR));
             match (forcing::of(ty).filter(|table| table.is_asked), naming::role(ty, &keys)) {
                 (_, Role::Scope | Role::Name) => true,
+                // Kubernetes gives objects of one name the same id in every cluster.
+                _ if keys.last() == Some(&"uid") => true,
                 (Some(table), _) => table
                     .forcing()
                     .any(|argument| argument.path.split('.').eq(keys.iter().copied())),
