@@ -156,7 +156,17 @@ impl Analysis<'_> {
 
     /// The objects whose id or name it has there.
     fn named_at(&self, number: usize, path: &Path) -> Vec<usize> {
-        let before = &self.change(number).before;
+        let change = self.change(number);
+        if self.plan.is_predicted {
+            let written = self.values_for(change, [path].into_iter());
+            if let [value] = &path.values(&written)[..]
+                && let Value::Symbol { objects, .. } = value.unmarked()
+            {
+                let objects = objects.iter().filter_map(|object| self.matching.change_at(object));
+                return objects.filter(|&other| self.change(other).previous.is_none()).collect();
+            }
+        }
+        let before = &change.before;
         let path = self.plan.texts.find(&path.0.replace('.', &SEPARATOR.to_string()));
         let holders =
             path.and_then(|path| before.get(path)).map_or(&[][..], |value| self.holders(value));

@@ -178,3 +178,24 @@ fn a_dangling_link_to_the_settings_is_an_error() {
         workspace.guard(command).exits(2).says(".guard.toml: this is a link");
     }
 }
+
+#[test]
+fn the_printed_approval_lets_a_critical_or_protected_object_go() {
+    for (rule, address, stored) in [
+        ("critical_destroy", "aws_vpc.a", json!({ "id": "vpc-1" })),
+        (
+            "protected_destroy",
+            "aws_instance.a",
+            json!({ "id": "i-1", "disable_api_termination": true }),
+        ),
+    ] {
+        let workspace = Workspace::empty();
+        workspace
+            .write("plan.json", plan_of([(address.into(), "delete create", stored, json!({}))]));
+        let refusal = workspace.guard(&["check", "plan.json"]).exits(1).says(rule);
+        let lines = refusal.stdout.lines().skip_while(|line| line.trim() != "[[approval]]");
+        let approval = Vec::from_iter(lines.take_while(|line| !line.trim().is_empty()));
+        workspace.write(".guard.toml", approval.join("\n"));
+        workspace.guard(&["check", "plan.json"]).exits(0).says("no findings");
+    }
+}

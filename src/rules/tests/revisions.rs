@@ -124,3 +124,23 @@ fn a_private_object_is_not_its_public_namesake() {
     let found = verdicts(old, &old.replace("private_", ""), true);
     assert_eq!(found, ["removed_block azurerm_private_dns_a_record.a"]);
 }
+
+#[test]
+fn the_code_shows_a_copied_secret_unless_it_ignores_the_value() {
+    let gone = |value: &str, more: &str| {
+        let rest =
+            "variable \"v\" {}; resource \"t\" \"u\" {}; module \"m\" { source = \"a/b/c\" }; ";
+        let old = format!(
+            "{rest}resource \"aws_ssm_parameter\" \"p\" {{; value = \"{value}\"; {more}; }}; "
+        );
+        verdicts(&old, rest, true).concat()
+    };
+    assert_eq!(gone("${t.u.arn}", ""), "removed_block aws_ssm_parameter.p");
+    assert_eq!(gone("https://${module.m.host}", ""), "removed_block aws_ssm_parameter.p");
+    for lost in [
+        gone("${t.u.arn}", "lifecycle { ignore_changes = [value] }"),
+        gone("${var.v}@${t.u.arn}", ""),
+    ] {
+        assert_eq!(lost, "stateful_destroy aws_ssm_parameter.p");
+    }
+}

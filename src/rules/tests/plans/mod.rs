@@ -196,7 +196,7 @@ fn only_kindred_types_are_paired() {
     };
     check(pair("k_map", "k_map_v1"), &["unmoved_rename k_map.a>k_map_v1.a"]);
     check(pair("c_alb", "c_lb"), &["unmoved_rename c_alb.a>c_lb.a"]);
-    check(pair("c_queue", "c_topic"), &[]);
+    check(pair("c_queue", "c_topic"), &["stateful_destroy?"]);
     check(pair("c_user", "d_user"), &[]);
     let inline = json!({ "name": "n", "role": "app", "id": "app:n" });
     check(renamed("c_role_policy.a", inline, "c_policy.a", json!({ "name": "n" })), &[]);

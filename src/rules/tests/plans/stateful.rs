@@ -81,3 +81,89 @@ fn a_guard_that_survives_does_not_hide_an_emptied_state() {
     plan["prior_state"] = json!({});
     assert_eq!(verdicts(plan), ["mass_destroy"]);
 }
+
+fn replaced(address: &str, before: Value, mut after: Value, cause: &str) -> Value {
+    after["id"] = "?".into();
+    let mut entry = change(address, before, after);
+    entry["change"]["replace_paths"] = json!([[cause]]);
+    entry
+}
+
+#[test]
+fn the_stake_decides_what_a_destroy_is() {
+    let new =
+        |ty: &str, cause| replaced(&format!("{ty}.n"), json!({ "id": "i" }), json!({}), cause);
+    let gone = |ty: &str| deleted(&format!("{ty}.n"), json!({ "id": "i" }));
+    check(vec![new("aws_vpc", "cidr_block")], &["critical_destroy"]);
+    check(vec![gone("aws_vpc")], &["critical_destroy?"]);
+    check(vec![new("aws_instance", "subnet_id")], &["critical_destroy?"]);
+    check(vec![new("aws_instance", "ami")], &[]);
+    check(vec![gone("aws_instance")], &[]);
+    check(vec![gone("awscc_rds_db_instance")], &["stateful_destroy"]);
+    check(vec![gone("unheard_bucket")], &["stateful_destroy?"]);
+    check(vec![gone("unheard_bucket_policy")], &[]);
+    let protected = json!({ "disable_api_termination": true });
+    check(vec![replaced("aws_instance.n", protected, json!({}), "ami")], &["protected_destroy"]);
+    let alarm = || json!({ "alarm_name": "cpu" });
+    let renamed = super::renamed(
+        "aws_cloudwatch_metric_alarm.a",
+        alarm(),
+        "aws_cloudwatch_metric_alarm.b",
+        alarm(),
+    );
+    check(
+        renamed,
+        &["unmoved_rename? aws_cloudwatch_metric_alarm.a>aws_cloudwatch_metric_alarm.b"],
+    );
+}
+
+#[test]
+fn a_secret_holds_no_data_if_its_value_can_be_made_again() {
+    let parameter = |old: Value, new: Value| {
+        vec![replaced(
+            "aws_ssm_parameter.n",
+            json!({ "value": old }),
+            json!({ "value": new }),
+            "name",
+        )]
+    };
+    check(parameter("a".into(), "a".into()), &[]);
+    check(parameter("a".into(), "b".into()), &["stateful_destroy"]);
+    check(parameter(Value::Null, Value::Null), &["stateful_destroy"]);
+    let secret = |value: &str| {
+        let target = || json!({ "arn": "arn:target" });
+        let version = json!({ "secret_id": "s", "secret_string": value });
+        vec![
+            change("t.target", target(), target()),
+            deleted("aws_secretsmanager_secret.n", json!({ "id": "s" })),
+            deleted("aws_secretsmanager_secret_version.n", version),
+        ]
+    };
+    check(secret("arn:target"), &[]);
+    check(secret("arn:another"), &["stateful_destroy"]);
+}
+
+#[test]
+fn a_claim_is_worth_its_volume_and_a_group_what_it_holds() {
+    let claim = |policy: &str| {
+        let volume = || json!({ "metadata": [{ "name": "v" }], "spec": [{ "persistent_volume_reclaim_policy": policy }] });
+        vec![
+            change("kubernetes_persistent_volume.n", volume(), volume()),
+            deleted(
+                "kubernetes_persistent_volume_claim.n",
+                json!({ "spec": [{ "volume_name": "v" }] }),
+            ),
+        ]
+    };
+    check(claim("Retain"), &[]);
+    check(claim("Delete"), &["stateful_destroy"]);
+    let group = |name: &str| {
+        let table = || json!({ "name": "g", "resource_group_name": name });
+        vec![
+            deleted("azurerm_resource_group.n", json!({ "name": "g" })),
+            change("azurerm_route_table.n", table(), table()),
+        ]
+    };
+    check(group("g"), &["stateful_destroy"]);
+    check(group("another"), &["stateful_destroy?"]);
+}
