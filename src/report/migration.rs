@@ -110,20 +110,17 @@ fn place(BlockSite { address, location }: &BlockSite) -> String {
 }
 
 fn remark(migrated: &Migrated) -> Option<String> {
-    let Migrated { block, positional, is_proved, may_get_late_keys, leftovers, .. } = migrated;
+    let Migrated { block, positional, is_proved, leftovers, .. } = migrated;
     let position = (!positional.is_empty()).then(|| {
         format!("still reads a position in {}, which may change when the list does. Write those values out.", listed(positional.iter().cloned()))
     });
     let unproved = (!is_proved).then(|| {
         "had no instance under any values that guard tried, so its key is untested.".to_owned()
     });
-    let late = may_get_late_keys.then(|| {
-        "now needs its keys when it plans, where the length was enough. A caller that passes values from the same apply must pass names instead.".to_owned()
-    });
     let unread = (!leftovers.is_empty()).then(|| {
         format!("no longer reads {}, and nothing else does.", listed(leftovers.iter().cloned()))
     });
-    let remarks: Vec<String> = [position, unproved, late, unread].into_iter().flatten().collect();
+    let remarks: Vec<String> = [position, unproved, unread].into_iter().flatten().collect();
     (!remarks.is_empty())
         .then(|| wrapped(&format!("note: {} {}", place(block), remarks.join(" It ")), WIDTH))
 }

@@ -105,16 +105,21 @@ fn judge_with(
 /// The findings of `positional_count` and `positional_key`, each with its module, outside
 /// downloaded modules.
 pub fn positional_blocks(configuration: &Configuration) -> Vec<(Arc<Module>, Finding)> {
+    findings(configuration).into_iter().filter(|(_, finding)| is_positional(finding)).collect()
+}
+
+/// The same for every rule.
+pub fn findings(configuration: &Configuration) -> Vec<(Arc<Module>, Finding)> {
     let graph = CallGraph::of(configuration);
     let judged = in_parallel(|| each_target(&graph, |_, flow| judge_module(flow)));
     let blocks = judged.into_iter().flat_map(|(number, report)| {
         let module = &graph.members[number].module;
-        (report.findings.into_iter()).filter(is_positional).map(|finding| (module.clone(), finding))
+        report.findings.into_iter().map(|finding| (module.clone(), finding))
     });
     blocks.collect()
 }
 
-fn is_positional(finding: &Finding) -> bool {
+pub fn is_positional(finding: &Finding) -> bool {
     [positional_count::RULE, positional_key::RULE].contains(&finding.rule)
 }
 

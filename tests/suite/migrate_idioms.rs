@@ -44,7 +44,7 @@ resource "example_route" "site" {
   count    = length(var.routes)
   name     = element(keys(var.routes), count.index)
   target   = element(values(var.routes), count.index)
-  priority = 100 + count.index
+  priority = 100 + count.index # guard:ignore positional_value
 }
 "#
     ));
@@ -56,29 +56,10 @@ fn the_factors_of_a_product_follow_its_key() {
         r#"variable "users" { type = list(string) }
 variable "policies" { type = list(string) }
 
-resource "aws_iam_user_policy_attachment" "grant" {
-  count      = length(var.users) * length(var.policies)
-  user       = var.users[floor(count.index / length(var.policies))]
-  policy_arn = var.policies[count.index % length(var.policies)]
-}
-"#
-    ));
-}
-
-#[test]
-fn a_length_that_is_passed_as_text_still_tests_the_key() {
-    insta::assert_snapshot!(migrated(
-        r#"variable "hosts" { type = list(string) }
-variable "host_count" { type = string }
-
-resource "example_host" "web" {
-  count = var.host_count
-  name  = element(var.hosts, count.index)
-}
-
-resource "example_probe" "web" {
-  count   = length(example_host.web[*].id)
-  host_id = element(example_host.web[*].id, count.index)
+resource "example_grant" "grant" {
+  count  = length(var.users) * length(var.policies)
+  user   = var.users[floor(count.index / length(var.policies))]
+  policy = var.policies[count.index % length(var.policies)]
 }
 "#
     ));
@@ -132,4 +113,51 @@ resource "aws_iam_group" "team" {
 }
 "#
     ));
+}
+
+#[test]
+fn a_key_that_would_break_some_caller_is_declined() {
+    let variables = r#"variable "nets" { type = list(string) }
+variable "zones" { default = [] }
+variable "peer_ids" { default = [] }
+variable "shared" { default = false }
+variable "size" { type = number }
+"#;
+    for (count, argument, reason) in [
+        (
+            "max(length(var.nets), 0)",
+            "name = element(var.zones, count.index)",
+            "repeats, for a caller with 4 in nets, 2 in zones",
+        ),
+        (
+            "max(length(var.nets), length(var.zones))",
+            "name = try(var.nets[count.index], null)",
+            "has no value",
+        ),
+        (
+            "var.shared ? 1 : length(var.zones)",
+            "name = var.zones[count.index]",
+            "single, shared object",
+        ),
+        ("length(var.peer_ids)", "peer = var.peer_ids[count.index]", "another object's id"),
+        ("length(var.nets)", "subnet_id = var.nets[count.index]", "another object's id"),
+        ("var.size", "name = var.nets[count.index]", "passed apart, in var.size"),
+        (
+            "length(var.nets)",
+            "name = var.nets[count.index]\ncidr = cidrsubnet(\"10.0.0.0/8\", 8, count.index)",
+            "`lint` would report positional_value",
+        ),
+    ] {
+        let code = format!(
+            "{variables}resource \"example_net\" \"this\" {{\ncount = {count}\n{argument}\n}}\n"
+        );
+        let workspace = Workspace::empty();
+        workspace.write("main.tf", &code);
+        let arguments = ["migrate", "--no-moved", "--write", "--block", "example_net.this"];
+        let ran = workspace.guard(&arguments);
+        let said = Vec::from_iter(ran.stderr.split_whitespace()).join(" ");
+        assert!(said.contains(reason), "{count}: {said}");
+        ran.exits(1);
+        assert_eq!(read(workspace.path("main.tf")), code);
+    }
 }

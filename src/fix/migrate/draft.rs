@@ -14,9 +14,11 @@ use super::render::Schemes;
 use super::scheme::Scheme;
 use super::{BlockSite, Migrated, MigrationRequest, imports, prior_moves};
 use crate::base::address::{self, Address, Move};
+use crate::finding::Finding;
 use crate::lang::edit::files::{Rewritten, applied};
 use crate::lang::eval::{self, Inputs};
 use crate::lang::load::{self, Configuration, Definition, Kind};
+use crate::rules::on_code;
 
 /// A group that has a key. `module` is a position in the list of modules.
 pub struct KeyedGroup<'a> {
@@ -80,7 +82,6 @@ pub fn proved<'a>(
                         .map(|&argument| argument.to_owned())
                         .collect(),
                     is_proved: traits.has_known_keys,
-                    may_get_late_keys: traits.may_be_late,
                     leftovers: unread_locals.of(code, edited.definition),
                 })
             },
@@ -91,7 +92,37 @@ pub fn proved<'a>(
     let new = applied(configuration, &draft.files)
         .map_err(|failure| format!("the new code would not load: {}", failure.cause))?;
     compare_all(&new, modules, groups, evaluations, &at_hand, request)?;
+    if request.omits_moves {
+        check_lint(configuration, &new, &draft.migrated, request)?;
+    }
     Ok(Draft { result: Some(new), ..draft })
+}
+
+/// A major release that leaves `lint` something to report would need another one.
+fn check_lint(
+    old: &Configuration,
+    new: &Configuration,
+    migrated: &[Migrated],
+    request: &MigrationRequest,
+) -> Result<(), String> {
+    let findings = |code| {
+        on_code::findings(code).into_iter().filter_map(|(_, finding)| request.lint.apply(finding))
+    };
+    let block = |finding: &Finding| {
+        (finding.subject.to_string(), finding.location.as_ref().map(|at| at.file.clone()))
+    };
+    let rewritten: HashSet<_> =
+        migrated.iter().map(|migrated| super::name(&migrated.block)).collect();
+    let known: HashSet<_> =
+        findings(old).map(|finding| (finding.rule.name, block(&finding))).collect();
+    let is_ours = |finding: &Finding| match on_code::is_positional(finding) {
+        // Any other block is left to the next round.
+        true => rewritten.contains(&block(finding)),
+        false => !known.contains(&(finding.rule.name, block(finding))),
+    };
+    findings(new).find(is_ours).map_or(Ok(()), |finding| {
+        Err(format!("`lint` would report {}, as {}", finding.rule.name, finding.message.title))
+    })
 }
 
 /// With the values at hand, and with made-up ones.

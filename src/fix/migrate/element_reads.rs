@@ -24,6 +24,8 @@ pub struct ElementRead {
     /// Where it is missing, the code gives a text in its place.
     pub has_fallback: bool,
     pub is_trigger: bool,
+    /// It is, or is passed as, another object's id.
+    pub is_handle: bool,
 }
 
 pub fn of<'a>(code: &ModuleCode<'a>, member: &Member<'a>) -> Vec<ElementRead> {
@@ -34,6 +36,13 @@ pub fn of<'a>(code: &ModuleCode<'a>, member: &Member<'a>) -> Vec<ElementRead> {
     let mut finder = Finder { code, member, sources, path: Vec::new(), found: Vec::new() };
     finder.body(&member.definition.body, false);
     finder.found
+}
+
+/// `subnet_id` or `policy_arns`.
+pub fn names_a_handle(name: &str) -> bool {
+    let name = name.strip_suffix('s').unwrap_or(name);
+    let mut stems = naming::HANDLES.iter().filter_map(|handle| name.strip_suffix(handle));
+    stems.any(|stem| stem.is_empty() || stem.ends_with('_'))
 }
 
 struct Finder<'a, 'b> {
@@ -229,6 +238,7 @@ impl<'a> Finder<'a, '_> {
             role,
             is_optional: is_optional || has_default,
             has_fallback: !is_optional && matches!(call(expr, "lookup"), Some([_, _, default]) if default.as_str().is_some()),
+            is_handle: of_argument != Role::Name && self.path.last().is_some_and(|argument| names_a_handle(argument)),
             is_trigger: self.path.first().is_some_and(|argument| {
                 naming::is_trigger(argument)
             }),

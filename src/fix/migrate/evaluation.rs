@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
+use super::callers::{Callers, Site};
 use super::code::{INDEX, ModuleCode, call, each_expression};
 use super::group::{Member, chained};
 use super::repetition::OldRepetition;
@@ -33,6 +34,8 @@ pub struct Evaluations<'a> {
     /// Every variable that a caller may set is a symbol.
     symbolic: Option<Evaluation<'a>>,
     pub samples: Vec<Evaluation<'a>>,
+    /// Only for a module whose callers are out of sight.
+    callers: Option<Callers<'a>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -41,8 +44,6 @@ pub struct KeyTraits {
     pub is_text: bool,
     /// Some values, if only made-up ones, gave keys.
     pub has_known_keys: bool,
-    /// No caller is in sight, and the count is a variable of its own, so the list may be unknown.
-    pub may_be_late: bool,
 }
 
 /// A block in one instance of its module, and what an expression gives for each of its instances.
@@ -85,15 +86,23 @@ impl<'a> Evaluation<'a> {
     }
 
     pub fn keys(&mut self, code: &ModuleCode<'a>, member: &Member<'a>, key: &Expr) -> Vec<Keyed> {
-        let parents = std::iter::successors(chained(code, &member.repetition), |parent| {
-            code.named(parent.get("for_each")?).filter(|next| next.get("for_each").is_some())
-        });
-        self.evaluate(member.definition, parents.take(16).last().unwrap_or(member.definition), key)
+        self.evaluate(member.definition, source(code, member), key)
     }
 }
 
+fn source<'a>(code: &ModuleCode<'a>, member: &Member<'a>) -> &'a Definition {
+    let parents = std::iter::successors(chained(code, &member.repetition), |parent| {
+        code.named(parent.get("for_each")?).filter(|next| next.get("for_each").is_some())
+    });
+    parents.take(16).last().unwrap_or(member.definition)
+}
+
 impl<'a> Evaluations<'a> {
-    pub fn new(configuration: &'a Configuration, inputs: &Inputs) -> Result<Self, Failure> {
+    pub fn new(
+        configuration: &'a Configuration,
+        inputs: &Inputs,
+        is_published: bool,
+    ) -> Result<Self, Failure> {
         let at_hand = Evaluation::new(configuration, inputs.clone())?;
         let free: Vec<&Definition> = (configuration.root.module.all(Kind::Variable))
             .filter(|variable| !inputs.variables.contains_key(variable.name()))
@@ -148,7 +157,63 @@ impl<'a> Evaluations<'a> {
             })?
         };
         let samples = choices.filter_map(sample).collect();
-        Ok(Self { at_hand, symbolic, samples })
+        let callers = (is_published && !free.is_empty()).then(|| Callers {
+            configuration,
+            inputs: inputs.clone(),
+            free,
+            sampler,
+        });
+        Ok(Self { at_hand, symbolic, samples, callers })
+    }
+
+    pub fn has_unseen_callers(&self) -> bool {
+        self.callers.is_some()
+    }
+
+    fn check_callers(
+        &mut self,
+        code: &ModuleCode<'a>,
+        group: &[Member<'a>],
+        key: &Expr,
+    ) -> Result<(), String> {
+        let (Some(callers), Some(symbolic)) = (&self.callers, &mut self.symbolic) else {
+            return Ok(());
+        };
+        let keyed =
+            Vec::from_iter(group.iter().flat_map(|member| symbolic.keys(code, member, key)));
+        let keys = keyed
+            .iter()
+            .flat_map(|keyed| &keyed.values)
+            .filter_map(|(_, key)| key.as_ref()?.as_symbol());
+        let around: HashSet<Address> = keyed
+            .iter()
+            .flat_map(|keyed| Vec::from_iter(keyed.block.without_keys().prefixes()))
+            .collect();
+        let counts = (symbolic.expansion.blocks.iter())
+            .filter(|block| around.contains(&block.address.without_keys()))
+            .flat_map(|block| block.unknown_keys.iter().flat_map(|symbol| &symbol.origins));
+        let origins = counts.chain(keys.flat_map(|symbol| &symbol.origins));
+        let deciding = origins.filter_map(Origin::variable).map(str::to_owned).collect();
+
+        let mut sites = Vec::new();
+        for member in group {
+            let addresses: BTreeSet<&Address> = (self.samples.iter().chain([&self.at_hand]))
+                .flat_map(|sample| {
+                    let places = sample.places.get(&std::ptr::from_ref(member.definition));
+                    places
+                        .into_iter()
+                        .flatten()
+                        .map(|&place| &sample.expansion.blocks[place].address)
+                })
+                .collect();
+            let source = source(code, member);
+            sites.extend(addresses.into_iter().map(|address| Site {
+                address: address.clone(),
+                member,
+                source,
+            }));
+        }
+        callers.check(&sites, key, &deciding)
     }
 
     /// Whether the values at hand give it two instances, so that a key is really put to the test.
@@ -233,9 +298,8 @@ impl<'a> Evaluations<'a> {
             && has_known_keys
             && is_an_element
             && sampled_types.iter().all(|ty| *ty == Type::String);
-        let may_be_late = real.is_empty()
-            && group.iter().any(|member| length_variable(code, &member.repetition).is_some());
-        Ok(KeyTraits { has_known_keys, may_be_late, is_text: is_text || is_declared_text })
+        self.check_callers(code, group, key)?;
+        Ok(KeyTraits { has_known_keys, is_text: is_text || is_declared_text })
     }
 }
 
@@ -322,7 +386,7 @@ fn length_variables(configuration: &Configuration) -> HashSet<&str> {
     variables.map(|variable| variable.address.as_str()).collect()
 }
 
-fn length_variable<'a>(
+pub fn length_variable<'a>(
     code: &ModuleCode<'a>,
     repetition: &OldRepetition<'a>,
 ) -> Option<&'a Definition> {

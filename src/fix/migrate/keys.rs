@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::code::{INDEX, ModuleCode, call};
 use super::element_reads::{self, ElementRead};
-use super::evaluation::{Evaluations, KeyTraits};
+use super::evaluation::{Evaluations, KeyTraits, length_variable};
 use super::group::Member;
 use super::repetition::OldRepetition;
 use super::text::{Snippet, one_line, squeezed};
@@ -41,13 +41,41 @@ pub fn choose<'a>(
         .map(|text| (text, false))
         .chain(guessed.map(|text| (text, true)))
     {
-        match given(code, group, &text, evaluations) {
+        let late = evaluations
+            .has_unseen_callers()
+            .then(|| lateness(code, group, &picks, &text))
+            .flatten();
+        match late.map_or_else(|| given(code, group, &text, evaluations), Err) {
             Ok(key) if !is_guess || key.traits.has_known_keys => return Ok(key),
             Ok(_) => {}
             Err(fault) => drop(first_fault.get_or_insert(fault)),
         }
     }
     Err(first_fault.unwrap_or_else(|| "nothing that the code sets names its instances: it takes only settings, contents or other objects by position".to_owned()))
+}
+
+/// Why a caller may pass a value that only its apply makes, which `count` allowed.
+fn lateness<'a>(
+    code: &ModuleCode<'a>,
+    group: &[Member<'a>],
+    picks: &[ElementRead],
+    key: &str,
+) -> Option<String> {
+    let is_own_name =
+        picks.iter().any(|pick| pick.text == key && pick.role == Role::Name && !pick.is_handle);
+    let mut names = key.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let is_handle = picks.iter().any(|pick| pick.is_handle && key.contains(&pick.text))
+        || (!is_own_name && names.any(element_reads::names_a_handle));
+    let sign = match group.iter().find_map(|member| length_variable(code, &member.repetition)) {
+        _ if is_handle => "is another object's id".to_owned(),
+        Some(length) => {
+            format!("comes from a list whose length is passed apart, in {}", length.address)
+        }
+        None => return None,
+    };
+    Some(format!(
+        "the key {key} {sign}, so a caller may compute it in the same apply, too late for for_each"
+    ))
 }
 
 pub fn given<'a>(
@@ -114,6 +142,7 @@ fn implied<'a>(
             text,
             role: Role::Name,
             is_optional: false,
+            is_handle: false,
             ..pick.clone()
         }];
     }
@@ -125,6 +154,7 @@ fn implied<'a>(
             role,
             is_optional: true,
             has_fallback: false,
+            is_handle: false,
             ..pick.clone()
         })
     };

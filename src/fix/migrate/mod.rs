@@ -1,5 +1,6 @@
 //! Rewrites `count` to `for_each`, so that the next plan holds moves and nothing else.
 
+mod callers;
 mod code;
 mod draft;
 mod edits;
@@ -68,8 +69,6 @@ pub struct Migrated {
     pub positional: Vec<String>,
     /// Some values, if only made-up ones, gave it instances to compare.
     pub is_proved: bool,
-    /// Callers pass its length apart from its list, as they must for values that an apply makes.
-    pub may_get_late_keys: bool,
     /// The local values that only its `count` read.
     pub leftovers: Vec<String>,
 }

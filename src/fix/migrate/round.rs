@@ -21,7 +21,7 @@ pub fn round(
     if selections.is_empty() {
         return Ok((Migration::default(), None));
     }
-    let mut evaluations = Evaluations::new(configuration, inputs)?;
+    let mut evaluations = Evaluations::new(configuration, inputs, request.omits_moves)?;
     let modules: Vec<ModuleCode<'_>> =
         selections.iter().map(|selection| ModuleCode::new(selection.module)).collect();
     let (mut groups, mut declined) = (Vec::new(), Vec::new());
@@ -97,7 +97,7 @@ fn provable<'a>(
             (Ok(draft), _) => accepted = (tried, draft),
             (Err(difference), [group]) => {
                 let reason = format!(
-                    "guard's rewrite does not keep everything as it is: {difference}. Make this one by hand"
+                    "guard's rewrite does not pass its own check: {difference}. Make this one by hand"
                 );
                 declined.push(Declined::of(&modules[group.module], &group.members, reason));
             }
