@@ -161,3 +161,22 @@ variable "size" { type = number }
         assert_eq!(read(workspace.path("main.tf")), code);
     }
 }
+
+#[test]
+fn a_caller_for_whom_the_old_code_fails_declines_nothing() {
+    let code = migrated(
+        r#"variable "rules" { type = list(map(string)) }
+
+resource "example_rule" "own" {
+  count = length(var.rules)
+  name  = var.rules[count.index]["name"]
+}
+
+resource "example_link" "own" {
+  count = length(var.rules)
+  rule  = example_rule.own[count.index].id
+}
+"#,
+    );
+    assert_eq!(code.matches("for_each").count(), 2, "{code}");
+}

@@ -35,6 +35,25 @@ pub struct Site<'a, 'm> {
     pub source: &'a Definition,
 }
 
+/// What goes wrong for a caller. Of a group's outcomes, the first in this order counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    FailsAlready,
+    Repeats,
+    Missing,
+    Single,
+}
+
+impl Outcome {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Repeats => "repeats",
+            Self::Missing | Self::FailsAlready => "has no value",
+            Self::Single => "would tie a single, shared object to the first element of a list",
+        }
+    }
+}
+
 impl<'a> Callers<'a> {
     /// `deciding` are the variables that go into the instances and their keys. The error completes
     /// the sentence "the key ...".
@@ -50,7 +69,8 @@ impl<'a> Callers<'a> {
                 caller.iter().map(|(name, json)| ((*name).to_owned(), samples::value(json)));
             inputs.variables.extend(values);
             let mut evaluator = Evaluator::new(self.configuration, &inputs);
-            sites.iter().find_map(|site| fault(&mut evaluator, site, key))
+            let outcomes = sites.iter().filter_map(|site| outcome(&mut evaluator, site, key));
+            outcomes.min().filter(|outcome| *outcome != Outcome::FailsAlready)
         };
         let mut callers = self.made_up(deciding).into_iter();
         let found = callers.find_map(|caller| Some((fault_for(&caller)?, caller)));
@@ -62,7 +82,7 @@ impl<'a> Callers<'a> {
                 caller = simpler;
             }
         }
-        Err(format!("{fault}, for a caller with {}", describe(&caller)))
+        Err(format!("{}, for a caller with {}", fault.words(), describe(&caller)))
     }
 
     /// The switches as they are by default and all on, and each of those with one switch turned.
@@ -155,11 +175,7 @@ fn other(json: &Json) -> Json {
     }
 }
 
-fn fault<'a>(
-    evaluator: &mut Evaluator<'a>,
-    site: &Site<'a, '_>,
-    key: &Expr,
-) -> Option<&'static str> {
+fn outcome<'a>(evaluator: &mut Evaluator<'a>, site: &Site<'a, '_>, key: &Expr) -> Option<Outcome> {
     let module = evaluator.module_at(site.address.module())?;
     let repetition = evaluator.repetition(module, site.source).ok()?;
     let is_sound = |value: &Value| !value.as_symbol().is_some_and(|symbol| symbol.term.has_error());
@@ -169,7 +185,7 @@ fn fault<'a>(
             |expr: &Expr| evaluator.evaluate(expr, module, binding).ok().filter(is_sound);
         match evaluate(key).filter(|value| !value.is_null()) {
             Some(value) if text(&value).is_some_and(|text| !seen.insert(text)) => {
-                return Some("repeats");
+                return Some(Outcome::Repeats);
             }
             Some(_) => {}
             None => {
@@ -189,12 +205,12 @@ fn fault<'a>(
                 let mut reads =
                     arguments.map(|argument| &argument.value).filter(|expr| reads_a_list(expr));
                 let works = reads.all(|expr| evaluate(expr).is_some());
-                return works.then_some("has no value");
+                return Some(if works { Outcome::Missing } else { Outcome::FailsAlready });
             }
         }
     }
     let counts_no_list =
         matches!(site.member.repetition, OldRepetition::Counted(Length { collection: None, .. }));
     let is_single = counts_no_list && repetition.instances.len() == 1 && seen.len() == 1;
-    is_single.then_some("would tie a single, shared object to the first element of a list")
+    is_single.then_some(Outcome::Single)
 }
