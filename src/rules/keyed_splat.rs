@@ -46,6 +46,15 @@ pub fn find<'a>(flow: &Flow<'a>) -> Vec<Offence<'a>> {
                 add(pick.span, &name, "a numeric index", advice, format!("{name}[\"KEY\"]"));
             }
         }
+        let others = block.seen.splats.iter().filter(|splat| splat.keyed_block.is_none());
+        flagged.extend(others.filter_map(|splat| {
+            let map = code::snippet(flow.module, splat.hidden_map?)?;
+            let title = format!("{} uses a splat on {map}, which is a map", block.definition.address);
+            let finding = Finding::error(RULE, title)
+                .text("A splat takes the whole map as one element, so this fails, and try() or can() hides that. Take its values, which are sorted by key:")
+                .code(format!("values({map})[*]"));
+            Some(Offence { definition: block.definition, spans: vec![splat.span], finding })
+        }));
     }
     flagged
 }

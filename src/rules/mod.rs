@@ -5,6 +5,7 @@ pub mod changed_keys;
 pub mod critical_destroy;
 pub mod destroy;
 pub mod dropped_move;
+pub mod fixed_name;
 pub mod guard_removed;
 pub mod index_shift;
 pub mod invalid_key;

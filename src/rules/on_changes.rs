@@ -38,6 +38,7 @@ pub const CHECKS: &[Check] = &[
     Check { find: index_shift::find_hidden, sees: Sees::Unapproved, explains: true },
     Check { find: value_shift::find, sees: Sees::Unexplained, explains: false },
     Check { find: doubts, sees: Sees::Unapproved, explains: false },
+    Check { find: unmoved_rename::find_mistyped, sees: Sees::Unapproved, explains: false },
     Check { find: unverifiable::find, sees: Sees::Unapproved, explains: false },
     Check { find: shared_object::find, sees: Sees::Unexplained, explains: true },
     Check { find: shared_object::find_in_lists, sees: Sees::Unexplained, explains: true },

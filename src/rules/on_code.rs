@@ -1,17 +1,18 @@
 //! Runs the rules of `lint`, on one revision of the code.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::shared::ignore_comments::Ignores;
 use super::shared::routes::Routes;
 use super::{
-    keyed_splat, legacy_splat, positional_count, positional_key, positional_reference,
+    fixed_name, keyed_splat, legacy_splat, positional_count, positional_key, positional_reference,
     positional_value, unchecked_switch, unstable_argument, unstable_key,
 };
 use crate::analysis::positions::{Flow, each_target};
+use crate::base::address::is_local_source;
 use crate::base::failure::Failure;
 use crate::finding::rule::Rule;
 use crate::finding::{Finding, Subject};
@@ -21,19 +22,20 @@ use crate::lang::syntax::Span;
 
 type Find = for<'a> fn(&Flow<'a>) -> Vec<Offence<'a>>;
 
-const CHECKS: [(Rule, Find); 9] = [
+const CHECKS: [(Rule, Find); 10] = [
     (positional_count::RULE, positional_count::find),
     (positional_key::RULE, positional_key::find),
     (positional_value::RULE, positional_value::find),
     (unstable_key::RULE, unstable_key::find),
     (unstable_argument::RULE, unstable_argument::find),
+    (fixed_name::RULE, fixed_name::find),
     (keyed_splat::RULE, keyed_splat::find),
     (positional_reference::RULE, positional_reference::find),
     (unchecked_switch::RULE, unchecked_switch::find),
     (legacy_splat::RULE, legacy_splat::find),
 ];
 
-pub fn rules() -> [Rule; 9] {
+pub fn rules() -> [Rule; 10] {
     CHECKS.map(|(rule, _)| rule)
 }
 
@@ -62,10 +64,50 @@ pub fn judge(files: &dyn Files, folders: &[&Path]) -> Vec<Result<Report, Failure
     judge_with(files, folders, Routes::of)
 }
 
-/// For a module in a plan, whose root is the working directory.
+/// For a module in a plan, whose root is the working directory, and for the local modules that it
+/// calls. Their findings have addresses that start with those calls.
 pub fn judge_in_plan(files: &dyn Files, folder: &Path) -> Result<Report, Failure> {
     let routes = |_: &CallGraph| Routes::of(&CallGraph::load(files, &[Path::new(".")]).0);
-    judge_with(files, &[folder], routes).pop().unwrap_or(Ok(Report::default()))
+    let modules = local_modules(&in_parallel(|| CallGraph::load(files, &[folder]).0), folder);
+    let folders: Vec<&Path> = modules.iter().map(|(folder, _)| folder.as_path()).collect();
+    let mut all = Report::default();
+    for ((_, calls), report) in modules.iter().zip(judge_with(files, &folders, routes)) {
+        let Report { findings, failures } = report?;
+        all.failures.extend(failures);
+        all.findings.extend(findings.into_iter().map(|finding| Finding {
+            subject: Subject::Named(format!("{calls}{}", finding.subject)),
+            ..finding
+        }));
+    }
+    Ok(all)
+}
+
+/// Each folder once, spelled from `top`, with the first calls that lead to it, as in `module.a.`.
+fn local_modules(graph: &CallGraph, top: &Path) -> Vec<(PathBuf, String)> {
+    let mut modules = vec![(top.to_owned(), String::new())];
+    let mut places = HashMap::new();
+    for number in graph.layers().into_iter().rev().flatten() {
+        let caller = &graph.members[number];
+        let place = caller.target.or_else(|| places.get(&caller.real_folder).copied());
+        let Some((folder, calls)) = place.map(|place: usize| modules[place].clone()) else {
+            continue;
+        };
+        for call in &caller.calls {
+            let definition = &caller.module.definitions[call.definition];
+            let source = definition.get("source").and_then(|source| source.as_str());
+            let Some(source) = source.filter(|source| is_local_source(source)) else { continue };
+            places.entry(&graph.members[call.callee].real_folder).or_insert_with(|| {
+                let folder = folder
+                    .join(source)
+                    .components()
+                    .filter(|part| *part != Component::CurDir)
+                    .collect();
+                modules.push((folder, format!("{calls}{}.", definition.address)));
+                modules.len() - 1
+            });
+        }
+    }
+    modules
 }
 
 /// `find_routes` runs only if some finding names `migrate`.

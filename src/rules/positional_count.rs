@@ -263,21 +263,35 @@ fn inherited(
     }
 }
 
+/// Instances that each have a name from a list are no pool, however they are counted.
+fn takes_its_name(block: &Traced<'_>, pick: &Pick<'_>, list: &ListSource) -> bool {
+    let is_a_name = pick.context.role(type_of(block.definition)) >= Role::Label
+        || (names::is_a_list_of_names(&list.name)
+            && !pick.index.wraps
+            && !block.seen.numbers_itself);
+    is_a_name
+        && block.seen.numbered_name.is_none()
+        && !pick.index.cycles
+        && !is_placement(&list.name)
+}
+
 fn hit<'a>(block: &Traced<'a>, evidence: Evidence<'_, 'a>) -> Option<Offence<'a>> {
     let Evidence { tie, pick, list, through } = evidence;
+    let is_counted_apart = matches!(tie, Tie::Implied | Tie::Indirect);
+    let is_named = is_counted_apart && through.is_none() && takes_its_name(block, pick, list);
     let (definition, list) = (block.definition, list.called());
     let count = definition.get("count")?.bare();
     let route = through.map(|leader| format!(", through {}", leader.name)).unwrap_or_default();
     let title = format!("{} takes its identity from a position in {list}", definition.address);
     let finding = Finding::error(RULE, title)
-        .only_warning_if(tie < Tie::Parallel)
+        .only_warning_if(tie < Tie::Parallel && !is_named)
         .text(format!(
             "Each instance gets its {} from {list} by count.index{route}. Remove, insert or reorder an \
              element, and the instances after it are destroyed or relabelled.",
             visible(pick.context.key)
         ))
         .text_if(tie == Tie::LengthOfOne, "The list has one element so far, so this starts when another is put before it.")
-        .text_if(matches!(tie, Tie::Implied | Tie::Indirect), format!(
+        .text_if(is_counted_apart && !is_named, format!(
             "count is not the length of {list}, so this may be a pool of interchangeable instances. \
              If it is, say so with `# guard:ignore positional_count`."
         ));

@@ -6,17 +6,17 @@ use super::shared::blocks::{about, where_to_add};
 use super::shared::displacement::{self, Index};
 use super::shared::scope::{Flagged, Scope};
 use crate::analysis::displacements::{Displaced, Displacement, DisplacementGroup};
-use crate::analysis::matching::{Doubt, Reason};
+use crate::analysis::matching::{Doubt, Reason, group};
 use crate::analysis::remembered::comparison::{self};
 use crate::analysis::revisions::comparison::{Comparison, Site};
 use crate::analysis::revisions::trial::{Break, Caller, Misfit};
 use crate::base::address::AddressSet;
 use crate::base::address::{Address, Move};
-use crate::base::words::by_number;
+use crate::base::words::{by_number, quoted};
 use crate::finding::Loss;
 use crate::finding::fix::{Fix, Import};
 use crate::finding::rule::Rule;
-use crate::finding::{Advice, Finding};
+use crate::finding::{Advice, Finding, Subject};
 
 pub const RULE: Rule = Rule {
     name: "unmoved_rename",
@@ -118,6 +118,25 @@ pub fn in_doubt(scope: &Scope<'_>, doubts: &[&Doubt], reason: Reason) -> Flagged
         )
         .text(format!("A new object looks the same, but {why}, so guard cannot tell:"))
     })
+}
+
+pub fn find_mistyped(scope: &Scope<'_>) -> Vec<Flagged> {
+    const ADVICE: &str = "If it is a typo, correct the key. If the new key is meant, and the object is to stay, write a moved block for it and keep its name.";
+    let typos = scope.matching.typos();
+    let by_keys = group(typos.iter().filter(|typo| scope.has(typo.doubt.object)), |typo| typo.keys);
+    let flagged = by_keys.into_iter().map(|(keys, typos)| {
+        let [old, new] = keys.map(quoted);
+        let doubts: Vec<&Doubt> = typos.iter().map(|typo| &typo.doubt).collect();
+        let flagged = displacement::doubt(scope, &doubts, ADVICE, |_| {
+            Finding::warning(RULE, format!("The key {new} may be a typo for {old}")).text(
+                "What has the old key would be destroyed, and created again under the new one:",
+            )
+        });
+        // By name only: `diff` takes a block with a finding at its address for judged, and would say no more.
+        let block = Subject::Named(flagged.finding.subject.to_string());
+        Flagged { finding: flagged.finding.about(block), ..flagged }
+    });
+    flagged.collect()
 }
 
 /// For instances that the values at hand do not show.

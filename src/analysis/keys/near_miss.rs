@@ -22,6 +22,23 @@ pub fn find<'a>(
     near.min().map(|((_, how), other)| (other, how))
 }
 
+/// Whether two keys differ only by a slip in one long word. Another first or last letter makes
+/// another word, as in `reader` and `leader`, or `zonea` and `zoneb`.
+pub fn is_mistyped_word(old: &str, new: &str) -> bool {
+    const SHORTEST_WORD: usize = 5;
+    let words = |key| str::split(key, |c: char| !c.is_alphabetic());
+    let rest = |key| str::matches(key, |c: char| !c.is_alphabetic());
+    let mut differing = words(old).zip(words(new)).filter(|(old, new)| old != new);
+    let (Some((a, b)), None) = (differing.next(), differing.next()) else { return false };
+    let [a, b] = [a, b].map(|word| Vec::from_iter(lowercase(word.chars())));
+    let is_another_word =
+        a != b && a.len() == b.len() && (a[1..] == b[1..] || a[..a.len() - 1] == b[..b.len() - 1]);
+    a.len().max(b.len()) >= SHORTEST_WORD
+        && rest(old).eq(rest(new))
+        && !is_another_word
+        && (a == b || one_typo_apart(&String::from_iter(a), &String::from_iter(b)))
+}
+
 fn lowercase(chars: impl Iterator<Item = char>) -> impl Iterator<Item = char> {
     chars.flat_map(char::to_lowercase)
 }

@@ -9,6 +9,7 @@ mod clues;
 mod dependents;
 mod names;
 mod siblings;
+mod typos;
 
 use std::hash::Hash;
 use std::sync::Arc;

@@ -1,10 +1,13 @@
 //! Attributes, indexes and splats.
 
-use super::code;
 use super::evaluate::Tracer;
 use super::facts::extend;
 use super::summary::Boundary;
-use super::{CountIndex, Facts, ListJoin, Pick, Shape, Spelling, Splat, Taint, Unstable};
+use super::{
+    CountIndex, Facts, ListJoin, Pick, Setting, SettingKind, Shape, Spelling, Splat, Taint,
+    Unstable,
+};
+use super::{code, names};
 use crate::lang::load::{Definition, Kind};
 use crate::lang::syntax::{Expr, Span, Step, StepKind};
 
@@ -50,6 +53,10 @@ impl<'a> Tracer<'_, 'a> {
                         span: whole,
                         legacy: legacy_is_open,
                         keyed_block: value.keyed_block.clone(),
+                        hidden_map: (self.context.forgiving
+                            && is_a_map_of_objects(&value)
+                            && steps.last().is_some_and(|last| last.span != step.span))
+                        .then_some(span),
                     });
 
                     let element = if matches!(value.shape, Shape::Instance | Shape::Scalar) {
@@ -79,6 +86,14 @@ impl<'a> Tracer<'_, 'a> {
             (field.taint.wraps, field.taint.cycles) = (value.taint.wraps, value.taint.cycles);
         }
         extend(&mut field.taint.picked_from, &value.taint.picked_from);
+        if let Some(member_of) = value.member_of {
+            // Only a `bool` is declared with no path.
+            let is_flag = value.path.is_some() && field.path.is_none() && field.number.at_most_one;
+            let kind = names::setting(name).or(is_flag.then_some(SettingKind::SizeOrFlag));
+            field.taint.setting =
+                kind.map(|kind| Setting { span, member_of, kind }).or(field.taint.setting);
+            field.taint.name_from = (name == "name").then_some(member_of);
+        }
         if value.block.is_some_and(|block| {
             value.shape == Shape::Instance && is_computed(self.trace.blocks[block].definition, name)
         }) {
@@ -157,10 +172,34 @@ fn close<'a>(list: Facts<'a>, element: Facts<'a>) -> Facts<'a> {
     list.shaped(Shape::List).holding(element)
 }
 
-/// Only what is certain to be made by the provider, whatever the configuration says.
+/// A splat of one object is a common way to make a list of it.
+fn is_a_map_of_objects(value: &Facts<'_>) -> bool {
+    let holds_objects = matches!(value.element().shape, Shape::Map | Shape::Instance);
+    value.shape == Shape::Map && value.fields.is_none() && holds_objects
+}
+
+/// The cloud assigns these, unless the block does.
+const ADDRESSES: [&str; 13] = [
+    "address",
+    "dns_name",
+    "endpoint",
+    "fqdn",
+    "ip_address",
+    "ipv4_address",
+    "ipv6_address",
+    "private_dns",
+    "private_ip",
+    "private_ip_address",
+    "public_dns",
+    "public_ip",
+    "public_ip_address",
+];
+
+/// Only what is certain to be made by the provider.
 fn is_computed(block: &Definition, attribute: &str) -> bool {
     let random = block.address.starts_with("random_")
         && ["result", "hex", "dec", "b64_url", "b64_std"].contains(&attribute);
+    let is_assigned = ADDRESSES.contains(&attribute) && !block.sets(attribute);
     block.kind == Kind::Resource
-        && (random || ["id", "arn", "self_link", "unique_id"].contains(&attribute))
+        && (random || is_assigned || ["id", "arn", "self_link", "unique_id"].contains(&attribute))
 }

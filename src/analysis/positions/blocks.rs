@@ -25,6 +25,11 @@ impl<'a> Tracer<'_, 'a> {
     /// Notes how a whole argument or nested block depends on positions.
     pub fn note_use(&mut self, value: &Facts<'a>, span: Span) {
         let argument = self.context.argument;
+        let Taint { unstable, churn, has_digest, .. } = &value.taint;
+        let is_fixed = unstable.is_none() && churn.is_none() && !has_digest;
+        if is_fixed && value.shape != Shape::Empty && self.context.role(self.ty) == Role::Name {
+            self.seen.fixed_name = Some(argument);
+        }
         if let Some(lists) = value.taint.position.clone() {
             self.seen.positions.push(UsedPosition { argument, span, lists });
         }

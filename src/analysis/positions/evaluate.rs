@@ -69,7 +69,10 @@ impl<'t, 'a> Tracer<'t, 'a> {
             ExprKind::For(each) => {
                 let names = (each.key_name.as_ref(), &each.value_name);
                 self.repeated(names, &each.collection, each.condition.as_ref(), |inner| {
-                    (each.key.as_ref().map(|key| inner.evaluate(key)), inner.evaluate(&each.value))
+                    let mut key = each.key.as_ref().map(|key| inner.evaluate(key));
+                    // A group is known by what its members share.
+                    key.iter_mut().filter(|_| each.groups).for_each(|key| key.taint.setting = None);
+                    (key, inner.evaluate(&each.value))
                 })
             }
         }
@@ -160,8 +163,13 @@ impl<'t, 'a> Tracer<'t, 'a> {
             values.push(value);
         }
         self.context.key = outer_key;
-        let object =
-            Facts { key_taint, keys_are_text, ..self.collection(Shape::Map, values.clone()) };
+        let is_assembled = !self.bound.is_empty();
+        let object = Facts {
+            key_taint,
+            keys_are_text,
+            is_assembled,
+            ..self.collection(Shape::Map, values.clone())
+        };
         object.with_fields(
             items.iter().zip(values).filter_map(|((key, _), value)| Some((key.as_str()?, value))),
         )
@@ -225,7 +233,11 @@ impl<'t, 'a> Tracer<'t, 'a> {
         }
         let outer = self.bound.len();
         self.bound.extend(key_name.map(|name| (name.text.as_str(), key_of(&collection))));
-        self.bound.push((&value_name.text, collection.element()));
+        let element = collection.element();
+        let is_written = element.path.is_some() || element.fields.is_some();
+        let is_object = matches!(element.shape, Shape::Map | Shape::Unknown);
+        let member_of = (is_written && is_object && !element.is_assembled).then_some(over.span);
+        self.bound.push((&value_name.text, Facts { member_of, ..element }));
         let (key, value) = self.under(Some(condition.unwrap_or(over)), |inner| {
             condition.into_iter().for_each(|condition| drop(inner.evaluate(condition)));
             body(inner)

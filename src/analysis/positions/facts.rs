@@ -30,6 +30,10 @@ pub struct Facts<'a> {
     pub spelling: Spelling,
     /// No key can be a number.
     pub keys_are_text: bool,
+    /// An object that the code puts together for each element, often of several collections.
+    pub is_assembled: bool,
+    /// For a `for` expression's element as someone wrote it, the collection that it is from.
+    pub member_of: Option<Span>,
     pub element: Option<Rc<Self>>,
     pub fields: Option<Rc<HashMap<&'a str, Rc<Self>>>>,
     pub(super) depth: u8,
@@ -177,6 +181,7 @@ impl<'a> Facts<'a> {
                 Spelling::Unknown
             },
             keys_are_text: self.keys_are_text && other.keys_are_text,
+            is_assembled: self.is_assembled || other.is_assembled,
             element,
             fields: merged(self.fields, other.fields),
             depth: self.depth.max(other.depth),
@@ -206,6 +211,22 @@ pub struct Unstable {
     pub span: Span,
     /// What it is, if another module made it.
     pub elsewhere: Option<Rc<str>>,
+}
+
+/// A part of an element that people edit without meaning another object.
+#[derive(Clone, Copy)]
+pub struct Setting {
+    pub span: Span,
+    pub member_of: Span,
+    pub kind: SettingKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SettingKind {
+    /// It may also be all that tells elements apart.
+    Port,
+    SizeOrFlag,
+    WholeElement,
 }
 
 #[derive(Clone, PartialEq)]
@@ -250,6 +271,10 @@ pub struct Taint {
     pub unstable: Option<Unstable>,
     /// The function, or the data source, that makes it unknown in plans long after the first.
     pub churn: Option<Rc<str>>,
+    pub setting: Option<Setting>,
+    /// Made from the name of an element of this collection.
+    pub name_from: Option<Span>,
+    pub has_digest: bool,
     /// May be a plain number.
     pub numeric: bool,
     /// Has been through `%` or `element()`.
@@ -319,6 +344,9 @@ impl Taint {
         self.position = self.position.or_else(|| other.position.clone());
         self.unstable = self.unstable.or_else(|| other.unstable.clone());
         self.churn = self.churn.or_else(|| other.churn.clone());
+        self.setting = self.setting.or(other.setting);
+        self.name_from = other.name_from.or(self.name_from);
+        self.has_digest |= other.has_digest;
         self.cycles |= other.cycles;
         self.is_divided |= other.is_divided;
         self.numeric |= other.numeric;
@@ -332,6 +360,7 @@ impl Taint {
         let position = other.position.as_ref().and(self.position.clone());
         let unstable = other.unstable.as_ref().and(self.unstable.clone());
         let churn = other.churn.as_ref().and(self.churn.clone());
-        Self { position, unstable, churn, ..self.and(other) }
+        let setting = other.setting.and(self.setting);
+        Self { position, unstable, churn, setting, ..self.and(other) }
     }
 }

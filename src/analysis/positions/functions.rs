@@ -4,7 +4,9 @@ use super::access::{Indexing, Subscript};
 use super::evaluate::Tracer;
 use super::evaluate::{has_a_letter, key_of, position_in, text};
 use super::facts::extend;
-use super::{Extent, Facts, ListJoin, Provenance, Shape, Spelling, Taint, Unstable};
+use super::{
+    Extent, Facts, ListJoin, Provenance, Setting, SettingKind, Shape, Spelling, Taint, Unstable,
+};
 use crate::lang::eval::functions::is_unstable;
 use crate::lang::syntax::{Call, Span};
 
@@ -32,7 +34,16 @@ impl<'a> Tracer<'_, 'a> {
         if name == "format" && lead().is_some_and(has_a_letter) {
             return Facts { spelling: Spelling::Text, ..text(&values) };
         }
-        self.result(span, name, values)
+        let member_of = values.first().and_then(|value| value.member_of);
+        let mut result = self.result(span, name, values);
+        if let ("jsonencode" | "yamlencode" | "values", Some(member_of)) = (name, member_of) {
+            result.taint.setting =
+                Some(Setting { span, member_of, kind: SettingKind::WholeElement });
+        }
+        result.taint.has_digest |= ["md5", "sha1", "sha256", "sha512", "uuidv5"]
+            .iter()
+            .any(|digest| name.ends_with(digest));
+        result
     }
 
     fn result(&mut self, span: Span, name: &str, values: Vec<Facts<'a>>) -> Facts<'a> {

@@ -15,7 +15,8 @@ mod summary;
 
 pub use across::each_target;
 pub use facts::{
-    CountIndex, Extent, Facts, KeyedBlock, ListSource, Provenance, Shape, Spelling, Taint, Unstable,
+    CountIndex, Extent, Facts, KeyedBlock, ListSource, Provenance, Setting, SettingKind, Shape,
+    Spelling, Taint, Unstable,
 };
 pub use flow::{Flow, Traced, shapes_the_object, type_of};
 pub use numerals::{LARGEST_INDEX, Numerals};

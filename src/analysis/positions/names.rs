@@ -1,6 +1,9 @@
 //! What the names of variables say, for where the code alone cannot tell a pool from a list, or a
 //! list from a map.
 
+use super::SettingKind;
+use crate::knowledge::naming::{Role, role};
+
 const SWITCHES: [&str; 7] = ["enable", "enabled", "create", "use", "is", "has", "deploy"];
 /// They say what form a list has, and not what it holds.
 const FORMS: [&str; 7] = ["id", "arn", "name", "list", "map", "cidr", "block"];
@@ -29,6 +32,25 @@ pub fn is_a_switch(name: &str) -> bool {
 pub fn is_a_range(argument: &str) -> bool {
     words(argument).any(|word| ["cidr", "range"].contains(&&*word))
         || argument.starts_with("address_prefix")
+}
+
+/// What a field of an element sets. A type or a version often says which object is meant, as a DNS
+/// record's type does, so those are none.
+pub fn setting(field: &str) -> Option<SettingKind> {
+    const KINDS: [&str; 9] =
+        ["type", "class", "tier", "version", "mode", "level", "plan", "image", "schedule"];
+    let is_a_machine = words(field).any(|word| ["instance", "machine"].contains(&&*word));
+    match role("", &[field]) {
+        Role::Port => Some(SettingKind::Port),
+        Role::Setting if is_a_machine || !words(field).any(|word| KINDS.contains(&&*word)) => {
+            Some(SettingKind::SizeOrFlag)
+        }
+        _ => None,
+    }
+}
+
+pub fn is_a_list_of_names(list: &str) -> bool {
+    words(list).rfind(|word| word != "list").is_some_and(|word| word == "name")
 }
 
 pub fn is_an_index(variable: &str) -> bool {

@@ -17,6 +17,8 @@ pub struct Seen<'a> {
     pub numbers_its_text: bool,
     /// The strongest name that `count.index` itself goes into.
     pub numbered_name: Option<Role>,
+    /// The argument that names the object, if nothing computed goes into it.
+    pub fixed_name: Option<&'a str>,
     pub positions: Vec<UsedPosition<'a>>,
     pub churning: Vec<Churning>,
 }
@@ -74,6 +76,8 @@ pub struct Splat {
     pub legacy: bool,
     /// What it runs over, if that is one.
     pub keyed_block: Option<KeyedBlock>,
+    /// Any map of objects that it runs over, where `try()` or `can()` hides the failure.
+    pub hidden_map: Option<Span>,
 }
 
 /// Two lists whose elements belong together by position alone.

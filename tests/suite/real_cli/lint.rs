@@ -179,14 +179,14 @@ fn the_printed_reference_plans() {
 
 #[test]
 fn each_rule_page_shows_code_that_breaks_the_rule_and_code_that_plans() {
-    let workspace = Workspace::with_providers(&["random=3.9.0"]);
+    let workspace = Workspace::with_providers(&["random=3.9.0", "local=2.9.0"]);
     workspace
         .write(".guard.toml", "rules = { unchecked_switch = \"error\", legacy_splat = \"error\" }")
         .init();
     let index = read(crate::support::repository("docs/commands/lint.md"));
     let rules: Vec<&str> =
         index.split("](../rules/").skip(1).map(|link| link.split_once(".md").unwrap().0).collect();
-    assert_eq!(rules.len(), 9);
+    assert_eq!(rules.len(), 10);
     for rule in rules {
         let [bad, fixed] = &code_blocks(&format!("docs/rules/{rule}.md"), "terraform")[..] else {
             panic!("{rule}")

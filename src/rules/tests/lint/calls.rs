@@ -52,7 +52,7 @@ fn a_flaw_in_an_argument_is_followed_to_the_keys() {
 #[test]
 fn a_length_that_is_passed_beside_its_list_is_that_length() {
     let child = "variable \"n\" {}\nvariable \"v\" {}\n".to_owned()
-        + &block("a", "count = var.n; name = var.v[count.index]");
+        + &block("a", "count = var.n; member = var.v[count.index]");
     check_pair(&call("a", "n = length(var.l); v = var.l"), &child, ERROR);
     check_pair(&call("a", "n = 1; v = [\"x\"]"), &child, &["positional_count warning t.a"]);
 }

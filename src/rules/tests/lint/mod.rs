@@ -160,10 +160,91 @@ fn switches_and_pools_pass() {
 fn a_separate_count_variable_only_warns() {
     for body in [
         "count = var.subnet_count; subnet_id = element(var.subnet_ids, count.index)",
-        "count = var.n; name = var.users[count.index]",
+        "count = var.n; member = var.users[count.index]",
     ] {
         check(&block("a", body), &["positional_count warning t.a"]);
     }
+}
+
+#[test]
+fn a_list_of_names_is_an_error_however_it_is_counted() {
+    for pick in ["name = element(var.users, count.index)", "input = var.names[count.index]"] {
+        check(&block("a", &format!("count = var.n; {pick}")), ERROR);
+    }
+}
+
+#[test]
+fn keys_that_an_edit_changes() {
+    let inputs = r#"variable "d" { type = list(object({ name = string, public = bool })) }
+        locals {
+          written = [{ name = "a", port = 1, ports = [1, 2] }, { name = "b", port = 2, ports = [3] }]
+          pairs = flatten([for it in local.written : [for port in it.ports : { name = it.name, port = port }]])
+        }
+    "#;
+    for (for_each, is_found) in [
+        (r#"{ for it in var.l : "${it.name}-${it.size}" => it }"#, true),
+        (r#"{ for it in local.written : "${it.name}-${it.port}" => it }"#, true),
+        (r#"{ for it in var.d : "${it.name}-${it.public}" => it }"#, true),
+        ("{ for it in var.l : md5(jsonencode(it)) => it }", true),
+        (r#"{ for it in var.d : sha1(join("-", values(it))) => it }"#, true),
+        (r#"{ for it in local.pairs : "${it.name}-${it.port}" => it }"#, false),
+        (r#"{ for it in var.l : "${it.name}-${it.type}" => it }"#, false),
+        ("{ for it in var.d : md5(it.name) => it if it.public }", false),
+        ("{ for it in var.l : it.size => it... }", false),
+        ("toset([for it in var.l : it.size])", false),
+    ] {
+        let source = inputs.to_owned() + &block("a", &format!("for_each = {for_each}"));
+        check(&source, &["unstable_key warning t.a"][..usize::from(is_found)]);
+    }
+    let by_address = block("a", "for_each = toset([t.b.private_ip])");
+    check(&(block("b", "") + &by_address), &["unstable_key error t.a"]);
+    check(&(block("b", "private_ip = var.ip") + &by_address), &[]);
+}
+
+#[test]
+fn a_fixed_name_under_create_before_destroy() {
+    for (arguments, is_found) in [
+        ("name = var.name; image_id = var.image", true),
+        ("name = var.name", false),
+        ("name_prefix = var.name; image_id = var.image", false),
+        (r#"name = "web-${var.image}"; image_id = var.image"#, false),
+        ("name = md5(local.all); image_id = var.image", false),
+    ] {
+        let source =
+            block("a", &format!("{arguments}; lifecycle {{ create_before_destroy = true }}"))
+                .replace("\"t\"", "\"aws_launch_configuration\"");
+        check(&source, &["fixed_name warning aws_launch_configuration.a"][..usize::from(is_found)]);
+        check(&source.replace("true", "false"), &[]);
+    }
+}
+
+#[test]
+fn try_does_not_hide_a_splat_of_a_map() {
+    let inputs = r#"variable "m" { type = map(object({ id = string })) }
+        variable "one" { type = object({ id = string }) }
+    "#;
+    for (value, is_found) in
+        [("t.k", true), ("var.m", true), ("var.one", false), ("values(var.m)", false)]
+    {
+        let source = format!("{inputs}{KEYED}output \"o\" {{ value = try({value}[*].id, []) }}");
+        check(&source, &["keyed_splat error output.o"][..usize::from(is_found)]);
+    }
+}
+
+#[test]
+fn a_plan_judges_the_local_modules_that_its_folder_calls() {
+    let call =
+        |name: &str, source: &str| format!("module \"{name}\" {{ source = \"{source}\" }}\n");
+    let bad = block("a", POSITIONAL);
+    let top = saved(&[
+        ("root/main.tf", &call("m", "./child")),
+        ("root/child/main.tf", &(call("n", "../../shared") + &call("again", "../../shared"))),
+        ("shared/main.tf", &bad),
+        ("root/unused/main.tf", &bad),
+    ]);
+    let findings = judge_in_plan(&WorkingFiles, &top.path().join("root")).unwrap().findings;
+    let subjects = Vec::from_iter(findings.iter().map(|finding| finding.subject.to_string()));
+    assert_eq!(subjects, ["module.m.module.n.t.a"]);
 }
 
 #[test]

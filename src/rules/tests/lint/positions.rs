@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn a_list_that_is_counted_apart_is_found_by_what_it_names() {
     for body in [
-        r#"count = var.n; name = var.l[count.index]; description = "no. ${count.index}""#,
+        r#"count = var.n; member = var.l[count.index]; description = "no. ${count.index}""#,
         r#"count = var.n; member = element(var.l, count.index)"#,
         r#"count = var.n; subnet_id = var.l[count.index]"#,
         r#"count = 2; subnet_id = element(var.l, count.index)"#,

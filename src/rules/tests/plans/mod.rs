@@ -103,6 +103,31 @@ fn any_attribute_may_name_an_object() {
 }
 
 #[test]
+fn a_mistyped_key_warns_and_hides_nothing() {
+    let rekeyed = |address: &str, old: &str, new: &str| {
+        let [from, to] = [old, new].map(|key| address.replace("KEY", &format!("{key:?}")));
+        renamed(&from, json!({ "name": old }), &to, json!({ "name": new }))
+    };
+    for new in ["wroker-1", "workr-1", "Worker-1"] {
+        check(rekeyed("t.n[KEY]", "worker-1", new), &["unmoved_rename?"]);
+    }
+    check(rekeyed("module.m[KEY].t.n", "worker", "wroker"), &["unmoved_rename?"]);
+    let mut found = verdicts(plan_of(rekeyed("aws_dynamodb_table.n[KEY]", "worker", "wroker")));
+    found.sort();
+    assert_eq!(found, ["stateful_destroy", "unmoved_rename?"]);
+    for (old, new) in [
+        ("worker1", "worker2"),
+        ("worker", "worker2"),
+        ("app-prod", "app-pord"),
+        ("reader", "leader"),
+        ("zonea", "zoneb"),
+        ("worker", "writer"),
+    ] {
+        check(rekeyed("t.n[KEY]", old, new), &[]);
+    }
+}
+
+#[test]
 fn two_attributes_may_name_it_together() {
     let grant = |(role, member)| json!({ "role": role, "member": member });
     let before = [("r", "a"), ("r", "b"), ("w", "a"), ("w", "b")].map(grant);
