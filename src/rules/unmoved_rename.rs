@@ -127,14 +127,15 @@ pub fn find_mistyped(scope: &Scope<'_>) -> Vec<Flagged> {
     let flagged = by_keys.into_iter().map(|(keys, typos)| {
         let [old, new] = keys.map(quoted);
         let doubts: Vec<&Doubt> = typos.iter().map(|typo| &typo.doubt).collect();
+        let block = scope.change(doubts[0].object).address.without_keys();
         let flagged = displacement::doubt(scope, &doubts, ADVICE, |_| {
-            Finding::warning(RULE, format!("The key {new} may be a typo for {old}")).text(
-                "What has the old key would be destroyed, and created again under the new one:",
-            )
+            Finding::warning(RULE, format!("The key {new} of {block} may be a typo for {old}"))
+                .text(
+                    "What has the old key would be destroyed, and created again under the new one:",
+                )
         });
         // By name only: `diff` takes a block with a finding at its address for judged, and would say no more.
-        let block = Subject::Named(flagged.finding.subject.to_string());
-        Flagged { finding: flagged.finding.about(block), ..flagged }
+        Flagged { finding: flagged.finding.about(Subject::Named(block.to_string())), ..flagged }
     });
     flagged.collect()
 }
