@@ -2,12 +2,15 @@
 
 use std::sync::OnceLock;
 
+use foldhash::HashMap;
+
+use super::marks;
 use super::matching::Matching;
 use super::stakes::Stakes;
 use super::updates::{self, Update};
 use crate::base::address::Address;
 use crate::base::pattern::Patterns;
-use crate::change::model::{Change, Plan};
+use crate::change::model::{Change, Mark, Plan};
 use crate::knowledge::facts::Stake;
 use crate::knowledge::naming::Role;
 use crate::lang::load::PLAN_GUARD;
@@ -16,6 +19,8 @@ use crate::lang::load::PLAN_GUARD;
 pub struct Analysis<'a> {
     pub plan: &'a Plan,
     pub matching: Matching<'a>,
+    /// What a `guard_instances` protects counts as holding data.
+    pub marks: HashMap<usize, &'a Mark>,
     updates: OnceLock<Vec<Update>>,
     pub(super) protect: &'a Patterns,
     pub(super) stakes: Stakes,
@@ -41,7 +46,14 @@ impl<'a> Affected<'a> {
 impl<'a> Analysis<'a> {
     pub fn of(plan: &'a Plan, protect: &'a Patterns) -> Self {
         let stakes = Stakes::new(plan.changes.len());
-        Self { plan, matching: Matching::of(plan), updates: OnceLock::new(), protect, stakes }
+        Self {
+            plan,
+            matching: Matching::of(plan),
+            marks: marks::find(plan),
+            updates: OnceLock::new(),
+            protect,
+            stakes,
+        }
     }
 
     pub fn change(&self, number: usize) -> &'a Change {

@@ -7,6 +7,7 @@ pub mod changes;
 pub mod displacements;
 pub mod expiry;
 pub mod keys;
+mod marks;
 pub mod matching;
 pub mod merge;
 pub mod ownership;

@@ -50,6 +50,15 @@ impl Analysis<'_> {
             } else if found.stake == Stake::Data && change.is_stored() && self.outlives(number) {
                 found = Assessment { is_kept: found.is_kept, ..Assessment::default() };
             }
+            if self.marks.contains_key(&number) && (!found.holds_data() || found.only_contains) {
+                let why = Some("a guard_instances protects it");
+                found = Assessment {
+                    stake: Stake::Data,
+                    is_kept: found.is_kept,
+                    why,
+                    ..Assessment::default()
+                };
+            }
             stakes::protecting(&change.address, self.protect, found)
         })
     }

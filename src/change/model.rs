@@ -41,6 +41,19 @@ pub struct Plan {
     pub ignored: HashMap<Address, Vec<Vec<String>>>,
     /// What to call the values that stand for something unknown.
     pub labels: HashMap<Text, Box<str>>,
+    pub marks: Vec<Mark>,
+}
+
+/// An object that a `guard_instances` remembers, and would not let go.
+pub struct Mark {
+    /// Where state has the guard.
+    pub guard: Address,
+    /// From the guard's module.
+    pub block: Address,
+    pub key: String,
+    pub id: String,
+    /// It keeps its id, while its name goes to another instance.
+    pub is_relabelled: bool,
 }
 
 /// What a plan holds beside its changes to objects.

@@ -1,13 +1,20 @@
 //! The resource `guard_instances`.
 
+use std::collections::HashSet;
 use std::sync::atomic::Ordering;
 
 use super::settings::{Mode, Settings};
-use super::{guard_instances_input, teardown, verdict};
-use crate::analysis::remembered::Memory;
-use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, Resource, Schema, Type};
+use super::{code, guard_instances_input, guard_plan, teardown, verdict};
+use crate::analysis::remembered::comparison::{Comparison, Verdict};
+use crate::analysis::remembered::{Memory, Planned};
+use crate::base::address::Address;
+use crate::base::words::listed_quoted;
+use crate::plugin::{Attribute, Diagnostic, Evaluation, Object, PRIVATE, Resource, Schema, Type};
+use crate::policy::Reported;
 use crate::policy::list::{Audit, List, Naming};
 use crate::rules::guard_removed::{self, Telling};
+use crate::rules::shared::allow_destroy::{self, Place};
+use crate::rules::{DISPLACEMENTS, destroy};
 
 pub fn resource() -> Resource<Settings> {
     Resource {
@@ -87,14 +94,104 @@ fn plan(
         unit.judge_instances(&memory, &planned, settled);
     });
 
+    let is_sensitive = code::may_be_sensitive(config);
+    let hides = is_sensitive || prior.is_some_and(was_sensitive);
+    let findings = Vec::from_iter(
+        findings
+            .into_iter()
+            .map(|finding| if hides { verdict::withheld(finding) } else { finding }),
+    );
+
     // A pass is final, but a refusal can still change: a replacement may get its old id back.
     let errors: Vec<_> = findings.iter().filter(|finding| finding.is_error()).collect();
     let is_final = errors.is_empty() || (settled && !settings.approve_pending);
-    let outputs = if is_final { verdict::outputs(errors) } else { Object::default() };
+    let mut outputs = if is_final { verdict::outputs(errors) } else { Object::default() };
+    // The code will be gone when the guard is removed.
+    outputs.0.extend(is_sensitive.then(|| (PRIVATE.to_owned(), "sensitive".into())));
 
     let mode = settings.mode_of(config)?;
-    let findings = findings.into_iter().map(|finding| teardown::with_hint(finding, mode));
+    let is_for_a_caller = !hides && code::may_be_in_a_called_module(config);
+    let findings = findings
+        .into_iter()
+        .filter(|finding| !(finding.is_error() && is_left_to_guard_plan(mode)))
+        .map(|finding| {
+            if is_for_a_caller {
+                for_a_caller(finding, settings, &memory, &planned)
+            } else {
+                finding
+            }
+        })
+        .map(|finding| with_ignored_addresses(finding, settings, &memory))
+        .map(|finding| teardown::with_hint(finding, mode));
     Ok(Evaluation { outputs, diagnostics: verdict::diagnostics(findings, mode) })
+}
+
+fn was_sensitive(state: &Object) -> bool {
+    !state.get(PRIVATE).is_null()
+}
+
+fn is_left_to_guard_plan(mode: Mode) -> bool {
+    mode == Mode::Enforce && guard_plan::gives_the_verdict()
+}
+
+/// Gives a way out that needs no edit to the module.
+fn for_a_caller(
+    mut reported: Reported,
+    settings: &Settings,
+    memory: &Memory,
+    planned: &Planned,
+) -> Reported {
+    if reported.finding.rule == destroy::RULE {
+        let allowed: HashSet<&str> = settings
+            .allow_destroy
+            .iter()
+            .chain(&planned.allow_destroy)
+            .map(String::as_str)
+            .collect();
+        let cases = Comparison::new(memory, planned).cases.into_iter();
+        let lost = cases.filter(|case| case.verdict == Verdict::Lost).map(|case| case.object);
+        let lost = Vec::from_iter(lost.filter(|object| {
+            !allow_destroy::handles(object, Place::Guard).any(|handle| allowed.contains(handle))
+        }));
+        let mut entries = Vec::from_iter(settings.allow_destroy.iter().map(String::as_str));
+        entries.extend(allow_destroy::entries_for(&lost, &memory.objects, Place::Provider));
+        let line = allow_destroy::line_to_paste(&entries).filter(|_| !lost.is_empty());
+        // Without a line, the fingerprint that ends each error is the way out.
+        reported.finding.message.remedies.clear();
+        if let Some(line) = line {
+            reported.finding = reported
+                .finding
+                .remedy("If that is meant, set this in provider \"guard\" of the root module until the change has been applied:")
+                .code(line);
+        }
+    } else if DISPLACEMENTS.contains(&reported.finding.rule) {
+        reported.finding = reported.finding.remedy(
+            "If you only call this module, restore its input or its version. A moved block also \
+             works in your own code, with the call's address before both of its addresses. Your \
+             allow_destroy goes in provider \"guard\" of the root module.",
+        );
+    }
+    reported
+}
+
+fn with_ignored_addresses(
+    mut reported: Reported,
+    settings: &Settings,
+    memory: &Memory,
+) -> Reported {
+    let is_meant = |address: Address| {
+        address.last_block() == memory.address.last_block()
+            || address.steps().iter().any(|step| step.block.starts_with("module."))
+    };
+    let entries = settings.allow_destroy.iter().filter(|entry| entry.parse().is_ok_and(is_meant));
+    let entries = listed_quoted(entries.map(String::as_str));
+    if reported.is_error() && !entries.is_empty() {
+        reported.finding = reported.finding.explained(format!(
+            "The provider's allow_destroy has {entries}, but an address approves nothing here: a \
+             guard is not told which module it is in. Write the object's name or id."
+        ));
+    }
+    reported
 }
 
 fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, Diagnostic> {
@@ -102,8 +199,11 @@ fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, 
         return Ok(Vec::new());
     }
     let (memory, mode) = (guard_instances_input::memory(state)?, settings.mode_of(state)?);
+    if is_left_to_guard_plan(mode) {
+        return Ok(Vec::new());
+    }
     let findings = |telling| {
-        settings.decide(|unit| {
+        let found = settings.decide(|unit| {
             let exposed = unit.exposed(&memory);
             unit.admit(guard_removed::remembered(
                 &memory,
@@ -111,7 +211,11 @@ fn plan_removal(settings: &Settings, state: &Object) -> Result<Vec<Diagnostic>, 
                 &settings.allow_destroy,
                 telling,
             ));
-        })
+        });
+        let found = found
+            .into_iter()
+            .map(|finding| if was_sensitive(state) { verdict::withheld(finding) } else { finding });
+        Vec::from_iter(found.map(|finding| with_ignored_addresses(finding, settings, &memory)))
     };
     let full = findings(Telling::Full);
     let is_repeat = mode == Mode::Enforce

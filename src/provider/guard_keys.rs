@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::key_input::{key_set, strings};
 use super::settings::{Mode, Settings, known_strings, whole_number};
-use super::verdict;
+use super::{code, verdict};
 use crate::analysis::keys::{self, Expectation, KeySet};
 use crate::base::words::{listed_quoted, quoted};
 use crate::plugin::{
@@ -78,7 +78,12 @@ fn validate(config: &Object) -> Result<(), Diagnostic> {
 fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnostic> {
     let expectation = expectation(config)?;
     let missing = keys::compare(&expectation);
-    let findings = settings.unapproved(rules::on_keys(&expectation, &missing));
+    let mut findings = settings.unapproved(rules::on_keys(&expectation, &missing));
+    let has_keys_to_show = !findings.is_empty() || missing.values().any(|keys| !keys.is_empty());
+    let is_sensitive = has_keys_to_show && code::may_be_sensitive(config);
+    if is_sensitive {
+        findings = findings.into_iter().map(verdict::withheld).collect();
+    }
 
     let mut outputs = Object::default();
     let may_yet_be_approved = settings.approve_pending && !findings.is_empty();
@@ -97,9 +102,14 @@ fn evaluate(settings: &Settings, config: &Object) -> Result<Evaluation, Diagnost
             .iter()
             .all(|argument| ["min_size", "pattern"].contains(argument))
     {
-        let lists = missing
-            .iter()
-            .map(|(set, keys)| (set.to_string(), strings(keys.iter().map(|(key, _)| *key))));
+        let lists = missing.iter().map(|(set, keys)| {
+            (
+                set.to_string(),
+                strings(
+                    keys.iter().map(|(key, _)| if is_sensitive { "(sensitive)" } else { *key }),
+                ),
+            )
+        });
         outputs
             .0
             .insert("missing".to_owned(), Value::Map(Type::list(Type::String), lists.collect()));

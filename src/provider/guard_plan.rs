@@ -1,6 +1,7 @@
 //! The resource `guard_plan`. Its work is done while the CLI validates, which no `-target` skips.
 
 use std::path::Path;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::settings::{Mode, Settings};
@@ -130,13 +131,37 @@ pub fn before_planning() -> Vec<Diagnostic> {
     match root.arguments() {
         Err(invalid) => vec![invalid],
         Ok((Mode::Silent, _)) => Vec::new(),
-        Ok(_) if std::env::var_os("GUARD_LOOK_AHEAD").is_some_and(|value| value == "0") => {
+        Ok(_) if is_skipped() => {
             vec![not_judged(
                 "GUARD_LOOK_AHEAD=0 is set. Run `terraform-provider-guard check` on the saved plan before you apply it.",
             )]
         }
         Ok((mode, refresh)) => judge(look_ahead, mode, refresh),
     }
+}
+
+fn is_skipped() -> bool {
+    std::env::var_os("GUARD_LOOK_AHEAD").is_some_and(|value| value == "0")
+}
+
+/// Whether `guard_instances` can leave this run's verdict to the rules on the whole plan.
+pub fn gives_the_verdict() -> bool {
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+        let root = Root::read();
+        let has_block = root.module.plan_guards().next().is_some();
+        // A saved plan has had its verdict, and can be applied where its code is not.
+        if look_ahead::applies_a_saved_plan() {
+            return has_block || root.module.definitions.is_empty();
+        }
+        // Without a refresh, the look-ahead misses a loss that drift causes.
+        let looks_ahead = || {
+            !is_skipped()
+                && matches!(LookAhead::of_parent(), Ok(Some(_)))
+                && matches!(root.arguments(), Ok((Mode::Enforce, true)))
+        };
+        has_block && (look_ahead::is_judged_afterwards() || looks_ahead())
+    });
+    *ANSWER
 }
 
 fn not_judged(cause: &str) -> Diagnostic {

@@ -1,5 +1,6 @@
 //! One file per resource, data source and function: decode, call the core, report.
 
+mod code;
 mod functions;
 mod guard_instances;
 mod guard_instances_input;

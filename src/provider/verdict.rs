@@ -2,6 +2,7 @@
 
 use super::settings::Mode;
 use crate::base::words::wrapped;
+use crate::finding::{Finding, Message};
 use crate::plugin::{Attribute, Diagnostic, Object, Type, Value};
 use crate::policy::Reported;
 use crate::report::screen::{self, Page};
@@ -19,6 +20,22 @@ pub fn outputs<'a>(findings: impl IntoIterator<Item = &'a Reported> + Clone) -> 
     let messages: Vec<String> =
         findings.into_iter().map(|finding| screen::message(finding, &Venue::Plan)).collect();
     Object::from_iter([("ok", Value::Bool(ok)), ("message", Value::String(messages.join("\n\n")))])
+}
+
+/// Keeps only the rule and the fingerprint, since any other part may quote a value.
+pub fn withheld(reported: Reported) -> Reported {
+    let title = reported.finding.rule.summary.to_owned();
+    let bare = Finding {
+        message: Message { title, ..Message::default() },
+        mapping: Default::default(),
+        losses: Vec::new(),
+        ..reported.finding
+    };
+    let advice = bare.rule.advice;
+    let finding = bare
+        .text("The code gives this guard a sensitive value, so no key, name or id is shown. To see them, wrap that value in nonsensitive().")
+        .remedy(advice);
+    Reported { finding, ..reported }
 }
 
 pub fn diagnostics(findings: impl IntoIterator<Item = Reported>, mode: Mode) -> Vec<Diagnostic> {

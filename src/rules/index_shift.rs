@@ -372,3 +372,20 @@ fn phrases(name: &str) -> impl Iterator<Item = &str> {
         ends.filter(move |&end| end > start).map(move |end| &name[start..end])
     })
 }
+
+/// A `guard_instances` may know an object by a name that the other rules do not take for one.
+pub fn find_marked(scope: &Scope<'_>) -> Vec<Flagged> {
+    let is_relabelled = |number: &usize| {
+        scope.marks.get(number).is_some_and(|mark| mark.is_relabelled)
+            && scope.change(*number).alters()
+    };
+    let objects = Vec::from_iter(scope.changes().filter(is_relabelled));
+    let Some(&first) = objects.first() else { return Vec::new() };
+    let block = scope.change(first).address.with_key(crate::base::address::Key::None);
+    let finding = Finding::error(RULE, format!("A shift in {block} would relabel objects"))
+        .about(&block)
+        .text("A guard_instances shows that the name of each of these goes to another instance:")
+        .table(&objects, |&number| scope.row(number))
+        .remedy("Restore the order of the input, and add new entries at its end.");
+    vec![Flagged::losing(finding, objects)]
+}

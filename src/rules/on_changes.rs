@@ -36,6 +36,7 @@ pub struct Check {
 pub const CHECKS: &[Check] = &[
     Check { find: displaced, sees: Sees::Unapproved, explains: true },
     Check { find: index_shift::find_hidden, sees: Sees::Unapproved, explains: true },
+    Check { find: index_shift::find_marked, sees: Sees::Unexplained, explains: true },
     Check { find: value_shift::find, sees: Sees::Unexplained, explains: false },
     Check { find: doubts, sees: Sees::Unapproved, explains: false },
     Check { find: unmoved_rename::find_mistyped, sees: Sees::Unapproved, explains: false },

@@ -8,6 +8,9 @@ use super::fix_files::FixFiles;
 use super::planner::{CliError, LOOK_AHEAD, Planned, Planner, RUN};
 use super::policies::{Flags, Policies};
 use crate::base::words::{quoted_lines, shown, visible};
+use crate::change::model::Change;
+use crate::change::plan::INSTANCES_GUARD;
+use crate::finding::Severity;
 use crate::host::disk::Disk;
 use crate::host::interrupts::Interrupts;
 use crate::host::parent::Parent;
@@ -79,6 +82,13 @@ pub fn is_a_test_run() -> bool {
     matches!(command_line(), Ok((_, CommandLine::Other(Some(command)))) if command == "test")
 }
 
+pub fn applies_a_saved_plan() -> bool {
+    matches!(
+        command_line(),
+        Ok((_, CommandLine::Planning(Planning { goal: Goal::ApplySaved(_), .. })))
+    )
+}
+
 impl LookAhead {
     /// Nothing if the CLI makes no plan that could change an object.
     pub fn of_parent() -> Result<Option<Self>, Obstacle> {
@@ -136,7 +146,17 @@ impl LookAhead {
         let (plan, doubt) = match planned.map_err(Obstacle::Other)? {
             Planned::Plan(plan) => (plan, None),
             Planned::WithoutValues(plan, cause) => {
-                (plan, Some(unverifiable::without_values(&cause)))
+                let mut doubt = unverifiable::without_values(&cause);
+                // Each guard_instances relies on this verdict, and its marks are among the values.
+                let is_guard = |change: &Change| change.address.resource_type() == INSTANCES_GUARD;
+                if plan
+                    .changes
+                    .iter()
+                    .any(|change| is_guard(change) && change.is_stored() && change.alters())
+                {
+                    doubt.severity = Severity::Error;
+                }
+                (plan, Some(doubt))
             }
             Planned::Failed(errors) => return Err(diagnosis(errors)),
         };

@@ -14,16 +14,16 @@ variable "retention_days" {
   default     = {}
 }
 
-resource "guard_keys" "inputs" {
-  sets      = { teams = var.teams, retention_days = keys(var.retention_days) }
-  subset_of = "teams"
-  pattern   = "^[a-z][a-z0-9-]*$"
-}
-
 resource "terraform_data" "bucket" {
   for_each         = toset(var.teams)
   input            = lookup(var.retention_days, each.key, 30)
   triggers_replace = "acme-${each.key}"
+}
+
+resource "guard_keys" "inputs" {
+  sets      = { teams = var.teams, retention_days = keys(var.retention_days) }
+  subset_of = "teams"
+  pattern   = "^[a-z][a-z0-9-]*$"
 }
 
 resource "guard_instances" "bucket" {

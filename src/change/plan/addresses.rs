@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use super::cursor::JsonCursor;
 use super::fault::{Fault, Position};
+use super::marks::INSTANCES_GUARD;
 
 /// An object's address as the plan writes it, and where that object starts.
 pub struct Mention {
@@ -14,10 +15,13 @@ pub struct Mention {
     pub start: Position,
     /// In `prior_state`.
     pub depends_on: Option<Box<RawValue>>,
+    /// Only of a `guard_instances`.
+    pub values: Option<Box<RawValue>>,
 }
 
 #[derive(Deserialize)]
 struct Addressed {
+    values: Option<Box<RawValue>>,
     address: Box<str>,
     depends_on: Option<Box<RawValue>>,
 }
@@ -39,8 +43,9 @@ pub fn of_list(cursor: &mut JsonCursor<impl Read>, found: &mut Vec<Mention>) -> 
     cursor.array(|cursor| {
         cursor.peek()?;
         let start = cursor.position();
-        let Addressed { address, depends_on } = cursor.parse()?;
-        found.push(Mention { address, start, depends_on });
+        let Addressed { address, depends_on, values } = cursor.parse()?;
+        let values = values.filter(|_| address.contains(INSTANCES_GUARD));
+        found.push(Mention { address, start, depends_on, values });
         Ok(())
     })
 }

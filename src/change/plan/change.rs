@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::addresses::Mention;
 use super::fault::{Fault, Position, Problem, offset_of};
 use super::leaves::Leaves;
+use super::marks::{self, INSTANCES_GUARD};
 use crate::base::address::Address;
 use crate::change::attributes::{self, Attributes};
 use crate::change::history::LateRead;
@@ -62,6 +63,16 @@ impl Changes {
         if let Some(address) = managed(&written.address).map_err(|cause| cause.at(start))? {
             let change =
                 read(&written, address, &mut self.plan.texts).map_err(|cause| cause.at(start))?;
+            if change.address.resource_type() == INSTANCES_GUARD && change.is_stored() {
+                let entry: Value = serde_json::from_str(json).map_err(fault)?;
+                let [before, after] = ["before", "after"].map(|side| &entry["change"][side]);
+                self.plan.marks.extend(marks::read(
+                    change.stored_address(),
+                    change.action,
+                    before,
+                    after,
+                ));
+            }
             // An update of any type may drop a part that another address keeps.
             let is_read = change.action == Action::Update
                 || attributes::are_kept(change.address.resource_type());
@@ -97,6 +108,7 @@ impl Changes {
         let changes = plan.changes.into_iter().map(|change| change.renumbered(&renumbering));
         self.plan.changes.extend(changes);
         self.plan.history.reads.extend(plan.history.reads);
+        self.plan.marks.extend(plan.marks);
         self.secrets.extend(secrets);
         self.seen.extend(seen);
     }
@@ -104,6 +116,16 @@ impl Changes {
     /// An object of the state, which `-target` may have left without a change.
     pub fn add_stored(&mut self, object: &Mention) -> Result<(), Fault> {
         if let Some(address) = self.without_change(object)? {
+            let values =
+                object.values.as_ref().filter(|_| address.resource_type() == INSTANCES_GUARD);
+            if let Some(Ok(stored)) = values.map(|values| serde_json::from_str(values.get())) {
+                self.plan.marks.extend(marks::read(
+                    &address,
+                    Action::Untargeted,
+                    &stored,
+                    &Value::Null,
+                ));
+            }
             self.plan.changes.push(Change::bare(address, Action::Untargeted, &mut self.plan.texts));
         }
         Ok(())

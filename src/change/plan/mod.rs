@@ -9,6 +9,7 @@ mod fault;
 mod history;
 mod leaves;
 mod limits;
+mod marks;
 mod side_effects;
 mod wrapper;
 
@@ -26,6 +27,7 @@ use configuration::PlannedCode;
 use cursor::JsonCursor;
 pub use fault::{Fault, Problem};
 use leaves::Leaves;
+pub use marks::INSTANCES_GUARD;
 
 /// Everything but the changes.
 #[derive(Default)]

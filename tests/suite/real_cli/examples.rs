@@ -83,5 +83,5 @@ fn a_module_guards_its_own_inputs() {
 fn the_module_passes_its_test_file() {
     let workspace = Workspace::new().since(6);
     workspace.copy("examples/guarded-module/team_buckets").init();
-    assert_eq!(workspace.run(&["test", "-no-color"]).exits(0).says("2 passed").stderr, "");
+    assert_eq!(workspace.run(&["test", "-no-color"]).exits(0).says("4 passed").stderr, "");
 }

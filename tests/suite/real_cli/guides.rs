@@ -159,11 +159,16 @@ fn retiring_guard_instances() {
 #[test]
 fn module_authors() {
     let code = code_blocks("docs/guides/module-authors.md", "terraform");
-    let workspace = Workspace::new();
-    workspace.write("teams/main.tf", &code[0]);
-    let workspace = workspace.start("module \"m\" {\nsource = \"./teams\"\nteams = [\"al\", \"bob\"]\nquotas = { al = 1, bob = 2 }\n}\n");
-    workspace.edit("main.tf", ", \"bob\"", "").plan().is_refused_by(&["destroy", "missing_key"]);
-    workspace.edit("main.tf", ", bob = 2", "").write("guard.tf", &code[1]);
+    let example = ["main.tf", "keys.tftest.hcl"]
+        .map(|file| read(repository(&format!("examples/guarded-module/team_buckets/{file}"))));
+    assert!(example[0].contains(&code[0]) && example[1].contains(&code[3]));
+    let workspace = Workspace::new().since(8);
+    workspace.write("teams/main.tf", &example[0]).write("teams/check.tf", &code[1]);
+    let workspace = workspace.start("module \"m\" {\nsource = \"./teams\"\nteams = [\"al\", \"bob\"]\nretention_days = { al = 1, bob = 2 }\n}\n");
+    workspace.run(&["plan", "-detailed-exitcode"]).exits(0);
+    workspace.edit("main.tf", ", bob = 2", "").plan().passes().says("Some teams");
+    workspace.edit("main.tf", ", \"bob\"", "").plan().is_refused_by(&["destroy"]);
+    workspace.write("guard.tf", &code[2]);
     workspace.plan().is_silent().changes(&["delete module.m.terraform_data.bucket[\"bob\"]"]);
     let silent = r#"provider "guard" { mode = "silent" }"#;
     assert!(read(repository("docs/guides/platforms.md")).contains(silent));

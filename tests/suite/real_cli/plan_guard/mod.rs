@@ -2,6 +2,7 @@
 
 mod approvals;
 mod losses;
+mod marks;
 mod places;
 mod quiet;
 mod random;
