@@ -15,7 +15,8 @@ pub fn find(plan: &Plan) -> HashMap<usize, &Mark> {
     let mut within: HashMap<&[Step], Vec<usize>> = HashMap::default();
     let mut holders: HashMap<_, Vec<usize>> = HashMap::default();
     for (number, change) in plan.changes.iter().enumerate() {
-        if change.is_stored() && !change.address.resource_type().starts_with("guard_") {
+        // What was deleted outside Terraform is planned as new.
+        if !change.deposed && !change.address.resource_type().starts_with("guard_") {
             for end in 1..=steps(number).len() {
                 within.entry(&steps(number)[..end]).or_default().push(number);
             }
@@ -39,7 +40,10 @@ pub fn find(plan: &Plan) -> HashMap<usize, &Mark> {
         let holds_the_id = |number: &&usize| holders.binary_search(number).is_ok();
         let mut objects = Vec::from_iter(named.iter().filter(holds_the_id));
         if objects.is_empty() {
-            objects.extend(named.iter().chain(holders));
+            let is_its_own = |number: &&usize| {
+                named.is_empty() || plan.stored(&plan.changes[**number], "id") == Some(&mark.id)
+            };
+            objects.extend(named.iter().chain(holders.iter().filter(is_its_own)));
         }
         marked.extend(objects.into_iter().map(|&number| (number, mark)));
     }

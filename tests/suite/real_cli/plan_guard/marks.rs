@@ -1,5 +1,7 @@
 //! A module's own guards, as its caller meets them.
 
+use serde_json::json;
+
 use super::{BLOCK, UNJUDGED};
 use crate::support::{REQUIRED_PROVIDERS, Workspace};
 
@@ -34,6 +36,7 @@ fn one_approval_passes_a_loss_and_its_saved_plan() {
         .plan_with(&["-target=module.m.terraform_data.b"], &[])
         .is_refused_by(&["stateful_destroy"]);
     workspace.approve_all("", &refusal).plan_with(&[], &[UNJUDGED]).is_refused_by(&["destroy"]);
+    workspace.guard(&["run", "--", workspace.cli(), "plan"]).exits(0);
     workspace.plan().is_silent();
     workspace.apply_plan().passes();
 
@@ -77,7 +80,8 @@ fn a_relabelling_that_only_the_guard_can_name_is_refused() {
     workspace
         .edit("main.tf", r#"["x", "y"]"#, r#"["y", "x"]"#)
         .plan()
-        .is_refused_by(&["index_shift"]);
+        .is_refused_by(&["index_shift"])
+        .says("A guard_instances shows");
 }
 
 #[test]
@@ -109,4 +113,22 @@ fn sensitive_names_and_keys_are_withheld() {
     assert!(![lost.text(), removed.text()].concat().contains("hunter2"));
     let approval = format!("provider \"guard\" {{\n{}\n}}\n", removed.paste("approve = "));
     workspace.write("keys.tf", approval).plan().passes();
+}
+
+#[test]
+fn check_reports_a_marked_object_that_was_deleted_outside_terraform() {
+    let (address, gone) = ("module.m.acme_thing.a", json!({ "id": "i-1" }));
+    let guard = json!({ "address": "acme_thing.a", "ids": "i-1" });
+    let plan = json!({
+        "format_version": "1.2",
+        "resource_drift": [{ "address": address, "change": { "actions": ["delete"], "before": gone } }],
+        "resource_changes": [
+            { "address": address, "change": { "actions": ["create"], "after": {} } },
+            { "address": "module.m.guard_instances.a", "change": {
+                "actions": ["update"], "before": guard, "after": { "address": "acme_thing.a" } } },
+        ],
+    });
+    let workspace = Workspace::empty();
+    workspace.write("plan.json", plan.to_string());
+    workspace.guard(&["check", "plan.json"]).exits(1).says("vanished_object");
 }
