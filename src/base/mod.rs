@@ -3,6 +3,7 @@
 pub mod address;
 pub mod digest;
 pub mod failure;
+pub mod key_set;
 pub mod paths;
 pub mod pattern;
 pub mod value;

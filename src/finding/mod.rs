@@ -109,6 +109,8 @@ pub enum Advice {
     MoveInState,
     /// Only the real values tell the `moved` blocks.
     MovesNeedValues,
+    /// The keys come from a data source or a provider.
+    MovesNeedPlan,
 }
 
 impl Severity {

@@ -22,9 +22,11 @@ use crate::change::wiring::Wiring;
 use crate::finding::Finding;
 use crate::rules::on_changes::{self, Sees};
 use crate::rules::shared::allow_destroy::{self, Place};
-use crate::rules::shared::blocks;
 use crate::rules::shared::scope::Scope;
-use crate::rules::{self, DISPLACEMENTS, OFF_BY_DEFAULT, PLAIN_LOSSES, unmoved_rename};
+use crate::rules::shared::{blocks, release};
+use crate::rules::{
+    self, DISPLACEMENTS, OFF_BY_DEFAULT, PLAIN_LOSSES, reordered_output, unmoved_rename,
+};
 
 #[derive(Default)]
 pub struct Unit {
@@ -212,9 +214,6 @@ impl Unit {
 
     fn on_revisions<'a>(&mut self, analysis: &Analysis<'a>, prediction: &'a Prediction) -> usize {
         let mut closed = self.on_changes(analysis, || None);
-        if prediction.is_reusable {
-            self.leftovers = Leftovers::default();
-        }
         if !self.excuses_nothing() {
             // An object that only other values have has no name to go by.
             let others = Vec::from_iter(
@@ -229,7 +228,7 @@ impl Unit {
                 .filter(|(_, answer)| *answer != Approved::Nothing);
             closed.extend(excused.map(|(object, _)| object.address));
         }
-        let excused = closed.len();
+        let mut excused = closed.len();
         let comparison = Comparison::new(prediction, analysis, closed);
         let displaced =
             self.blocks(|finding| finding.is_error() && DISPLACEMENTS.contains(&finding.rule));
@@ -239,12 +238,58 @@ impl Unit {
                 || (DISPLACEMENTS.contains(&finding.rule) && !finding.is_error())
         });
         self.admit(rules::on_blocks(&comparison, &displaced, &lost));
+        if prediction.is_reusable {
+            excused += self.on_release(prediction);
+            self.leftovers = Leftovers::default();
+        }
         self.admit(rules::on_other_blocks(&comparison, &self.blocks(|_| true)));
         for finding in self.findings.iter_mut().filter(|finding| finding.location.is_none()) {
             finding.location =
                 blocks::locate(finding, comparison.old.outline, comparison.new.outline);
         }
         self.scope = blocks::extent(prediction);
+        excused
+    }
+
+    /// Judges each caller's upgrade, and tells each block's loss once. Returns how many objects were excused.
+    fn on_release(&mut self, prediction: &Prediction) -> usize {
+        let (options, mut excused) = (self.policy.options.clone(), 0);
+        for upgrade in &prediction.upgrades {
+            let earlier = std::mem::take(&mut self.findings);
+            excused +=
+                self.on_changes(&Analysis::of(&upgrade.plan, &options.protect), || None).len();
+            let mut found = std::mem::replace(&mut self.findings, earlier);
+            found.retain(release::is_a_loss);
+            let outputs = upgrade.reordered_outputs.iter().map(|name| reordered_output::of(name));
+            found.extend(outputs.filter_map(|finding| self.policy.filter.apply(finding)));
+            for finding in found {
+                let blocks = Vec::from_iter(release::blocks(&finding));
+                let as_grave = self.findings.iter().filter(|told| {
+                    told.is_error() || told.rule == finding.rule && !finding.is_error()
+                });
+                let told: AddressSet = as_grave.clone().flat_map(release::blocks).collect();
+                let is_told = match blocks.is_empty() {
+                    true => as_grave
+                        .into_iter()
+                        .any(|told| (told.rule, &told.subject) == (finding.rule, &finding.subject)),
+                    false => blocks.iter().all(|block| told.covers(block)),
+                };
+                if !is_told {
+                    self.findings.push(release::of_caller(finding, upgrade, prediction));
+                }
+            }
+        }
+        // An error stands for the doubts about its block, and for the guards in its module call.
+        let (guards, told) = (&prediction.guards, self.blocks(Finding::is_error));
+        let doubts =
+            [rules::unverifiable::RULE, rules::removed_block::RULE, rules::changed_keys::RULE];
+        self.findings.retain(|finding| {
+            let is_a_doubt = !finding.is_error() && doubts.contains(&finding.rule);
+            !(is_a_doubt && finding.address().is_some_and(|at| told.covers(&at.without_keys())))
+        });
+        let dropped = guards.dropped.iter().filter(|guard| !told.covers(&guard.address));
+        self.admit(dropped.map(|guard| rules::guard_removed::in_release(guards, guard)));
+        self.findings.iter_mut().for_each(|finding| release::finish(finding, prediction));
         excused
     }
 

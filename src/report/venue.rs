@@ -74,6 +74,7 @@ impl Venue {
                 Self::Plan | Self::Run { .. } => self.check("For the moved blocks", "--moved moved.tf"),
                 _ => vec!["In a root module with the real values, `diff --moved moved.tf` writes the moved blocks.".into()],
             },
+            Part::Advice(Advice::MovesNeedPlan) => self.check("Only a plan shows these keys, so `diff --moved` leaves them out. For their moved blocks", "--moved more-moved.tf"),
             Part::Advice(advice) => vec![self.in_brief(advice).into()],
             other => vec![other.clone()],
         }
@@ -100,7 +101,7 @@ impl Venue {
             (Advice::MoveInState, _) => {
                 "Or move the objects in the state: `check tfplan --state-mv fix.sh` writes a script."
             }
-            (Advice::MovesNeedValues, _) => {
+            (Advice::MovesNeedValues | Advice::MovesNeedPlan, _) => {
                 "Or get the moved blocks from `check tfplan --moved moved.tf`."
             }
         }

@@ -2,15 +2,15 @@
 
 use foldhash::HashSet;
 
-use super::shared::blocks::{about, where_to_add};
+use super::shared::blocks::{about, way_to_moves, where_to_add};
 use super::shared::displacement::place;
 use crate::analysis::revisions::comparison::{Comparison, Site};
 use crate::analysis::revisions::trial::Trial;
 use crate::analysis::revisions::trial::{Break, Caller, Misfit};
 use crate::base::address::{Address, Key, Move};
+use crate::finding::Finding;
 use crate::finding::fix::Fix;
 use crate::finding::rule::Rule;
-use crate::finding::{Advice, Finding};
 use crate::lang::eval::Repeat;
 
 pub const RULE: Rule = Rule {
@@ -56,7 +56,7 @@ pub fn of_block(comparison: &Comparison<'_>, site: &Site<'_>) -> Option<Finding>
     let whom = if comparison.is_reusable { whom } else { "its" };
     let finding =
         Finding::error(RULE, format!("New keys for {block} would destroy {whom} objects"))
-            .only_warning_if(!is_certain)
+            .only_warning_if(!(is_certain || is_shown && comparison.is_reusable))
             .text(cause(comparison, block, changes_kind));
     let finding = match &witness.caller {
         Caller::Sample { assignments, .. } => finding.text("For example, with:").code(assignments),
@@ -77,7 +77,7 @@ pub fn of_block(comparison: &Comparison<'_>, site: &Site<'_>) -> Option<Finding>
     let is_a_stand_in = !comparison.is_reusable && !is_concrete(objects);
     let finding = if is_a_stand_in { finding } else { finding.table(objects, row) };
     let finding = match cure.is_empty() {
-        true => finding.remedy("No moved block here can cover every set of values, so keep the old keys, or move each object.").part(Advice::MovesNeedValues),
+        true => finding.remedy("No moved block here can cover every set of values, so keep the old keys, or move each object.").part(way_to_moves(comparison, site)),
         false => finding,
     };
     let facts = objects.iter().map(|object| {

@@ -7,9 +7,12 @@ use super::shared::scope::{Flagged, Scope};
 use crate::analysis::remembered::Memory;
 use crate::analysis::remembered::by_id::Remembered;
 use crate::analysis::remembered::comparison::label;
+use crate::analysis::revisions::guards::{Guard, Guards};
+use crate::base::address::Move;
 use crate::base::words::{bare, count, listed_quoted};
 use crate::change::model::RemovedGuard;
 use crate::finding::Finding;
+use crate::finding::fix::{Fix, removed_block};
 use crate::finding::rule::Rule;
 
 pub const RULE: Rule = Rule {
@@ -32,6 +35,25 @@ pub fn find(scope: &Scope<'_>) -> Vec<Flagged> {
     let finding =
         finding().only_warning_if(!enforces).about(address).identified_by([address.to_string()]);
     vec![Flagged::about(finding, Vec::new())]
+}
+
+/// A module's release drops or renames a `guard_instances`.
+pub fn in_release(guards: &Guards, guard: &Guard) -> Finding {
+    let address = &guard.address;
+    let finding = Finding::error(RULE, format!("Without {address}, its callers' plans would fail"))
+        .only_warning_if(!guard.enforces)
+        .about(address)
+        .identified_by([address.to_string()])
+        .text("It is gone from the code, and a guard refuses to be destroyed while it protects objects.");
+    match guards.successor(guard) {
+        Some(new) => {
+            let moves = vec![Move { from: address.clone(), to: new.address.clone() }];
+            finding.fix("It has a new name. Add this to the top module:", Fix::AddMoves(moves))
+        }
+        None => finding
+            .remedy("Put it back. To stop guarding, add this to the top module:")
+            .code(removed_block(address)),
+    }
 }
 
 /// For the provider, which cannot see what else the plan holds.

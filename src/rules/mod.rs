@@ -27,6 +27,7 @@ pub mod positional_reference;
 pub mod positional_value;
 pub mod protected_destroy;
 pub mod removed_block;
+pub mod reordered_output;
 pub mod safeguard_removed;
 pub mod shared;
 pub mod shared_object;
@@ -73,6 +74,7 @@ pub fn with_settings() -> Vec<Rule> {
         not_a_refactor::RULE,
         open_ingress::RULE,
         removed_block::RULE,
+        reordered_output::RULE,
         safeguard_removed::RULE,
         shared_object::RULE,
         state_left_behind::RULE,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::shared::blocks::{about, where_to_add};
+use super::shared::blocks::{about, way_to_moves, where_to_add};
 use super::shared::displacement::{self, Index};
 use super::shared::scope::{Flagged, Scope};
 use crate::analysis::displacements::{Displaced, Displacement, DisplacementGroup};
@@ -16,7 +16,7 @@ use crate::base::words::{by_number, quoted};
 use crate::finding::Loss;
 use crate::finding::fix::{Fix, Import};
 use crate::finding::rule::Rule;
-use crate::finding::{Advice, Finding, Subject};
+use crate::finding::{Finding, Subject};
 
 pub const RULE: Rule = Rule {
     name: "unmoved_rename",
@@ -183,7 +183,7 @@ pub fn of_block(
         cure.is_empty(),
         "No one block can be offered, since the type or the keys change too, or are unknown.",
     )
-    .remedy_if(cure.is_empty(), Advice::MovesNeedValues)
+    .remedy_if(cure.is_empty(), way_to_moves(comparison, site))
     .fix(where_to_add(comparison), Fix::AddMoves(cure));
     let facts: Vec<String> = pairs.iter().map(|pair| pair.to.to_string()).collect();
     let finding = about(site.block, facts, finding)

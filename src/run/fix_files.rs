@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use crate::base::address::moved_blocks;
 use crate::base::failure::Failure;
-use crate::base::words::{count, shown, visible};
+use crate::base::words::{count, listed, shown, visible};
 use crate::change::model::Plan;
-use crate::finding::Finding;
 use crate::finding::fix::Fix;
+use crate::finding::{Advice, Finding, Part};
 use crate::fix::state_mv::Rearrangement;
 use crate::fix::state_mv::rearrange::state_moves;
 use crate::host::new_file;
@@ -51,6 +51,15 @@ fn name(path: &Path) -> String {
 }
 
 fn write_moved(path: &Path, findings: &[&Finding]) -> Result<(), Failure> {
+    let lacks_moves =
+        |part: &Part| matches!(part, Part::Advice(Advice::MovesNeedPlan | Advice::MovesNeedValues));
+    let missing = findings.iter().filter(|finding| finding.parts().any(lacks_moves));
+    let missing = listed(missing.map(|finding| visible(&finding.subject.to_string())));
+    if !missing.is_empty() {
+        note(format!(
+            "The moved blocks for {missing} are missing, since their keys are unknown here. Plan with -out=tfplan, and run `terraform-provider-guard check tfplan --moved more-moved.tf`."
+        ));
+    }
     let fixes = findings
         .iter()
         .flat_map(|finding| finding.fixes())

@@ -37,16 +37,16 @@ fn counted() -> String {
 
 #[test]
 fn keys_that_change_for_callers() {
-    let (error, warning) = (["error changed_keys t_user.u"], ["warning changed_keys t_user.u"]);
+    let error = ["error changed_keys t_user.u"];
     assert_eq!(verdicts(&counted(), &keyed("u.name")), error);
     assert_eq!(verdicts(&keyed("u.name"), &counted()), error);
     assert_eq!(verdicts(&keyed("u.name"), &keyed("\"${u.team}/${u.name}\"")), error);
     assert_eq!(verdicts(&keyed("u.name"), &keyed("i")), error);
-    assert_eq!(verdicts(&keyed("u.name"), &keyed("lower(u.name)")), warning);
+    assert_eq!(verdicts(&keyed("u.name"), &keyed("lower(u.name)")), error);
     let switch = "variable \"long\" { default = false }; ";
     assert_eq!(
         verdicts(&(keyed("u.name") + switch), &(keyed("var.long ? u.team : u.name") + switch)),
-        warning
+        error
     );
     let untyped =
         |code: String| code.replace("type = list(object({ name = string, team = string })); ", "");
@@ -576,4 +576,53 @@ fn new_settings_are_lossy_unless_imported_or_on_a_new_object() {
     );
     assert_eq!(verdicts(bucket, &imported), [""; 0]);
     assert_eq!(verdicts("locals {}", &format!("{bucket}{expiry}")), [""; 0]);
+}
+
+#[test]
+fn examples_and_tests_are_callers() {
+    let module = |name: &str| {
+        format!(
+            "variable \"name\" {{ default = \"a\" }}\nresource \"aws_s3_bucket\" \"b\" {{ bucket = {name} }}\n"
+        )
+    };
+    for (file, code, source) in [
+        (
+            "examples/dots/main.tf",
+            "module \"m\" {\nsource = \"../..\"\nname = \"a.b\"\n}\n",
+            "examples/dots",
+        ),
+        (
+            "tests/a.tftest.hcl",
+            "run \"r\" {\nvariables { name = \"a.b\" }\n}\n",
+            "tests/a.tftest.hcl",
+        ),
+    ] {
+        let workspace = Workspace::empty();
+        workspace
+            .write("old/main.tf", module("var.name"))
+            .write("new/main.tf", module("replace(var.name, \".\", \"-\")"));
+        assert_eq!(workspace.guard(&["diff", "new", "--old=old"]).code, Some(0));
+        workspace.write(&format!("old/{file}"), code);
+        let ran = workspace.guard(&["diff", "new", "--old=old"]);
+        let told = format!("{ran:?}");
+        assert!(ran.code == Some(1) && told.contains(source) && told.contains("a.b"), "{told}");
+    }
+}
+
+#[test]
+fn moved_names_the_blocks_whose_keys_only_a_plan_shows() {
+    let root = |repeat: &str| {
+        format!(
+            "provider \"t\" {{}}; data \"t_zones\" \"z\" {{}}; resource \"t_user\" \"u\" {{; {repeat}; }}; "
+        )
+    };
+    let old =
+        root("count = length(data.t_zones.z.names); name = data.t_zones.z.names[count.index]");
+    let new = root("for_each = toset(data.t_zones.z.names); name = each.key");
+    let told = format!("{:?}", compare(&old, &new, &["--moved=moved.tf"]));
+    assert!(
+        told.contains("t_user.u are missing") && told.contains("check tfplan --moved"),
+        "{told}"
+    );
+    assert!(!told.contains("`diff --moved moved.tf`"), "{told}");
 }

@@ -1,8 +1,7 @@
 //! Key-set comparison, for `guard_keys` and the key functions.
 
 mod compare;
-mod key_set;
 pub mod near_miss;
 
+pub use crate::base::key_set::{Element, Flaw, KeySet};
 pub use compare::{Expectation, Missing, Reason, compare};
-pub use key_set::{Element, Flaw, KeySet};

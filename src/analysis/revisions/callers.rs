@@ -7,27 +7,30 @@ use serde_json::Value as Json;
 use super::constants::Constants;
 use super::edition::{Edition, in_old_revision};
 use super::samples::{self, STYLES, Sampler, Style};
-use super::trial::{Caller, Trial};
+use super::trial::{Caller, Trial, Upgrade};
+use super::{examples, validity};
 use crate::base::address::Address;
 use crate::base::failure::Failure;
 use crate::change::code::inventory::{Inventory, Side};
+use crate::change::code::predict;
 use crate::lang::eval::{self, Constraint, Origin, Symbol, Type, Value};
 use crate::lang::load::{Definition, Kind};
 
 /// Each costs two evaluations.
 const MOST_SAMPLES: usize = 64;
+const MOST_FILLED: usize = 24;
 const MOST_CONSTANTS: usize = 32;
 
 type Samples<'a> = BTreeMap<&'a str, Json>;
 
-/// Samples are tried only for the variables that decide keys which may have changed.
-pub fn trials(old: &Edition<'_>, new: &Edition<'_>) -> Result<Vec<Trial>, Failure> {
+/// A root gets samples only for the variables that decide keys which may have changed.
+pub fn trials(old: &Edition<'_>, new: &Edition<'_>) -> Result<(Vec<Trial>, Vec<Upgrade>), Failure> {
     let free: BTreeMap<&str, &Definition> = (old.variables())
         .filter(|variable| old.is_free(variable))
         .map(|variable| (variable.name(), variable))
         .collect();
     if free.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Default::default());
     }
     let [before, after] = [old, new].map(|revision| {
         let symbols = revision
@@ -43,29 +46,52 @@ pub fn trials(old: &Edition<'_>, new: &Edition<'_>) -> Result<Vec<Trial>, Failur
     let anyone = Trial::run(Caller::Anyone, old.side(&before), new.side(&after));
     let deciding = deciding_variables(&anyone, old.side(&before), new.side(&after));
 
-    let mut trials = vec![anyone];
+    let (mut trials, mut upgrades) = (vec![anyone], Vec::new());
+    let is_reusable = !new.configuration.is_root;
     let sampler = Sampler::new([old.configuration, new.configuration]);
+    // No caller passes an attribute that only the new code reads.
+    let old_sampler = Sampler::new([old.configuration; 2]);
     let mut choices = choices(&free, &deciding, &sampler);
     choices.truncate(MOST_SAMPLES);
     if let Some(first) = choices.first().cloned() {
         let constants = Constants::of([old.configuration, new.configuration]);
         choices.extend(with_constants(first, &free, &deciding, &constants));
     }
-    for (style, chosen) in choices {
+    let mut callers =
+        if is_reusable { own_callers(old, new, &free, &old_sampler) } else { Vec::new() };
+    callers.extend(choices.into_iter().map(|(style, chosen)| (None, style, chosen)));
+    let for_keys = callers.len();
+    if is_reusable {
+        let filled = filled_callers(old, new, &free, &old_sampler);
+        callers.extend(filled.into_iter().map(|(style, chosen)| (None, style, chosen)));
+    }
+    let mut seen = BTreeSet::new();
+    for (number, (source, style, mut chosen)) in callers.into_iter().enumerate() {
+        if !validity::make_valid(old.configuration, &mut chosen) {
+            continue;
+        }
+        let is_for_keys = source.is_none() && number < for_keys;
+        if !is_for_keys {
+            // A value that the release refuses fails the plan, which loses nothing.
+            let all = chosen.clone();
+            chosen.retain(|name, _| validity::accepts(new.configuration, &all, name));
+        }
+        if !seen.insert(format!("{chosen:?}")) {
+            continue;
+        }
         let mut is_rewritten = false;
         let loses_a_variable = chosen.keys().any(|name| !new.declares(name));
         let rewritten = new.variables().filter_map(|variable| {
-            let accepts = |json: &Json| {
-                Constraint::of(variable)
-                    .is_ok_and(|constraint| constraint.apply(&samples::value(json)).is_ok())
-            };
             let name = variable.name();
             let is_a_successor = loses_a_variable && !old.declares(name);
-            let is_needed = deciding.contains(name)
+            let is_needed = is_for_keys
+                && deciding.contains(name)
                 && new.is_free(variable)
                 && (is_a_successor || variable.get("default").is_none());
             match chosen.get(name) {
-                Some(json) if accepts(json) => return Some((name, samples::value(json))),
+                Some(json) if validity::accepts(new.configuration, &chosen, name) => {
+                    return Some((name, samples::value(json)));
+                }
                 None if !is_needed => return None,
                 _ => is_rewritten = true,
             }
@@ -78,10 +104,67 @@ pub fn trials(old: &Edition<'_>, new: &Edition<'_>) -> Result<Vec<Trial>, Failur
         if let (Ok(before), Ok(after)) = (before, after) {
             let caller =
                 Caller::Sample { assignments: samples::assignments(&chosen), is_rewritten };
-            trials.push(Trial::run(caller, old.side(&before), new.side(&after)));
+            let (before, after) = (old.side(&before), new.side(&after));
+            let mut plan = predict::plan(before, after);
+            trials.push(Trial::of(caller, &plan, before, after));
+            let is_plausible = |name: &&str| {
+                !is_for_keys
+                    || old_sampler.sample(free[name], style) == sampler.sample(free[name], style)
+            };
+            if is_reusable && !is_rewritten && chosen.keys().all(is_plausible) {
+                super::add_code(&mut plan, old, new);
+                super::set_aside_unknown_keys(&mut plan, before, after);
+                let values =
+                    chosen.into_iter().map(|(name, json)| (name.to_owned(), json)).collect();
+                let reordered_outputs = predict::reordered_outputs(before, after);
+                upgrades.push(Upgrade { source, values, plan, reordered_outputs });
+            }
         }
     }
-    Ok(trials)
+    Ok((trials, upgrades))
+}
+
+/// The examples and tests. A value that they do not show is made up.
+fn own_callers<'a>(
+    old: &Edition<'_>,
+    new: &Edition<'_>,
+    free: &BTreeMap<&'a str, &Definition>,
+    sampler: &Sampler,
+) -> Vec<(Option<String>, Style, Samples<'a>)> {
+    let all = [old, new].into_iter().flat_map(|side| examples::of(side.configuration));
+    let caller = |(source, passed): (String, examples::Passed)| {
+        let values = passed.into_iter().filter_map(|(name, json)| {
+            let (name, variable) = free.get_key_value(name.as_str())?;
+            let json = json.filter(|_| variable.get("sensitive").is_none());
+            Some((*name, json.or_else(|| sampler.sample(variable, STYLES[0]))?))
+        });
+        (Some(source), STYLES[0], values.collect())
+    };
+    all.take(MOST_SAMPLES).map(caller).collect()
+}
+
+/// Callers who use all of the module, whatever the release touches.
+fn filled_callers<'a>(
+    old: &Edition<'_>,
+    new: &Edition<'_>,
+    free: &BTreeMap<&'a str, &Definition>,
+    sampler: &Sampler,
+) -> Vec<(Style, Samples<'a>)> {
+    let all = free.keys().map(|name| name.to_string()).collect();
+    let mut choices = choices(free, &all, sampler);
+    choices.truncate(MOST_FILLED);
+    if let Some(first) = choices.first().cloned() {
+        // A text that is set often switches a block off, such as the id of an existing key.
+        let switches = free.iter().filter_map(|(name, variable)| {
+            Some((*name, sampler.sample(variable, first.0).filter(Json::is_boolean)?))
+        });
+        choices.push((first.0, first.1.clone().into_iter().chain(switches).collect()));
+        let constants = Constants::of([old.configuration, new.configuration]);
+        choices.extend(
+            with_constants(first, free, &all, &constants).into_iter().take(MOST_FILLED / 2),
+        );
+    }
+    choices
 }
 
 fn deciding_variables(anyone: &Trial, old: Side<'_>, new: Side<'_>) -> BTreeSet<String> {

@@ -83,6 +83,17 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    /// Whether some of its keys come from what no variable can give, such as a data source.
+    pub fn needs_a_plan(&self, site: &Site<'_>) -> bool {
+        let addresses = site
+            .objects()
+            .flat_map(|object| [&object.from, &object.landed].into_iter().chain(&object.wanted));
+        let keys = addresses.flat_map(|address| {
+            [self.old, self.new].into_iter().flat_map(|side| side.inventory.unknown_keys(address))
+        });
+        keys.flat_map(|keys| &keys.origins).any(|origin| origin.variable().is_none())
+    }
+
     pub fn is_minor(&self, site: &Site<'_>) -> bool {
         site.objects().all(|object| self.assessment(object).stake == Stake::Minor)
     }

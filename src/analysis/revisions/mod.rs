@@ -4,19 +4,27 @@ mod callers;
 pub mod comparison;
 mod constants;
 mod edition;
+mod examples;
+pub mod guards;
 pub mod samples;
 mod successor;
 pub mod trial;
+pub mod validity;
 
-use crate::base::address::Address;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use crate::base::address::{Address, Key, Move};
 use crate::base::failure::Failure;
 use crate::change::code::inventory::{Inventory, Side};
 use crate::change::code::outline::Outline;
 use crate::change::code::predict;
 use crate::change::model::{Action, Plan};
 use crate::change::wiring::Wiring;
+use crate::lang::load::{self, Module};
 pub use edition::{Edition, in_old_revision};
-use trial::{Caller, Trial};
+use guards::Guards;
+use trial::{Caller, Trial, Upgrade};
 
 pub struct Prediction {
     outlines: [Outline; 2],
@@ -26,6 +34,10 @@ pub struct Prediction {
     /// The values at hand come first.
     pub trials: Vec<Trial>,
     pub is_reusable: bool,
+    /// Only a reusable module has any, or any `guards`.
+    pub upgrades: Vec<Upgrade>,
+    pub guards: Guards,
+    modules: [Arc<Module>; 2],
 }
 
 impl Prediction {
@@ -35,25 +47,22 @@ impl Prediction {
             Inventory::evaluate(edition.configuration, &edition.outline, &edition.inputs)
         });
         let (after, before) = (after?, before.map_err(in_old_revision)?);
-        let callers = callers::trials(&old, &new)?;
+        let (callers, upgrades) = callers::trials(&old, &new)?;
         let mut plan = predict::plan(old.side(&before), new.side(&after));
-        for block in new.configuration.root.module.imported_blocks() {
-            plan.blocks.entry(block.to_string()).and_modify(|block| block.is_imported = true);
-        }
+        add_code(&mut plan, &old, &new);
         plan.side_effects.removed_guard =
             predict::removed_guard(old.configuration, new.configuration);
-        if plan.changes.iter().any(|change| change.forced.is_some() || change.may_use_a_default()) {
-            plan.wiring = Wiring::of(new.configuration);
-            plan.variables =
-                new.changed_variables(&old).map(|name| (name.to_owned(), String::new())).collect();
-        }
         let sides = (old.side(&before), new.side(&after));
         let is_at_stake = plan.changes.iter().any(|change| change.action == Action::Delete)
             || !callers.is_empty();
         let at_hand = is_at_stake.then(|| Trial::of(Caller::AtHand, &plan, sides.0, sides.1));
         set_aside_unknown_keys(&mut plan, sides.0, sides.1);
+        let is_reusable = !new.configuration.is_root;
         Ok(Self {
-            is_reusable: !new.configuration.is_root,
+            is_reusable,
+            upgrades,
+            guards: if is_reusable { Guards::of(&old, &new) } else { Guards::default() },
+            modules: [&old, &new].map(|side| side.configuration.root.module.clone()),
             outlines: [old.outline, new.outline],
             inventories: [before, after],
             plan,
@@ -65,6 +74,45 @@ impl Prediction {
     pub fn sides(&self) -> [Side<'_>; 2] {
         [0, 1]
             .map(|side| Side { outline: &self.outlines[side], inventory: &self.inventories[side] })
+    }
+
+    /// Those of a caller's values that a block of the top module rests on, the nearest first.
+    pub fn assignments(&self, upgrade: &Upgrade, block: &str) -> String {
+        let (mut pending, mut seen) = (VecDeque::from([block.to_owned()]), BTreeSet::new());
+        let mut used = BTreeMap::new();
+        while let Some(address) = pending.pop_front().filter(|_| used.len() < samples::LINES) {
+            let value =
+                address.strip_prefix("var.").and_then(|name| upgrade.values.get_key_value(name));
+            used.extend(value.map(|(name, json)| (name.as_str(), json.clone())));
+            let blocks = self.modules.iter().filter_map(|module| module.definition(&address));
+            let references = blocks.flat_map(|block| load::references(&block.body));
+            pending.extend(
+                references.map(|found| found.address).filter(|next| seen.insert(next.clone())),
+            );
+        }
+        samples::assignments(&used)
+    }
+
+    /// Whether these blocks take every caller's objects where they are wanted, and no others.
+    pub fn suits_all(&self, moves: &[Move]) -> bool {
+        let lies_in = |object: &Address, outer: &Address| {
+            object.prefixes().any(|step| step == *outer || step.with_key(Key::None) == *outer)
+        };
+        let taking = |object: &Address| moves.iter().find(|each| lies_in(object, &each.from));
+        let blocks = BTreeSet::from_iter(moves.iter().map(|each| each.from.without_keys()));
+        let is_real =
+            |trial: &&Trial| !matches!(trial.caller, Caller::Sample { is_rewritten: true, .. });
+        self.trials.iter().filter(is_real).all(|trial| {
+            let mut broken = trial.breaks.values().flatten().filter(|object| !object.is_uncertain);
+            trial.staying.iter().all(|object| taking(object).is_none())
+                && broken.all(|object| {
+                    match (&object.wanted, taking(&object.landed).or(taking(&object.from))) {
+                        (Some(wanted), Some(each)) => lies_in(wanted, &each.to),
+                        (Some(_), None) => !blocks.contains(&object.from.without_keys()),
+                        (None, _) => true,
+                    }
+                })
+        })
     }
 
     /// The old addresses of the objects that some trial loses.
@@ -102,5 +150,17 @@ fn set_aside_unknown_keys(plan: &mut Plan, old: Side<'_>, new: Side<'_>) {
         if was_uncertain || new.inventory.is_uncertain(&change.address) {
             change.action = Action::Untargeted;
         }
+    }
+}
+
+/// What the rules need from the code beside the changes.
+fn add_code(plan: &mut Plan, old: &Edition<'_>, new: &Edition<'_>) {
+    for block in new.configuration.root.module.imported_blocks() {
+        plan.blocks.entry(block.to_string()).and_modify(|block| block.is_imported = true);
+    }
+    if plan.changes.iter().any(|change| change.forced.is_some() || change.may_use_a_default()) {
+        plan.wiring = Wiring::of(new.configuration);
+        plan.variables =
+            new.changed_variables(old).map(|name| (name.to_owned(), String::new())).collect();
     }
 }

@@ -13,6 +13,9 @@ use crate::lang::syntax::{Body, Expr, ExprKind, StepKind};
 /// So many attributes are tried for an element whose type is `any`.
 const MOST_GUESSES: usize = 200;
 
+/// So many of a caller's values are shown.
+pub const LINES: usize = 8;
+
 /// The choices that a type leaves open.
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -161,7 +164,6 @@ pub fn value(json: &Json) -> Value {
 /// As lines of a tfvars file, each cut to fit a screen.
 pub fn assignments(samples: &BTreeMap<&str, Json>) -> String {
     const WIDTH: usize = 90;
-    const LINES: usize = 8;
     let line = |(name, json): (&&str, &Json)| {
         let line = visible(&format!("{name} = {json}"));
         let end = line.floor_char_boundary(WIDTH);
@@ -185,7 +187,7 @@ fn guess_in(body: &Body, guesses: &mut BTreeSet<String>) {
     }
 }
 
-fn attribute_read(expr: &Expr) -> Option<&str> {
+pub(super) fn attribute_read(expr: &Expr) -> Option<&str> {
     match &expr.kind {
         ExprKind::Call(call) if call.name.text == "lookup" && call.arguments.len() == 2 => {
             call.arguments[1].as_str()

@@ -36,6 +36,17 @@ pub struct Trial {
     /// For each site, `moved` blocks that would carry all its objects, whatever their keys.
     pub cures: BTreeMap<Address, Vec<Move>>,
     pub dropped: Vec<Dropped>,
+    /// The objects that are wanted where they are.
+    pub staying: Vec<Address>,
+}
+
+/// What a module's release would plan for one caller.
+pub struct Upgrade {
+    /// The example or test that it comes from. Nothing if it is made up.
+    pub source: Option<String>,
+    pub values: BTreeMap<String, serde_json::Value>,
+    pub plan: Plan,
+    pub reordered_outputs: Vec<String>,
 }
 
 /// An object that its block no longer asks for, under any key.
@@ -87,6 +98,7 @@ impl Trial {
             tried: Default::default(),
             cures: BTreeMap::new(),
             dropped: Vec::new(),
+            staying: Vec::new(),
         };
         for (number, change) in plan.changes.iter().enumerate() {
             let (from, landed) = (change.stored_address(), &change.address);
@@ -124,6 +136,9 @@ impl Trial {
             }
             if !is_uncertain {
                 trial.tried.extend(from.without_keys().prefixes());
+                if at_fault.is_none() && !matches!(change.action, Action::Delete | Action::Forget) {
+                    trial.staying.push(landed.clone());
+                }
             }
             if let Some((step, cause)) = at_fault {
                 let object = Break {

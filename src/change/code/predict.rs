@@ -53,6 +53,22 @@ pub fn plan(old: Side<'_>, new: Side<'_>) -> Plan {
     plan
 }
 
+/// The outputs that hold the same values in another order.
+pub fn reordered_outputs(old: Side<'_>, new: Side<'_>) -> Vec<String> {
+    let carried = &Mover::new(new).carry(old.inventory);
+    let predictor =
+        Predictor { old, new, carried, shrinking: HashSet::default(), plan: Plan::default() };
+    let reordered = new.inventory.outputs.iter().filter_map(|(name, leaves)| {
+        let sides = [as_stored(old.inventory.outputs.get(name)?), predictor.as_planned(leaves)];
+        let [mut before, mut after] = sides.each_ref().map(|side| Vec::from_iter(entries(side)));
+        let differs = before != after;
+        before.sort_unstable();
+        after.sort_unstable();
+        (differs && before == after).then(|| format!("output.{name}"))
+    });
+    reordered.collect()
+}
+
 /// In a reusable module it never did anything.
 pub fn removed_guard(old: &Configuration, new: &Configuration) -> Option<RemovedGuard> {
     let is_gone = new.is_root && new.root.module.plan_guards().next().is_none();

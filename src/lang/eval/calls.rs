@@ -73,6 +73,12 @@ impl Evaluator<'_> {
 
     pub(super) fn apply(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Error> {
         if name.starts_with("provider::") {
+            if let Some(result) = functions::guard::call(name, arguments) {
+                for argument in arguments {
+                    self.budget.read(argument)?;
+                }
+                return self.budget.admit(result?);
+            }
             self.trail.may_fail = true;
             let origin = Origin::Other(format!("only its provider can evaluate {name}"));
             return Ok(self.derived(name, arguments, Type::Dynamic)?.with_origin(origin));

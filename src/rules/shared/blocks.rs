@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::revisions::Prediction;
-use crate::analysis::revisions::comparison::Comparison;
+use crate::analysis::revisions::comparison::{Comparison, Site};
 use crate::base::address::Address;
 use crate::base::failure::Location;
 use crate::base::words::{count, listed, visible};
 use crate::change::code::outline::Outline;
-use crate::finding::{Finding, Loss};
+use crate::finding::{Advice, Finding, Loss};
 use crate::knowledge::forcing;
 
 /// The fingerprint holds the block and these facts.
@@ -30,6 +30,11 @@ pub fn where_to_add(comparison: &Comparison<'_>) -> &'static str {
     } else {
         "Add this to the root module:"
     }
+}
+
+/// Where to get the `moved` blocks that the code alone does not give.
+pub fn way_to_moves(comparison: &Comparison<'_>, site: &Site<'_>) -> Advice {
+    if comparison.needs_a_plan(site) { Advice::MovesNeedPlan } else { Advice::MovesNeedValues }
 }
 
 pub fn whose(comparison: &Comparison<'_>) -> &'static str {

@@ -9,6 +9,7 @@ pub mod harms;
 pub mod ignore_comments;
 pub mod keeping;
 pub mod losses;
+pub mod release;
 pub mod replacement;
 pub mod routes;
 pub mod scope;

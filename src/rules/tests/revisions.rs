@@ -144,3 +144,63 @@ fn the_code_shows_a_copied_secret_unless_it_ignores_the_value() {
         assert_eq!(lost, "stateful_destroy aws_ssm_parameter.p");
     }
 }
+
+/// Everything that the findings about a module's release say.
+fn release(old: &str, new: &str) -> String {
+    let judge = |unit: &mut crate::policy::Unit| unit.judge_revisions(&predicted(old, new, false));
+    let told = super::decided(Policy::default(), judge).into_iter().map(|finding| {
+        format!("{} {} {:?}\n", finding.severity.name(), finding.rule.name, finding.message)
+    });
+    told.collect()
+}
+
+const BUCKETS: &str = r#"variable "teams" {; type = list(string); default = []; }; resource "aws_s3_bucket" "b" {; for_each = toset(var.teams); bucket = each.key; }; output "ids" { value = [for team in var.teams : aws_s3_bucket.b[team].id] }; "#;
+const GUARD: &str = r#"resource "guard_instances" "g" { address = "aws_s3_bucket.b" }; "#;
+
+#[test]
+fn a_release_is_judged_for_callers_whom_the_defaults_hide() {
+    let guarded = format!("{BUCKETS}{GUARD}");
+    let renamed = |code: &str| code.replace("each.key", "\"${each.key}-logs\"");
+    let sorted = BUCKETS.replace("in var.teams", "in sort(var.teams)");
+    let other_guard = guarded.replace("\"g\"", "\"h\"");
+    let keyed = r#"variable "d" { type = list(object({ name = string, id = string })) }; resource "aws_s3_bucket" "b" {; for_each = provider::guard::key_by(var.d, "name"); bucket = each.value.name; }; "#;
+    for (old, new, start, part) in [
+        (BUCKETS, renamed(BUCKETS), "error stateful_destroy", r#"teams = [\"xb\",\"xa\"]"#),
+        (BUCKETS, renamed(&guarded), "error stateful_destroy", "protects nobody"),
+        (BUCKETS, sorted, "warning reordered_output", "output.ids"),
+        (&guarded, BUCKETS.to_owned(), "error guard_removed", "destroy = false"),
+        (&guarded, other_guard.clone(), "error guard_removed", "AddMoves"),
+        (keyed, keyed.replace("\"name\"", "\"id\""), "error changed_keys", "xb-id"),
+    ] {
+        let told = release(old, &new);
+        assert!(
+            told.starts_with(start) && told.contains(part) && told.lines().count() == 1,
+            "{told}"
+        );
+    }
+    let moved = "moved {; from = guard_instances.g; to = guard_instances.h; }; ";
+    assert_eq!(release(&guarded, &(other_guard + moved)), "");
+}
+
+#[test]
+fn a_made_up_caller_passes_the_validations() {
+    let check = r#"validation { condition = alltrue([for team in var.teams : contains(["ann", "bob"], team)]) }"#;
+    let old = BUCKETS.replace("default = []", check);
+    assert_eq!(release(&old, &old.replace("each.key", "replace(each.key, \"x\", \"y\")")), "");
+    assert!(release(&old, &old.replace("each.key", "upper(each.key)")).contains("bob"));
+}
+
+#[test]
+fn a_move_that_suits_only_some_callers_is_not_offered() {
+    let block = |name: &str, count: &str| {
+        format!(
+            "resource \"aws_s3_bucket\" \"{name}\" {{; count = {count}; bucket = \"logs\"; }}; "
+        )
+    };
+    for default in ["true", "false"] {
+        let switch = format!("variable \"on\" {{ default = {default} }}; ");
+        let new = block("a", "var.on ? 0 : 1") + &block("b", "var.on ? 1 : 0") + &switch;
+        let told = release(&(block("a", "1") + &switch), &new);
+        assert!(told.starts_with("error") && !told.contains("AddMoves"), "{told}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Terraform's functions. A result is exactly Terraform's, or it holds a symbol.
 
+pub mod guard;
 mod lists;
 mod maps;
 mod numbers;
