@@ -20,6 +20,7 @@ use crate::base::failure::Failure;
 use crate::change::model::Plan;
 use crate::change::wiring::Wiring;
 use crate::finding::Finding;
+use crate::finding::rule::Rule;
 use crate::rules::on_changes::{self, Sees};
 use crate::rules::shared::allow_destroy::{self, Place};
 use crate::rules::shared::scope::Scope;
@@ -135,7 +136,7 @@ impl Unit {
 
     /// `code` runs only if there is a replacement to explain.
     pub fn judge_plan(&mut self, plan: &Plan, code: impl Fn() -> Option<Wiring> + Sync) {
-        self.judge(plan, |unit, analysis| unit.on_changes(analysis, &code).len());
+        self.judge(plan, |unit, analysis| unit.on_changes(analysis, &code, None).len());
     }
 
     /// Asks both questions: what happens with the values at hand, and what with a caller's.
@@ -165,6 +166,7 @@ impl Unit {
         &mut self,
         analysis: &Analysis<'a>,
         code: impl Fn() -> Option<Wiring> + Sync,
+        skipped: Option<Rule>,
     ) -> HashSet<&'a Address> {
         let Policy { options, filter, .. } = self.policy.clone();
         let (plan, numbers) = (analysis.plan, 0..analysis.plan.changes.len());
@@ -193,7 +195,9 @@ impl Unit {
                 code: &|| wiring.get_or_init(&code).as_ref(),
             };
             let explaining = self
-                .admit(check.run(&scope))
+                .admit(
+                    check.run(&scope).into_iter().filter(|finding| Some(finding.rule) != skipped),
+                )
                 .iter()
                 .filter(|finding| check.explains && finding.is_error());
             // A deposed object shares its address with another, and is never taken for explained.
@@ -213,7 +217,7 @@ impl Unit {
     }
 
     fn on_revisions<'a>(&mut self, analysis: &Analysis<'a>, prediction: &'a Prediction) -> usize {
-        let mut closed = self.on_changes(analysis, || None);
+        let mut closed = self.on_changes(analysis, || None, None);
         if !self.excuses_nothing() {
             // An object that only other values have has no name to go by.
             let others = Vec::from_iter(
@@ -256,8 +260,14 @@ impl Unit {
         let (options, mut excused) = (self.policy.options.clone(), 0);
         for upgrade in &prediction.upgrades {
             let earlier = std::mem::take(&mut self.findings);
-            excused +=
-                self.on_changes(&Analysis::of(&upgrade.plan, &options.protect), || None).len();
+            // How many objects a made-up caller has says nothing.
+            excused += self
+                .on_changes(
+                    &Analysis::of(&upgrade.plan, &options.protect),
+                    || None,
+                    Some(rules::mass_destroy::RULE),
+                )
+                .len();
             let mut found = std::mem::replace(&mut self.findings, earlier);
             found.retain(release::is_a_loss);
             let outputs = upgrade.reordered_outputs.iter().map(|name| reordered_output::of(name));

@@ -131,7 +131,8 @@ fn own_callers<'a>(
     free: &BTreeMap<&'a str, &Definition>,
     sampler: &Sampler,
 ) -> Vec<(Option<String>, Style, Samples<'a>)> {
-    let all = [old, new].into_iter().flat_map(|side| examples::of(side.configuration));
+    let mut all = examples::of(old.configuration, &[]);
+    all.extend(examples::of(new.configuration, &all));
     let caller = |(source, passed): (String, examples::Passed)| {
         let values = passed.into_iter().filter_map(|(name, json)| {
             let (name, variable) = free.get_key_value(name.as_str())?;
@@ -140,7 +141,7 @@ fn own_callers<'a>(
         });
         (Some(source), STYLES[0], values.collect())
     };
-    all.take(MOST_SAMPLES).map(caller).collect()
+    all.into_iter().take(MOST_SAMPLES).map(caller).collect()
 }
 
 /// Callers who use all of the module, whatever the release touches.

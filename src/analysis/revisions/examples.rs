@@ -16,7 +16,8 @@ const MOST_EXAMPLES: usize = 32;
 pub type Passed = BTreeMap<String, Option<Json>>;
 
 /// Each with its folder or file. One that cannot be read calls nothing.
-pub fn of(module: &Configuration) -> Vec<(String, Passed)> {
+/// The examples that are `known` are left out.
+pub fn of(module: &Configuration, known: &[(String, Passed)]) -> Vec<(String, Passed)> {
     let folder = &module.root.module.folder;
     // A repository's examples also call the modules in its `modules` folder.
     let top = folder.parent().filter(|parent| parent.ends_with("modules")).and_then(Path::parent);
@@ -27,7 +28,8 @@ pub fn of(module: &Configuration) -> Vec<(String, Passed)> {
             found.extend(calls.into_iter().flatten().map(|passed| (name(path), passed)));
         };
         let examples = entries(module, &top.join("examples"), |entry| entry.is_folder);
-        examples.iter().for_each(|example| add(example, calls(module, example)));
+        let is_new = |example: &&PathBuf| known.iter().all(|(source, _)| *source != name(example));
+        examples.iter().filter(is_new).for_each(|example| add(example, calls(module, example)));
         for tests in [top.to_owned(), top.join("tests")].iter().filter(|_| top == folder) {
             entries(module, tests, is_test).iter().for_each(|file| add(file, runs(module, file)));
         }

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::samples;
 use crate::lang::eval::{Binding, Constraint, Evaluator, Inputs};
-use crate::lang::load::{Configuration, Definition};
+use crate::lang::load::{Configuration, Definition, references_in};
 use crate::lang::syntax::{Body, Expr};
 
 const MOST_REPAIRS: usize = 32;
@@ -58,7 +58,12 @@ fn conditions<'a>(body: &'a Body, keyword: &'a str) -> impl Iterator<Item = &'a 
 }
 
 fn refuses(module: &Configuration, values: &BTreeMap<&str, Json>, condition: &Expr) -> bool {
-    let variables = values.iter().map(|(name, json)| (name.to_string(), samples::value(json)));
+    let used = Vec::from_iter(references_in(condition).into_iter().map(|found| found.address));
+    let may_use_all = used.iter().any(|address| !address.starts_with("var."));
+    let is_used =
+        |name: &str| used.iter().any(|address| address.strip_prefix("var.") == Some(name));
+    let variables = (values.iter().filter(|(name, _)| may_use_all || is_used(name)))
+        .map(|(name, json)| (name.to_string(), samples::value(json)));
     let inputs = Inputs { variables: variables.collect(), ..Inputs::default() };
     let answer =
         Evaluator::new(module, &inputs).evaluate(condition, Evaluator::ROOT, &Binding::None);

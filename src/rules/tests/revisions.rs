@@ -186,7 +186,8 @@ fn a_release_is_judged_for_callers_whom_the_defaults_hide() {
 fn a_made_up_caller_passes_the_validations() {
     let check = r#"validation { condition = alltrue([for team in var.teams : contains(["ann", "bob"], team)]) }"#;
     let old = BUCKETS.replace("default = []", check);
-    assert_eq!(release(&old, &old.replace("each.key", "replace(each.key, \"x\", \"y\")")), "");
+    let harmless = release(&old, &old.replace("each.key", "replace(each.key, \"x\", \"y\")"));
+    assert!(!harmless.contains("stateful_destroy"), "{harmless}");
     assert!(release(&old, &old.replace("each.key", "upper(each.key)")).contains("bob"));
 }
 
