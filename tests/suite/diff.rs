@@ -538,10 +538,13 @@ fn a_port_that_the_code_newly_opens_to_the_world() {
         (group(&inline("var.v", world)), edited(&inline("var.v", world))),
         (group(&ignoring(&closed)), edited(&ignoring(&open))),
         (group(&open), group("") + &separate(own)),
-        (group("") + &separate("var.v"), group("") + &separate("var.w")),
     ] {
         assert_eq!(verdicts(&old, &new), [""; 0], "{new}");
     }
+    // A root's two variables may name one group. Some caller of a module passes two.
+    let [old, new] = ["var.v", "var.w"].map(|id| group("") + &separate(id));
+    assert_eq!(root_verdicts(&old, &new), [""; 0]);
+    assert_eq!(verdicts(&old, &new), ["error open_ingress aws_security_group_rule.r"]);
 
     let secret = compare(&group(""), &group(&inline("sensitive(2222)", world)), &[]);
     assert!(secret.stdout.contains("a sensitive port") && !secret.stdout.contains("2222"));
