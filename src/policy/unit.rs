@@ -278,12 +278,12 @@ impl Unit {
                     told.is_error() || told.rule == finding.rule && !finding.is_error()
                 });
                 let told: AddressSet = as_grave.clone().flat_map(release::blocks).collect();
-                let is_told = match blocks.is_empty() {
-                    true => as_grave
-                        .into_iter()
-                        .any(|told| (told.rule, &told.subject) == (finding.rule, &finding.subject)),
-                    false => blocks.iter().all(|block| told.covers(block)),
+                let place = |finding: &Finding| match finding.address() {
+                    Some(address) => (finding.rule, address.without_keys().to_string()),
+                    None => (finding.rule, finding.subject.to_string()),
                 };
+                let is_told = as_grave.into_iter().any(|told| place(told) == place(&finding))
+                    || !blocks.is_empty() && blocks.iter().all(|block| told.covers(block));
                 if !is_told {
                     self.findings.push(release::of_caller(finding, upgrade, prediction));
                 }
