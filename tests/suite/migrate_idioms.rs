@@ -180,3 +180,14 @@ resource "example_link" "own" {
     );
     assert_eq!(code.matches("for_each").count(), 2, "{code}");
 }
+
+#[test]
+fn a_key_that_repeats_in_the_modules_own_example_is_declined() {
+    let workspace = Workspace::empty();
+    let code = "variable \"zones\" { type = list(string) }\nresource \"example_net\" \"this\" {\n\
+                count = length(var.zones)\nname = var.zones[count.index]\n}\n";
+    workspace.write("main.tf", code).guard(&["migrate", "--no-moved"]).exits(0);
+    let call = "module \"m\" {\nsource = \"../..\"\nzones = [\"a\", \"a\"]\n}\n";
+    workspace.write("examples/twice/main.tf", call);
+    workspace.guard(&["migrate", "--no-moved"]).exits(1).says("repeats").says("examples/twice");
+}

@@ -4,7 +4,7 @@ mod callers;
 pub mod comparison;
 mod constants;
 mod edition;
-mod examples;
+pub mod examples;
 pub mod guards;
 pub mod samples;
 mod successor;

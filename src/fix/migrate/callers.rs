@@ -9,9 +9,10 @@ use super::code::INDEX;
 use super::evaluation::text;
 use super::group::Member;
 use super::repetition::{Length, OldRepetition};
+use crate::analysis::revisions::examples::Passed;
 use crate::analysis::revisions::samples::{self, STYLES, Sampler};
 use crate::base::address::Address;
-use crate::lang::eval::{Evaluator, Inputs, Value};
+use crate::lang::eval::{Evaluator, Inputs, Symbol, Value};
 use crate::lang::load::{self, Configuration, Definition};
 use crate::lang::syntax::Expr;
 
@@ -26,6 +27,8 @@ pub struct Callers<'a> {
     /// The variables that they may set.
     pub free: Vec<&'a Definition>,
     pub sampler: Sampler,
+    /// The module's own examples and tests.
+    pub examples: Vec<(String, Passed)>,
 }
 
 /// A block in one instance of its module. `source` is the block whose `count` or `each` it has.
@@ -63,14 +66,31 @@ impl<'a> Callers<'a> {
         key: &Expr,
         deciding: &BTreeSet<String>,
     ) -> Result<(), String> {
-        let fault_for = |caller: &Caller<'a>| {
+        let fault_with = |values: Vec<(&str, Value)>| {
             let mut inputs = self.inputs.clone();
-            let values =
-                caller.iter().map(|(name, json)| ((*name).to_owned(), samples::value(json)));
-            inputs.variables.extend(values);
+            inputs
+                .variables
+                .extend(values.into_iter().map(|(name, value)| (name.to_owned(), value)));
             let mut evaluator = Evaluator::new(self.configuration, &inputs);
             let outcomes = sites.iter().filter_map(|site| outcome(&mut evaluator, site, key));
             outcomes.min().filter(|outcome| *outcome != Outcome::FailsAlready)
+        };
+        for (name, passed) in &self.examples {
+            let values = passed.iter().map(|(name, json)| {
+                (
+                    name.as_str(),
+                    json.as_ref().map_or_else(|| Symbol::variable(name).into(), samples::value),
+                )
+            });
+            // Its lists may well have one element.
+            if let Some(fault) =
+                fault_with(values.collect()).filter(|fault| *fault != Outcome::Single)
+            {
+                return Err(format!("{}, for the caller in {name}", fault.words()));
+            }
+        }
+        let fault_for = |caller: &Caller<'a>| {
+            fault_with(caller.iter().map(|(name, json)| (*name, samples::value(json))).collect())
         };
         let mut callers = self.made_up(deciding).into_iter();
         let found = callers.find_map(|caller| Some((fault_for(&caller)?, caller)));

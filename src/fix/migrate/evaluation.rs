@@ -9,6 +9,7 @@ use super::code::{INDEX, ModuleCode, call, each_expression};
 use super::group::{Member, chained};
 use super::repetition::OldRepetition;
 use super::text::index_of;
+use crate::analysis::revisions::examples;
 use crate::analysis::revisions::samples::{self, STYLES, Sampler};
 use crate::base::address::{Address, Key};
 use crate::base::failure::Failure;
@@ -162,6 +163,7 @@ impl<'a> Evaluations<'a> {
             inputs: inputs.clone(),
             free,
             sampler,
+            examples: examples::of(configuration, &[]),
         });
         Ok(Self { at_hand, symbolic, samples, callers })
     }
