@@ -29,9 +29,9 @@ impl Guards {
         let mut dropped = Vec::from_iter(declared(old).into_values());
         dropped.retain_mut(|guard| {
             guard.address = landed(&guard.address, &new.outline);
-            let call =
+            let mut calls =
                 guard.address.prefixes().filter_map(|step| new.outline.code(&step)?.call.as_ref());
-            let is_unseen = call.last().is_some_and(|call| !call.is_loaded);
+            let is_unseen = calls.next_back().is_some_and(|call| !call.is_loaded);
             added.remove(&guard.address).is_none()
                 && !is_unseen
                 && new.outline.removal(&guard.address) != Some(false)
