@@ -43,7 +43,12 @@ impl Path {
 
     /// All that is set or unknown there. Each list on the way, and at the end, gives its elements.
     pub fn values<'a>(&self, object: &'a Value) -> Vec<Cow<'a, Value>> {
-        self.values_in(object, object)
+        match self.0.split_once('|') {
+            None => self.values_in(object, object),
+            Some(_) => {
+                self.0.split('|').flat_map(|one| Self(one.to_owned()).values(object)).collect()
+            }
+        }
     }
 
     /// From an `element` of the object, unless the path starts with `/`.

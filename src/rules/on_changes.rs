@@ -37,7 +37,7 @@ pub const CHECKS: &[Check] = &[
     Check { find: displaced, sees: Sees::Unapproved, explains: true },
     Check { find: index_shift::find_hidden, sees: Sees::Unapproved, explains: true },
     Check { find: index_shift::find_marked, sees: Sees::Unexplained, explains: true },
-    Check { find: value_shift::find, sees: Sees::Unexplained, explains: false },
+    Check { find: value_shift::find, sees: Sees::Unexplained, explains: true },
     Check { find: doubts, sees: Sees::Unapproved, explains: false },
     Check { find: unmoved_rename::find_mistyped, sees: Sees::Unapproved, explains: false },
     Check { find: unverifiable::find, sees: Sees::Unapproved, explains: false },

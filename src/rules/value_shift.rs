@@ -12,6 +12,7 @@ use crate::change::texts::Text;
 use crate::finding::fix::{Fix, Pin};
 use crate::finding::rule::Rule;
 use crate::finding::{Finding, TABLE_ROWS};
+use crate::knowledge::facts::Stake;
 use crate::knowledge::naming::{self, Role};
 
 pub const RULE: Rule = Rule {
@@ -53,9 +54,10 @@ pub fn find(scope: &Scope<'_>) -> Vec<Flagged> {
 
 fn is_forcing(scope: &Scope<'_>, Revalued { object, path, .. }: &Revalued) -> bool {
     let (forcing, path) = (&scope.change(*object).forcing, scope.plan.text(*path));
-    // From the code alone, only the loss of data is an error, or what a trigger asks for.
-    let counts =
-        !scope.plan.is_predicted || scope.holds_data(*object) || naming::is_trigger(argument(path));
+    // From the code alone, only the loss of what is at stake is an error, or what a trigger asks for.
+    let counts = !scope.plan.is_predicted
+        || scope.stake(*object) >= Stake::Critical
+        || naming::is_trigger(argument(path));
     counts && forcing.iter().any(|&outer| is_within(path, scope.plan.text(outer)))
 }
 

@@ -150,7 +150,8 @@ fn a_late_read_alone_is_needless_and_beside_an_edit_or_a_new_source_it_is_not() 
             entry["change"]["replace_paths"] = json!([["availability_zone"], ["cidr_block"]]);
         }
     });
-    assert_eq!(with_an_edit, [""; 0]);
+    // The subnet is then replaced in any case, and its machine with it.
+    assert_eq!(with_an_edit, ["warning", "error"]);
     let with_a_new_source = verdicts(|entry| {
         if entry["address"] == "aws_vpc.main" {
             (entry["change"]["actions"], entry["change"]["before"]) =

@@ -303,7 +303,10 @@ fn a_replica_holds_no_data_of_its_own() {
     };
     for (ty, body) in [
         ("aws_db_instance", "replicate_source_db = t.main.arn"),
-        ("google_sql_database_instance", "master_instance_name = \"main\""),
+        (
+            "google_sql_database_instance",
+            "master_instance_name = \"main\"; deletion_protection = false",
+        ),
         ("azurerm_postgresql_flexible_server", "create_mode = \"Replica\""),
     ] {
         assert_eq!(verdict(ty, body), format!("warning removed_block {ty}.copy"));
