@@ -50,7 +50,7 @@ impl<'a> Owners<'a> {
     pub fn find(&self, settings: &Change, names: Vec<Value>, is_after: bool) -> Owner {
         let name = match names.first().map(Value::unmarked) {
             Some(Value::Unknown) => return Owner::Unknown,
-            Some(Value::Symbol { objects, identity }) => {
+            Some(Value::Symbol { objects, identity, .. }) => {
                 match objects.iter().find_map(|object| self.by_address.get(object)) {
                     Some(&number) => return Owner::Managed(number),
                     None => identity.clone(),

@@ -231,7 +231,7 @@ impl Analysis<'_> {
 
     /// Nothing if no other object has the value, and `false` if that may be chance.
     fn copy(&self, value: &Value) -> Option<bool> {
-        if let Value::Symbol { identity, objects } = value.unmarked() {
+        if let Value::Symbol { identity, objects, .. } = value.unmarked() {
             let is_derived = !objects.is_empty() || identity.contains("module.");
             return (is_derived && !identity.contains("var.")).then_some(true);
         }

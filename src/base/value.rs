@@ -26,6 +26,8 @@ pub enum Value {
         identity: String,
         /// The objects whose attributes it is made from, at their addresses in the state.
         objects: Vec<Address>,
+        /// It is an object's attribute, or has text of its own. A choice may still be null.
+        is_set: bool,
     },
     /// It may be compared, but never shown. Everything inside it is marked too.
     Sensitive(Box<Value>),
@@ -61,7 +63,7 @@ impl Value {
     /// Whether it is anything but null, `false`, `0` or empty. Another object's attribute is taken to be.
     pub fn is_set(&self) -> Option<bool> {
         match self.unmarked() {
-            Self::Symbol { objects, .. } if !objects.is_empty() => Some(true),
+            Self::Symbol { is_set: true, .. } => Some(true),
             Self::Unknown | Self::Symbol { .. } => None,
             Self::List(elements) => Some(!elements.is_empty()),
             // A block counts even with no arguments.

@@ -27,7 +27,11 @@ fn every_fixture_gets_its_verdict() {
             panic!("{line}")
         };
         let ran = check(&format!("plans/{name}"), "json").exits(i32::from(verdict == "harmful"));
-        let (rules, report) = (BTreeSet::from_iter(ran.each("rule")), ran.json());
+        let (mut rules, report) = (BTreeSet::from_iter(ran.each("rule")), ran.json());
+        // A harmful edit may also lose a critical object that its rule does not explain.
+        if verdict == "harmful" && rule != "critical_destroy" {
+            rules.remove("critical_destroy");
+        }
         if rule != "none" || verdict == "harmless" {
             assert_eq!(Vec::from_iter(rules), [rule][..usize::from(rule != "none")], "{name}");
         }

@@ -151,6 +151,7 @@ impl<'a> Flattener<'a> {
             Data::Symbol(symbol) => Attribute::Symbol {
                 identity: symbol.term.interpolated().shape(),
                 objects: symbol.term.objects().into_iter().map(self.stand_in).collect(),
+                is_set: symbol.has_text || symbol.term.attribute_read().is_some(),
             },
             Data::List(_, all) | Data::Set(_, all) | Data::Tuple(all) => {
                 Attribute::List(all.iter().map(|element| self.nested(element, is_secret)).collect())
