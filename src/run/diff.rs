@@ -14,6 +14,7 @@ use crate::change::model::Plan;
 use crate::finding::{Advice, Finding, Part};
 use crate::host::disk::Disk;
 use crate::host::revision::Revision;
+use crate::host::terminal::with_progress;
 use crate::lang::eval;
 use crate::lang::load::Files;
 use crate::policy::list::Audit;
@@ -66,7 +67,9 @@ impl Diff<'_> {
             reading.check_declared(&[&old.configuration, &new.configuration])?;
         }
         let old = old.unwrap_or_else(|| Root::empty(new.configuration.files.clone(), folder));
-        let plan = compare((old, reading), (new, reading), folder, unit)?;
+        let plan = with_progress("Comparing the revisions", None, |_| {
+            compare((old, reading), (new, reading), folder, unit)
+        })?;
         unit.scope.extend(caution);
         Ok(plan)
     }

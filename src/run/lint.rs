@@ -17,6 +17,7 @@ use crate::host::disk::WorkingFiles;
 use crate::host::module_search::find_modules;
 use crate::host::paths::repository_around;
 use crate::host::revision::Revision;
+use crate::host::terminal::with_progress;
 use crate::policy::list::Audit;
 use crate::policy::{self, Decision, Unit};
 use crate::rules::on_code;
@@ -33,7 +34,8 @@ pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow
     let folders: Vec<_> = work.iter().map(|(folder, ..)| *folder).collect();
     let mut old =
         base.map(|revision| fingerprints_at(revision, &folders)).transpose()?.into_iter().flatten();
-    let results = on_code::judge(&WorkingFiles, &folders);
+    let results =
+        with_progress("Judging modules", None, |_| on_code::judge(&WorkingFiles, &folders));
     let mut scope = count(results.iter().flatten().count(), "module");
 
     let searched: Vec<PathBuf> = paths.iter().flat_map(fs::canonicalize).collect();
@@ -102,7 +104,8 @@ fn fingerprints_at(revision: &str, folders: &[&Path]) -> anyhow::Result<Vec<Hash
         visible(&shown(first))
     );
     let files = Revision::open(first, revision).map_err(|failure| anyhow!("{}", failure.cause))?;
-    let reports = on_code::judge(&files, folders).into_iter().map(|report| {
+    let reports = with_progress("Judging the base", None, |_| on_code::judge(&files, folders));
+    let reports = reports.into_iter().map(|report| {
         let findings = report.unwrap_or_default().findings;
         findings.iter().map(|finding| finding.fingerprint.to_string()).collect()
     });

@@ -21,6 +21,8 @@ mod migrate;
 mod migrate_idioms;
 #[cfg(unix)]
 mod process;
+#[cfg(target_os = "linux")]
+mod progress;
 mod real_cli;
 mod reference;
 #[cfg(unix)]

@@ -13,7 +13,7 @@ use crate::base::words::{shown, visible};
 use crate::fix::migrate::{self, Migration, MigrationRequest};
 use crate::host::disk::Disk;
 use crate::host::paths::{Anchor, real};
-use crate::host::terminal::{note, print};
+use crate::host::terminal::{note, print, with_progress};
 use crate::lang::load::Dialect;
 use crate::report::migration;
 use crate::run::roots::{Survey, environments};
@@ -73,11 +73,12 @@ pub fn migrate_all(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
     }
     // Each round excludes one folder at least, or is the last.
     let attempts = loop {
-        let attempts = roots
-            .iter()
-            .map(|root| attempt(root, &survey, &start, &excluded, arguments))
-            .collect::<anyhow::Result<Vec<_>>>()
-            .context("no file was changed")?;
+        let attempts = with_progress("Trying rewrites of roots", Some(roots.len()), |bar| {
+            bar.wrap_iter(roots.iter())
+                .map(|root| attempt(root, &survey, &start, &excluded, arguments))
+                .collect::<anyhow::Result<Vec<_>>>()
+        })
+        .context("no file was changed")?;
         let conflicting = conflicts(&attempts, &survey);
         if conflicting.is_empty() {
             break attempts;

@@ -15,7 +15,7 @@ use crate::base::failure::Failure;
 use crate::fix::migrate;
 use crate::fix::migrate::secrets::SensitiveTexts;
 use crate::host::disk::Disk;
-use crate::host::terminal::{note, print};
+use crate::host::terminal::{note, print, with_progress};
 use crate::report::migration;
 use crate::run::code::Reading;
 use crate::run::policies::Policies;
@@ -52,7 +52,10 @@ pub fn migrate(arguments: &Migrate<'_>) -> anyhow::Result<bool> {
         lint: filter.clone(),
         edit_refusal: Some(scope.edit_refusal()),
     };
-    let migration = migrate::migrate(&configuration, &inputs, &request).map_err(failed)?;
+    let migration = with_progress("Trying rewrites", None, |_| {
+        migrate::migrate(&configuration, &inputs, &request)
+    })
+    .map_err(failed)?;
     let moved = arguments.moved.clone().unwrap_or_else(|| dir.join("moved.tf"));
     let changes =
         files::changes(&migration, &moved, configuration.dialect).context("no file was changed")?;
