@@ -1,5 +1,6 @@
 //! `install`: copies this program into the local plugin mirror.
 
+use std::collections::BTreeSet;
 use std::env::{self, consts};
 use std::fs;
 use std::io::ErrorKind;
@@ -8,25 +9,27 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 
+use super::source::Source;
 use crate::base::address::Quoted;
 use crate::fix::protect::providers::DEFAULT_SOURCE;
 use crate::host::new_file;
 use crate::host::terminal::print;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// A source with no host means a different registry to each CLI.
-const DEFAULT_HOSTS: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];
+/// `init` looks here in a root module, with no CLI configuration.
+const ROOT_MIRROR: &str = "terraform.d/plugins";
 
 /// Copy this program into the local plugin mirror, where `init` finds it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   terraform-provider-guard install
+  terraform-provider-guard install --dir terraform.d/plugins
   terraform-provider-guard install --source example.com/acme/guard --dir ./plugins")]
 pub struct Arguments {
     /// The source that required_providers will name
     #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_SOURCE, value_parser = Source::parse)]
     source: Source,
-    /// The mirror to install into [default: ~/.terraform.d/plugins]
+    /// The mirror to install into. Commit a root's terraform.d/plugins to serve every clone [default: ~/.terraform.d/plugins]
     #[arg(long, value_name = "FOLDER")]
     dir: Option<PathBuf>,
     /// Overwrite a different build of the same version
@@ -34,51 +37,10 @@ pub struct Arguments {
     force: bool,
 }
 
-#[derive(Clone)]
-struct Source {
-    text: String,
-    hosts: Vec<String>,
-    namespace: String,
-    name: String,
-}
-
-impl Source {
-    fn parse(text: &str) -> Result<Self> {
-        let text = text.to_lowercase();
-        let is_label = |label: &str| {
-            !label.is_empty()
-                && !label.starts_with('-')
-                && label.chars().all(|c| c.is_alphanumeric() || c == '-')
-        };
-        let (hosts, namespace, name) = match text.split('/').collect::<Vec<_>>()[..] {
-            [namespace, name] => (DEFAULT_HOSTS.to_vec(), namespace, name),
-            [host, namespace, name] => (vec![host], namespace, name),
-            _ => bail!("write HOST/NAMESPACE/NAME, such as {DEFAULT_SOURCE}"),
-        };
-        let mut labels =
-            hosts.iter().flat_map(|host| host.split(['.', ':'])).chain([namespace, name]);
-        if !labels.all(is_label) {
-            bail!("each part of a source holds only letters, digits and dashes");
-        }
-        Ok(Self {
-            hosts: hosts.into_iter().map(str::to_owned).collect(),
-            namespace: namespace.to_owned(),
-            name: name.to_owned(),
-            text: text.clone(),
-        })
-    }
-
-    fn binary_in(&self, mirror: &Path, host: &str) -> PathBuf {
-        let file = format!("terraform-provider-{}_v{VERSION}{}", self.name, consts::EXE_SUFFIX);
-        mirror.join(PathBuf::from_iter([
-            host,
-            &self.namespace,
-            &self.name,
-            VERSION,
-            &platform(),
-            &file,
-        ]))
-    }
+fn binary_in(mirror: &Path, host: &str, source: &Source) -> PathBuf {
+    let Source { namespace, name, .. } = source;
+    let file = format!("terraform-provider-{name}_v{VERSION}{}", consts::EXE_SUFFIX);
+    mirror.join(PathBuf::from_iter([host, namespace, name, VERSION, &platform(), &file]))
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -89,7 +51,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut report = String::new();
     let mut pending = Vec::new();
     let mut replaces = false;
-    for target in source.hosts.iter().map(|host| source.binary_in(&mirror, host)) {
+    for target in source.hosts.iter().map(|host| binary_in(&mirror, host, source)) {
         match fs::read(&target) {
             Ok(existing) if existing == program => {
                 report += &format!("Already installed: {}\n", target.display());
@@ -111,7 +73,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             .with_context(|| format!("cannot write {}", target.display()))?;
         report += &format!("Installed {}\n", target.display());
     }
-    print(&(report + &next_steps(source, &mirror, dir.is_some(), replaces)))?;
+    let is_default = default_mirror().is_ok_and(|default| default == mirror);
+    let steps = match mirror.ancestors().nth(2) {
+        Some(root) if mirror.ends_with(ROOT_MIRROR) && !is_default => {
+            steps_to_commit(source, root)?
+        }
+        _ => next_steps(source, &mirror, !is_default, replaces),
+    };
+    print(&(report + &steps))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -178,4 +147,28 @@ fn next_steps(source: &Source, mirror: &Path, own_folder: bool, replaces: bool) 
         );
     }
     steps
+}
+
+/// For a copy that travels with the code. The lock file needs the hash of each platform's program.
+fn steps_to_commit(source: &Source, root: &Path) -> Result<String> {
+    let program = binary_in(&root.join(ROOT_MIRROR), &source.hosts[0], source);
+    let version = program.ancestors().nth(2).context("it has no folder")?;
+    let entries = fs::read_dir(version)?.flatten().filter(|entry| entry.path().is_dir());
+    let platforms = BTreeSet::from_iter(entries.map(|entry| entry.file_name()));
+    let flags = String::from_iter(platforms.iter().map(|platform| {
+        format!(" -platform={}", shlex::try_quote(&platform.to_string_lossy()).unwrap_or_default())
+    }));
+    Ok(format!(
+        "\nAdd this to each module that uses guard:\n\n{}\n\
+         Then run this in {}, with terraform or tofu.\n\
+         If the lock file holds an earlier version of guard, run `init -upgrade` first.\n\n\
+         terraform get\n\
+         terraform providers lock -fs-mirror={ROOT_MIRROR}{flags} {}\n\
+         terraform init\n\n\
+         Commit terraform.d and .terraform.lock.hcl. A clone on these platforms then needs only `init`.\n\
+         To add a platform, run this `install` there.\n",
+        required_providers(&source.text),
+        root.display(),
+        source.text,
+    ))
 }

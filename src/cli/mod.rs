@@ -12,6 +12,7 @@ mod migrate;
 mod output;
 mod protect;
 mod run;
+mod source;
 
 use std::process::ExitCode;
 

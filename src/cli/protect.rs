@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::source::Source;
 use super::{evaluation, flags};
 use crate::lang::eval;
 use crate::run::policies::Policies;
@@ -15,6 +16,7 @@ Examples:
   terraform-provider-guard protect --write
   terraform-provider-guard protect envs/prod --write --var-file prod.tfvars
   terraform-provider-guard protect --write --protect aws_iam_user
+  terraform-provider-guard protect --write --source example.com/acme/guard
   terraform-provider-guard protect --check
 
 Exit codes: 0 done, 1 --check found work for --write, 2 could not read the code, write a file,
@@ -35,6 +37,9 @@ pub struct Arguments {
     /// Write a guard_instances for each block, in place of guard_plan
     #[arg(long)]
     no_config: bool,
+    /// The source to write into required_providers [default: the one in the code, or else terraform.local/local/guard]
+    #[arg(long, value_name = "ADDRESS", value_parser = Source::parse)]
+    source: Option<Source>,
     /// Guard more resource types or addresses
     #[arg(long, value_name = "GLOB")]
     protect: Vec<String>,
@@ -53,6 +58,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         reading: arguments.evaluation.reading(&arguments.cli),
         policies: &Policies::new(arguments.settings.flags()),
         protect: &arguments.protect,
+        source: arguments.source.as_ref().map(|source| source.text.as_str()),
         no_config: arguments.no_config,
         goal: match (arguments.write, arguments.check) {
             (true, _) => Goal::Write,

@@ -30,6 +30,8 @@ pub use retired::Retirement;
 pub struct Request<'a> {
     pub protect: Vec<String>,
     pub ignore: Vec<String>,
+    /// The provider's address, for a module that does not require it yet.
+    pub source: &'a str,
     pub wants_plan_guard: bool,
     pub retirement: &'a Retirement,
     /// Otherwise only new blocks for the top folder count, as nothing else can be printed.
@@ -78,9 +80,9 @@ pub fn settle(
         if !additions.has_edits() {
             (additions, coverage) = propose(code, inputs, request)?;
         }
-        let source = providers::source(code).unwrap_or(providers::DEFAULT_SOURCE);
-        let files =
-            additions.files(source).map_err(|cause| Failure::of("no file was changed", cause))?;
+        let files = additions
+            .files(request.source)
+            .map_err(|cause| Failure::of("no file was changed", cause))?;
         if files.is_empty() {
             all.retain(|file| file.old.as_ref() != Some(&file.new));
             return Ok((all, coverage));

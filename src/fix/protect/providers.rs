@@ -2,6 +2,7 @@
 
 use super::modules;
 use crate::base::address::Quoted;
+use crate::base::failure::Failure;
 use crate::lang::edit::insert;
 use crate::lang::edit::splice::Edit;
 use crate::lang::load::{Configuration, Kind, Module};
@@ -30,8 +31,23 @@ pub fn requires_guard(module: &Module) -> bool {
     entry(module).is_some()
 }
 
+/// The source to write. Two in one configuration would be two providers, so the code's own stands.
+pub fn source<'a>(code: &'a Configuration, wanted: Option<&'a str>) -> Result<&'a str, Failure> {
+    match (present_source(code), wanted) {
+        (Some(present), Some(wanted)) if present.to_lowercase() != wanted => {
+            let cause = format!(
+                "the code already takes guard from {}. To move it, change that source in each \
+                 module and run `terraform state replace-provider`.",
+                Quoted(present)
+            );
+            Err(Failure::of("--source", cause))
+        }
+        (present, _) => Ok(present.or(wanted).unwrap_or(DEFAULT_SOURCE)),
+    }
+}
+
 /// The source that the top module names, or else one of the user's other modules.
-pub fn source(configuration: &Configuration) -> Option<&str> {
+fn present_source(configuration: &Configuration) -> Option<&str> {
     let own = modules::places(configuration).into_iter().filter(|place| !place.node.is_downloaded);
     own.filter_map(|place| entry(&place.node.module)).find_map(|entry| {
         let ExprKind::Object(fields) = &entry.kind else { return None };

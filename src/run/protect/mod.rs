@@ -6,7 +6,6 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use anyhow::Context;
-use providers::DEFAULT_SOURCE;
 
 use super::code::Reading;
 use super::policies::Policies;
@@ -26,6 +25,7 @@ pub struct Protect<'a> {
     pub reading: Reading,
     pub policies: &'a Policies,
     pub protect: &'a [String],
+    pub source: Option<&'a str>,
     pub no_config: bool,
     pub goal: Goal,
 }
@@ -90,6 +90,7 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
     let request = Request {
         protect: [&file.settings.protect[..], &retirement.protect, arguments.protect].concat(),
         ignore: [&file.settings.ignore[..], &retirement.ignore].concat(),
+        source: providers::source(&configuration, arguments.source).map_err(failed)?,
         wants_plan_guard: !arguments.no_config,
         retirement: &retirement,
         writes: goal != Goal::Print,
@@ -109,10 +110,7 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
             coverage.note(format!("{} lacks entries of protect or ignore, which guard_plan reads only there. --write adds them.", shown(&file.path)));
         }
         settings::expire(&file, dir, &mut coverage);
-        show(
-            additions.to(&configuration.root.module),
-            providers::source(&configuration).unwrap_or(DEFAULT_SOURCE),
-        )?;
+        show(additions.to(&configuration.root.module), request.source)?;
         coverage.to_string().lines().for_each(note);
         return Ok(true);
     }
