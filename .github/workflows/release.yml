@@ -35,6 +35,8 @@ jobs:
   publish:
     needs: build
     runs-on: ubuntu-24.04
+    # Each release adds to the registry that the last one left.
+    concurrency: publish
     permissions:
       contents: write
     steps:
@@ -55,3 +57,21 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         # The pattern matches nothing, and fails, if the tag is not the version in Cargo.toml.
         run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/*_"${GITHUB_REF_NAME#v}"_*
+      - name: Fetch the registry
+        if: vars.REGISTRY_REPOSITORY
+        uses: actions/checkout@v4
+        with:
+          repository: ${{ vars.REGISTRY_REPOSITORY }}
+          ssh-key: ${{ secrets.REGISTRY_DEPLOY_KEY }}
+          path: registry
+      - name: Publish to the registry
+        if: vars.REGISTRY_REPOSITORY
+        env:
+          GPG_FINGERPRINT: ${{ vars.GPG_FINGERPRINT }}
+          NAMESPACE: ${{ vars.REGISTRY_NAMESPACE }}
+        run: |
+          scripts/release.py --no-build --key "$GPG_FINGERPRINT" --registry registry --namespace "$NAMESPACE"
+          cd registry
+          git add --all --force
+          git -c user.name=release -c user.email=release@localhost commit -m "Release guard $GITHUB_REF_NAME"
+          git push

@@ -24,6 +24,7 @@ mod oldest;
 mod plan_guard;
 mod protect;
 mod protocol;
+mod registry;
 mod removal;
 #[cfg(unix)]
 mod run;
