@@ -90,7 +90,7 @@ fn init_takes_each_signed_version_and_refuses_a_tampered_zip() {
     // No guard and no command depends on the default source.
     user.apply();
     user.commit("").edit("main.tf", "= 1", "= 2").plan().is_refused_by(&["stateful_destroy"]);
-    user.shell("terraform-provider-guard run --cli terraform").exits(1).says("stateful_destroy");
+    user.shell("terraform-provider-guard run -- terraform plan").exits(1).says("stateful_destroy");
     user.shell("terraform-provider-guard diff --base HEAD").exits(1).says("stateful_destroy");
     user.edit("main.tf", "= 2", "= 1").plan().is_silent();
     user.shell("terraform show -json tfplan | terraform-provider-guard check -").exits(0);
