@@ -31,7 +31,7 @@ pub struct Plan {
     pub is_predicted: bool,
     pub history: History,
     /// Empty unless a finding may need it.
-    pub wiring: Wiring,
+    pub wiring: Arc<Wiring>,
     /// The values of the root module's variables that are one text or number. A predicted plan has
     /// only the names of those that change.
     pub variables: HashMap<String, String>,

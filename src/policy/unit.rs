@@ -258,6 +258,8 @@ impl Unit {
     /// Judges each caller's upgrade, and tells each block's loss once. Returns how many objects were excused.
     fn on_release(&mut self, prediction: &Prediction) -> usize {
         let (options, mut excused) = (self.policy.options.clone(), 0);
+        let mut told = release::Told::default();
+        self.findings.iter().for_each(|finding| told.add(finding));
         for upgrade in &prediction.upgrades {
             let earlier = std::mem::take(&mut self.findings);
             // How many objects a made-up caller has says nothing.
@@ -273,19 +275,10 @@ impl Unit {
             let outputs = upgrade.reordered_outputs.iter().map(|name| reordered_output::of(name));
             found.extend(outputs.filter_map(|finding| self.policy.filter.apply(finding)));
             for finding in found {
-                let blocks = Vec::from_iter(release::blocks(&finding));
-                let as_grave = self.findings.iter().filter(|told| {
-                    told.is_error() || told.rule == finding.rule && !finding.is_error()
-                });
-                let told: AddressSet = as_grave.clone().flat_map(release::blocks).collect();
-                let place = |finding: &Finding| match finding.address() {
-                    Some(address) => (finding.rule, address.without_keys().to_string()),
-                    None => (finding.rule, finding.subject.to_string()),
-                };
-                let is_told = as_grave.into_iter().any(|told| place(told) == place(&finding))
-                    || !blocks.is_empty() && blocks.iter().all(|block| told.covers(block));
-                if !is_told {
-                    self.findings.push(release::of_caller(finding, upgrade, prediction));
+                if !told.has(&finding) {
+                    let finding = release::of_caller(finding, upgrade, prediction);
+                    told.add(&finding);
+                    self.findings.push(finding);
                 }
             }
         }
@@ -299,7 +292,7 @@ impl Unit {
         });
         let dropped = guards.dropped.iter().filter(|guard| !told.covers(&guard.address));
         self.admit(dropped.map(|guard| rules::guard_removed::in_release(guards, guard)));
-        self.findings.iter_mut().for_each(|finding| release::finish(finding, prediction));
+        release::finish(&mut self.findings, prediction);
         excused
     }
 

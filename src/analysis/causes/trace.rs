@@ -33,7 +33,7 @@ pub struct Tracer<'c, 'a> {
 
 impl<'c, 'a> Tracer<'c, 'a> {
     pub fn new(analysis: &'c Analysis<'a>, code: Option<&'c Wiring>) -> Self {
-        let planned = &analysis.plan.wiring;
+        let planned = &*analysis.plan.wiring;
         let (flow, lookup) =
             (Flow::new([code.unwrap_or(planned), planned]), Lookup::new(analysis.plan));
         Self {

@@ -51,8 +51,7 @@ pub fn trials(old: &Edition<'_>, new: &Edition<'_>) -> Result<(Vec<Trial>, Vec<U
     let sampler = Sampler::new([old.configuration, new.configuration]);
     // No caller passes an attribute that only the new code reads.
     let old_sampler = Sampler::new([old.configuration; 2]);
-    let mut choices = choices(&free, &deciding, &sampler);
-    choices.truncate(MOST_SAMPLES);
+    let mut choices = choices(&free, &deciding, &sampler, MOST_SAMPLES);
     if let Some(first) = choices.first().cloned() {
         let constants = Constants::of([old.configuration, new.configuration]);
         choices.extend(with_constants(first, &free, &deciding, &constants));
@@ -152,8 +151,7 @@ fn filled_callers<'a>(
     sampler: &Sampler,
 ) -> Vec<(Style, Samples<'a>)> {
     let all = free.keys().map(|name| name.to_string()).collect();
-    let mut choices = choices(free, &all, sampler);
-    choices.truncate(MOST_FILLED);
+    let mut choices = choices(free, &all, sampler, MOST_FILLED);
     if let Some(first) = choices.first().cloned() {
         // A text that is set often switches a block off, such as the id of an existing key.
         let switches = free.iter().filter_map(|(name, variable)| {
@@ -195,6 +193,7 @@ fn choices<'a>(
     free: &BTreeMap<&'a str, &Definition>,
     deciding: &BTreeSet<String>,
     sampler: &Sampler,
+    most: usize,
 ) -> Vec<(Style, Samples<'a>)> {
     let variables = || free.iter().filter(|(name, _)| deciding.contains(**name));
     let filled = |style: Style| -> Samples<'a> {
@@ -208,23 +207,24 @@ fn choices<'a>(
         });
         samples
     };
-    let mut all: Vec<(Style, Samples<'a>)> = STYLES
+    let whole = STYLES
         .into_iter()
-        .flat_map(|style| [(style, needed(filled(style))), (style, filled(style))])
-        .collect();
+        .flat_map(|style| [(style, needed(filled(style))), (style, filled(style))]);
     let style = STYLES[1];
     let (few, many) = (needed(filled(style)), filled(style));
-    for (name, variable) in variables() {
+    let varied = variables().flat_map(|(name, variable)| {
         let default = variable.get("default").and_then(|default| eval::constant(default).ok());
         let flipped = default.and_then(|default| default.as_bool()).map(|flag| Json::from(!flag));
         let (mut more, mut less) = (few.clone(), many.clone());
         more.extend(flipped.or_else(|| many.get(name).cloned()).map(|json| (*name, json)));
         less.remove(name);
-        all.extend([(style, more), (style, less)]);
-    }
+        [(style, more), (style, less)]
+    });
     let mut seen = BTreeSet::new();
-    all.retain(|(_, samples)| !samples.is_empty() && seen.insert(format!("{samples:?}")));
-    all
+    let is_new = |(_, samples): &(Style, Samples<'a>)| {
+        !samples.is_empty() && seen.insert(format!("{samples:?}"))
+    };
+    whole.chain(varied).filter(is_new).take(most).collect()
 }
 
 /// One choice again, with a text or a number set to each constant that the code compares with.

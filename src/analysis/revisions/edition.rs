@@ -1,8 +1,12 @@
 //! One side's code, and the values at hand for it.
 
+use std::cell::OnceCell;
+use std::sync::Arc;
+
 use crate::base::failure::Failure;
 use crate::change::code::inventory::{Inventory, Side};
 use crate::change::code::outline::Outline;
+use crate::change::wiring::Wiring;
 use crate::lang::eval::{self, Inputs};
 use crate::lang::load::{Configuration, Definition, Kind};
 
@@ -10,11 +14,18 @@ pub struct Edition<'a> {
     pub configuration: &'a Configuration,
     pub inputs: Inputs,
     pub outline: Outline,
+    /// The plans of all callers share it.
+    pub(super) wiring: OnceCell<Arc<Wiring>>,
 }
 
 impl<'a> Edition<'a> {
     pub fn new(configuration: &'a Configuration, inputs: Inputs) -> Result<Self, Failure> {
-        Ok(Self { configuration, inputs, outline: Outline::of(configuration)? })
+        Ok(Self {
+            configuration,
+            inputs,
+            outline: Outline::of(configuration)?,
+            wiring: OnceCell::new(),
+        })
     }
 
     /// Those whose value or default is another than before.

@@ -14,7 +14,7 @@ pub mod validity;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use crate::base::address::{Address, Key, Move};
+use crate::base::address::Address;
 use crate::base::failure::Failure;
 use crate::change::code::inventory::{Inventory, Side};
 use crate::change::code::outline::Outline;
@@ -93,28 +93,6 @@ impl Prediction {
         samples::assignments(&used)
     }
 
-    /// Whether these blocks take every caller's objects where they are wanted, and no others.
-    pub fn suits_all(&self, moves: &[Move]) -> bool {
-        let lies_in = |object: &Address, outer: &Address| {
-            object.prefixes().any(|step| step == *outer || step.with_key(Key::None) == *outer)
-        };
-        let taking = |object: &Address| moves.iter().find(|each| lies_in(object, &each.from));
-        let blocks = BTreeSet::from_iter(moves.iter().map(|each| each.from.without_keys()));
-        let is_real =
-            |trial: &&Trial| !matches!(trial.caller, Caller::Sample { is_rewritten: true, .. });
-        self.trials.iter().filter(is_real).all(|trial| {
-            let mut broken = trial.breaks.values().flatten().filter(|object| !object.is_uncertain);
-            trial.staying.iter().all(|object| taking(object).is_none())
-                && broken.all(|object| {
-                    match (&object.wanted, taking(&object.landed).or(taking(&object.from))) {
-                        (Some(wanted), Some(each)) => lies_in(wanted, &each.to),
-                        (Some(_), None) => !blocks.contains(&object.from.without_keys()),
-                        (None, _) => true,
-                    }
-                })
-        })
-    }
-
     /// The old addresses of the objects that some trial loses.
     pub fn endangered(&self) -> impl Iterator<Item = &Address> {
         self.trials.iter().flat_map(|trial| {
@@ -159,7 +137,7 @@ fn add_code(plan: &mut Plan, old: &Edition<'_>, new: &Edition<'_>) {
         plan.blocks.entry(block.to_string()).and_modify(|block| block.is_imported = true);
     }
     if plan.changes.iter().any(|change| change.forced.is_some() || change.may_use_a_default()) {
-        plan.wiring = Wiring::of(new.configuration);
+        plan.wiring = new.wiring.get_or_init(|| Wiring::of(new.configuration).into()).clone();
         plan.variables =
             new.changed_variables(old).map(|name| (name.to_owned(), String::new())).collect();
     }

@@ -1,9 +1,9 @@
 //! What one set of inputs does to the objects of each old block.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::analysis::matching::Matching;
 use crate::analysis::merge::Merger;
@@ -177,6 +177,54 @@ impl Trial {
                 self.cures.insert(site.clone(), moves);
             }
         }
+    }
+}
+
+/// The objects of all callers, under each block and call that they lie in.
+#[derive(Default)]
+pub struct CallersObjects<'a> {
+    staying: HashMap<Address, Vec<&'a Address>>,
+    broken: HashMap<Address, Vec<&'a Break>>,
+}
+
+impl<'a> CallersObjects<'a> {
+    pub fn of(trials: &'a [Trial]) -> Self {
+        let mut all = Self::default();
+        let is_real =
+            |trial: &&Trial| !matches!(trial.caller, Caller::Sample { is_rewritten: true, .. });
+        let trials = trials.iter().filter(is_real);
+        for object in HashSet::from_iter(trials.clone().flat_map(|trial| &trial.staying)) {
+            for block in object.without_keys().prefixes() {
+                all.staying.entry(block).or_default().push(object);
+            }
+        }
+        let broken = trials.flat_map(|trial| trial.breaks.values().flatten());
+        for object in broken.filter(|object| !object.is_uncertain) {
+            let places = [&object.from, &object.landed].map(Address::without_keys);
+            for block in BTreeSet::from_iter(places.iter().flat_map(Address::prefixes)) {
+                all.broken.entry(block).or_default().push(object);
+            }
+        }
+        all
+    }
+
+    /// Whether these blocks take every caller's objects where they are wanted, and no others.
+    pub fn suit(&self, moves: &[Move]) -> bool {
+        let lies_in = |object: &Address, outer: &Address| {
+            object.prefixes().any(|step| step == *outer || step.with_key(Key::None) == *outer)
+        };
+        let taking = |object: &Address| moves.iter().find(|each| lies_in(object, &each.from));
+        let blocks = BTreeSet::from_iter(moves.iter().map(|each| each.from.without_keys()));
+        let mut staying = blocks.iter().filter_map(|block| self.staying.get(block)).flatten();
+        let mut broken = blocks.iter().filter_map(|block| self.broken.get(block)).flatten();
+        staying.all(|object| taking(object).is_none())
+            && broken.all(|object| {
+                match (&object.wanted, taking(&object.landed).or(taking(&object.from))) {
+                    (Some(wanted), Some(each)) => lies_in(wanted, &each.to),
+                    (Some(_), None) => !blocks.contains(&object.from.without_keys()),
+                    (None, _) => true,
+                }
+            })
     }
 }
 

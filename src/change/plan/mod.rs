@@ -166,7 +166,7 @@ impl Document {
             .iter()
             .any(|change| change.action == Action::Replace || change.may_use_a_default())
         {
-            plan.wiring = self.configuration.wiring();
+            plan.wiring = self.configuration.wiring().into();
             let plain = |(name, leaves): (&String, &Leaves)| {
                 Some((name.clone(), leaves.iter().find(|(path, _)| *path == "value")?.1.to_owned()))
             };
