@@ -8,12 +8,21 @@ pub struct Patterns(GlobSet);
 
 impl Patterns {
     pub fn new(patterns: &[String]) -> Result<Self, globset::Error> {
+        // What lies within a block or module is matched with it.
+        Self::with_suffixes(patterns, &["", ".*", "\\[*"])
+    }
+
+    /// For names, which have nothing within them.
+    pub fn of_names(patterns: &[String]) -> Result<Self, globset::Error> {
+        Self::with_suffixes(patterns, &[""])
+    }
+
+    fn with_suffixes(patterns: &[String], suffixes: &[&str]) -> Result<Self, globset::Error> {
         let mut set = GlobSetBuilder::new();
         for pattern in patterns {
             let literal = |c: char| if "[]{}\\".contains(c) { format!("\\{c}") } else { c.into() };
             let glob: String = pattern.chars().map(literal).collect();
-            // What lies within a block or module is matched with it.
-            for suffix in ["", ".*", "\\[*"] {
+            for suffix in suffixes {
                 set.add(
                     GlobBuilder::new(&format!("{glob}{suffix}")).backslash_escape(true).build()?,
                 );

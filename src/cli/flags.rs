@@ -9,7 +9,7 @@ use crate::run::policies::{Flags, Policies};
 
 #[derive(clap::Args)]
 pub struct Settings {
-    /// The settings to use in place of the nearest .guard.toml
+    /// The settings to use in place of every .guard.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }

@@ -8,15 +8,18 @@ use crate::base::words::shown;
 use crate::lang::eval::environment::is_under_review;
 use crate::lang::load::files::outside;
 
-/// The nearest file of this name at or above `folder` within its repository.
-pub fn nearest(name: &str, folder: &Path) -> Option<PathBuf> {
-    let folder = fs::canonicalize(folder).ok()?;
+/// The files of this name at and above `folder`, the nearest last. They end at the top of the
+/// repository. Outside one, nothing says whose a file further up is, so only the nearest counts.
+pub fn all_above(name: &str, folder: &Path) -> Vec<PathBuf> {
+    let Ok(folder) = fs::canonicalize(folder) else { return Vec::new() };
+    let (folder, top) = (unit_of(&folder), repository_around(unit_of(&folder)));
+    let within =
+        folder.ancestors().take_while(|above| top.is_none_or(|top| above.starts_with(top)));
     // A link that leads nowhere counts, so that it fails to load and is not passed over.
-    let has_file = |folder: &Path| folder.join(name).symlink_metadata().is_ok();
-    let last = unit_of(&folder)
-        .ancestors()
-        .find(|above| has_file(above) || above.join(".git").exists())?;
-    has_file(last).then(|| last.join(name))
+    let files = within.map(|above| above.join(name)).filter(|file| file.symlink_metadata().is_ok());
+    let mut files = Vec::from_iter(files.take(if top.is_some() { usize::MAX } else { 1 }));
+    files.reverse();
+    files
 }
 
 pub fn read(file: &Path) -> io::Result<String> {

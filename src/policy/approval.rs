@@ -19,8 +19,10 @@ const DAYS_OFFERED: i32 = 7;
 /// Where and when an approval has to hold.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Terms {
-    /// The root's folder from the settings file, if that is known.
-    pub root: Option<String>,
+    /// The settings file, as a message names it.
+    pub file: String,
+    /// The root's folder, from that file.
+    pub root: String,
     pub today: Date,
 }
 
@@ -91,11 +93,11 @@ impl From<Approval> for Written {
 }
 
 impl Approval {
-    pub fn of(Loss { address, name }: &Loss, Terms { root, today }: &Terms) -> Self {
+    pub fn of(Loss { address, name }: &Loss, Terms { root, today, .. }: &Terms) -> Self {
         Self {
             address: address.clone(),
             name: name.clone(),
-            root: root.clone().filter(|root| root != "."),
+            root: Some(root.clone()),
             until: today.saturating_add(DAYS_OFFERED.days()),
             reason: None,
         }
@@ -173,7 +175,7 @@ impl Approvals {
             .flat_map(|address| self.shapes.iter().map(move |shape| (address, shape)))
         {
             let mut key = (in_shape(address, shape), None, None);
-            for root in [terms.root.clone(), None] {
+            for root in [Some(terms.root.clone()), None] {
                 key.1 = root;
                 for name in names() {
                     key.2 = name;

@@ -13,8 +13,8 @@ use super::list::Used;
 use crate::analysis::between_states;
 use crate::base::failure::Failure;
 use crate::base::words::{listed, quoted};
-use crate::finding::{Finding, Subject};
-use crate::rules::{moved_between_states, unverifiable};
+use crate::finding::{Finding, Severity, Subject};
+use crate::rules::{PLAIN_LOSSES, moved_between_states, not_a_refactor, unverifiable};
 
 #[derive(Clone, Default)]
 pub struct Decision {
@@ -152,9 +152,25 @@ fn unapproved(unit: &mut Unit) -> Vec<Reported> {
             .fold(finding, |finding, ((_, entry), types)| with_ambiguity(finding, entry, types)),
         plan: unit.plan.clone(),
         root: unit.root.clone(),
-        terms: unit.policy.approvals.as_ref().map(|(_, terms)| terms.clone()),
+        terms: unit.policy.approvals.last().map(|(_, terms)| terms.clone()),
     };
-    findings.into_iter().map(report).collect()
+    let workspace = unit.policy.disposable.as_deref();
+    findings
+        .into_iter()
+        .map(|finding| workspace.into_iter().fold(finding, disposed))
+        .map(report)
+        .collect()
+}
+
+/// An error that is no loss, such as an open port, matters in any workspace. So does `--refactor`.
+fn disposed(finding: Finding, workspace: &str) -> Finding {
+    let is_a_loss = !finding.losses.is_empty() || PLAIN_LOSSES.contains(&finding.rule);
+    if !finding.is_error() || !is_a_loss || finding.rule == not_a_refactor::RULE {
+        return finding;
+    }
+    let why =
+        format!("This is only a warning, since the workspace {} is disposable.", quoted(workspace));
+    Finding { severity: Severity::Warning, ..finding.explained(why) }
 }
 
 fn with_ambiguity(finding: Finding, entry: &str, types: &BTreeSet<String>) -> Finding {

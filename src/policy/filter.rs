@@ -31,7 +31,7 @@ impl Filter {
 
 /// The severities that a user has set. `None` turns a rule off.
 #[derive(Clone, Default)]
-pub struct Severities(BTreeMap<Rule, Option<Severity>>);
+pub struct Severities(pub(super) BTreeMap<Rule, Option<Severity>>);
 
 impl Severities {
     /// How strict it is, and its name. A rule's own findings may be errors or warnings.

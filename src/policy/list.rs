@@ -32,7 +32,7 @@ pub enum Audit {
     None,
     Flag,
     /// `check` and `lint` each leave the other's fingerprints alone.
-    Settings(Domain, Option<Location>),
+    Settings(Domain, Location),
     /// With the block that a `guard_instances` protects.
     Guard(Address),
 }
@@ -131,7 +131,7 @@ impl List {
             (Audit::Settings(domain, location), _) => unused
                 .filter(|entry| Domain::of(entry).is_none_or(|of| of == *domain))
                 .map(|entry| Finding {
-                    location: location.clone(),
+                    location: Some(location.clone()),
                     ..unused_approval::of_fingerprint("The approve entry", entry)
                 })
                 .collect(),

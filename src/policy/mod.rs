@@ -25,6 +25,9 @@ pub struct Policy {
     pub options: Options,
     pub filter: Filter,
     pub lists: Vec<Arc<List>>,
-    /// Nothing where `[[approval]]` entries are not read.
-    pub approvals: Option<(Arc<Approvals>, Terms)>,
+    /// Those of each settings file. The last is the nearest, which new entries are offered for.
+    /// Empty where `[[approval]]` entries are not read.
+    pub approvals: Vec<(Arc<Approvals>, Terms)>,
+    /// The workspace that was planned, if it is known and disposable.
+    pub disposable: Option<String>,
 }

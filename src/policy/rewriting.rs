@@ -1,17 +1,13 @@
 //! New text for a `.guard.toml`.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeMap;
 
-use globset::Glob;
 use jiff::civil::Date;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::approval::{Approval, toml_string};
+use super::approval::toml_string;
 use super::settings::{Settings, parsed};
-use crate::base::paths::way;
-use crate::base::words::shown;
 use crate::lang::edit::splice::{self, Edit, line_end};
 
 /// The text without the `[[approval]]` tables that ended before `today`.
@@ -61,100 +57,8 @@ pub fn with_entries(text: &str, key: &str, entries: &[String]) -> Option<String>
     splice::apply(text, &[edit])
 }
 
-/// A file for the folder `down` from that of the settings, under which all there stays as it is.
-pub fn copy_for(settings: &Settings, down: &Path, today: Date) -> String {
-    let Settings {
-        protect,
-        ignore,
-        exclude,
-        var_files,
-        max_destroy,
-        allow,
-        approve,
-        approvals,
-        rules,
-        severities: _,
-    } = settings;
-    let exclude = Vec::from_iter(exclude.iter().flat_map(|glob| exclusions_below(glob, down)));
-    let lists = [
-        ("protect", protect),
-        ("ignore", ignore),
-        ("allow", allow),
-        ("approve", approve),
-        ("exclude", &exclude),
-    ];
-    let up = "../".repeat(down.components().count());
-    let var_files = var_files.as_ref().map(|patterns| {
-        let root = format!("{}/{{root}}", shown(down));
-        Vec::from_iter(patterns.iter().map(|pattern| match Path::new(pattern).is_absolute() {
-            true => pattern.replace("{root}", &root),
-            false => format!("{up}{}", pattern.replace("{root}", &root)),
-        }))
-    });
-    let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
-    let lists = lists.chain(var_files.as_ref().map(|patterns| ("var_files", patterns)));
-    let mut text =
-        String::from_iter(lists.map(|(key, list)| format!("{key} = [{}]\n", strings(list))));
-    text.extend(max_destroy.map(|most| format!("max_destroy = {most}\n")));
-    text.extend((!rules.is_empty()).then_some("\n[rules]\n"));
-    text.extend(rules.iter().map(|(rule, level)| format!("{rule} = {}\n", toml_string(level))));
-    for approval in approvals.iter().filter(|approval| approval.until >= today) {
-        let root = approval.root.as_deref().map(Path::new);
-        if root.is_none_or(|root| root.starts_with(down)) {
-            let root = root.map(|root| shown(&way(down, root)));
-            text += &format!("\n{}", Approval { root, ..approval.clone() }.toml());
-        }
-    }
-    text
-}
-
-/// What a line of `.gitignore` still has to match, once it has come down to a folder.
-fn exclusions_below(glob: &str, down: &Path) -> Vec<String> {
-    let (sign, glob) = glob.strip_prefix('!').map_or(("", glob), |rest| ("!", rest));
-    let (body, end) = glob.strip_suffix('/').map_or((glob, ""), |body| (body, "/"));
-    let parts = match body.contains('/') {
-        true => Vec::from_iter(body.trim_start_matches("./").trim_start_matches('/').split('/')),
-        false => vec!["**", body],
-    };
-    let past_any_depth = |start: usize| {
-        start..=start + parts.iter().skip(start).take_while(|part| **part == "**").count()
-    };
-    let mut starts = BTreeSet::from([0]);
-    for folder in down {
-        let next = |start: usize| match parts.get(start) {
-            None | Some(&"**") => Some(start),
-            Some(part) => {
-                Glob::new(part).ok()?.compile_matcher().is_match(folder).then_some(start + 1)
-            }
-        };
-        starts = starts.into_iter().flat_map(past_any_depth).filter_map(next).collect();
-    }
-    let rest = |start: usize| match &parts[start..] {
-        [] => format!("{sign}*"),
-        ["**", name] => format!("{sign}{name}{end}"),
-        rest => format!("{sign}/{}{end}", rest.join("/")),
-    };
-    starts.into_iter().map(rest).collect()
-}
-
 fn strings(entries: &[String]) -> String {
     Vec::from_iter(entries.iter().map(|entry| toml_string(entry))).join(", ")
-}
-
-#[test]
-fn an_exclusion_means_the_same_from_a_folder_below() {
-    for (glob, expected) in [
-        ("*.generated.tf", &["*.generated.tf"][..]),
-        ("!keep/", &["!keep/"]),
-        ("./envs/prod/old.tf", &["/old.tf"]),
-        ("envs/*/vendor/", &["/vendor/"]),
-        ("envs/test/old.tf", &[]),
-        ("/old.tf", &[]),
-        ("**/prod/old.tf", &["/**/prod/old.tf", "/old.tf"]),
-        ("envs", &["envs", "*"]),
-    ] {
-        assert_eq!(exclusions_below(glob, Path::new("envs/prod")), expected, "{glob}");
-    }
 }
 
 #[test]

@@ -13,19 +13,20 @@ use crate::rules::loosened_settings::Loosening;
 
 pub const FILE: &str = ".guard.toml";
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub protect: Vec<String>,
     pub ignore: Vec<String>,
     pub exclude: Vec<String>,
     pub var_files: Option<Vec<String>>,
+    pub disposable: Vec<String>,
     pub max_destroy: Option<usize>,
     pub allow: Vec<String>,
     pub approve: Vec<String>,
     #[serde(rename = "approval")]
     pub approvals: Vec<Approval>,
-    pub(super) rules: BTreeMap<String, String>,
+    rules: BTreeMap<String, String>,
     #[serde(skip)]
     pub severities: Severities,
 }
@@ -43,16 +44,32 @@ impl Settings {
         Ok(settings)
     }
 
+    /// These with the settings of a folder further down. Approvals stay with their own file.
+    pub fn joined(mut self, nearer: &Self) -> Self {
+        self.protect.extend_from_slice(&nearer.protect);
+        self.ignore.extend_from_slice(&nearer.ignore);
+        self.exclude.extend_from_slice(&nearer.exclude);
+        self.disposable.extend_from_slice(&nearer.disposable);
+        if let Some(patterns) = &nearer.var_files {
+            self.var_files.get_or_insert_default().extend_from_slice(patterns);
+        }
+        self.max_destroy = nearer.max_destroy.or(self.max_destroy);
+        self.severities.0.extend(&nearer.severities.0);
+        self
+    }
+
     /// How these let more pass than the `old` ones did, other than by approvals.
     pub fn loosenings(&self, old: &Self) -> Vec<Loosening> {
         let only_in = |ours: &[String], theirs: &[String]| {
-            let theirs = BTreeSet::from_iter(theirs);
-            Vec::from_iter(ours.iter().filter(|entry| !theirs.contains(entry)).cloned())
+            let mut seen = BTreeSet::from_iter(theirs);
+            Vec::from_iter(ours.iter().filter(|entry| seen.insert(entry)).cloned())
         };
         let mut all = Vec::new();
-        for (key, new, old) in
-            [("ignore", &self.ignore, &old.ignore), ("exclude", &self.exclude, &old.exclude)]
-        {
+        for (key, new, old) in [
+            ("ignore", &self.ignore, &old.ignore),
+            ("exclude", &self.exclude, &old.exclude),
+            ("disposable", &self.disposable, &old.disposable),
+        ] {
             all.extend(only_in(new, old).into_iter().map(|entry| Loosening::Gains(key, entry)));
         }
         let [new_files, old_files] =

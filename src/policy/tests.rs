@@ -28,8 +28,8 @@ fn approved(policy: &Policy, objects: &[(&str, &str)]) -> Vec<bool> {
 
 fn with_entry(entry: &str, root: &str) -> Policy {
     let approvals = Settings::parse(&format!("[[approval]]\n{entry}")).unwrap().approvals;
-    let terms = Terms { root: Some(root.to_owned()), today: date(2027, 1, 8) };
-    Policy { approvals: Some((Approvals::new(&approvals).into(), terms)), ..Policy::default() }
+    let terms = Terms { file: String::new(), root: root.to_owned(), today: date(2027, 1, 8) };
+    Policy { approvals: vec![(Approvals::new(&approvals).into(), terms)], ..Policy::default() }
 }
 
 #[test]

@@ -104,7 +104,7 @@ impl Unit {
             && lists
                 .iter()
                 .all(|list| list.naming == Naming::Fingerprint || list.entries.is_empty())
-            && approvals.as_ref().is_none_or(|(approvals, _)| approvals.is_empty())
+            && approvals.iter().all(|(approvals, _)| approvals.is_empty())
     }
 
     /// One answer for each. What is ignored may do anything.
@@ -112,7 +112,7 @@ impl Unit {
         let Self { policy: Policy { filter, lists, approvals, .. }, used, .. } = self;
         let mut answers = Vec::from_iter(objects.iter().map(|object| {
             let approval =
-                approvals.as_ref().and_then(|(approvals, terms)| approvals.find(object, terms));
+                approvals.iter().rev().find_map(|(approvals, terms)| approvals.find(object, terms));
             used.approvals.extend(approval.cloned());
             match approval {
                 _ if filter.ignores(object.address) || filter.ignores(object.stored) => {

@@ -11,6 +11,7 @@ pub const RULE: Rule = Rule {
     advice: "Review the new settings, or approve single findings in their place.",
 };
 
+#[derive(PartialEq, Eq, Hash)]
 pub enum Loosening {
     /// A list's key, and the entry.
     Gains(&'static str, String),

@@ -13,7 +13,6 @@ use crate::base::words::{count, shown};
 use crate::change::model::Plan;
 use crate::finding::fingerprint::Domain;
 use crate::host::plan_search;
-use crate::policy::list::Audit;
 use crate::policy::{self, Decision, Policy, Unit};
 
 const ERRORED: &str = "planning failed (the plan says errored), so it may lack changes and cannot \
@@ -51,7 +50,7 @@ impl Check<'_> {
 
     fn one(&self, path: &Path) -> anyhow::Result<Decision> {
         let code = self.code_of(path);
-        let unit = Unit::new(self.policy(folder_of(path), &code)?);
+        let unit = Unit::new(self.policy(folder_of(path), &code, None)?);
         // Freeing a large plan piece by piece would take a tenth of the run.
         let decision = match self.read(path).map(ManuallyDrop::new) {
             Ok(plan) => self.decide(judged(unit, &plan, path, &code), &plan, &code),
@@ -61,10 +60,15 @@ impl Check<'_> {
     }
 
     /// For a plan that guard had a CLI make in the folder `root`.
-    pub fn made(&self, plan: &Plan, root: &Path) -> anyhow::Result<Decision> {
+    pub fn made(
+        &self,
+        plan: &Plan,
+        root: &Path,
+        workspace: Option<String>,
+    ) -> anyhow::Result<Decision> {
         let code = Code::find(self.source, &[root], self.cli);
         let decision = self.decide(
-            judged(Unit::new(self.policy(root, &code)?), plan, root, &code),
+            judged(Unit::new(self.policy(root, &code, workspace)?), plan, root, &code),
             plan,
             &code,
         );
@@ -93,7 +97,7 @@ impl Check<'_> {
         let units = parallel::map("Reading plans", &paths, |path| {
             let (code, plan) = (self.code_of(path), Some(name(path)));
             let policy = self
-                .policy(folder_of(path), &code)
+                .policy(folder_of(path), &code, None)
                 .map_err(|error| Failure::of(name(path), format!("{error:#}")));
             match policy.and_then(|policy| Ok((policy, self.read(path)?))) {
                 Ok((policy, read)) => {
@@ -142,10 +146,21 @@ impl Check<'_> {
             .find(|folder| folder.is_dir() && locate::holds_module(folder))
     }
 
-    fn policy(&self, folder: &Path, code: &Code<'_>) -> anyhow::Result<Policy> {
+    /// Where the code is not found, the plan's own folder stands for its root.
+    fn policy(
+        &self,
+        folder: &Path,
+        code: &Code<'_>,
+        workspace: Option<String>,
+    ) -> anyhow::Result<Policy> {
         let root = code.folder.as_deref();
-        let file = self.policies.settings_of(&[root.unwrap_or(Path::new(".")), folder])?;
-        Ok(self.policies.of_root(&file, root, Audit::Settings(Domain::Change, None)))
+        let layers = self.policies.settings_of(&[root.unwrap_or(Path::new(".")), folder])?;
+        Ok(Policy {
+            disposable: workspace.filter(|name| layers.disposable.cover(name)),
+            ..self
+                .policies
+                .of_root(&layers, root.unwrap_or(folder), |file| file.audit(Domain::Change))
+        })
     }
 
     fn read(&self, path: &Path) -> Result<Plan, Failure> {

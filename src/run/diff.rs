@@ -36,9 +36,9 @@ pub struct Diff<'a> {
 
 impl Diff<'_> {
     pub fn run(&self) -> anyhow::Result<Decision> {
-        let file = self.policies.settings(self.folder)?;
+        let layers = self.policies.settings(self.folder)?;
         // The fingerprints in the settings may be meant for `check`, which sees more.
-        let policy = self.policies.of_root(&file, Some(self.folder), Audit::None);
+        let policy = self.policies.of_root(&layers, self.folder, |_| Audit::None);
         let mut unit = Unit::new(policy);
         let decision = match eval::with_deep_stack(|| self.judge(&mut unit)) {
             Ok(plan) => {

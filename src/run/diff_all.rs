@@ -23,6 +23,7 @@ use crate::host::recorder::Recorder;
 use crate::host::revision::Revision;
 use crate::lang::eval::inputs::Assignment;
 use crate::lang::load::{Files, NO_FILES, tfvars_name};
+use crate::policy::list::Audit;
 use crate::policy::{self, Decision, RootName, Unit, settings};
 use crate::rules::{state_left_behind, unverifiable};
 
@@ -166,9 +167,11 @@ impl<'a> DiffAll<'a> {
         let mut findings = Vec::from_iter(
             folders
                 .into_iter()
-                .filter_map(|folder| self.policies.loosened(&self.sides.revision, folder)),
+                .flat_map(|folder| self.policies.loosened(&self.sides.revision, folder)),
         );
-        findings.dedup();
+        // The folders below a file repeat what is told of it.
+        let mut told = BTreeSet::new();
+        findings.retain(|finding| told.insert(finding.location.clone().map(|at| at.file)));
         Unit { findings, ..Unit::default() }
     }
 
@@ -177,7 +180,7 @@ impl<'a> DiffAll<'a> {
         let reached = self.reached.lock().unwrap_or_else(PoisonError::into_inner);
         let unit = |(folder, files): (&Path, Vec<&Path>)| {
             let settings = self.policies.settings_above(folder)?;
-            let mut unit = Unit::new(self.policies.of_one_of_many(&settings, folder));
+            let mut unit = Unit::new(self.policies.of_root(&settings, folder, |_| Audit::None));
             let files =
                 Vec::from_iter(files.iter().map(|file| shown(&self.sides.start.spell(file))));
             unit.admit([unverifiable::unreached(&shown(&self.sides.start.spell(folder)), &files)]);
@@ -224,11 +227,11 @@ impl<'a> DiffAll<'a> {
         );
         let folder =
             new.iter().chain(&old).map(|(folder, _)| folder.clone()).next().unwrap_or_default();
-        let file = self
+        let layers = self
             .policies
             .settings_above(&folder)
             .map_err(|error| Failure::of(shown(&folder), format!("{error:#}")))?;
-        unit.policy = self.policies.of_one_of_many(&file, &folder);
+        unit.policy = self.policies.of_root(&layers, &folder, |_| Audit::None);
         let disk: Arc<dyn Files> =
             new_reads.insert(Recorder::over(Arc::new(Disk::around(&folder)))).clone();
         let after = new

@@ -8,14 +8,13 @@ use foldhash::HashSet;
 
 use super::policies::{Policies, SettingsFile};
 use super::root;
-use crate::base::failure::Location;
 use crate::base::paths::or_here;
 use crate::base::words::{count, shown, visible};
 use crate::finding::Finding;
 use crate::finding::fingerprint::Domain;
 use crate::host::disk::WorkingFiles;
 use crate::host::module_search::find_modules;
-use crate::host::paths::repository_around;
+use crate::host::paths::{real, repository_around};
 use crate::host::revision::Revision;
 use crate::host::terminal::with_progress;
 use crate::policy::list::Audit;
@@ -27,9 +26,9 @@ pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow
     let modules = find_modules(paths, root::local_source, &mut failures);
     let mut work = Vec::new();
     for (folder, wanted) in &modules {
-        let file = policies.settings(or_here(folder))?;
-        let is_excluded = wanted.files.iter().all(|name| file.exclusions.cover(name));
-        work.extend((!is_excluded).then_some((or_here(folder), wanted, file)));
+        let layers = policies.settings(or_here(folder))?;
+        let is_excluded = wanted.files.iter().all(|name| layers.exclusions.cover(name));
+        work.extend((!is_excluded).then_some((or_here(folder), wanted, layers)));
     }
     let folders: Vec<_> = work.iter().map(|(folder, ..)| *folder).collect();
     let mut old =
@@ -40,12 +39,12 @@ pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow
 
     let searched: Vec<PathBuf> = paths.iter().flat_map(fs::canonicalize).collect();
     let (mut units, mut left_out) = (Vec::from_iter(failures.into_iter().map(Unit::failed)), 0);
-    for (result, (folder, wanted, file)) in results.into_iter().zip(&work) {
+    for (result, (folder, wanted, layers)) in results.into_iter().zip(&work) {
         let mut report = result.unwrap_or_else(|failure| on_code::Report {
             findings: Vec::new(),
             failures: vec![failure],
         });
-        let is_wanted = |name: &str| !file.exclusions.cover(name);
+        let is_wanted = |name: &str| !layers.exclusions.cover(name);
         report.failures.retain(|failure| is_wanted(&failure.file));
         report.findings.retain(|finding| {
             finding.location.as_ref().is_some_and(|at| wanted.has(&at.file) && is_wanted(&at.file))
@@ -58,7 +57,7 @@ pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow
         tie_to_folder(&mut report.findings, folder, &searched);
         let mut unit = Unit {
             failures: report.failures,
-            ..Unit::new(policies.policy(file, audit(file, &searched)))
+            ..Unit::new(policies.policy(layers, |file| audit(file, &searched)))
         };
         // The approval of a finding that the base has too is still in use.
         unit.admit(known);
@@ -81,18 +80,11 @@ pub fn run(paths: &[PathBuf], base: Option<&str>, policies: &Policies) -> anyhow
 
 /// An entry in a file may be for any module below it, so it is stale only if all were searched.
 fn audit(file: &SettingsFile, searched: &[PathBuf]) -> Audit {
-    let Some(path) = file.path.as_deref().filter(|_| !file.settings.approve.is_empty()) else {
-        return Audit::None;
-    };
-    let folder = path.parent().and_then(|folder| fs::canonicalize(or_here(folder)).ok());
-    if !folder.is_some_and(|folder| searched.iter().any(|top| folder.starts_with(top))) {
-        return Audit::None;
+    let folder = real(file.path.parent().unwrap_or(&file.path));
+    match searched.iter().any(|top| folder.starts_with(top)) {
+        true => file.audit(Domain::Code),
+        false => Audit::None,
     }
-    let here = fs::canonicalize(".").unwrap_or_default();
-    Audit::Settings(
-        Domain::Code,
-        Some(Location { file: shown(path.strip_prefix(here).unwrap_or(path)), line: 1 }),
-    )
 }
 
 /// Those of each folder's findings. Where the revision's code cannot be read, it excuses nothing.

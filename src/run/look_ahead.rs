@@ -140,9 +140,11 @@ impl LookAhead {
         planning: &Planning,
         interrupts: &mut Interrupts,
     ) -> Result<Decision, Obstacle> {
-        let planned = Planner::new(&self.program, start, planning)
-            .map_err(anyhow::Error::from)
-            .and_then(|planner| planner.plan_quietly(LOOK_AHEAD, interrupts));
+        let planner = Planner::new(&self.program, start, planning)
+            .map_err(|error| Obstacle::Other(error.into()))?;
+        let workspace = planner.workspace();
+        let planned = planner.plan_quietly(LOOK_AHEAD, interrupts);
+        drop(planner);
         let (plan, doubt) = match planned.map_err(Obstacle::Other)? {
             Planned::Plan(plan) => (plan, None),
             Planned::WithoutValues(plan, cause) => {
@@ -166,7 +168,7 @@ impl LookAhead {
             policies: &Policies::new(Flags::default()),
             fix_files: &FixFiles { moved: None, state_mv: None },
         };
-        let mut decision = check.made(&plan, Path::new(".")).map_err(Obstacle::Other)?;
+        let mut decision = check.made(&plan, Path::new("."), workspace).map_err(Obstacle::Other)?;
         decision.findings.extend(doubt.map(Reported::from));
         match decision.failures.first() {
             Some(failure) => Err(Obstacle::Other(anyhow::anyhow!("{failure}"))),

@@ -9,11 +9,13 @@ use serde_json::json;
 
 use super::plan_input::{self, ShowFailure};
 use crate::change::model::Plan;
+use crate::host::disk::Disk;
 use crate::host::interrupts::Interrupts;
 use crate::host::paths::can_be_read_twice;
 use crate::host::private_file::PrivateFile;
 use crate::host::supervisor;
-use crate::lang::command_line::{Flag, Planning, Role};
+use crate::lang::command_line::{Flag, Goal, Planning, Role};
+use crate::lang::eval::inputs;
 
 /// Each holds the `-out` of a plan that guard will judge itself. The providers of that plan get it,
 /// and so does any other CLI that those start, which is why the file is named.
@@ -124,6 +126,14 @@ impl<'a> Planner<'a> {
     /// The root module.
     pub fn folder(&self) -> PathBuf {
         self.planning.chdir.iter().fold(self.start.to_owned(), |start, chdir| start.join(chdir))
+    }
+
+    /// Nothing for a saved plan, which does not say, or if `-state` takes the place of its state.
+    pub fn workspace(&self) -> Option<String> {
+        let (folder, Planning { goal, .. }) = (self.folder(), self.planning);
+        let is_told = !matches!(goal, Goal::ApplySaved(_)) && self.planning.get("state").is_none();
+        let selected = || inputs::selected_workspace(&Disk::for_plan(&folder), &folder);
+        is_told.then(|| selected().unwrap_or_else(|| "default".to_owned()))
     }
 
     /// Makes `command`, which starts the CLI, run one of its own.

@@ -17,7 +17,7 @@ use crate::host::paths::real;
 use crate::host::terminal::note;
 use crate::host::{new_file, supervisor};
 use crate::lang::command_line::{CommandLine, Flag, Goal, Planning, Role};
-use crate::lang::eval::{self, inputs};
+use crate::lang::eval;
 use crate::lang::load::{Dialect, Kind, Module};
 use crate::lang::syntax::ExprKind;
 use crate::policy::Decision;
@@ -46,6 +46,7 @@ impl Wrapper<'_> {
         expect_fitting_flags(&planning)?;
         let planner = Planner::new(&program, Path::new("."), &planning)?;
         let (folder, mut interrupts) = (planner.folder(), Interrupts::hold()?);
+        let workspace = planner.workspace();
         let code = match &planning.goal {
             // The copy cannot change between the verdict and the apply.
             Goal::ApplySaved(file) => {
@@ -70,7 +71,7 @@ impl Wrapper<'_> {
                 .context("cannot judge the plan, so it is neither saved nor applied")?,
         };
         let check = Check { cli: self.check.cli.or(Some(Path::new(self.program))), ..self.check };
-        let decision = check.made(&plan, &folder)?;
+        let decision = check.made(&plan, &folder, workspace)?;
         let prints_events = planning.is_on("json") && !self.reserves_stdout;
         report(&decision, &Venue::run(self.program, &planning), prints_events)?;
         ensure!(!interrupts.came(), "it was interrupted");
@@ -120,9 +121,7 @@ impl Wrapper<'_> {
     }
 
     fn confirm(&self, planner: &Planner<'_>, interrupts: &mut Interrupts) -> io::Result<bool> {
-        let folder = planner.folder();
-        let workspace = inputs::selected_workspace(&Disk::for_plan(&folder), &folder)
-            .filter(|name| name != "default");
+        let workspace = planner.workspace().filter(|name| name != "default");
         let place =
             workspace.map(|name| format!(" in workspace {}", quoted(&name))).unwrap_or_default();
         let question = match planner.planning.is_on("destroy") {

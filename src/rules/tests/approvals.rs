@@ -31,12 +31,13 @@ fn estate(rng: &mut Rng) -> String {
 }
 
 fn ways_past(finding: &Finding) -> [Policy; 2] {
-    let terms = Terms { root: None, today: jiff::civil::date(2027, 1, 8) };
+    let terms =
+        Terms { file: String::new(), root: ".".to_owned(), today: jiff::civil::date(2027, 1, 8) };
     let entries = Vec::from_iter(finding.losses.iter().map(|loss| Approval::of(loss, &terms)));
     let fingerprint =
         List::new(Naming::Fingerprint, Audit::None, [finding.fingerprint.to_string()]);
     [
-        Policy { approvals: Some((Approvals::new(&entries).into(), terms)), ..Policy::default() },
+        Policy { approvals: vec![(Approvals::new(&entries).into(), terms)], ..Policy::default() },
         Policy { lists: vec![fingerprint], ..Policy::default() },
     ]
 }

@@ -79,7 +79,7 @@ pub fn protect_all(arguments: &Protect<'_>) -> anyhow::Result<bool> {
 /// False if a check fails. Use it inside [`crate::lang::eval::with_deep_stack`].
 pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
     let (dir, goal) = (arguments.folder, arguments.goal);
-    let file = arguments.policies.settings(dir)?;
+    let layers = arguments.policies.settings(dir)?;
     let failed = |failure: Failure| anyhow::anyhow!("{failure}");
     let (configuration, inputs) =
         Root::in_place(&arguments.reading, Disk::for_plan(dir), dir).map_err(failed)?;
@@ -88,8 +88,8 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
         |folder: &Path| folder.canonicalize().is_ok_and(|real| real.starts_with(&real_dir));
     let retirement = Retirement::of(&configuration).map_err(failed)?;
     let request = Request {
-        protect: [&file.settings.protect[..], &retirement.protect, arguments.protect].concat(),
-        ignore: [&file.settings.ignore[..], &retirement.ignore].concat(),
+        protect: [&layers.joined.protect[..], &retirement.protect, arguments.protect].concat(),
+        ignore: [&layers.joined.ignore[..], &retirement.ignore].concat(),
         source: providers::source(&configuration, arguments.source).map_err(failed)?,
         wants_plan_guard: !arguments.no_config,
         retirement: &retirement,
@@ -126,7 +126,9 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
         ));
     }
     let changes_code = !files.is_empty();
-    files.extend(settings::expire(&file, dir, &mut coverage));
+    let expired = layers.files.iter().filter_map(|file| settings::expire(file, dir, &mut coverage));
+    // A check does not start to fail because a day has passed.
+    files.extend(expired.filter(|_| goal == Goal::Write));
     settings::extend(dir, lists, &mut files, &mut coverage)?;
     let changes =
         files.iter().map(|file| FileChange::of_text(&file.path, file.old.as_deref(), &file.new));

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use indexmap::IndexSet;
 
-use crate::base::words::shown;
+use crate::base::words::{listed, quoted, shown};
 use crate::fix::protect::Coverage;
-use crate::host::paths::{Anchor, real};
+use crate::host::paths::{Anchor, real, repository_around};
 use crate::host::rewrite::FileChange;
 use crate::host::settings_file;
 use crate::lang::edit::files::Rewritten;
@@ -22,8 +22,7 @@ pub fn expire(file: &SettingsFile, folder: &Path, coverage: &mut Coverage) -> Op
     let lines = String::from_iter(
         expired.map(|approval| format!("\n  {}, until {}", approval.address, approval.until)),
     );
-    let path =
-        Anchor::new(folder).spell(&real(file.path.as_deref().filter(|_| !lines.is_empty())?));
+    let path = (!lines.is_empty()).then(|| Anchor::new(folder).spell(&real(&file.path)))?;
     let text = settings_file::read(&path).ok()?;
     let new = rewriting::without_expired(&text, today())
         .filter(|new| FileChange::of_text(&path, Some(&text), new).is_ok());
@@ -45,11 +44,13 @@ pub fn extend(
     coverage: &mut Coverage,
 ) -> anyhow::Result<()> {
     let anchor = Anchor::new(root);
-    let (path, nearest) =
-        (anchor.spell(&anchor.real.join(FILE)), settings_file::nearest(FILE, root));
-    let name = || shown(&nearest.as_ref().map_or(path.clone(), |file| anchor.spell(file)));
-    let text = nearest.as_deref().map(settings_file::read).transpose().with_context(name)?;
-    let settings = Settings::parse(text.as_deref().unwrap_or_default()).with_context(name)?;
+    let (path, above) =
+        (anchor.spell(&anchor.real.join(FILE)), settings_file::all_above(FILE, root));
+    let name = || shown(&path);
+    let mut settings = Settings::default();
+    for file in &above {
+        settings = settings.joined(&SettingsFile::read(file)?.settings);
+    }
     let lists = [("ignore", ignore, &settings.ignore), ("protect", protect, &settings.protect)];
     let lacking = lists.map(|(key, wanted, present)| {
         let new: IndexSet<&String> = wanted.iter().filter(|glob| !present.contains(glob)).collect();
@@ -60,24 +61,25 @@ pub fn extend(
     }
     ensure!(
         !path.is_symlink(),
-        "{}: it is a link, so other roots may share it. Put a copy in its place, and run protect again.",
+        "{}: it is a link, so other roots may share it. Move what they share to a {FILE} above them all, delete the link, and run protect again.",
         name()
     );
-    let down = nearest.as_deref().and_then(|file| anchor.real.strip_prefix(file.parent()?).ok());
-    let (old, mut new) = match down.filter(|down| !down.as_os_str().is_empty()) {
-        Some(down) => {
-            coverage.note(format!(
-                "Only the nearest settings count, so {} starts as a copy of what {} says for this root. Later edits there do not reach it.",
-                shown(&path),
-                name()
-            ));
-            (None, rewriting::copy_for(&settings, down, today()))
-        }
-        None => {
-            let edited = files.iter().find(|file| file.path == path).map(|file| file.new.clone());
-            (text.clone(), edited.or(text).unwrap_or_default())
-        }
-    };
+    let old = path.exists().then(|| settings_file::read(&path)).transpose().with_context(name)?;
+    if let Some(upper) =
+        above.last().filter(|_| old.is_none() && repository_around(&anchor.real).is_none())
+    {
+        let entries = lacking.iter().flat_map(|(key, globs)| {
+            globs.iter().map(move |glob| format!("{} to {key}", quoted(glob)))
+        });
+        bail!(
+            "outside a git repository, a new {} would take the place of {}. Add {} there, and run protect again.",
+            name(),
+            shown(&anchor.spell(upper)),
+            listed(entries)
+        );
+    }
+    let edited = files.iter().find(|file| file.path == path).map(|file| file.new.clone());
+    let mut new = edited.or(old.clone()).unwrap_or_default();
     for (key, globs) in &lacking {
         new = rewriting::with_entries(&new, key, globs)
             .with_context(|| format!("{}: guard cannot edit this layout", name()))?;

@@ -11,7 +11,7 @@ use crate::host::git;
 use crate::host::revision::Revision;
 use crate::run::code::Reading;
 use crate::run::parallel;
-use crate::run::policies::{Policies, SettingsFile};
+use crate::run::policies::{Layers, Policies};
 
 /// One root in one environment. A side is absent where that is new, or deleted.
 pub struct Target {
@@ -22,7 +22,7 @@ pub struct Target {
 /// Among `roots`, and those that are gone.
 pub fn affected(
     sides: &Sides,
-    roots: &[(&Path, Arc<SettingsFile>)],
+    roots: &[(&Path, Arc<Layers>)],
     reading: &Reading,
     policies: &Policies,
 ) -> anyhow::Result<Vec<Target>> {

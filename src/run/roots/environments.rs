@@ -11,7 +11,7 @@ use crate::base::words::{quoted, shown};
 use crate::host::paths::{Anchor, real};
 use crate::lang::eval::inputs::{is_automatic, names_in};
 use crate::lang::load::tfvars_name;
-use crate::run::policies::SettingsFile;
+use crate::run::policies::{Layers, SettingsFile};
 
 const ENV: &str = "{env}";
 
@@ -23,13 +23,15 @@ pub struct Environment {
 }
 
 /// There is always one at least.
-pub fn environments(survey: &Survey, root: &Path, file: &SettingsFile) -> Vec<Environment> {
-    let found = match &file.settings.var_files {
+pub fn environments(survey: &Survey, root: &Path, layers: &Layers) -> Vec<Environment> {
+    let found = match &layers.joined.var_files {
         _ if survey.is_unit(root) => Vec::new(),
-        Some(patterns) => by_patterns(
-            survey,
-            &Vec::from_iter(patterns.iter().map(|pattern| filled(pattern, root, file))),
-        ),
+        Some(_) => {
+            let patterns = layers.files.iter().flat_map(|file| {
+                file.settings.var_files.iter().flatten().map(|pattern| filled(pattern, root, file))
+            });
+            by_patterns(survey, &Vec::from_iter(patterns))
+        }
         None => {
             let mut named = by_files(survey, root);
             if is_applied_alone(survey, root, &named) {
@@ -45,11 +47,12 @@ pub fn environments(survey: &Survey, root: &Path, file: &SettingsFile) -> Vec<En
 /// root with its defaults.
 pub fn idle_patterns(
     surveys: [&Survey; 2],
-    roots: &[(&Path, Arc<SettingsFile>)],
+    roots: &[(&Path, Arc<Layers>)],
     start: &Anchor,
 ) -> Vec<Failure> {
     let mut failures = Vec::new();
-    for (path, file) in BTreeMap::from_iter(roots.iter().map(|(_, file)| (&file.path, file))) {
+    let files = roots.iter().flat_map(|(_, layers)| &layers.files);
+    for (path, file) in BTreeMap::from_iter(files.map(|file| (&file.path, file))) {
         let is_idle = |pattern: &&String| {
             let mut found = surveys.iter().flat_map(|survey| {
                 survey
@@ -59,7 +62,7 @@ pub fn idle_patterns(
             });
             found.all(|environment| environment.files.is_empty())
         };
-        let name = shown(&start.spell(&real(&path.clone().unwrap_or_default())));
+        let name = shown(&start.spell(&real(path)));
         let failure = |pattern: &String| {
             Failure::of(
                 &name,

@@ -19,7 +19,7 @@ use crate::lang::eval::inputs::is_automatic;
 use crate::lang::eval::terragrunt;
 use crate::lang::load::{Dialect, Files, Kind, Module, holds_module, is_terraform_file};
 use crate::run::parallel;
-use crate::run::policies::{Policies, SettingsFile};
+use crate::run::policies::{Layers, Policies};
 use crate::run::root::UnitSource;
 
 /// Of the whole repository, since a module's callers may lie anywhere in it.
@@ -169,7 +169,7 @@ impl Survey {
         &self,
         start: &Anchor,
         policies: &Policies,
-    ) -> anyhow::Result<Vec<(&Path, Arc<SettingsFile>)>> {
+    ) -> anyhow::Result<Vec<(&Path, Arc<Layers>)>> {
         let mut wanted = Vec::new();
         for root in self.roots.iter().filter(|root| root.starts_with(&start.real)) {
             let file = policies.settings_above(root)?;

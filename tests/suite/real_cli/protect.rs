@@ -357,7 +357,7 @@ fn expired_approvals_go_and_the_rest_of_the_file_stays() {
     workspace
         .write("main.tf", "")
         .write(".guard.toml", format!("\u{feff}{old}\r\n{new}\r\n{old}\r\n{rules}\r\n{old}"));
-    workspace.guard(&["protect", "--check"]).exits(1).says("Would update .guard.toml");
+    workspace.guard(&["protect", "--check"]).exits(0).says("have expired");
     workspace.guard(&["protect", "--write"]).exits(0).says("a.b, until 2020-01-01");
     assert_eq!(read(workspace.path(".guard.toml")), format!("\u{feff}{new}\r\n{rules}"));
 

@@ -103,30 +103,21 @@ fn the_old_blocks_go_wherever_they_stand_and_all_else_stays() {
 
 #[test]
 fn a_roots_first_settings_keep_what_held_from_above() {
-    let approval = |name: &str, root: &str| {
-        format!(
-            "[[approval]]\naddress = 't.{name}'\n{root}\nuntil = 2999-01-01\nreason = 'Agreed.'\n"
-        )
-    };
-    let above = [
-        "protect = ['t']\nallow = ['t.n[\"a\"]']\nmax_destroy = 3\nexclude = ['envs/*/old.tf', 'other/x']\n".to_owned(),
-        "var_files = ['{root}/{env}.tfvars', 'values/{name}.tfvars']\n[rules]\nopen_ingress = 'off'\n".to_owned(),
-        approval("anywhere", ""),
-        approval("here", "root = 'envs/prod'"),
-        approval("elsewhere", "root = 'envs/test'"),
-    ]
-    .concat();
+    let above = "protect = ['t']\nexclude = ['envs/*/old.tf']\n";
     let workspace = Workspace::empty();
     workspace
-        .write(".guard.toml", &above)
+        .write(".guard.toml", above)
         .write("envs/prod/main.tf", old_guards("protect = [\"t\"]\nignore = [\"module.legacy\"]"))
         .write(
             "envs/prod/old.tf",
             "output \"ids\" { value = t.n.*.id }\nresource \"t\" \"n\" { for_each = {} }",
         )
         .write("envs/test/main.tf", old_guards("protect = [\"t\"]"));
-    workspace.guard(&["protect", "envs/prod", "--write"]).exits(0).says("starts as a copy");
-    insta::assert_snapshot!(read(workspace.path("envs/prod/.guard.toml")));
+    let protect = || workspace.guard(&["protect", "envs/prod", "--write"]);
+    protect().exits(2).says("Add \"module.legacy\" to ignore there");
+    workspace.commit("");
+    protect().exits(0);
+    assert_eq!(read(workspace.path("envs/prod/.guard.toml")), "ignore = [\"module.legacy\"]\n");
     workspace.guard(&["lint", "envs/prod"]).exits(0).says("no findings");
     assert_eq!(read(workspace.path(".guard.toml")), above);
 

@@ -6,6 +6,7 @@ mod hook;
 mod leaks;
 mod reach;
 mod roots;
+mod settings;
 mod states;
 mod terragrunt;
 

@@ -118,3 +118,16 @@ fn a_vanished_object_is_refused_until_it_is_restored_or_approved() {
     workspace.approve_all(protect, &refusal).plan().is_silent();
     workspace.apply_plan().is_silent();
 }
+
+#[test]
+fn a_loss_is_only_a_warning_in_a_disposable_workspace() {
+    let workspace = applied(&format!("{HOLDS_DATA}\ndisposable = ['pr-*']"), ESTATE);
+    workspace.run(&["workspace", "new", "pr-7"]).exits(0);
+    workspace.apply_unjudged().edit("main.tf", "a = \"one\"", "a = \"two\"");
+    workspace.plan().is_warned_by(&["stateful_destroy"]).says("is disposable");
+    let run = |words: &[&str]| workspace.guard(&[&["run", "--", workspace.cli()], words].concat());
+    run(&["apply", "tfplan"]).exits(1).says("stateful_destroy");
+    workspace.plan_with(&["-state=terraform.tfstate"], &[]).is_refused_by(&["stateful_destroy"]);
+    workspace.plan_with(&[], &[("TF_WORKSPACE", "default")]).is_refused_by(&["stateful_destroy"]);
+    run(&["destroy", "-auto-approve"]).exits(0).says("is disposable");
+}
