@@ -7,8 +7,8 @@ use serde_json::Value;
 use crate::support::{Ran, Workspace, read, repository};
 
 fn check(plan: &str, format: &str) -> Ran {
-    let path = repository(&format!("tests/fixtures/{plan}.json"));
-    Workspace::empty().guard(&["check", path.to_str().unwrap(), "--format", format])
+    let plan = read(repository(&format!("tests/fixtures/{plan}.json")));
+    Workspace::empty().write("plan.json", plan).guard(&["check", "plan.json", "--format", format])
 }
 
 fn pairs(findings: &[Value], field: &str) -> BTreeSet<String> {

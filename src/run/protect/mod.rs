@@ -109,7 +109,9 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
         for file in files {
             coverage.note(format!("{} lacks entries of protect or ignore, which guard_plan reads only there. --write adds them.", shown(&file.path)));
         }
-        settings::expire(&file, dir, &mut coverage);
+        for file in &layers.files {
+            settings::expire(file, dir, &mut coverage);
+        }
         show(additions.to(&configuration.root.module), request.source)?;
         coverage.to_string().lines().for_each(note);
         return Ok(true);
