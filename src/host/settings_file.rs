@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::paths::{Anchor, real, repository_around, unit_of};
+use super::paths::{real, repository_around, unit_of};
+use crate::base::paths::way;
 use crate::base::words::shown;
 use crate::lang::eval::environment::is_under_review;
 use crate::lang::load::files::outside;
@@ -37,8 +38,9 @@ pub fn read(file: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&fs::read(file)?).0.into_owned())
 }
 
-/// The way from the file's folder to a root's.
+/// The way from the file's folder to a root's. A link is followed, since roots that link to one file
+/// would otherwise all be `.` in it.
 pub fn way_to(root: &Path, file: &Path) -> String {
-    let from = Anchor { given: PathBuf::new(), real: real(file.parent().unwrap_or(file)) };
-    shown(&from.way_to(unit_of(&real(root))))
+    let file = real(file);
+    shown(&way(file.parent().unwrap_or(&file), unit_of(&real(root))))
 }

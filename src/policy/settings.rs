@@ -38,6 +38,13 @@ impl Settings {
         for (name, level) in &settings.rules {
             settings.severities.set(name, level, &known).map_err(anyhow::Error::msg)?;
         }
+        // With a stray space, a pattern would match nothing, in silence.
+        for entry in [&mut settings.protect, &mut settings.ignore, &mut settings.disposable]
+            .into_iter()
+            .flatten()
+        {
+            *entry = entry.trim().to_owned();
+        }
         for entry in &mut settings.allow {
             *entry = lasting_approval(entry)?.to_string();
         }
@@ -96,7 +103,10 @@ pub(super) fn parsed<T: serde::de::DeserializeOwned>(text: &str) -> anyhow::Resu
     toml::from_str(text).map_err(|error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
         let line = before.filter(|&byte| byte == b'\n').count() + 1;
-        anyhow!("line {line}: {}", visible(error.message()))
+        anyhow!(
+            "line {line}: {}",
+            visible(&error.message().replace("expected usize", "expected a whole number"))
+        )
     })
 }
 

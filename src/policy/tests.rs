@@ -102,3 +102,10 @@ fn a_name_approves_one_type_and_only_a_guards_own_list_takes_keys() {
     assert_eq!(approved(&policy(Naming::NameOrKey), &[("t.c[\"x\"]", "")]), [true]);
     assert_eq!(approved(&policy(Naming::Name), &[("t.a", "x"), ("u.a", "x")]), [false, false]);
 }
+
+#[test]
+fn a_stray_space_changes_no_pattern_and_a_quoted_limit_is_explained() {
+    assert_eq!(Settings::parse("protect = [' t\u{a0}']").unwrap().protect, ["t"]);
+    let error = Settings::parse("max_destroy = '3'").err().unwrap();
+    assert!(error.to_string().ends_with("expected a whole number"), "{error}");
+}

@@ -130,7 +130,7 @@ pub fn protect(arguments: &Protect<'_>) -> anyhow::Result<bool> {
     let changes_code = !files.is_empty();
     let expired = layers.files.iter().filter_map(|file| settings::expire(file, dir, &mut coverage));
     // A check does not start to fail because a day has passed.
-    files.extend(expired.filter(|_| goal == Goal::Write));
+    expired.filter(|_| goal == Goal::Write).for_each(|file| file.join(&mut files));
     settings::extend(dir, lists, &mut files, &mut coverage)?;
     let changes =
         files.iter().map(|file| FileChange::of_text(&file.path, file.old.as_deref(), &file.new));

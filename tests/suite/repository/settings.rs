@@ -118,3 +118,15 @@ fn paths_count_from_their_own_file_and_an_unused_fingerprint_names_its_file() {
     let files = workspace.guard(&["lint", "--format=json"]).each("file");
     assert_eq!(files, ["envs/prod/d/c.tf", ".guard.toml"]);
 }
+
+#[test]
+fn roots_that_link_to_one_file_do_not_share_an_approval() {
+    let workspace = team(&[("shared", COMPANY)]);
+    let links = "for root in envs/*; do ln -s ../../shared/.guard.toml $root; done";
+    workspace.shell(links).exits(0);
+    let report = diff(&workspace, "envs/staging", &["--format=json"]).exits(1).json();
+    let entry = report["findings"][0]["approvals"][0]["toml"].as_str().unwrap();
+    workspace.write("envs/staging/.guard.toml", [COMPANY, entry].concat());
+    diff(&workspace, "envs/staging", &[]).exits(0);
+    diff(&workspace, "envs/prod", &[]).exits(1).says("stateful_destroy");
+}
