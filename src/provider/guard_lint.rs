@@ -47,7 +47,7 @@ fn schema(description: &'static str) -> Schema {
         Attribute::required(
             "path",
             Type::String,
-            "The folder of one module, usually `path.module`.",
+            "The folder of a module, usually `path.module`. The local modules that it calls are read too.",
         ),
         Attribute::optional(
             "rules",
