@@ -31,8 +31,16 @@ pub fn verdict(decision: &Decision) -> String {
 
 /// A line for each entry that let something through.
 pub fn approved(decision: &Decision) -> impl Iterator<Item = String> {
-    decision.used.approvals.iter().map(|Approval { address, until, reason, .. }| {
+    decision.used.approvals.iter().map(|Approval { address, root, until, reason, .. }| {
+        let root = root
+            .as_deref()
+            .filter(|root| *root != ".")
+            .map(|root| format!(" in {}", words::visible(root)));
         let reason = reason.as_deref().map(|reason| format!(": {}", words::quoted(reason)));
-        format!("Approved until {until}, {address}{}", reason.unwrap_or_default())
+        format!(
+            "Approved until {until}, {address}{}{}",
+            root.unwrap_or_default(),
+            reason.unwrap_or_default()
+        )
     })
 }

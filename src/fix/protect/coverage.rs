@@ -107,7 +107,7 @@ impl Coverage {
     pub(super) fn planned(&mut self, ignore: &Patterns) {
         let (ignored, covered): (BTreeSet<Address>, _) =
             self.blocks.keys().cloned().partition(|block| ignore.cover(&block.to_string()));
-        self.gaps.clear();
+        self.gaps.retain(|gap, _| *gap == Gap::NotOnDisk);
         ignored.iter().for_each(|block| self.gap(Gap::Ignored, block, String::new()));
         self.by_plan = Some(covered);
     }
@@ -143,6 +143,9 @@ impl Coverage {
                 };
                 format!("Do not apply yet. Every apply replaces these, {refusal}. \
                          Write the present value into the code, or add the argument to ignore_changes:")
+            }
+            Gap::NotOnDisk if self.by_plan.is_some() => {
+                "guard_plan covers these modules too. They are not counted, as they are not on disk yet:".to_owned()
             }
             Gap::NotOnDisk => "Not covered. These modules are not on disk: run init, then protect \
                                again."

@@ -335,6 +335,15 @@ fn its_guards_are_valid_for_the_real_aws_provider() {
 }
 
 #[test]
+fn a_module_that_is_not_downloaded_yet_is_named_as_covered() {
+    let workspace = Workspace::empty();
+    workspace.write("main.tf", "module \"orders\" { source = \"git::file:///orders\" }\n");
+    let report = workspace.guard(&["protect", "--write", "--root"]).exits(0);
+    report.says("guard_plan covers these modules too").says("module.orders");
+    workspace.guard(&["protect", "--check"]).exits(0);
+}
+
+#[test]
 fn a_guard_that_refuses_nothing_covers_nothing() {
     let workspace = Workspace::empty();
     workspace.write("main.tf", "resource \"aws_s3_bucket\" \"logs\" { bucket = \"logs\" }\n");

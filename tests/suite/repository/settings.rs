@@ -57,7 +57,8 @@ fn an_approval_pasted_for_staging_does_not_hold_for_production() {
         assert!(entry.contains(&format!("root    = \"{root}\"")), "{entry}");
         // A nearer file does not change what the entry means.
         workspace.write("envs/staging/.guard.toml", "").write(&file, entry);
-        judge("envs/staging").exits(0).says("Approved until");
+        let approved = judge("envs/staging").exits(0).says("Approved until");
+        assert_eq!(approved.stdout.contains(&format!(" in {root}\n")), root != ".");
         judge("envs/prod").exits(1);
 
         let until = entry.lines().find(|line| line.contains("until")).unwrap();

@@ -113,7 +113,7 @@ fn a_table_in_a_downloaded_module_and_a_bucket_in_a_local_one_are_saved() {
         .edit("main.tf", "\"id\"", "\"customer\"")
         .plan()
         .is_refused_by(&["stateful_destroy"])
-        .says(&format!("{TABLE} would be destroyed"))
+        .says(&format!("{TABLE} would be replaced"))
         .says("hash_key")
         .paste("[[approval]]");
 
