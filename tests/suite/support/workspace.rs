@@ -170,6 +170,10 @@ impl Workspace {
             } else {
                 self.cli().into()
             };
+            // guard calls `tofu` where the lock file is OpenTofu's.
+            if cli.ends_with("tofu") {
+                std::os::unix::fs::symlink(&cli, bin.join("tofu")).unwrap();
+            }
             std::os::unix::fs::symlink(cli, bin.join("terraform")).unwrap();
             std::os::unix::fs::symlink(GUARD, bin.join("terraform-provider-guard")).unwrap();
         }
