@@ -28,9 +28,9 @@ fn every_fixture_gets_its_verdict() {
         };
         let ran = check(&format!("plans/{name}"), "json").exits(i32::from(verdict == "harmful"));
         let (mut rules, report) = (BTreeSet::from_iter(ran.each("rule")), ran.json());
-        // A harmful edit may also lose a critical object that its rule does not explain.
-        if verdict == "harmful" && rule != "critical_destroy" {
-            rules.remove("critical_destroy");
+        // One of its subnets takes a range that no sibling had, which value_shift does not explain.
+        if name == "subnet_after_printed_fix" {
+            assert!(rules.remove("critical_destroy"), "{name}");
         }
         if rule != "none" || verdict == "harmless" {
             assert_eq!(Vec::from_iter(rules), [rule][..usize::from(rule != "none")], "{name}");
